@@ -1,0 +1,5 @@
+"""The logo, styles and simulated examples."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent

@@ -1,0 +1,1 @@
+"""The dashboard and the command line, built on mixbn's public API."""

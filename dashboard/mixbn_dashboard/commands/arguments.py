@@ -1,0 +1,43 @@
+"""Command-line options, derived from the engine's declarations."""
+
+import argparse
+from typing import Any
+
+import param
+
+import mixbn
+
+
+def add_options(parser: argparse.ArgumentParser, options: type[mixbn.Options], title: str) -> None:
+    group = parser.add_argument_group(title)
+    for name, parameter in options.declared().items():
+        default = "" if parameter.default in (None, [], {}) else f" Default: {parameter.default}."
+        group.add_argument(
+            "--" + name.replace("_", "-"),
+            default=argparse.SUPPRESS,
+            help=(parameter.doc + default).replace("%", "%%"),
+            **_how_to_parse(parameter),
+        )
+
+
+def given(arguments: argparse.Namespace, options: type[mixbn.Options]) -> dict[str, Any]:
+    """The values that the user typed for one set of options."""
+    return {name: value for name, value in vars(arguments).items() if name in options.declared()}
+
+
+def _how_to_parse(parameter: Any) -> dict[str, Any]:
+    if isinstance(parameter, param.Boolean):
+        return {"action": argparse.BooleanOptionalAction}
+    if isinstance(parameter, param.Selector):
+        return {"choices": list(parameter.objects)}
+    if isinstance(parameter, param.Integer):
+        return {"type": int, "metavar": "N"}
+    if isinstance(parameter, param.Number):
+        return {"type": float, "metavar": "X"}
+    if isinstance(parameter, param.List):
+        return {"type": _comma_separated, "metavar": "A,B"}
+    return {}
+
+
+def _comma_separated(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]

@@ -1,0 +1,1 @@
+"""One viewer for each tab or panel."""

@@ -1,0 +1,15 @@
+from .analysis.evaluation import Evaluation as Evaluation
+from .analysis.evaluation import evaluate as evaluate
+from .analysis.simulation import Simulated as Simulated
+from .analysis.simulation import simulate as simulate
+from .analysis.simulation_options import Simulation as Simulation
+from .data.diary import Diary as Diary
+from .data.diary import read as read
+from .data.edge_table import read_edges as read_edges
+from .data.observations import Observations as Observations
+from .data.observations import prepare as prepare
+from .data.options import Preparation as Preparation
+from .data.options import Reading as Reading
+from .errors import InputError as InputError
+from .model.settings import Settings as Settings
+from .options import Options as Options

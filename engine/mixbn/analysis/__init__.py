@@ -1,0 +1,1 @@
+"""What sampled graphs say, and simulated data to try them on."""

@@ -1,0 +1,1 @@
+"""From files to the observations that a network is fitted to."""

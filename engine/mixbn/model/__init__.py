@@ -1,0 +1,1 @@
+"""Settings, and the posterior over graphs that they define."""

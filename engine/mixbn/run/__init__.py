@@ -1,0 +1,1 @@
+"""Chains in background threads, their convergence and their results."""

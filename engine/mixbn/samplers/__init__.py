@@ -1,0 +1,1 @@
+"""Ways to draw graphs from a target, over plain arrays."""
