@@ -1,0 +1,56 @@
+"""Show the guessed column roles and what becomes of every row."""
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import mixbn
+from mixbn_dashboard.commands.arguments import add_options, given
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="The data to read.")
+    parser.add_argument("--json", action="store_true", help="Print JSON instead of text.")
+    parser.add_argument(
+        "--mode",
+        choices=["mixed", "static", "dynamic"],
+        default="mixed",
+        help="A static network uses rows; the others use lag pairs. Default: mixed.",
+    )
+    add_options(parser, mixbn.Reading, "reading the data")
+    add_options(parser, mixbn.Preparation, "preparing the data")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    diary = mixbn.read(arguments.files, **given(arguments, mixbn.Reading))
+    preparation = mixbn.Preparation(**given(arguments, mixbn.Preparation))
+    observations = mixbn.prepare(diary, preparation, lagged=arguments.mode != "static")
+    describe = _as_json if arguments.json else _as_text
+    print(describe(diary, observations))
+    return 0
+
+
+def _as_json(diary: "mixbn.Diary", observations: "mixbn.Observations") -> str:
+    summary = {
+        "rows_read": diary.rows_read,
+        "observations": observations.count,
+        "roles": diary.roles.to_dict(),
+        "ledger": [asdict(step) for step in observations.ledger],
+        "notes": [*diary.notes, *observations.notes],
+    }
+    return json.dumps(summary, indent=2)
+
+
+def _as_text(diary: "mixbn.Diary", observations: "mixbn.Observations") -> str:
+    roles = diary.roles.to_dict()
+    items = roles.pop("items")
+    lines = [diary.name, "", "Columns"]
+    lines += [f"  {role:<14}{column}" for role, column in roles.items() if column]
+    lines += [f"  {f'{len(items)} items':<14}{', '.join(items)}", "", "Rows"]
+    for step in observations.ledger:
+        count = f"-{step.lost:,}" if step.lost else f"{step.left:,}"
+        lines.append(f"  {count:>10}  {step.label}")
+    if notes := [*diary.notes, *observations.notes]:
+        lines += ["", "Notes", *(f"  - {note}" for note in notes)]
+    return "\n".join(lines)
