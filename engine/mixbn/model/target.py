@@ -1,0 +1,28 @@
+"""The posterior over graphs, as the plain arrays that every sampler sees."""
+
+from typing import NamedTuple
+
+from mixbn.compiling import Bools, Floats
+
+
+class Target(NamedTuple):
+    """Edge arrays are [child, parent]. Parents are the nodes, then any lagged copies of them."""
+
+    gram: Floats
+    """The BGe posterior scale matrix R, over all parents."""
+    freedom: float
+    """a + m: the prior's spare degrees of freedom plus the number of observations."""
+    size_score: Floats
+    """c(p): the part of a family's score that depends only on its number of parents."""
+    log_odds: Floats
+    """Prior log odds of each edge; 0 where the edge is forbidden or required."""
+    allowed: Bools
+    required: Bools
+    fan_in: int
+    """The most parents that a node may have."""
+
+    def one_way(self) -> Bools:
+        """The same-time arrows that may not be reversed."""
+        nodes = len(self.allowed)
+        irreversible: Bools = self.required[:, :nodes] | ~self.allowed[:, :nodes].T
+        return irreversible.copy(order="C")
