@@ -1,0 +1,172 @@
+"""The true networks that data are simulated from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mixbn.analysis.simulation_options import Simulation
+from mixbn.errors import InputError
+
+# Sachs et al. (2005), Science 308, 523-529. Each protein comes before its children.
+RAF_CHILDREN = {
+    "PIP3": ["PLCG", "PIP2", "AKT"],
+    "PLCG": ["PIP2", "PKC"],
+    "PIP2": ["PKC"],
+    "PKC": ["PKA", "JNK", "P38", "RAF", "MEK"],
+    "PKA": ["JNK", "P38", "RAF", "MEK", "ERK", "AKT"],
+    "JNK": [],
+    "P38": [],
+    "RAF": ["MEK"],
+    "MEK": ["ERK"],
+    "ERK": ["AKT"],
+    "AKT": [],
+}
+
+# Invented for illustration. Each symptom comes before its same-time children and has the
+# weight of its self-loop.
+SYMPTOMS = {
+    "Stressed": 0.45,
+    "Worried": 0.35,
+    "Anxious": 0.3,
+    "Irritable": 0.3,
+    "Tired": 0.5,
+    "Unfocused": 0.3,
+    "Lonely": 0.45,
+    "Sad": 0.35,
+    "Hopeless": 0.35,
+    "Cheerful": 0.3,
+}
+SYMPTOM_EDGES = [
+    ("Stressed", "Worried", 0, 0.55),
+    ("Stressed", "Irritable", 0, 0.55),
+    ("Worried", "Anxious", 0, 0.55),
+    ("Tired", "Unfocused", 0, 0.55),
+    ("Lonely", "Sad", 0, 0.55),
+    ("Sad", "Hopeless", 0, 0.5),
+    ("Sad", "Cheerful", 0, -0.5),
+    ("Anxious", "Tired", 1, 0.35),
+    ("Worried", "Sad", 1, 0.35),
+    ("Irritable", "Lonely", 1, 0.4),
+    ("Cheerful", "Stressed", 1, -0.25),
+]
+
+STRONG = (0.5, 2.0)
+MODERATE_SAME_TIME = (0.25, 0.5)
+MODERATE_LAGGED = (0.15, 0.35)
+MODERATE_SELF_LOOP = (0.2, 0.4)
+MODERATE_POSITIVE_SHARE = 0.8
+MAX_PERSISTENCE = 0.9
+
+
+@dataclass(frozen=True)
+class Network:
+    items: list[str]
+    weights: NDArray[np.float64]
+    """Indexed [lag, parent, child]; 0 where there is no edge."""
+    rank: NDArray[np.int64]
+    """Each item's place in an order that every same-time edge follows."""
+
+    def spread(self) -> NDArray[np.float64]:
+        """Carries a row of inputs along all same-time paths."""
+        return np.linalg.inv(np.eye(len(self.items)) - self.weights[0])
+
+    def transition(self) -> NDArray[np.float64]:
+        """Takes one row of data to the expected next row."""
+        return self.weights[1] @ self.spread()
+
+    def persistence(self) -> float:
+        """The spectral radius of the transition; below 1, the series is stationary."""
+        return float(np.abs(np.linalg.eigvals(self.transition())).max())
+
+    def edges(self) -> pd.DataFrame:
+        lag, parent, child = found = np.nonzero(self.weights)
+        names = np.array(self.items)
+        return pd.DataFrame(
+            {"from": names[parent], "to": names[child], "lag": lag, "weight": self.weights[found]}
+        )
+
+
+def group_networks(options: Simulation, rng: np.random.Generator) -> list[Network]:
+    """A stationary network for each group."""
+    shared = {"raf": _raf, "random": _random, "symptoms": _symptoms}[options.network](options, rng)
+    networks = [shared]
+    if options.groups > 1:
+        networks = [_rewired(shared, options, rng) for _ in range(options.groups)]
+    if options.strong_weights:
+        return networks  # No feedback, so a shock dies out within as many steps as there are items.
+    # One factor for all groups, so that a shared edge keeps one weight.
+    damping = MAX_PERSISTENCE / max(MAX_PERSISTENCE, *(each.persistence() for each in networks))
+    return [replace(each, weights=each.weights * [[[1]], [[damping]]]) for each in networks]
+
+
+def _raf(options: Simulation, rng: np.random.Generator) -> Network:
+    pathway = [[child in children for child in RAF_CHILDREN] for children in RAF_CHILDREN.values()]
+    items = list(RAF_CHILDREN)
+    if options.copies > 1:
+        items = [f"{item}_{copy + 1}" for copy in range(options.copies) for item in items]
+    links = np.argwhere(np.kron(np.eye(options.copies), pathway))
+    return Network(items, _draw_weights(links, len(items), options, rng), np.arange(len(items)))
+
+
+def _random(options: Simulation, rng: np.random.Generator) -> Network:
+    size = options.items
+    items = options.names or [f"X{number + 1:0{len(str(size))}}" for number in range(size)]
+    if len(items) != size or len(set(items)) != size:
+        message = f"{size} items need {size} different names, each given once."
+        raise InputError(message, option="names")
+    rank = rng.permutation(size)
+    pairs = np.argwhere(rank[:, None] < rank)
+    links = rng.permutation(pairs)[: round(options.density * len(pairs))]
+    weights = _draw_weights(links, size, options, rng)
+    if not options.strong_weights:
+        # Lagged edges may point against the order, which makes feedback loops.
+        turned = weights[1] * (rng.random((size, size)) < 0.5)
+        weights[1] += turned.T - turned
+    return Network(list(items), weights, rank)
+
+
+def _symptoms(options: Simulation, _rng: np.random.Generator) -> Network:
+    items = list(SYMPTOMS)
+    weights = np.zeros((2, len(items), len(items)))
+    for parent, child, lag, weight in SYMPTOM_EDGES:
+        if options.mode in ("mixed", "dynamic" if lag else "static"):
+            weights[lag, items.index(parent), items.index(child)] = weight
+    if options.has_self_loops:
+        np.fill_diagonal(weights[1], list(SYMPTOMS.values()))
+    return Network(items, weights, np.arange(len(items)))
+
+
+def _draw_weights(
+    links: NDArray[np.int64], size: int, options: Simulation, rng: np.random.Generator
+) -> NDArray[np.float64]:
+    """Gives each (parent, child) link a lag and a weight; mixed data lag a random half."""
+    count = len(links)
+    lagged = {"static": 0, "mixed": count // 2, "dynamic": count}[options.mode]
+    lag = (rng.permutation(count) < lagged).astype(int)
+    ranges = [STRONG, STRONG] if options.strong_weights else [MODERATE_SAME_TIME, MODERATE_LAGGED]
+    positive_share = 0.5 if options.strong_weights else MODERATE_POSITIVE_SHARE
+    sign = np.where(rng.random(count) < positive_share, 1, -1)
+    weights = np.zeros((2, size, size))
+    weights[lag, *links.T] = sign * rng.uniform(*np.array(ranges)[lag].T)
+    if options.has_self_loops:
+        np.fill_diagonal(weights[1], rng.uniform(*MODERATE_SELF_LOOP, size))
+    return weights
+
+
+def _rewired(shared: Network, options: Simulation, rng: np.random.Generator) -> Network:
+    """Moves a share of the edges between items to free pairs, keeping each one's lag and weight."""
+    forward = shared.rank[:, None] < shared.rank
+    allowed = np.stack([forward, forward if options.strong_weights else forward | forward.T])
+    edges = np.argwhere(allowed & (shared.weights != 0))
+    moved = rng.permutation(edges)[: round(options.group_difference * len(edges))]
+    weights = shared.weights.copy()
+    for lag, parent, child in moved:
+        free = np.argwhere(allowed[lag] & (shared.weights[lag] == 0) & (weights[lag] == 0))
+        if not len(free):
+            message = "The network is too dense for its groups to differ this much."
+            raise InputError(message, option="group_difference")
+        weights[lag, *rng.choice(free)] = weights[lag, parent, child]
+        weights[lag, parent, child] = 0
+    return replace(shared, weights=weights)
