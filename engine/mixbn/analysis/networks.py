@@ -74,7 +74,7 @@ class Network:
 
     def transition(self) -> NDArray[np.float64]:
         """Takes one row of data to the expected next row."""
-        return self.weights[1] @ self.spread()
+        return np.asarray(self.weights[1] @ self.spread())
 
     def persistence(self) -> float:
         """The spectral radius of the transition; below 1, the series is stationary."""

@@ -6,7 +6,7 @@ from mixbn.options import Options
 
 
 class Simulation(Options):
-    network = param.Selector(
+    network: param.Selector[str] = param.Selector(
         objects=["raf", "random", "symptoms"],
         label="Network",
         doc="The true network: the RAF pathway (11 proteins, 20 edges), a random one, "
@@ -31,12 +31,12 @@ class Simulation(Options):
         label="Density",
         doc="The share of all pairs of items that a random network links.",
     )
-    mode = param.Selector(
+    mode: param.Selector[str] = param.Selector(
         objects=["mixed", "static", "dynamic"],
         label="Kind of data",
         doc="Static data have same-time edges, dynamic data lagged edges, and mixed data both.",
     )
-    weights = param.Selector(
+    weights: param.Selector[str] = param.Selector(
         objects=["auto", "strong", "moderate"],
         label="Weights",
         doc="Strong weights are the thesis's, 0.5 to 2 with either sign. Moderate ones are like "

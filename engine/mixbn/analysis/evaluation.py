@@ -1,0 +1,201 @@
+"""How well a fit's ranking of edges recovers a known network."""
+
+import graphlib
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from mixbn.data.edge_table import KEY, EdgeSource, read_edges
+from mixbn.errors import InputError
+from mixbn.model.cpdag import cpdag
+
+MEASURES = ("score", "p_link", "p_dag")
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A measure that would divide by zero, such as AUROC with no true edge, is NaN."""
+
+    edges: pd.DataFrame
+    """group, from, to, lag, score and true, best first. Edges out of reach have a NaN score."""
+    cyclic: bool
+    """The true same-time edges form a cycle, so they were taken as given, not as a CPDAG."""
+
+    @property
+    def same_time(self) -> Self:
+        return replace(self, edges=self.edges[self.edges["lag"] == 0])
+
+    @property
+    def lagged(self) -> Self:
+        return replace(self, edges=self.edges[self.edges["lag"] == 1])
+
+    @property
+    def out_of_reach(self) -> int:
+        """True edges that the fit's settings rule out. They are missed at every threshold."""
+        return int(self.edges["score"].isna().sum())
+
+    @property
+    def roc(self) -> pd.DataFrame:
+        """threshold, false_positive_rate and true_positive_rate, starting at the origin."""
+        counts = self._counts()
+        rates = {
+            "false_positive_rate": (counts["taken"] - counts["hits"]) / (~self.edges["true"]).sum(),
+            "true_positive_rate": counts["hits"] / self.edges["true"].sum(),
+        }
+        return pd.DataFrame(rates).reset_index()
+
+    @property
+    def precision_recall(self) -> pd.DataFrame:
+        """threshold, recall and precision. Each precision holds back to the previous recall."""
+        counts = self._counts().iloc[1:]
+        rates = {
+            "recall": counts["hits"] / self.edges["true"].sum(),
+            "precision": counts["hits"] / counts["taken"],
+        }
+        return pd.DataFrame(rates).reset_index()
+
+    @property
+    def auroc(self) -> float:
+        """The chance that a true edge outranks a false one; a tie counts half."""
+        if self.edges["true"].nunique() < 2:
+            return np.nan
+        curve = self.roc
+        return float(np.trapezoid(curve["true_positive_rate"], curve["false_positive_rate"]))
+
+    @property
+    def auprc(self) -> float:
+        """Average precision: the area under the precision-recall steps."""
+        if not self.edges["true"].any():
+            return np.nan
+        curve = self.precision_recall
+        return float(np.sum(np.diff(curve["recall"], prepend=0) * curve["precision"]))
+
+    def precision_at(self, x: int) -> float:
+        """The share of true edges among the top x, averaged over the ways to break a tie."""
+        if x < 1:
+            raise InputError(f"Precision is taken among at least 1 edge, not {x}.")
+        counts = self._counts()
+        return float(np.interp(x, counts["taken"], counts["hits"]) / x)
+
+    def _counts(self) -> pd.DataFrame:
+        """Edges taken, and true ones among them, at or above each score. Ties enter together."""
+        ties = self.edges.groupby("score").agg(taken=("true", "size"), hits=("true", "sum"))
+        thresholds = pd.Index([np.inf, *ties.index[::-1]], name="threshold")
+        return ties.reindex(thresholds, fill_value=0).cumsum()
+
+
+def evaluate(edges: pd.DataFrame, truth: EdgeSource, by: str = "score") -> Evaluation:
+    """Ranks a fit's edges by one of their columns and holds them against the true network.
+
+    `score` is judged against the true CPDAG, `p_dag` against the true arrows, and `p_link`
+    against the true links whatever their direction, each same-time pair counting once.
+    """
+    if by not in MEASURES:
+        raise InputError(f"Edges are ranked by one of {', '.join(MEASURES)}, not {by!r}.")
+    fitted, true = _fitted(edges, by), _true(truth)
+    _check_items(fitted, true)
+    fitted, true = _same_groups(fitted, true)
+    networks = [network for _, network in true.groupby("group")]
+    if by == "score" and networks:
+        true = pd.concat(
+            [each if _has_cycle(each) else _with_reversible(each, fitted) for each in networks]
+        )
+    if by == "p_link":
+        fitted, true = _undirected(fitted), _undirected(true)
+    joined = fitted.merge(true, on=KEY, how="outer", indicator="true")
+    joined["true"] = joined["true"] != "left_only"
+    ranked = joined.sort_values("score", ascending=False, kind="stable", ignore_index=True)
+    return Evaluation(ranked, cyclic=any(map(_has_cycle, networks)))
+
+
+def _fitted(edges: pd.DataFrame, by: str) -> pd.DataFrame:
+    fitted = read_edges(edges)
+    if by not in fitted:
+        raise InputError(f"The fitted edges have no column '{by}'.")
+    scores = pd.to_numeric(fitted[by], errors="coerce")
+    if not np.isfinite(scores).all():
+        raise InputError(f"Every fitted edge needs a number in column '{by}'.")
+    if fitted.duplicated(KEY).any():
+        raise InputError("The fitted edges list an edge more than once.")
+    return fitted[KEY].assign(score=scores)
+
+
+def _true(truth: EdgeSource) -> pd.DataFrame:
+    true = read_edges(truth)[KEY].drop_duplicates()
+    loops = true.loc[(true["from"] == true["to"]) & (true["lag"] == 0), "from"]
+    if len(loops):
+        raise InputError(
+            f"The true network links '{loops.iloc[0]}' to itself at the same time. "
+            "A self-loop needs lag 1."
+        )
+    return true
+
+
+def _items(edges: pd.DataFrame) -> list[str]:
+    return sorted({*edges["from"], *edges["to"]})
+
+
+def _check_items(fitted: pd.DataFrame, true: pd.DataFrame) -> None:
+    known = _items(fitted)
+    if unknown := [item for item in _items(true) if item not in known]:
+        raise InputError(
+            f"The true network names items that the fit does not have: {_listed(unknown)}. "
+            f"The fit has {_listed(known)}."
+        )
+
+
+def _listed(names: list[str], most: int = 12) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(f"'{name}'" for name in names[:most]) + more or "none"
+
+
+def _same_groups(fitted: pd.DataFrame, true: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A network without groups stands for each group of the other."""
+    fitted_groups, true_groups = sorted(set(fitted["group"])), sorted(set(true["group"]))
+    if not any(true_groups):
+        return fitted, _for_each(fitted_groups, true)
+    if not any(fitted_groups):
+        return _for_each(true_groups, fitted), true
+    if fitted_groups != true_groups:
+        raise InputError(
+            f"The true network's groups are {_listed(true_groups)}, "
+            f"but the fit's are {_listed(fitted_groups)}."
+        )
+    return fitted, true
+
+
+def _for_each(groups: list[str], edges: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({"group": groups}).merge(edges.drop(columns="group"), how="cross")
+
+
+def _has_cycle(network: pd.DataFrame) -> bool:
+    parents = network[network["lag"] == 0].groupby("to")["from"].agg(list)
+    try:
+        graphlib.TopologicalSorter(parents.to_dict()).prepare()
+    except graphlib.CycleError:
+        return True
+    return False
+
+
+def _with_reversible(network: pd.DataFrame, fitted: pd.DataFrame) -> pd.DataFrame:
+    """One group's CPDAG as a list of edges, with each undirected link both ways."""
+    items = pd.Index(_items(fitted))
+    size = len(items)
+    graph = np.zeros((size, 2 * size), dtype=bool)
+    columns = items.get_indexer(pd.Index(network["from"])) + size * network["lag"].to_numpy()
+    graph[items.get_indexer(pd.Index(network["to"])), columns] = True
+    # No arrow can enter a covariate. A lagged parent of its own compels its arrows likewise.
+    covariates = np.flatnonzero(~items.isin([*fitted["to"], *network["to"]]))
+    graph[covariates, size + covariates] = True
+    child, parent = np.nonzero(cpdag(graph)[:, :size] & ~graph[:, :size])
+    reversals = {"group": network["group"].iloc[0], "from": items[parent], "to": items[child]}
+    return pd.concat([network, pd.DataFrame(reversals).assign(lag=0)])
+
+
+def _undirected(edges: pd.DataFrame) -> pd.DataFrame:
+    """Lists each same-time pair once, in alphabetical order. Time directs the lagged edges."""
+    turn = (edges["lag"] == 0) & (edges["from"] > edges["to"])
+    turned = edges[turn].rename(columns={"from": "to", "to": "from"})
+    return pd.concat([edges[~turn], turned]).drop_duplicates(KEY)
