@@ -169,18 +169,20 @@ def test_a_matrix_has_parents_in_rows(tmp_path):
     path = tmp_path / "truth.csv"
     path.write_text(",A,B\nA,0,1\nB,0,0\nA@lag1,0,0\nB@lag1,1,\n")
     for source in (path, pd.read_csv(path, index_col=0)):
-        pd.testing.assert_frame_equal(mixbn.read_edges(source), network("BA1", "AB0"))
+        pd.testing.assert_frame_equal(mixbn.read_edges(source), network("AB0", "BA1"))
     assert read_text(",A,B\nA,0,-0.5\nB,0,0\n")["weight"].tolist() == [-0.5]
 
 
-def test_a_list_with_only_a_header_is_an_empty_network():
-    assert read_text("from,to\n").empty
+def test_a_matrix_may_use_semicolons_and_items_named_like_columns():
+    edges = read_text(";weight;Group\nweight;0;0,5\nGroup;0;0\n")
+    assert edges.to_numpy().tolist() == [["", "weight", "Group", 0, 0.5]]
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("source,target\nA,B\n", "columns 'from' and 'to'"),
+        ("from,to\n", "no rows"),
         ("A,B\n0,1\n0,0\n", "first column names"),
         ("from,From,to\nA,A,B\n", "two columns named 'from'"),
         ("from,to\nA,B\nB,\n", "Edge 2 .* lacks a name"),

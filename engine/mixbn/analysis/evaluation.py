@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mixbn.data.edge_table import KEY, EdgeSource, read_edges
+from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.model.cpdag import cpdag
 
@@ -141,14 +142,9 @@ def _check_items(fitted: pd.DataFrame, true: pd.DataFrame) -> None:
     known = _items(fitted)
     if unknown := [item for item in _items(true) if item not in known]:
         raise InputError(
-            f"The true network names items that the fit does not have: {_listed(unknown)}. "
-            f"The fit has {_listed(known)}."
+            f"The true network names items that the fit does not have: {listing(unknown)}. "
+            f"The fit has {listing(known, 40)}."
         )
-
-
-def _listed(names: list[str], most: int = 12) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(f"'{name}'" for name in names[:most]) + more or "none"
 
 
 def _same_groups(fitted: pd.DataFrame, true: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -160,8 +156,8 @@ def _same_groups(fitted: pd.DataFrame, true: pd.DataFrame) -> tuple[pd.DataFrame
         return _for_each(true_groups, fitted), true
     if fitted_groups != true_groups:
         raise InputError(
-            f"The true network's groups are {_listed(true_groups)}, "
-            f"but the fit's are {_listed(fitted_groups)}."
+            f"The true network's groups are {listing(true_groups)}, "
+            f"but the fit's are {listing(fitted_groups)}."
         )
     return fitted, true
 

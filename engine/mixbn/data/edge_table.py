@@ -4,7 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from mixbn.data.diary import read
+from mixbn.data.cells import tidy
+from mixbn.data.files import load
+from mixbn.data.formats import parse
+from mixbn.data.options import Reading
 from mixbn.errors import InputError
 
 EdgeSource = str | Path | pd.DataFrame | dict[str, bytes]
@@ -18,21 +21,21 @@ def read_edges(source: EdgeSource) -> pd.DataFrame:
     A list has the columns from and to. A matrix has a column for each child and a row for each
     parent, named in the first column or the index, with NAME@lag1 for a lagged one.
     """
-    table = source if isinstance(source, pd.DataFrame) else read(source).table
-    table = table.rename(columns=lambda label: str(label).strip()).dropna(how="all")
+    table = source if isinstance(source, pd.DataFrame) else parse(load(source), Reading()).frame
+    table = table.rename(columns=tidy).dropna(how="all")
     listed = table.rename(columns=lambda name: name.lower() if name.lower() in KEY else name)
     if listed.columns.has_duplicates:
         twice = listed.columns[listed.columns.duplicated()][0]
         raise InputError(f"The table of edges has two columns named '{twice}'.")
-    return _tidy(listed if {"from", "to"} <= set(listed) else _matrix_as_list(table))
+    return _checked(listed if {"from", "to"} <= set(listed) else _matrix_as_list(table))
 
 
 def _names(column: pd.Series) -> pd.Series:
-    # By way of whole numbers, so that group 1 is not "1.0" in a column with blanks.
-    return column.convert_dtypes().astype("str").fillna("").str.strip()
+    """Spelt as the columns of a diary are, so that the two match."""
+    return column.astype(object).map(tidy).astype("str")
 
 
-def _tidy(edges: pd.DataFrame) -> pd.DataFrame:
+def _checked(edges: pd.DataFrame) -> pd.DataFrame:
     edges = edges.reset_index(drop=True)
     edges = edges.assign(group=edges.get("group", ""), lag=edges.get("lag", 0))
     for column in ("group", "from", "to"):
@@ -54,12 +57,12 @@ def _matrix_as_list(table: pd.DataFrame) -> pd.DataFrame:
         table = table.reset_index()
     if table.shape[1] < 2:
         raise _unknown_layout()
-    matrix = table.iloc[:, 1:].set_axis(_names(table.iloc[:, 0]).rename("from"))
+    matrix = table.iloc[:, 1:].set_axis(_names(table.iloc[:, 0]))
     parents = {name.removesuffix(LAGGED_SUFFIX) for name in matrix.index}
     if not set(matrix) <= parents:
         raise _unknown_layout()
-    cells = matrix.fillna(0).melt(var_name="to", value_name="weight", ignore_index=False)
-    edges = cells.reset_index()
+    edges = matrix.fillna(0).stack().rename_axis([None, None]).reset_index()
+    edges.columns = pd.Index(["from", "to", "weight"])
     edges["weight"] = pd.to_numeric(edges["weight"], errors="coerce")
     if edges["weight"].hasnans:
         parent, child, _ = edges[edges["weight"].isna()].iloc[0]
