@@ -39,6 +39,11 @@ def inner_kernel(function: _Function) -> _Function:
     return _compile(function, _nrt=False, no_cfunc_wrapper=True)
 
 
+def inlined_kernel(function: _Function) -> _Function:
+    """An inner kernel that is copied into its callers, so that their loops can be vectorised."""
+    return _compile(function, _nrt=False, no_cfunc_wrapper=True, forceinline=True)
+
+
 def _compile(function: _Function, **options: bool) -> _Function:
     # numba reads the folder when it decorates, so other libraries' kernels are unaffected.
     usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)

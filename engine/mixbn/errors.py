@@ -8,3 +8,7 @@ class InputError(ValueError):
         super().__init__(message)
         self.option = option
         """The option that would settle it, if there is one."""
+
+
+class RunError(RuntimeError):
+    """A chain failed. The run's snapshot still holds the draws made before that."""

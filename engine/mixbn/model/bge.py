@@ -1,10 +1,12 @@
 """The BGe score of a family: one node given its parents.
 
 With p parents P and s the residual of the node on P in the gram matrix R, the score is
-c(p) - logdet R[P] / 2 - (a + m + p + 1) / 2 * log s.
+c(p) - logdet R[P] / 2 - (a + m + p + 1) / 2 * log s. R is kept divided by a + m, and c(p) makes up
+for that, so that the kernels work on numbers near 1 however many rows there are.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,24 +14,29 @@ from mixbn.compiling import Bools, Floats, Ints, inner_kernel, kernel
 from mixbn.model.target import Target
 
 
-def gram_matrix(scatter: Floats, mean: Floats, count: int, scale: float, weight: float) -> Floats:
-    """R, for a prior with scale matrix `scale` * I and `weight` observations at mean 0."""
-    shrinkage = weight * count / (weight + count)
-    gram = scale * np.eye(len(mean)) + scatter + shrinkage * np.outer(mean, mean)
-    return np.ascontiguousarray(gram)
+class BgePrior(NamedTuple):
+    scale: float
+    """t: the Wishart scale matrix is t times the identity."""
+    mean_weight: float
+    """v: how many observations the prior mean of 0 is worth."""
+    freedom: float
+    """a: the degrees of freedom beyond the number of variables."""
 
+    def gram(self, scatter: Floats, mean: Floats, count: int) -> Floats:
+        shrinkage = self.mean_weight * count / (self.mean_weight + count)
+        gram = self.scale * np.eye(len(mean)) + scatter + shrinkage * np.outer(mean, mean)
+        return np.ascontiguousarray(gram / (self.freedom + count))
 
-def size_scores(most: int, count: int, scale: float, weight: float, spare: float) -> Floats:
-    """c(p) for p from 0 to `most`."""
-    shared = -count / 2 * math.log(math.pi) + math.log(weight / (weight + count)) / 2
-    return shared + np.array(
-        [
-            math.lgamma((spare + count + parents + 1) / 2)
-            - math.lgamma((spare + parents + 1) / 2)
-            + (spare + 2 * parents + 1) / 2 * math.log(scale)
-            for parents in range(most + 1)
-        ]
-    )
+    def size_score(self, parents: int, count: int) -> float:
+        freedom = self.freedom + count
+        return (
+            math.log(self.mean_weight / (self.mean_weight + count)) / 2
+            - count / 2 * math.log(math.pi)
+            + math.lgamma((freedom + parents + 1) / 2)
+            - math.lgamma((self.freedom + parents + 1) / 2)
+            + (self.freedom + 2 * parents + 1) / 2 * math.log(self.scale)
+            - (freedom + 2 * parents + 1) / 2 * math.log(freedom)
+        )
 
 
 @inner_kernel

@@ -25,7 +25,7 @@ _ABOVE_ZERO = (False, True)
 class Settings(Preparation):
     """How the data are prepared, which network is fitted, and how it is sampled."""
 
-    mode = param.Selector(
+    mode: param.Selector[str] = param.Selector(
         default="mixed",
         objects=list(MODES),
         label="Network",
@@ -36,13 +36,13 @@ class Settings(Preparation):
         label="Self-loops",
         doc="Let each item predict itself at the next prompt.",
     )
-    score = param.Selector(
+    score: param.Selector[str] = param.Selector(
         default="bge",
         objects=["bge"],
         label="Score",
         doc="How a network is scored against the data.",
     )
-    prior = param.Selector(
+    prior: param.Selector[str] = param.Selector(
         default="sparse",
         objects=["sparse", "uniform"],
         label="Graph prior",
@@ -99,7 +99,7 @@ class Settings(Preparation):
         label="BGe freedom a",
         doc="The Wishart prior's degrees of freedom beyond the number of variables.",
     )
-    sampler = param.Selector(
+    sampler: param.Selector[str] = param.Selector(
         default="auto",
         objects=["auto", "structure", "order", "exact"],
         label="Sampler",
@@ -149,7 +149,7 @@ class Settings(Preparation):
         label="Thinning",
         doc="Steps from one counted draw to the next. Empty: the sampler chooses.",
     )
-    start = param.Selector(
+    start: param.Selector[str] = param.Selector(
         default="random",
         objects=["random", "empty"],
         label="Starting graph",
@@ -178,7 +178,7 @@ PRESETS: dict[str, dict[str, object]] = {
         "start": "empty",
         "iterations": 500_000,
         "burn_in": 100_000,
-        "thinning": 100,
+        "thinning": 1000,
         "tolerance": 0.0,
         "trend": "none",
     },

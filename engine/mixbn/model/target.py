@@ -9,7 +9,7 @@ class Target(NamedTuple):
     """Edge arrays are [child, parent]. Parents are the nodes, then any lagged copies of them."""
 
     gram: Floats
-    """The BGe posterior scale matrix R, over all parents."""
+    """The BGe posterior scale matrix R over all parents, divided by `freedom`."""
     freedom: float
     """a + m: the prior's spare degrees of freedom plus the number of observations."""
     size_score: Floats

@@ -1,0 +1,62 @@
+"""Sample to convergence, and write the results."""
+
+import argparse
+import sys
+import time
+from pathlib import Path
+
+import mixbn
+from mixbn_dashboard.commands.arguments import add_options, given
+
+NOT_CONVERGED = 3
+_POLL_SECONDS = 0.2
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="The data.")
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="Where to write.")
+    parser.add_argument(
+        "--preset", choices=list(mixbn.PRESETS), help="Start from these settings, not the defaults."
+    )
+    add_options(parser, mixbn.Reading, "reading")
+    add_options(parser, mixbn.Settings, "settings")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    started = time.perf_counter()
+    preset = mixbn.PRESETS.get(arguments.preset, {})
+    settings = mixbn.Settings(**preset | given(arguments, mixbn.Settings))
+    data = mixbn.read(arguments.files, **given(arguments, mixbn.Reading))
+    sampling = mixbn.start(data, settings)
+    try:
+        # Better to learn now than after sampling that the folder cannot be made.
+        arguments.out.mkdir(parents=True, exist_ok=True)
+        _watch(sampling)
+    except KeyboardInterrupt:
+        print("Interrupted: keeping the draws so far.", file=sys.stderr)
+    finally:
+        result = sampling.stop()
+    result.write(arguments.out, time.perf_counter() - started)
+    for note in result.notes:
+        print(note)
+    print(". ".join(result.explanation))
+    print(
+        f"{len(result.items)} items, {result.observations.count:,} observations, "
+        f"{result.seconds:.1f} s of sampling, seed {result.settings.seed}. "
+        f"The results are in {arguments.out}."
+    )
+    return 0 if result.converged else NOT_CONVERGED
+
+
+def _watch(sampling: "mixbn.Run") -> None:
+    from tqdm import tqdm
+
+    layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}{postfix}"
+    with tqdm(total=1, bar_format=layout, leave=False, disable=None) as bar:
+        while not (latest := sampling.snapshot()).status.over:
+            bar.n = sampling.progress
+            bar.set_description_str(latest.explanation.headline)
+            try:
+                sampling.wait(_POLL_SECONDS)
+            except (TimeoutError, mixbn.RunError):
+                continue

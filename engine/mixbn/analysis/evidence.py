@@ -1,0 +1,67 @@
+"""Whether the data speak for a link, against it, or not at all."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mixbn.compiling import Floats, kernel
+from mixbn.model.target import Target
+from mixbn.samplers.dag import Dag, is_marked, make_dag, mark_descendants, toggle
+
+STRONG_BAYES_FACTOR = 10
+_EDGE_VISITS = 500_000
+
+
+def either_way(arrows: Floats) -> Floats:
+    """The probability of a link in either direction, from those of the arrows."""
+    nodes = len(arrows)
+    links = arrows.copy()
+    links[:, :nodes] += arrows[:, :nodes].T
+    return np.minimum(links, 1.0)
+
+
+def evidence(target: Target, links: Floats) -> NDArray[np.str_]:
+    prior = prior_links(target)
+    # The Bayes factor is support / doubt, left undivided as either may be 0.
+    support, doubt = links * (1 - prior), (1 - links) * prior
+    present = (support >= STRONG_BAYES_FACTOR * doubt) & (links > 0.5)
+    absent = (doubt >= STRONG_BAYES_FACTOR * support) & (links < 0.5)
+    return np.select([present, absent], ["present", "absent"], "undecided")
+
+
+def prior_links(target: Target) -> Floats:
+    """Each link's probability before the data. Acyclicity and fan-in keep it below its odds."""
+    sweeps = max(_EDGE_VISITS // target.allowed.size, 20)
+    arrows = target.required.astype(np.float64)
+    _sample_prior(target, make_dag(target.required), np.random.default_rng(0), sweeps, arrows)
+    links = either_way(arrows)
+    # Links that the prior treats alike are pooled, which removes most of the noise.
+    nodes = len(links)
+    odds = np.select([target.required, ~target.allowed], [np.inf, -np.inf], target.log_odds)
+    forward = np.unique(odds, return_inverse=True)[1] + 1
+    backward = np.zeros_like(forward)
+    backward[:, :nodes] = forward[:, :nodes].T
+    kind = np.unique(forward * (forward.max() + 1) + backward, return_inverse=True)[1]
+    means = np.bincount(kind.ravel(), links.ravel()) / np.bincount(kind.ravel())
+    return np.asarray(means[kind])
+
+
+@kernel
+def _sample_prior(
+    target: Target, dag: Dag, rng: np.random.Generator, sweeps: int, arrows: Floats
+) -> None:
+    """Add to `arrows` each optional edge's mean conditional probability under a Gibbs sampler."""
+    nodes, columns = arrows.shape
+    for sweep in range(-(sweeps // 4), sweeps):
+        for child in range(nodes):
+            mark_descendants(dag, child)
+            for parent in range(columns):
+                if not target.allowed[child, parent] or target.required[child, parent]:
+                    continue
+                present = dag.graph[child, parent]
+                full = dag.parent_count[child] >= target.fan_in
+                if not present and (full or is_marked(dag, parent)):
+                    continue
+                chance = 1 / (1 + np.exp(-target.log_odds[child, parent]))
+                arrows[child, parent] += chance / sweeps if sweep >= 0 else 0.0
+                if (rng.random() < chance) != present:
+                    toggle(dag, child, parent)

@@ -1,0 +1,82 @@
+"""Prior knowledge about single edges."""
+
+import graphlib
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mixbn.compiling import Bools
+from mixbn.errors import InputError
+
+BELIEFS = {"required": 1.0, "likely": 0.8, "unlikely": 0.02, "forbidden": 0.0}
+"""The prior probability that each word stands for."""
+
+
+class Belief(NamedTuple):
+    parent: str
+    child: str
+    lag: int
+    probability: float
+
+    def __str__(self) -> str:
+        return f"{self.parent} → {self.child} ({'lagged' if self.lag else 'same time'})"
+
+
+def parse_beliefs(rows: Iterable[Sequence[Any]]) -> list[Belief]:
+    """Rows of (from, to, lag, belief), where belief is a word of BELIEFS or a probability."""
+    beliefs: dict[tuple[str, str, int], Belief] = {}
+    for row in rows:
+        belief = _parse_belief(row)
+        if beliefs.setdefault(belief[:3], belief) != belief:
+            raise _contradiction(f"{belief} is listed twice, with different beliefs.")
+    return list(beliefs.values())
+
+
+def _parse_belief(row: Sequence[Any]) -> Belief:
+    try:
+        parent, child, lag, word = row
+        probability = float(BELIEFS.get(str(word).strip().lower(), word))
+    except (TypeError, ValueError):
+        lag, probability = None, math.nan
+    if lag not in (0, 1) or not 0 <= probability <= 1:
+        raise _contradiction(
+            f"{row!r} should be from, to, a lag of 0 or 1, and either a probability or one of "
+            f"{', '.join(BELIEFS)}."
+        )
+    return Belief(str(parent), str(child), int(lag), probability)
+
+
+def locate(belief: Belief, items: Sequence[str], allowed: Bools) -> tuple[int, int] | None:
+    """The edge's [child, parent], or None if this kind of network has no such edge."""
+    for name in (belief.parent, belief.child):
+        if name not in items:
+            raise _contradiction(f"'{name}' is not one of the items.")
+    child = items.index(belief.child)
+    parent = items.index(belief.parent) + belief.lag * len(items)
+    if parent < allowed.shape[1] and allowed[child, parent]:
+        return child, parent
+    if belief.probability == 1:
+        raise _contradiction(f"{belief} is required, but this kind of network has no such edge.")
+    return None
+
+
+def check_required(required: Bools, items: Sequence[str], fan_in: int) -> None:
+    """Refuse required edges that no network can hold all at once."""
+    for item, count in zip(items, required.sum(axis=1), strict=True):
+        if count > fan_in:
+            raise _contradiction(f"{item} has {count} required parents, but fan-in is {fan_in}.")
+    parents = {
+        item: [items[parent] for parent in np.flatnonzero(row[: len(items)]).tolist()]
+        for item, row in zip(items, required, strict=True)
+    }
+    try:
+        graphlib.TopologicalSorter(parents).prepare()
+    except graphlib.CycleError as error:
+        cycle = " → ".join(error.args[1])
+        raise _contradiction(f"the required same-time edges form a cycle, {cycle}.") from error
+
+
+def _contradiction(cause: str) -> InputError:
+    return InputError(f"Prior knowledge: {cause}", option="knowledge")

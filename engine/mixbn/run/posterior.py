@@ -1,0 +1,161 @@
+"""A run at one moment: its scores, traces and verdict."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mixbn.analysis.evidence import either_way, evidence
+from mixbn.analysis.weights import edge_weights
+from mixbn.compiling import Bools, Floats, Ints
+from mixbn.data.diary import Diary
+from mixbn.data.observations import Observations
+from mixbn.model.settings import Settings
+from mixbn.run.chain import Chain
+from mixbn.run.convergence import Verdict
+from mixbn.run.problem import Problem
+from mixbn.run.record import TRACES
+
+
+class Status(StrEnum):
+    COMPILING = "compiling"
+    RUNNING = "running"
+    PAUSED = "paused"
+    CONVERGED = "converged"
+    STOPPED = "stopped"
+    FAILED = "failed"
+
+    @property
+    def busy(self) -> bool:
+        return self in (Status.COMPILING, Status.RUNNING)
+
+    @property
+    def over(self) -> bool:
+        return not self.busy and self is not Status.PAUSED
+
+
+class Traces(NamedTuple):
+    steps: Ints
+    values: dict[str, Floats]
+    """[chain, point] for the log posterior and the number of edges."""
+    warm_up_steps: int
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """Arrays over edges follow the rows of `pairs`. Before the first draw they are NaN."""
+
+    problem: Problem
+    chains: tuple[Chain, ...]
+    status: Status
+    verdict: Verdict | None = None
+    seconds: float = 0.0
+    """Time spent sampling, without compilation or pauses."""
+    failure: str | None = None
+    exact_arrows: Floats | None = None
+
+    @property
+    def data(self) -> Diary:
+        return self.problem.data
+
+    @property
+    def settings(self) -> Settings:
+        return self.problem.settings.replace()
+
+    @property
+    def observations(self) -> Observations:
+        return self.problem.observations
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        return self.observations.items
+
+    @property
+    def pairs(self) -> pd.DataFrame:
+        return self.problem.pairs
+
+    @property
+    def converged(self) -> bool:
+        return self.verdict is not None and self.verdict.converged
+
+    @property
+    def draws(self) -> int:
+        """Counted draws in each chain. While this is 0, the scores come from the warm-up."""
+        return self.chains[0].record.draws
+
+    @property
+    def steps(self) -> int:
+        """Steps made by each chain, warm-up included."""
+        return int((self.chains[0].warm_up.draws + self.draws) * self.problem.sampler.thinning)
+
+    @cached_property
+    def chain_scores(self) -> Floats:
+        """[chain, edge]: each chain's own estimate."""
+        counts = np.array([chain.latest.scores[self.problem.cells] for chain in self.chains])
+        return np.asarray(counts / (self.chains[0].latest.draws or np.nan))
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self._exact_where_lagged(self.chain_scores.mean(axis=0), self._arrows)
+
+    @cached_property
+    def traces(self) -> Traces:
+        warm_up, record = self.chains[0].warm_up, self.chains[0].record
+        draws = np.concatenate([warm_up.trace_draws(), warm_up.draws + record.trace_draws()])
+        points = np.array([np.vstack([c.warm_up.trace, c.record.trace]) for c in self.chains])
+        sampler = self.problem.sampler
+        return Traces(
+            steps=(draws + 1) * sampler.thinning,
+            values=dict(zip(TRACES, points.transpose(2, 0, 1), strict=True)),
+            warm_up_steps=sampler.warm_up_draws * sampler.thinning,
+        )
+
+    @cached_property
+    def graphs(self) -> Bools:
+        """[draw, child, parent]: an even sample of the DAGs. Lagged parents follow the others."""
+        packed = np.concatenate([chain.latest.graphs for chain in self.chains])
+        columns = self.problem.target.allowed.shape[1]
+        return np.unpackbits(packed, axis=2, count=columns).view(np.bool_)
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """One row for each allowed edge, with the columns of edges.csv."""
+        target, cells = self.problem.target, self.problem.cells
+        links = either_way(self._arrows)
+        weights = edge_weights(target, self.graphs)
+        errors = self.verdict.errors[cells] if self.verdict else np.full(len(self.pairs), np.nan)
+        table = self.pairs.assign(
+            score=self.scores,
+            p_link=links[cells],
+            p_dag=self._arrows[cells],
+            mc_error=self._exact_where_lagged(errors, np.zeros_like(links)),
+            # Warm-up draws do not come from the posterior, so they are no evidence.
+            evidence=evidence(target, links)[cells] if self.draws else "undecided",
+            weight=weights.mean[cells],
+            weight_low=weights.low[cells],
+            weight_high=weights.high[cells],
+        )
+        table.insert(0, "group", "")
+        return table
+
+    def matrix(self, column: str = "score", lag: int = 0) -> pd.DataFrame:
+        """One column of `edges` as a square table: rows are "from" and columns are "to"."""
+        edges = self.edges[self.edges["lag"] == lag]
+        square = edges.pivot(index="from", columns="to", values=column)
+        return square.reindex(index=list(self.items), columns=list(self.items))
+
+    @cached_property
+    def _arrows(self) -> Floats:
+        if self.exact_arrows is not None:
+            return self.exact_arrows
+        counts = np.mean([chain.latest.arrows for chain in self.chains], axis=0)
+        return np.asarray(counts / (self.chains[0].latest.draws or np.nan))
+
+    def _exact_where_lagged(self, sampled: Floats, exact: Floats) -> Floats:
+        """A lagged arrow is the same in the CPDAG, so its score is exact if the arrow's is."""
+        if self.exact_arrows is None:
+            return sampled
+        return np.where(self.pairs["lag"] == 1, exact[self.problem.cells], sampled)

@@ -1,0 +1,34 @@
+"""Compiles the kernels, or loads them from the cache, by running them on a toy problem."""
+
+import threading
+
+import numpy as np
+import pandas as pd
+
+from mixbn.analysis.evidence import prior_links
+from mixbn.data.diary import read
+from mixbn.model.settings import Settings
+from mixbn.run.chain import new_chains
+from mixbn.run.convergence import judge
+from mixbn.run.problem import Problem
+
+_LOCK = threading.Lock()
+_ready: set[str] = set()
+
+
+def is_compiled(sampler: str = "auto") -> bool:
+    return sampler in _ready
+
+
+def compile_kernels(sampler: str = "auto") -> None:
+    """Get a sampler ready now. A run does this by itself if need be."""
+    if is_compiled(sampler):
+        return
+    with _LOCK:
+        noise = np.random.default_rng(0).normal(size=(20, 3))
+        data = read(pd.DataFrame(noise, columns=["a", "b", "c"]), items=["a", "b", "c"])
+        problem = Problem.pose(data, Settings(sampler=sampler, burn_in=0, thinning=1, seed=0))
+        problem.sampler.prepare()
+        judge(problem, [chain.advanced(problem.sampler, 8) for chain in new_chains(problem)])
+        prior_links(problem.target)
+        _ready.add(sampler)

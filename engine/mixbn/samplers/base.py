@@ -1,0 +1,69 @@
+"""What every sampler offers."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mixbn.compiling import Bools, Floats
+from mixbn.errors import InputError
+from mixbn.model.settings import Settings
+from mixbn.model.target import Target
+from mixbn.samplers.dag import random_graph
+
+State = dict[str, NDArray[Any]]
+"""All that a chain needs to go on, apart from its generator. It is saved as it is."""
+
+_STARTING_PARENTS = 3.0
+
+
+class Sampler(ABC):
+    """Shared by the chains of a run, so `init` and `advance` must leave it unchanged.
+
+    Making one is quick, and raises InputError if it cannot do the job. Slow set-up goes in
+    `prepare`.
+    """
+
+    default_burn_in: ClassVar[int]
+    default_thinning: ClassVar[int]
+    notes: ClassVar[tuple[str, ...]] = ()
+    """What a reader must know about this sampler's results."""
+    fewest_draws: ClassVar[int] = 256
+    """No verdict stops a chain that has fewer draws than this."""
+
+    def __init__(self, target: Target, settings: Settings) -> None:
+        self.target, self.settings = target, settings
+        self.thinning = settings.thinning or self.default_thinning
+        burn_in = settings.burn_in
+        if burn_in is None:
+            burn_in = self.default_burn_in
+            if settings.iterations:
+                burn_in = min(burn_in, settings.iterations // 5)
+        self.warm_up_draws = -(-burn_in // self.thinning)
+        self.most_draws: int | None = None
+        if settings.iterations:
+            self.most_draws = settings.iterations // self.thinning - self.warm_up_draws
+            if self.most_draws < 1:
+                raise InputError(
+                    f"{settings.iterations:,} iterations leave no draw after a warm-up of "
+                    f"{burn_in:,} with thinning {self.thinning:,}.",
+                    option="iterations",
+                )
+        self.exact_arrows: Floats | None = None
+        """Each arrow's exact probability, if `prepare` works that out."""
+
+    def prepare(self) -> None:  # noqa: B027 (most samplers have nothing to do)
+        """Build any tables."""
+
+    def init(self, rng: np.random.Generator) -> State:
+        parents = _STARTING_PARENTS if self.settings.start == "random" else 0.0
+        return {"graph": random_graph(self.target, rng, parents)}
+
+    @abstractmethod
+    def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> None:
+        """Update `state` and fill `graphs` with the next draws, `thinning` steps apart.
+
+        `first` counts the earlier draws, warm-up included. How the draws are split between calls
+        must not change them.
+        """

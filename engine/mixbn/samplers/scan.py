@@ -1,0 +1,94 @@
+"""Gibbs moves on the parents of one node."""
+
+import math
+
+import numpy as np
+
+from mixbn.compiling import Floats, inner_kernel
+from mixbn.model.bge import list_parents
+from mixbn.model.target import Target
+from mixbn.samplers.dag import is_marked, mark_descendants, toggle
+from mixbn.samplers.families import Network, Scorer, refresh
+from mixbn.samplers.vectors import vector_exp
+
+
+@inner_kernel
+def scan_node(
+    target: Target,
+    scorer: Scorer,
+    network: Network,
+    rng: np.random.Generator,
+    child: int,
+    heat: float,
+) -> None:
+    """Redraw each edge into the child in turn, with the likelihood raised to the power `heat`."""
+    dag, stay = network.dag, scorer.spare_row
+    _chances_to_stay(target, scorer, network, child, heat, stay)
+    marked = False
+    # One uniform draw decides a whole run of edges that stay as they are.
+    threshold, survival = rng.random(), 1.0
+    for parent in range(dag.graph.shape[1]):
+        survival *= stay[parent]
+        if survival > threshold:
+            continue
+        threshold, survival = rng.random(), 1.0
+        if not dag.graph[child, parent]:
+            if dag.parent_count[child] >= target.fan_in:
+                continue
+            if not marked and parent < len(dag.graph):
+                mark_descendants(dag, child)
+                marked = True
+            if is_marked(dag, parent):
+                continue
+        toggle(dag, child, parent)
+        network.stale[child] = True
+        _chances_to_stay(target, scorer, network, child, heat, stay)
+
+
+@inner_kernel
+def _chances_to_stay(
+    target: Target, scorer: Scorer, network: Network, child: int, heat: float, stay: Floats
+) -> None:
+    refresh(target, scorer, network, child)
+    gains, present = network.gains[child], network.dag.graph[child]
+    allowed, required = target.allowed[child], target.required[child]
+    for parent in range(len(present)):
+        log_odds = heat * gains[parent] + target.log_odds[child, parent]
+        chance = 1 / (1 + vector_exp(-log_odds if present[parent] else log_odds))
+        stay[parent] = chance if allowed[parent] & ~required[parent] else 1.0
+
+
+@inner_kernel
+def replace_parent(
+    target: Target,
+    scorer: Scorer,
+    network: Network,
+    rng: np.random.Generator,
+    child: int,
+    heat: float,
+) -> None:
+    """Drop a random parent and draw one in its place: the only way on for a node that is full."""
+    dag, log_odds = network.dag, scorer.spare_row
+    count = list_parents(dag.graph, child, scorer.parents)
+    dropped = scorer.parents[int(rng.random() * count)]
+    if target.required[child, dropped]:
+        return
+    toggle(dag, child, dropped)
+    network.stale[child] = True
+    refresh(target, scorer, network, child)
+    mark_descendants(dag, child)
+    columns, largest = dag.graph.shape[1], -math.inf
+    for parent in range(columns):
+        log_odds[parent] = heat * network.gains[child, parent] + target.log_odds[child, parent]
+        if dag.graph[child, parent] or not target.allowed[child, parent] or is_marked(dag, parent):
+            log_odds[parent] = -math.inf
+        largest = max(largest, log_odds[parent])
+    total, chosen = 0.0, dropped
+    for parent in range(columns):
+        if log_odds[parent] > largest - 40:
+            weight = math.exp(log_odds[parent] - largest)
+            total += weight
+            if rng.random() * total < weight:
+                chosen = parent
+    toggle(dag, child, chosen)
+    network.stale[child] = True

@@ -1,0 +1,91 @@
+"""Arithmetic on short rows, eight numbers at a time.
+
+LLVM vectorises only long loops without calls, and a family's rows hold a few dozen numbers. So rows
+are padded to whole blocks, and log and exp are spelled out.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from mixbn.compiling import Floats, inlined_kernel
+
+LANES = 8
+_LOG_2 = math.log(2)
+_MANTISSA_BITS = 52
+_ROOT_HALF_BITS = np.float64(math.sqrt(0.5)).view(np.int64)
+_ATANH_SERIES = tuple(2 / power for power in range(17, 0, -2))
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
+
+
+def padded_zeros(*shape: int) -> Floats:
+    """Zeros whose rows are whole blocks, each on its own cache line."""
+    shape = (*shape[:-1], -(-shape[-1] // LANES) * LANES)
+    memory = np.zeros(math.prod(shape) + LANES)
+    offset = -memory.ctypes.data // memory.itemsize % LANES
+    return memory[offset : offset + math.prod(shape)].reshape(shape)
+
+
+def padded(matrix: Floats) -> Floats:
+    copy = padded_zeros(*matrix.shape)
+    copy[..., : matrix.shape[-1]] = matrix
+    return copy
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _subtract_block(_: Any, into: Any, minuend: Any, factor: Any, source: Any, start: Any) -> Any:
+    vector = ir.VectorType(ir.DoubleType(), LANES)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        def block(position: int) -> Any:
+            array = context.make_array(signature.args[position])(context, builder, values[position])
+            return builder.bitcast(builder.gep(array.data, [values[4]]), vector.as_pointer())
+
+        factors = ir.Constant(vector, None)
+        for lane in range(LANES):
+            factors = builder.insert_element(factors, values[2], cgutils.int32_t(lane))
+        product = builder.fmul(factors, builder.load(block(3), align=8))
+        builder.store(builder.fsub(builder.load(block(1), align=8), product), block(0), align=8)
+
+    return types.none(into, minuend, types.float64, source, types.intp), generate
+
+
+@inlined_kernel
+def subtract_multiple(
+    into: Floats, minuend: Floats, factor: float, source: Floats, stop: int
+) -> None:
+    """into = minuend - factor * source, on the blocks that cover the first `stop` numbers."""
+    block = 0
+    while block < stop:
+        _subtract_block(into, minuend, factor, source, block)
+        block += LANES
+
+
+@inlined_kernel
+def vector_log(value: float) -> float:
+    """The logarithm of a positive number, to about 1e-15."""
+    bits = np.float64(value).view(np.int64)
+    exponent = (bits - _ROOT_HALF_BITS) >> _MANTISSA_BITS
+    mantissa = np.int64(bits - (exponent << _MANTISSA_BITS)).view(np.float64)
+    ratio = (mantissa - 1) / (mantissa + 1)
+    series = 0.0
+    for coefficient in _ATANH_SERIES:
+        series = series * (ratio * ratio) + coefficient
+    return float(series * ratio + np.int32(exponent) * _LOG_2)
+
+
+@inlined_kernel
+def vector_exp(value: float) -> float:
+    """The exponential, to about 1e-13 of itself, of a number clipped to +-700."""
+    value = min(max(value, -700.0), 700.0)
+    exponent = np.floor(value * (1 / _LOG_2) + 0.5)
+    remainder = value - exponent * _LOG_2
+    series = 0.0
+    for coefficient in _EXP_SERIES:
+        series = series * remainder + coefficient
+    return float(series * np.int64((np.int32(exponent) + 1023) << _MANTISSA_BITS).view(np.float64))

@@ -1,0 +1,80 @@
+"""The columns of the edge table that go beyond the scores."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import mixbn
+from mixbn.analysis.evidence import evidence, prior_links
+from mixbn.analysis.weights import edge_weights
+from tests import naive
+from tests.helpers import diary_of, small_series
+
+
+def target_of(table, **settings):
+    return mixbn.start(diary_of(table), trend="none", **settings).stop().problem.target
+
+
+def test_weights_are_the_mixture_of_each_graph_s_posterior():
+    table = small_series(3, rows=25)
+    values = naive.design(table, lagged=True)
+    families = [[0], [0, 1], [0, 1], [0, 1, 5], [1]]
+    graphs = np.zeros((len(families), 3, 6), bool)
+    mean = values.mean(axis=0)
+    gram = 0.5 * np.eye(6) + 23 * np.cov(values.T) + 24 / 25 * np.outer(mean, mean)
+    draws = []
+    for graph, parents in zip(graphs, families, strict=True):
+        graph[2, parents] = True
+        if 0 in parents:
+            # The precision of a family is Wishart, and holds its regression.
+            scale = np.linalg.inv(gram[np.ix_([*parents, 2], [*parents, 2])])
+            precision = stats.wishart(2 + 24 + len(parents) + 1, scale).rvs(50_000, len(draws))
+            draws.append(-precision[:, 0, -1] / precision[:, -1, -1])
+    weights = edge_weights(target_of(table), graphs)
+    expected = [np.mean(draws), *np.quantile(draws, [0.025, 0.975])]
+    np.testing.assert_allclose([part[2, 0] for part in weights], expected, atol=0.005)
+    assert np.isnan(weights.mean[0, 1])
+
+
+@pytest.mark.parametrize("settings", [{}, {"prior": "uniform"}, {"fan_in": 2}])
+def test_prior_link_probabilities_match_enumeration(settings):
+    chances = naive.prior_chances(4, prior=settings.get("prior", "sparse"))
+    _, arrows = naive.posterior(None, chances, settings.get("fan_in"), score=lambda *_: 0.0)
+    arrows[:4] += arrows[:4].T.copy()
+    found = prior_links(target_of(small_series(4), **settings))
+    np.testing.assert_allclose(found, arrows.T, atol=0.005)
+
+
+@pytest.mark.parametrize(
+    ("parent", "probability", "word"),
+    [
+        (11, 0.92, "present"),
+        (11, 0.90, "undecided"),
+        (11, 0.10, "undecided"),
+        (11, 0.08, "absent"),
+        (12, 0.54, "present"),
+        (12, 0.51, "undecided"),
+        (12, 0.012, "undecided"),
+        (12, 0.010, "absent"),
+    ],
+)
+def test_evidence_needs_a_bayes_factor_of_ten(parent, probability, word):
+    """With 11 items, a self-loop has prior odds of 1, and another lagged edge 1 to 9."""
+    words = evidence(target_of(small_series(11)), np.full((11, 22), probability))
+    assert words[0, parent] == word
+
+
+def test_the_table_lists_each_allowed_edge_the_right_way_round():
+    table = small_series(3, rows=2000, strength=0.6)
+    result = mixbn.fit(diary_of(table), self_loops=False, seed=1)
+    assert list(result.edges) == [
+        *("group", "from", "to", "lag", "score", "p_link", "p_dag", "mc_error", "evidence"),
+        *("weight", "weight_low", "weight_high"),
+    ]
+    assert len(result.edges) == 12
+    edge = result.edges.set_index(["from", "to", "lag"]).loc["x2", "x1", 1]
+    assert (edge["evidence"], edge["score"]) == ("present", 1)
+    assert edge["weight_low"] < -0.6 * table["x2"].std() / table["x1"].std() < edge["weight_high"]
+    assert result.matrix("weight", lag=1).loc["x2", "x1"] == edge["weight"]
+    links = result.matrix("p_link").fillna(0)
+    np.testing.assert_allclose(links, links.T)

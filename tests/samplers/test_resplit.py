@@ -1,0 +1,59 @@
+"""The re-split alone, where node scans cannot hide a fault in it."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import mixbn
+from mixbn.model.building import build_target
+from mixbn.samplers.dag import make_dag
+from mixbn.samplers.resplit import make_dealer, resplit
+from tests import naive
+from tests.helpers import diary_of, small_series
+
+
+@pytest.mark.parametrize(
+    ("heat", "options"),
+    [(1.0, {}), (0.4, {}), (1.0, {"fan_in": 2}), (1.0, {"self_loops": False})],
+)
+def test_it_keeps_the_posterior_over_the_graphs_that_it_joins(heat, options):
+    table = small_series(3, rows=20, strength=0.3)
+    settings = mixbn.Settings(trend="none", knowledge=[("x0", "x1", 0, 0.6)], **options)
+    target = build_target(mixbn.prepare(diary_of(table), settings, lagged=True), settings)
+    values = naive.design(table, lagged=True)
+    chances = naive.prior_chances(3, self_loops=settings.self_loops)
+    chances[0, 1] = 0.6
+
+    weights = {}
+    shared = {2, 3, 5}
+    for tail, head in [(0, 1), (1, 0)]:
+        for of_tail in naive.subsets(shared):
+            for of_head in naive.subsets(shared):
+                families = {tail: set(of_tail), head: {tail, *of_head}}
+                if {*of_tail, *of_head} != shared or max(
+                    map(len, families.values())
+                ) > target.fan_in:
+                    continue
+                graph = np.zeros((3, 6), bool)
+                for child, parents in families.items():
+                    graph[child, list(parents)] = True
+                score = sum(naive.bge(values, child, families[child]) for child in families)
+                odds = np.prod((chances / (1 - chances)).T[graph])
+                if odds:
+                    weights[graph.tobytes()] = odds * np.exp(heat * score)
+
+    # Start each move from an exact draw: an exact move leaves the frequencies as they are.
+    rng, dealer = np.random.default_rng(0), make_dealer(target)
+    graphs = list(weights)
+    probabilities = np.array(list(weights.values())) / sum(weights.values())
+    seen, accepted, moves = Counter(), 0, 20_000
+    for index in rng.choice(len(graphs), moves, p=probabilities):
+        dag = make_dag(np.frombuffer(graphs[index], bool).reshape(3, 6))
+        ends = (0, 1) if dag.graph[1, 0] else (1, 0)
+        accepted += resplit(target, dealer, dag, rng, *ends, heat)
+        seen[dag.graph.tobytes()] += 1
+    assert set(seen) <= set(graphs)
+    assert accepted > moves / 5
+    assert stats.chisquare([seen[graph] for graph in graphs], moves * probabilities).pvalue > 0.001

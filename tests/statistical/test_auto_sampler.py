@@ -1,0 +1,92 @@
+"""The default sampler against enumeration."""
+
+import numpy as np
+import pytest
+
+import mixbn
+from mixbn.samplers.auto import AutoSampler
+from tests.helpers import assert_matches, diary_of, enumerated, small_series
+
+MODES = [("static", True), *((m, loops) for m in ("dynamic", "mixed") for loops in (True, False))]
+KNOWLEDGE = [
+    ("x0", "x1", 0, 1.0),
+    ("x3", "x2", 0, 0.0),
+    ("x1", "x2", 0, 0.8),
+    ("x0", "x3", 1, 1.0),
+    ("x1", "x2", 1, 0.0),
+    ("x3", "x1", 1, 0.1),
+]
+
+
+def check(table, **settings):
+    result = mixbn.fit(
+        diary_of(table), trend="none", tolerance=0, iterations=15_000, seed=1, **settings
+    )
+    assert_matches(result, *enumerated(table, **settings))
+
+
+@pytest.mark.parametrize("nodes", [3, 4])
+@pytest.mark.parametrize(("mode", "self_loops"), MODES)
+@pytest.mark.parametrize("prior", ["sparse", "uniform"])
+def test_every_mode(nodes, mode, self_loops, prior):
+    check(small_series(nodes), mode=mode, self_loops=self_loops, prior=prior)
+
+
+@pytest.mark.parametrize("fan_in", [1, 2, 3])
+@pytest.mark.parametrize(("mode", "self_loops"), MODES)
+def test_fan_in(fan_in, mode, self_loops):
+    check(small_series(4, seed=1), mode=mode, self_loops=self_loops, fan_in=fan_in)
+
+
+@pytest.mark.parametrize("fan_in", [None, 2])
+def test_prior_knowledge(fan_in):
+    check(small_series(4, seed=2), knowledge=KNOWLEDGE, fan_in=fan_in)
+
+
+@pytest.mark.parametrize("self_loops", [True, False])
+def test_strong_links_whose_ratios_underflow(self_loops):
+    check(small_series(4, rows=5000, strength=0.9), self_loops=self_loops)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda target: target._replace(log_odds=target.log_odds + 0.1),
+        lambda target: target._replace(freedom=target.freedom + 2),
+        lambda target: target._replace(fan_in=3),
+    ],
+    ids=["prior odds", "degrees of freedom", "fan-in"],
+)
+def test_a_slightly_wrong_sampler_fails(monkeypatch, spoil):
+    advance = AutoSampler.advance
+
+    def wrong_advance(sampler, *arguments):
+        advance(AutoSampler(spoil(sampler.target), sampler.settings), *arguments)
+
+    monkeypatch.setattr(AutoSampler, "advance", wrong_advance)
+    with pytest.raises(AssertionError, match="not strictly ordered"):
+        check(small_series(4))
+
+
+def test_more_than_64_items():
+    """Unlinked blocks have known posteriors, also where they straddle two words of a bit set."""
+    table = small_series(3, seed=3)
+    rng = np.random.default_rng(0)
+    block = dict(zip((5, 64, 69), table, strict=True))
+    wide = table.assign(
+        **{f"n{i}": rng.normal(size=len(table)) for i in range(70) if i not in block}
+    )
+    wide = wide[[block.get(i, f"n{i}") for i in range(70)]]
+    apart = [(a, b, 0, 0.0) for a in wide for b in wide if not {a, b} <= set(table)]
+    result = mixbn.fit(
+        diary_of(wide),
+        mode="static",
+        prior="uniform",
+        trend="none",
+        knowledge=apart,
+        tolerance=0.02,
+        seed=1,
+    )
+    scores, _ = enumerated(table, mode="static", prior="uniform")
+    found = result.matrix().loc[list(table), list(table)].fillna(0)
+    np.testing.assert_allclose(found, scores, atol=0.02)
