@@ -88,6 +88,6 @@ EXAMPLES = {
         _FOLDER / "simulated_raf.csv",
         "200 simulated rows from the 11 proteins of the RAF pathway, "
         "with half of its 20 edges lagged.",
-        {"network": "raf", "mode": "mixed", "rows": 200, "seed": 1},
+        {"network": "raf", "mode": "mixed", "rows": 200, "seed": 7},
     ),
 }
