@@ -1,0 +1,139 @@
+"""Read CSV, TSV and other delimited text."""
+
+import csv
+import io
+import re
+import statistics
+from dataclasses import replace
+from itertools import islice
+
+import charset_normalizer
+import pandas as pd
+
+from mixbn.data import cells
+from mixbn.data.header import ROWS_EXAMINED, Header, find_header
+from mixbn.data.options import Reading
+from mixbn.data.table import DECIMAL_MARKS, Table, named
+from mixbn.data.wording import UnsettledError
+from mixbn.errors import InputError
+
+MOST_CELLS = 110_000_000
+# Unrestricted, the library takes Western European text for Central European.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_MISSING = [form for text in cells.MISSING_WORDS for form in (text, text.upper(), text.title())]
+
+
+def read_delimited(name: str, content: bytes, reading: Reading) -> Table:
+    encodings = [reading.encoding] if reading.encoding else _ENCODINGS
+    decoded = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=10).best()
+    if decoded is None or len(re.findall("[\0-\x08]", str(decoded)[:4000])) > 20:
+        raise UnsettledError(
+            f"'{name}' is not a CSV, Excel, SPSS or R file, or is text in another encoding.",
+            option="encoding",
+            choices=["utf-8", "utf-16-le", "cp1250", "cp1251", "cp1252", "shift_jis", "gb18030"],
+        )
+    table = _read_text(name, str(decoded), DECIMAL_MARKS.get(reading.decimal))
+    if decoded.encoding == "cp1252" and not reading.encoding and not content.isascii():
+        note = "The text was read as Western European. If names look wrong, set the encoding."
+        return replace(table, notes=(*table.notes, note))
+    return table
+
+
+def _read_text(name: str, text: str, decimal: str | None) -> Table:
+    lines = list(islice(io.StringIO(text[:4_000_000], newline=""), 5 * ROWS_EXAMINED))
+    separator = _separator(lines)
+    reader = csv.reader(
+        (line.strip() + "\n" if separator == " " else line for line in lines),
+        delimiter=separator,
+        skipinitialspace=True,
+    )
+    top, lines_before = [], [0]
+    for row in islice(reader, ROWS_EXAMINED):
+        top.append(row)
+        lines_before.append(reader.line_num)
+    if not any(cells.tidy(cell) for row in top for cell in row):
+        raise InputError(f"'{name}' is empty.")
+    header = find_header(top)
+    rows = [row for row in top[header.first_data_row :] if len(row) > 1]
+    if not rows:
+        raise InputError(f"'{name}' has no rows of data in two or more columns.")
+    header = _with_row_names(header, rows)
+    skipped = lines_before[header.first_data_row]
+    body, header = _without_cut_row(text[sum(map(len, lines[:skipped])) :], separator, rows, header)
+    words = [cells.word(cell) for row in rows[:30] for cell in row]
+    decimal = decimal or cells.decimal_mark(words)
+    # One more than any row should have, so that a longer row cannot pass unseen.
+    width = max(len(header.names), *map(len, rows)) + 1
+    if width * body.count("\n") > MOST_CELLS:
+        raise InputError(f"'{name}' has too many cells. Save only the columns you need.")
+    frame = _parse(name, body, separator, width, decimal, skipped)
+    _check_row_lengths(name, frame, header)
+    return replace(named(frame, header), decimal=decimal)
+
+
+def _parse(
+    name: str, body: str, separator: str, width: int, decimal: str | None, skipped: int
+) -> pd.DataFrame:
+    try:
+        return pd.read_csv(
+            io.BytesIO(body.replace("\0", "").encode()),
+            sep=r"\s+" if separator == " " else separator,
+            names=list(range(width)),
+            skipinitialspace=True,
+            decimal="," if decimal == "," and separator != "," else ".",
+            keep_default_na=False,
+            na_values=[*_MISSING, "NaN"],
+            low_memory=False,
+        )
+    except pd.errors.ParserError as error:
+        if not (place := re.search(r"(line|row) (\d+)", str(error))):
+            raise
+        line = int(place[2]) + skipped + (place[1] == "row")
+        fault = "has more cells than the header" if place[1] == "line" else "has an unclosed quote"
+        raise InputError(f"Line {line} of '{name}' {fault}.") from error
+
+
+def _separator(lines: list[str]) -> str:
+    """Commas also stand in decimals and sentences, so they yield to any other regular mark."""
+    unquoted = re.sub(r'"[^"]*"', "x", "".join(lines)).splitlines()
+    filled = [line for line in unquoted if line.strip()] or [""]
+    reach = {mark: sum(mark in line for line in filled) for mark in "\t;|,"}
+    best = max(reach.values())
+    if 2 * best < len(filled):
+        return " "
+    return next(
+        mark
+        for mark, count in reach.items()
+        if count == best
+        or (count > 0.8 * best and statistics.median(line.count(mark) for line in filled) > 1)
+    )
+
+
+def _with_row_names(header: Header, rows: list[list[str]]) -> Header:
+    """R writes row names without a heading, which leaves the header one field short."""
+    one_longer = all(len(row) == len(header.names) + 1 for row in rows)
+    distinct = len({row[0] for row in rows}) == len(rows)
+    if header.names and one_longer and distinct and any(row[-1] for row in rows):
+        return replace(header, names=["row name", *header.names])
+    return header
+
+
+def _without_cut_row(
+    body: str, separator: str, rows: list[list[str]], header: Header
+) -> tuple[str, Header]:
+    start = max(body.rfind("\n"), body.rfind("\r")) + 1
+    last = body[start:]
+    if separator != " " and last.strip() and '"' not in last and len(rows) > 1:
+        if last.count(separator) + 1 < min(map(len, rows[:-1])):
+            note = "The last row is incomplete and was skipped: the file may have been cut off."
+            return body[:start], replace(header, notes=(*header.notes, note))
+    return body, header
+
+
+def _check_row_lengths(name: str, frame: pd.DataFrame, header: Header) -> None:
+    beyond = frame.iloc[:, len(header.names) :].notna().any(axis=1)
+    if header.names and beyond.any():
+        raise InputError(
+            f"Data row {int(beyond.argmax()) + 1} of '{name}' has more cells than the header. "
+            "A decimal comma or a text with the separator in it needs quotes around it."
+        )

@@ -1,0 +1,153 @@
+"""Turn files of any supported format into one table."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from mixbn.data import cells
+from mixbn.data.delimited import MOST_CELLS, read_delimited
+from mixbn.data.files import MOST_BYTES, base_name, reading_of, unpack
+from mixbn.data.header import ROWS_EXAMINED, distinct_names, find_header
+from mixbn.data.options import Reading
+from mixbn.data.table import DECIMAL_MARKS, Table, joined, named
+from mixbn.data.wording import UnsettledError, listing
+from mixbn.errors import InputError
+
+FORMAT_OPTIONS = ("sheet", "encoding", "decimal")
+"""The options that change how a file is parsed."""
+
+
+def parse(files: Mapping[str, bytes], reading: Reading) -> Table:
+    tables = {}
+    for path, content in unpack(files).items():
+        name = base_name(path)
+        with reading_of(name):
+            tables[path] = _parse_file(name, content, reading)
+        if tables[path].frame.empty:
+            raise InputError(f"'{name}' has no rows of data.")
+    return joined(tables) if len(tables) > 1 else next(iter(tables.values()))
+
+
+def from_frame(frame: pd.DataFrame) -> Table:
+    """A typed table: named indexes become columns, and ordered categories their ranks."""
+    if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex):
+        frame = frame.reset_index(allow_duplicates=True)
+    frame = frame.set_axis(distinct_names(list(frame.columns)), axis=1).reset_index(drop=True)
+    for name in frame.select_dtypes(["category", "object"], exclude="str"):
+        column = frame[name]
+        if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
+            frame[name] = (column.cat.codes + 1).where(column.notna())
+        else:
+            frame[name] = column.astype("str")
+    return Table(frame)
+
+
+def _parse_file(name: str, content: bytes, reading: Reading) -> Table:
+    """The first bytes tell the format; extensions are often wrong."""
+    if not content:
+        raise InputError(f"'{name}' is empty.")
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        table = _choose(name, _read_workbook(name, content), reading.sheet)
+        return replace(table, decimal=DECIMAL_MARKS.get(reading.decimal))
+    if re.match(rb"RD[XAB][23]\n|[XAB]\n\0", content):
+        return _choose(name, _read_r(content), reading.sheet)
+    if content.startswith((b"$FL2", b"$FL3")):
+        return _read_spss(content)
+    if re.match(rb"(\xef\xbb\xbf)?\s*(%PDF|<[!?a-zA-Z]|\{\\rtf|\[?\s*\{\s*\")", content):
+        raise InputError(f"'{name}' is a document, not a table. Save the data as CSV or Excel.")
+    return read_delimited(name, content, reading)
+
+
+def _choose(name: str, tables: Mapping[str, Table], sheet: str | None) -> Table:
+    if not tables:
+        raise InputError(f"'{name}' holds no table of data.")
+    with_data = [
+        title
+        for title, table in tables.items()
+        if len(table.frame) > 2 and sum(map(table.holds_numbers, table.columns)) > 1
+    ]
+    candidates = [sheet] if sheet else with_data or list(tables)
+    if len(candidates) > 1 or candidates[0] not in tables:
+        fault = f"has no sheet '{sheet}' with data" if sheet else "has several sheets"
+        message = f"'{name}' {fault}. Choose one of {listing(tables, 20)}."
+        question = UnsettledError(message, option="sheet", choices=tables)
+        question.sheets = tuple(tables)
+        raise question
+    table = tables[candidates[0]]
+    notes = (f"The sheet '{candidates[0]}' was read.",) if len(tables) > 1 else ()
+    return replace(table, sheets=tuple(tables), notes=notes + table.notes)
+
+
+def _read_workbook(name: str, content: bytes) -> dict[str, Table]:
+    if content.startswith(b"PK"):
+        _check_workbook_size(name, zipfile.ZipFile(io.BytesIO(content)))
+    grids = pd.read_excel(
+        io.BytesIO(content),
+        engine="calamine",
+        sheet_name=None,
+        header=None,
+        dtype=object,
+        keep_default_na=False,
+        na_values=[""],
+    )
+    tables = {}
+    for title, grid in grids.items():
+        if not grid.empty:
+            grid = grid.loc[grid.first_valid_index() :]
+            header = find_header(grid.head(ROWS_EXAMINED).to_numpy().tolist())
+            tables[str(title)] = named(grid.iloc[header.first_data_row :].infer_objects(), header)
+    return tables
+
+
+def _check_workbook_size(name: str, archive: zipfile.ZipFile) -> None:
+    """The parser lays out every cell up to the farthest, and cannot survive lack of memory."""
+    too_large = sum(entry.file_size for entry in archive.infolist()) > 3 * MOST_BYTES
+    for entry in archive.namelist():
+        if entry.startswith("xl/worksheets/") and not too_large:
+            with archive.open(entry) as sheet:
+                corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4000))
+            if corner:
+                width = sum((letter - 64) * 26**at for at, letter in enumerate(corner[1][::-1]))
+                too_large = width * int(corner[2]) > MOST_CELLS // 4
+    if too_large:
+        raise InputError(f"'{name}' is too large as a workbook. Save the data as CSV.")
+
+
+def _read_r(content: bytes) -> dict[str, Table]:
+    import rdata  # Slow to import, and seldom needed.
+
+    def dates(unit: str) -> object:
+        return lambda values, _: pd.to_datetime(np.asarray(values, dtype=float), unit=unit)  # type: ignore[call-overload]
+
+    classes = {**rdata.conversion.DEFAULT_CLASS_MAP, "Date": dates("D"), "POSIXct": dates("s")}
+    is_archive = content.startswith(b"RD")
+    with warnings.catch_warnings(action="ignore"):  # About R classes that it has no use for.
+        parsed = rdata.parser.parse_data(content, extension=".rda" if is_archive else ".rds")
+        found = rdata.conversion.convert(parsed, classes)  # type: ignore[arg-type]
+    tables = {}
+    for title, value in (found if is_archive else {"data": found}).items():
+        if getattr(value, "ndim", 0) == 2:
+            frame = value.to_pandas() if hasattr(value, "to_pandas") else pd.DataFrame(value)
+            tables[str(title)] = from_frame(frame.reset_index(drop=True))
+    return tables
+
+
+def _read_spss(content: bytes) -> Table:
+    import pyreadstat
+
+    # By default, answers stay numbers and declared missing codes become NaN.
+    frame, meta = pyreadstat.read_sav(io.BytesIO(content), dates_as_pandas_datetime=True)
+    notes = []
+    for name, meanings in meta.variable_value_labels.items():
+        codes = [code for code, text in meanings.items() if text and not cells.word(text)]
+        if (coded := frame[name].isin(codes)).any():
+            frame[name] = frame[name].mask(coded)
+            notes.append(f"In '{name}', values labelled as no answer count as missing.")
+    labels = {name: text for name, text in meta.column_names_to_labels.items() if text}
+    return replace(from_frame(frame), labels=labels, notes=tuple(notes))

@@ -1,0 +1,277 @@
+"""Which columns say who answered, and when."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixbn.data import cells
+from mixbn.data.dates import read_axis, spells_moments
+from mixbn.data.options import NO_COLUMN, Reading
+from mixbn.data.table import Table
+from mixbn.data.wording import UnsettledError, listing
+
+KEY_ROLES = ("id", "period", "day", "beep", "time")
+_NUMBER = "(no|nr|num|number|n|var|id|index|count|code|name)?"
+_STUDY = "(st|study|esm|ema|diary)?"
+# For each role, patterns for a whole name without case or punctuation, best first.
+_NAMES = {
+    "id": [
+        f"{_STUDY}(subj|subject|sub|participant|person|patient|client|user|pp|ppn|ppt|respondent"
+        f"|proband|vp|teilnehmer|deelnemer|proefpersoon|participante|sujet){_NUMBER}",
+        f"{_STUDY}(p|s|u|pt|pat|part|case|record|connection)?id",
+        f"(alias|name|pseudonym|code|case|individual|run|series|replicate){_NUMBER}",
+    ],
+    "period": [f"{_STUDY}(period|phase|wave|burst|fase|periode){_NUMBER}"],
+    "day": [f"{_STUDY}(day|dag|tag|jour|dia|día|date|datum|fecha)({_NUMBER}|ofstudy|ofyear)"],
+    "beep": [
+        f"{_STUDY}(beep|prompt|signal|ping|notification|tp|slot)({_NUMBER}|(of|in|per)day)",
+        f"(occasion|moment|timepoint|measurement|assessment|session|obs|observation){_NUMBER}",
+        "timeofday|daypart|partofday",
+    ],
+    "time": [f"(time|t|tijd|zeit|hour|week|month|wave){_NUMBER}"],
+}
+_BEST_TIMES = ["schedul|planned", "sent|issued|beep|prompt|notif", "^(date)?time(stamp)?$", "start"]
+_TIME_HINT = re.compile("time|date|stamp|schedul|sent|issued|start|creat|submit|zeit|tijd|datum")
+GROUP_NAME = re.compile(
+    r".*(group|groep|gruppe|condition)|arm|treatment|diagnosis|cohort|sex|gender|stage|site|class"
+)
+
+
+@dataclass(frozen=True)
+class Roles:
+    items: tuple[str, ...] = ()
+    id: str | None = None
+    day: str | None = None
+    beep: str | None = None
+    time: str | None = None
+    period: str | None = None
+
+    @property
+    def has_clock(self) -> bool:
+        return bool(self.day or self.beep or self.time)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"items": list(self.items), "group": None}
+
+
+def squashed(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def assign_keys(table: Table, reading: Reading) -> tuple[Roles, pd.DataFrame, list[str]]:
+    """The roles other than items, their columns read and named by role, and notes."""
+    finder = _KeyFinder(table, reading)
+    finder.guess()
+    notes = [note for name in finder.names.values() for note in finder.notes.get(name, [])]
+    if guessed := [
+        f"{role} '{finder.names[role]}'" for role in finder.open if role in finder.names
+    ]:
+        notes.insert(0, f"Guessed from the file: {', '.join(guessed)}.")
+    keys = pd.DataFrame(finder.keys, index=table.frame.index)
+    return Roles((), **finder.names), keys, notes
+
+
+class _KeyFinder:
+    """Takes the roles that the user gave, then fills the others one by one."""
+
+    def __init__(self, table: Table, reading: Reading) -> None:
+        self.table = table
+        self.date_order = reading.date_order
+        self.names: dict[str, str] = {}
+        self.keys: dict[str, pd.Series[Any]] = {}
+        self.notes: dict[str, list[str]] = {}
+        self.axes: dict[str, pd.Series[Any]] = {}
+        self.items = {table.find(name, "items") for name in reading.items}
+        self.open = [role for role in KEY_ROLES if not getattr(reading, role)]
+        for role in KEY_ROLES:
+            given = getattr(reading, role)
+            if given and given.casefold() != NO_COLUMN:
+                self._take_given(role, table.find(given, role))
+
+    def guess(self) -> None:
+        for role, candidate in (
+            ("id", self._person),
+            ("period", self._period),
+            ("beep", self._beep),
+            ("day", self._day),
+            ("time", self._time),
+            ("id", self._unnamed_person),
+            ("period", self._file_as_period),
+        ):
+            if role in self.open and role not in self.names and (name := candidate()):
+                self._take(role, name)
+        if self.names.keys().isdisjoint(("day", "time")):
+            # Falling back on row order would pair across nights.
+            for role in ("day", "time"):
+                for name in self._named(role) if role in self.open else ():
+                    if not self.table.holds_numbers(name) and self.table.frame[name].notna().any():
+                        self._take_given(role, name)
+
+    def _take(self, role: str, name: str) -> None:
+        column = self._labels(name) if role in ("id", "period") else self._axis(name)
+        typed = column.dropna()
+        once_a_block = 2 * len(typed) <= len(column) and not typed.eq(typed.shift()).any()
+        if role in ("id", "day") and once_a_block and column.notna().iloc[0]:
+            column = column.ffill()
+            self.notes.setdefault(name, []).append(f"Empty cells of '{name}' repeat the one above.")
+        self.names[role], self.keys[role] = name, column
+
+    def _take_given(self, role: str, name: str) -> None:
+        label = Reading.param[role].label.lower()
+        if name in self.items or name in self.names.values():
+            message = f"'{name}' cannot be the {label} and have another role too."
+        elif role in ("day", "beep", "time") and not self._is_readable(name):
+            found = listing(cells.first_words(self.table.frame[name], 3)) or "nothing"
+            message = (
+                f"'{name}' cannot be read as the {label}: it holds {found}, not numbers, dates "
+                f"or times. Choose another column, or '{NO_COLUMN}'."
+            )
+        else:
+            return self._take(role, name)
+        raise UnsettledError(message, option=role, choices=self.table.columns)
+
+    def _labels(self, name: str) -> "pd.Series[Any]":
+        """Names as text. 'Ann' and 'ann ' are one person, under the spelling that sorts first."""
+        codes, distinct = pd.factorize(self.table.frame[name])
+        spellings = sorted({cells.tidy(cell) for cell in distinct}, reverse=True)
+        spelling = {cells.word(text): text for text in spellings if cells.word(text)}
+        if merged := [text for text in spellings if spelling.get(cells.word(text), text) != text]:
+            self.notes[name] = [
+                f"In '{name}', {listing(merged)} joined another spelling of itself."
+            ]
+        labels = np.array([*(spelling.get(cells.word(cell)) for cell in distinct), None])
+        return pd.Series(labels[codes], index=self.table.frame.index, dtype="str")
+
+    def _axis(self, name: str) -> "pd.Series[Any]":
+        if name not in self.axes:
+            self.axes[name], self.notes[name] = read_axis(self.table, name, self.date_order)
+        return self.axes[name]
+
+    def _is_readable(self, name: str) -> bool:
+        return bool(2 * self._axis(name).count() > self.table.frame[name].count())
+
+    def _free(self) -> list[str]:
+        taken = self.items.union(self.names.values())
+        return [name for name in self.table.columns if name not in taken]
+
+    def _named(self, role: str) -> Iterator[str]:
+        for pattern in _NAMES[role]:
+            yield from (name for name in self._free() if re.fullmatch(pattern, squashed(name)))
+
+    def _repeats(self, *more: "pd.Series[Any]") -> float:
+        """The share of rows that the keys so far, with these, do not tell apart."""
+        keys = pd.concat([*self.keys.values(), *more], axis=1, ignore_index=True).dropna()
+        return float(keys.duplicated().mean()) if len(keys) else 1.0
+
+    def _person(self) -> str | None:
+        frame = self.table.frame
+        named = [name for name in self._named("id") if frame[name].count()]
+        several = [name for name in named if 1 < frame[name].nunique() <= 0.5 * len(frame)]
+        single = [name for name in named if frame[name].nunique() == 1]
+        return next(iter(several), self.table.file_column) or next(iter(single + named), None)
+
+    def _period(self) -> str | None:
+        return next(
+            (n for n in self._named("period") if self._repeats(self._labels(n)) > 0.75), None
+        )
+
+    def _beep(self) -> str | None:
+        for name in self._named("beep"):
+            beeps = self._axis(name)
+            if beeps.dtype.kind == "f" and self._is_readable(name) and not (beeps % 1).any():
+                return name
+        return None
+
+    def _day(self) -> str | None:
+        names = [name for name in self._named("day") if self._is_readable(name)]
+        names += [name for name in self._free() if spells_moments(self.table.frame[name])]
+        days = {name: self._axis(name) for name in names if _is_day(self._axis(name))}
+        days = {n: day for n, day in days.items() if day.nunique() > 1 and self._varies(day)}
+        # Day numbers may wrap with the week or year, so a date wins a tie.
+        return min(
+            days, key=lambda n: (self._repeats(days[n]), days[n].dtype.kind != "M"), default=None
+        )
+
+    def _time(self) -> str | None:
+        hinted = [name for name in self._free() if _TIME_HINT.search(squashed(name))]
+        spelled = [name for name in self._free() if spells_moments(self.table.frame[name])]
+        times = {
+            name: self._axis(name)
+            for name in dict.fromkeys([*spelled, *hinted])
+            if self._axis(name).dtype.kind in ("mM" if name in hinted else "M")
+            and self._varies(self._axis(name))
+            and not _is_day(self._axis(name))
+        }
+        if "day" not in self.names:  # A time of day alone is a clock only if it is called one.
+            called = set(self._named("time"))
+            times = {n: time for n, time in times.items() if time.dtype.kind == "M" or n in called}
+            dated = [n for n in hinted if self._axis(n).dtype.kind == "M"]
+            times = times or {n: self._axis(n) for n in dated if self._varies(self._axis(n))}
+        fullest = max((time.count() for time in times.values()), default=0)
+        full = [name for name, time in times.items() if time.count() >= 0.95 * fullest]
+        best = (name for word in _BEST_TIMES for name in full if re.search(word, squashed(name)))
+        return next(best, next(iter(full), None)) or self._counted_time()
+
+    def _counted_time(self) -> str | None:
+        """A plain number, if it keeps a regular pace as a response time would not."""
+        for name in self._named("time") if "beep" not in self.names else ():
+            times = self._axis(name)
+            if times.dtype.kind == "f" and self._is_readable(name) and times.nunique() > 1:
+                gaps = pd.Series(np.diff(np.sort(times.dropna().unique()))).round(6)
+                regular = gaps.value_counts(normalize=True).iloc[0] >= 0.5
+                rising = (times.diff().dropna() > 0).mean() > 0.75
+                if (regular or rising) and self._repeats(times) < max(0.2, self._repeats_so_far()):
+                    return name
+        return None
+
+    def _repeats_so_far(self) -> float:
+        return self._repeats() if self.keys else 1.0
+
+    def _varies(self, column: "pd.Series[Any]") -> bool:
+        """Whether it changes within a person, as a date of birth does not."""
+        person = self.keys.get("id", np.zeros(len(column)))
+        return bool(column.groupby(person).nunique().max() > 1)
+
+    def _unnamed_person(self) -> str | None:
+        """A column with an unknown name that tells apart rows of the same time, or blocks of rows."""
+        clocked = not self.names.keys().isdisjoint(("day", "beep", "time"))
+        if clocked and self._repeats() < 0.2:
+            return None
+        for name in self._free():
+            column = self.table.frame[name].dropna()
+            if GROUP_NAME.fullmatch(squashed(name)) or not 1 < column.nunique() <= len(column) / 4:
+                continue
+            in_blocks = column.ne(column.shift()).sum() == column.nunique()
+            if in_blocks and not clocked and not self.table.holds_numbers(name):
+                return name
+            if (
+                clocked
+                and (in_blocks or self._is_balanced(column))
+                and self._repeats(column) < 0.02
+            ):
+                return name
+        return None
+
+    def _is_balanced(self, column: "pd.Series[Any]") -> bool:
+        """People fill most of the schedule; the values of a slider each fall on little of it."""
+        moments = len(column) * (1 - self._repeats())
+        is_placed = "beep" in self.names or "time" in self.names or column.dtype.kind == "O"
+        return is_placed and len(column) / column.nunique() > 0.5 * moments
+
+    def _file_as_period(self) -> str | None:
+        """Files that share people are periods, unless a clock already puts their rows in order."""
+        name = self.table.file_column
+        if name in self._free() and self._repeats_so_far() > 0.2:
+            return name
+        return None
+
+
+def _is_day(axis: "pd.Series[Any]") -> bool:
+    known = axis.dropna()
+    if axis.dtype.kind == "M":
+        return bool(known.eq(known.dt.normalize()).all())
+    return axis.dtype.kind == "f" and not (known % 1).any()

@@ -1,0 +1,219 @@
+"""Put rows in time order, and count the prompts that lie between each row and the one before."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixbn.data.cells import Flags, Floats, Integers
+from mixbn.data.options import NO_COLUMN
+from mixbn.data.wording import UnsettledError
+
+LONG_GAP = 1.5
+"""A gap of more than this many usual gaps hides a missed prompt."""
+FAR = 1000
+"""Steps between series: too many for anything to carry over."""
+_ORDER_NOTE = "No column gives the {}, so the order of the rows is the clock."
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """Each array has an entry for every row that has a person and a time, in time order."""
+
+    rows: Integers
+    """Where each row stands in the table."""
+    series: Integers
+    """One number for each person and study period."""
+    step: Integers
+    """Rises by 1 from one prompt to the next, and by more over anything that breaks a pair."""
+    day: Floats
+    """Constant within a series if there are no nights to skip."""
+    clock: Floats
+    """Time, in days where the file tells them."""
+    time_of_day: Floats | None
+    """The beep, or else the hour."""
+    notes: tuple[str, ...]
+
+
+def build_schedule(keys: pd.DataFrame) -> Schedule:
+    """`keys` has a column for each role in use, named by the role."""
+    series = _series(keys)
+    day, beep, time = (_as_numbers(keys, role) for role in ("day", "beep", "time"))
+    dated = "time" in keys and keys["time"].dtype.kind == "M"
+    hourly = "time" in keys and keys["time"].dtype.kind in "mM"
+    notes: list[str] = []
+    within = beep if beep is not None else time
+    if day is not None:
+        day = _unwrapped(np.floor(day), series)
+    elif time is not None and dated:
+        day = _waking_day(time)
+    elif within is not None and (beep is not None or hourly) and _restarts(series, within):
+        day = (
+            pd.Series(within).groupby(series).diff().le(0).groupby(series).cumsum().to_numpy(float)
+        )
+        notes.append("No column gives the day, so a new one starts wherever the count restarts.")
+    if within is None:
+        within = _row_order(series, day, notes)
+    # Few answers on a schedule of several beeps do not make a daily diary.
+    several_beeps = beep is not None and np.nanstd(beep) > 0 and _restarts(series, beep)
+    daily = day is not None and _is_daily(series, day) and not several_beeps
+    known = (series >= 0) & ~np.isnan(within if day is None else day if daily else day + within)
+    days = np.zeros(len(keys)) if day is None else day
+    order = np.lexsort((within if time is None else time, within, days, series))
+    rows = order[known[order]]
+    if not len(rows):
+        raise UnsettledError("No row has both a person and a time.", option="id")
+    series, days, within = series[rows], days[rows], within[rows]
+    if daily:
+        steps = _steps(series, np.zeros(len(rows)), days, _commonest_gap(series, days))
+        notes.append(
+            "There is one prompt a day at most, so each day is paired with the one before."
+        )
+        return Schedule(rows, series, steps, np.zeros(len(rows)), days, None, tuple(notes))
+    if beep is None and time is not None:
+        slots = _fixed_slots(series, days, within) if hourly and day is not None else None
+        usual = 1.0 if slots is not None else _usual_gap(series, days, within, hourly, notes)
+        steps = _steps(series, days, within if slots is None else slots, usual)
+        clock = within if dated or day is None else days + _share_of_day(within)
+        time_of_day = slots if slots is not None else within % 1 * 24 if hourly else None
+    else:
+        within = _numbered(within)
+        steps = _steps(series, days, within, 1.0)
+        clock = within if day is None else days + _share_of_day(within)
+        time_of_day = None if day is None else within
+    return Schedule(rows, series, steps, days, clock, time_of_day, tuple(notes))
+
+
+def continues(*keys: Any) -> Flags:
+    """Whether each row agrees with the one before it in all of these."""
+    same = np.ones(len(keys[0]), dtype=bool)
+    same[:1] = False
+    for key in keys:
+        same[1:] &= key[1:] == key[:-1]
+    return same
+
+
+def _series(keys: pd.DataFrame) -> Integers:
+    roles = [role for role in ("id", "period") if role in keys]
+    if not roles:
+        return np.zeros(len(keys), dtype=np.int64)
+    labels = keys[roles]
+    if len(roles) == keys.shape[1]:  # In row order, an unnamed row must still leave a gap.
+        labels = labels.ffill()
+    series = labels.groupby(roles).ngroup()
+    return series.fillna(-1).to_numpy(np.int64)
+
+
+def _as_numbers(keys: pd.DataFrame, role: str) -> Floats | None:
+    if role not in keys:
+        return None
+    column = keys[role]
+    if column.dtype.kind == "M":
+        column = column - pd.Timestamp("1970-01-01")
+    return (column / pd.Timedelta(days=1) if column.dtype.kind == "m" else column).to_numpy(float)
+
+
+def _unwrapped(day: Floats, series: Integers) -> Floats:
+    """A day of the year starts again in January."""
+    days = pd.Series(day).groupby(series)
+    last = days.transform("max").to_numpy()
+    wraps = (last >= 360) & (last <= 366) & (days.transform("min").to_numpy() <= 7)
+    day = day.copy()
+    for each in np.unique(series[wraps]):
+        distinct = np.unique(day[(series == each) & ~np.isnan(day)])
+        if (gaps := np.diff(distinct)).max() > 60:
+            day[(series == each) & (day <= distinct[gaps.argmax()])] += max(365, distinct[-1])
+    return day
+
+
+def _waking_day(time: Floats) -> Floats | None:
+    """Days that turn at the quietest hour, so that 00:30 belongs to the evening before."""
+    known = time[~np.isnan(time)]
+    counts = np.bincount((known % 1 * 24 + 1e-6).astype(int) % 24, minlength=24)
+    around = counts + np.roll(counts, 1) + np.roll(counts, -1)
+    if around.min() > 0.5 * around.mean():
+        return None  # Measured round the clock: there are no nights.
+    hour = min(range(24), key=lambda hour: (around[hour], abs(hour - 4)))
+    return np.floor(time - (hour + 0.5) / 24)
+
+
+def _restarts(series: Integers, within: Floats) -> bool:
+    return bool(pd.DataFrame({"s": series, "w": within}).dropna().duplicated().mean() > 0.2) or (
+        bool(np.nanmax(within) < 1)
+    )
+
+
+def _is_daily(series: Integers, day: Floats) -> bool:
+    sizes = pd.DataFrame({"series": series, "day": day}).value_counts()
+    return bool(sizes.gt(1).mean() < 0.2)
+
+
+def _row_order(series: Integers, day: Floats | None, notes: list[str]) -> Floats:
+    if day is None:
+        notes.append(_ORDER_NOTE.format("day, beep or time"))
+    elif not _is_daily(series, day):
+        by_series = np.argsort(series, kind="stable")
+        blocks = np.sum(~continues(series[by_series], day[by_series]) & ~np.isnan(day[by_series]))
+        if blocks > 1.2 * len(pd.DataFrame({"series": series, "day": day}).value_counts()):
+            raise UnsettledError(
+                "The same days come back in several places. Choose the column that tells those "
+                f"rows apart: the person, the study period or the beep; or '{NO_COLUMN}' as the day.",
+                option="period" if series.max() > 0 else "id",
+            )
+        notes.append(_ORDER_NOTE.format("beep or time within a day"))
+    groups = [series] if day is None else [series, day]
+    return pd.Series(series).groupby(groups).cumcount().to_numpy(float) + 1
+
+
+def _numbered(beep: Floats) -> Floats:
+    """Beeps named by their hour (9, 13, 17) become 1, 2, 3."""
+    distinct, ranks = np.unique(beep, return_inverse=True)
+    return beep if np.any(np.diff(distinct) == 1) else ranks + 1.0
+
+
+def _share_of_day(within: Floats) -> Floats:
+    return within if within.max(initial=0) < 1 else within / (within.max() + 1)
+
+
+def _gaps(series: Integers, day: Floats, axis: Floats) -> Floats:
+    return np.diff(axis, prepend=axis[:1])[continues(series, day)]
+
+
+def _commonest_gap(series: Integers, day: Floats) -> float:
+    """In days. Weekly and monthly diaries have their own pace; a gappy daily one has not."""
+    gaps = _gaps(series, np.zeros(len(day)), day)
+    gaps = gaps[gaps > 0]
+    return 1.0 if not len(gaps) or np.mean(gaps == 1) > 0.15 else float(np.quantile(gaps, 0.3))
+
+
+def _usual_gap(
+    series: Integers, day: Floats, time: Floats, hourly: bool, notes: list[str]
+) -> float:
+    gaps = _gaps(series, day, time)
+    usual = float(np.quantile(gaps[gaps > 0], 0.5, method="lower")) if gaps.any() else 1.0
+    limit = f"{24 * LONG_GAP * usual:.2g} hours" if hourly else f"{LONG_GAP * usual:g}"
+    notes.append(f"No column numbers the prompts, so rows more than {limit} apart are not paired.")
+    return usual
+
+
+def _fixed_slots(series: Integers, day: Floats, time: Floats) -> Floats | None:
+    """Beep numbers, if prompts come at set times of day, however unevenly spaced."""
+    hour = (time - day if time.max(initial=0) > 2 else time) * 24
+    distinct = np.unique(hour)
+    slots = np.searchsorted(distinct[1:][np.diff(distinct) > 0.75], hour, side="right")
+    sizes, moves = np.bincount(slots), _gaps(series, day, slots.astype(float))
+    if not len(moves) or sizes.min() < 0.25 * sizes.max():
+        return None
+    return slots + 1.0 if np.mean(moves == 0) < 0.05 and np.mean(moves == 1) > 0.4 else None
+
+
+def _steps(series: Integers, day: Floats, axis: Floats, usual: float) -> Integers:
+    gaps = np.diff(axis, prepend=axis[:1]) / usual
+    # A second submission minutes after the first answers the same prompt.
+    jumps = np.where(gaps < 0.1, 0, np.maximum(1, np.ceil(gaps - LONG_GAP + 1 - 1e-6)))
+    same_day = continues(series, day)
+    prompts_a_day = len(day) / max(1, np.sum(~same_day))
+    nights = 2 + (np.diff(day, prepend=day[:1]) - 1) * round(prompts_a_day)
+    jumps = np.where(same_day, jumps, np.where(continues(series), nights, FAR))
+    return np.cumsum(np.minimum(jumps, FAR).astype(np.int64))

@@ -1,0 +1,108 @@
+"""Choose the rows and the item columns of a table, and say what was left out."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from mixbn.data import cells
+from mixbn.data.answers import Answers, looks_like_scale, read_answers, unreadable
+from mixbn.data.items import reason_by_name, reasons_by_values
+from mixbn.data.options import Reading
+from mixbn.data.roles import Roles, squashed
+from mixbn.data.schedule import Schedule
+from mixbn.data.table import Table
+from mixbn.data.wording import UnsettledError, listing
+
+_QUESTIONNAIRE = re.compile("(questionlist|questionnaire|survey|form|instrument)(name|type|title)?")
+_EVERY = "all"
+
+
+def one_questionnaire(table: Table, reading: Reading) -> tuple[Table, list[str]]:
+    """Where a table mixes questionnaires that ask different things, the rows of one."""
+    column = next(
+        (name for name in table.columns if _QUESTIONNAIRE.fullmatch(squashed(name))), None
+    )
+    if column is None or reading.questionnaire == _EVERY:
+        unused = column is None and reading.questionnaire
+        return table, ["No column names the questionnaire, so all rows are used."] * bool(unused)
+    titles = table.frame[column].map(cells.tidy)
+    sizes = (
+        titles[titles != ""].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    )
+    if not reading.questionnaire and not 1 < len(sizes) <= 20:
+        return table, []
+    chosen = (
+        [reading.questionnaire] if reading.questionnaire else _alike(table, titles, sizes, reading)
+    )
+    if len(chosen) == len(sizes) and chosen[0] in sizes:
+        return table, []
+    rival = sizes.drop(chosen, errors="ignore").max()
+    if chosen[0] not in sizes or not (
+        reading.questionnaire or reading.items or sizes[chosen].sum() > 2 * rival
+    ):
+        message = f"'{column}' names the questionnaires {listing(sizes.index, 20)}. Choose one."
+        raise UnsettledError(message, option="questionnaire", choices=[*sizes.index, _EVERY])
+    note = f"Only {listing(chosen)} was read, not {listing(sizes.index.drop(chosen))}."
+    return table.rows(titles.isin(chosen).to_numpy()), [note]
+
+
+def choose_items(
+    table: Table, reading: Reading, roles: Roles, schedule: Schedule
+) -> tuple[pd.DataFrame, list[str]]:
+    """The items' answers in the table's order, and notes."""
+    if reading.items:
+        names = dict.fromkeys(table.find(name, "items") for name in reading.items)
+        found = {name: read_answers(table, name, reading) for name in names}
+        if wordy := [name for name, answers in found.items() if answers is None]:
+            raise unreadable(table, wordy)
+        items, notes = {name: answers for name, answers in found.items() if answers}, []
+    else:
+        items, notes = _guess_items(table, reading, roles, schedule)
+    if len(items) < 2:
+        message = f"A network needs at least two items, but there is {listing(items) or 'none'}."
+        raise UnsettledError(" ".join([message, *notes]), option="items", choices=table.columns)
+    treated = defaultdict(list)
+    for name, answers in items.items():
+        for note in answers.notes:
+            treated[note].append(name)
+    notes += [note.replace("{}", listing(names), 1) for note, names in treated.items()]
+    return pd.DataFrame({name: answers.values for name, answers in items.items()}), notes
+
+
+def _guess_items(
+    table: Table, reading: Reading, roles: Roles, schedule: Schedule
+) -> tuple[dict[str, Answers], list[str]]:
+    taken = {roles.id, roles.period, roles.day, roles.beep, roles.time, table.file_column}
+    free = [name for name in table.columns if name not in taken]
+    reasons = {name: reason for name in free if (reason := reason_by_name(name))}
+    found = {name: read_answers(table, name, reading) for name in free if name not in reasons}
+    numeric = {name: answers for name, answers in found.items() if answers}
+    reasons |= {name: "not numbers" for name in found if name not in numeric}
+    ordered = {name: answers.values[schedule.rows] for name, answers in numeric.items()}
+    reasons |= reasons_by_values(ordered, schedule)
+    items = {name: answers for name, answers in numeric.items() if name not in reasons}
+    wordy = [name for name in found if name not in numeric and looks_like_scale(table, name)]
+    if len(items) < 2 <= len(wordy):
+        raise unreadable(table, wordy)
+    left_out = defaultdict(list)
+    for name in free:
+        if name in reasons:
+            left_out[reasons[name]].append(name)
+    return items, [f"Left out as {why}: {listing(names, 12)}." for why, names in left_out.items()]
+
+
+def _alike(
+    table: Table, titles: "pd.Series[str]", sizes: "pd.Series[int]", reading: Reading
+) -> list[str]:
+    """The questionnaires that ask what the user named, or else what the commonest one asks."""
+    names = [table.find(name, "items") for name in reading.items] or [
+        name for name in table.columns if table.holds_numbers(name) and not reason_by_name(name)
+    ]
+    asked = table.frame[names].notna().groupby(titles).any().loc[sizes.index]
+    if not reading.items:
+        names = [name for name in names if not re.search("time|stamp|date", name, re.I)]
+        asked = asked.loc[:, asked.iloc[0] & asked.columns.isin(names)]
+    shared = asked.sum(axis=1)
+    return list(sizes.index[np.asarray(shared >= 0.4 * shared.max())])

@@ -1,0 +1,136 @@
+"""A file's cells under their column names, before any column has a role."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from mixbn.data import cells
+from mixbn.data.cells import Flags, Floats
+from mixbn.data.header import Header, distinct_names
+from mixbn.data.wording import UnsettledError, listing
+from mixbn.errors import InputError
+
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|sd|gesamt|summe|totaal|gemiddelde):?")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: pd.DataFrame
+    labels: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    decimal: str | None = None
+    file_column: str | None = None
+    """Where several files were joined, the added column that tells them apart."""
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.frame.columns)
+
+    def find(self, name: str, option: str) -> str:
+        """The column that the user means, whatever its letter case or spacing."""
+        alike = [
+            column for column in self.columns if column.casefold() == cells.tidy(name).casefold()
+        ]
+        if name in self.columns or alike:
+            return name if name in self.columns else alike[0]
+        message = f"There is no column '{name}'. The columns are {listing(self.columns, 40)}."
+        raise UnsettledError(message, option=option, choices=self.columns)
+
+    def holds_numbers(self, name: str) -> bool:
+        """Whether the column is numeric, a few stray words aside."""
+        column = self.frame[name]
+        if column.dtype.kind in "biufmM":
+            return column.dtype.kind in "biuf"
+        words = cells.first_words(column)
+        if not any(map(cells.is_number, words)):
+            return False
+        if any(re.fullmatch(r"\d+(,\d\d?){2,}", text) for text in words):
+            return False  # Ticked boxes, whose "1,3" is no decimal.
+        numeric = cells.by_word(column, lambda text: cells.is_number(text) if text else np.nan)
+        return bool(np.nanmean(numeric) >= 0.7)
+
+    def numbers(self, name: str) -> Floats:
+        column = self.frame[name]
+        if column.dtype.kind in "biuf":
+            return column.to_numpy(dtype=float, na_value=np.nan)
+        return cells.by_word(column, lambda text: cells.number(text, self._decimal))
+
+    def rows(self, keep: Flags) -> "Table":
+        return self if keep.all() else replace(self, frame=self.frame[keep])
+
+    @cached_property
+    def blank(self) -> Flags:
+        """Rows with nothing in them."""
+        blank = np.ones(len(self.frame), dtype=bool)
+        for name in self.columns:
+            if name != self.file_column and blank.any():
+                column = self.frame[name][blank]
+                blank[blank] = (column.isna() | (column == "")).to_numpy(bool, na_value=True)
+        return blank
+
+    @cached_property
+    def _decimal(self) -> str | None:
+        columns = (self.frame[name].head(500) for name in self.columns)
+        words = (text for column in columns for text in cells.first_words(column, 20))
+        return self.decimal or cells.decimal_mark(words)
+
+
+def named(body: pd.DataFrame, header: Header) -> Table:
+    """Put the header on the rows below it, and drop the margins and totals around them."""
+    names = [*header.names, *[""] * body.shape[1]][: body.shape[1]]
+    kept = [at for at, name in enumerate(names) if name or body.iloc[:, at].notna().any()]
+    if not header.names:
+        names = [f"V{at + 1}" for at in range(len(names))]
+    frame = body.iloc[:, kept].set_axis(distinct_names([names[at] for at in kept]), axis=1)
+    texts = [header.labels[at] if at < len(header.labels) else "" for at in kept]
+    labels = {name: text for name, text in zip(frame.columns, texts, strict=True) if text}
+    filled = np.flatnonzero(~Table(frame).blank).tolist()
+    notes = list(header.notes)
+    while filled and (title := _summary_title(frame.iloc[filled[-1]].tolist())):
+        notes.append(f"The row '{title}' below the data was skipped.")
+        filled.pop()
+    frame = frame.iloc[filled[0] : filled[-1] + 1] if filled else frame.iloc[:0]
+    return Table(frame.reset_index(drop=True), labels, tuple(notes))
+
+
+def joined(tables: Mapping[str, Table]) -> Table:
+    """Stack several files, with a column that says which file each row came from."""
+    tables = dict(sorted(tables.items()))
+    spelling = {name.casefold(): name for table in tables.values() for name in table.columns}
+    frames = [
+        t.frame.rename(columns=lambda name: spelling[name.casefold()]) for t in tables.values()
+    ]
+    frames = [frame.set_axis(distinct_names(list(frame)), axis=1) for frame in frames]
+    usual = Counter(frozenset(frame.columns) for frame in frames).most_common(1)[0][0]
+    for name, frame in zip(tables, frames, strict=True):
+        if 2 * len(usual.intersection(frame.columns)) <= len(usual):
+            raise InputError(
+                f"'{PurePosixPath(name).name}' has other columns than the rest: "
+                f"{listing(frame.columns)} instead of {listing(sorted(usual))}. Leave it out."
+            )
+    frame = pd.concat(frames, ignore_index=True)
+    stems = [PurePosixPath(name).stem for name in tables]
+    origin = np.repeat(
+        stems if len(set(stems)) == len(stems) else list(tables), [*map(len, frames)]
+    )
+    column = distinct_names([*frame.columns, "file"])[-1]
+    notes = dict.fromkeys(note for table in tables.values() for note in table.notes)
+    return replace(
+        next(iter(tables.values())),
+        frame=pd.concat([pd.Series(origin, name=column), frame], axis=1),
+        notes=tuple(notes),
+        file_column=column,
+    )
+
+
+def _summary_title(row: list[object]) -> str | None:
+    first = next((cell for cell in row if cells.word(cell)), "")
+    return cells.tidy(first) if _SUMMARY.fullmatch(cells.word(first)) else None

@@ -1,0 +1,128 @@
+"""The cleaned answers in time order: one row for each prompt."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from mixbn.data.cells import Flags, Floats, Integers
+from mixbn.data.roles import KEY_ROLES
+from mixbn.data.schedule import Schedule, continues
+from mixbn.data.wording import UnsettledError
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of the ledger: what was lost (or, if negative, gained) and how many rows are left."""
+
+    label: str
+    lost: int
+    left: int
+
+
+Ledger = tuple[Step, ...]
+
+
+def logged(ledger: Ledger, label: str, left: int) -> Ledger:
+    """The ledger with one more line, if anything changed."""
+    lost = ledger[-1].left - int(left)
+    return (*ledger, Step(label, lost, int(left))) if lost else ledger
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """See `Schedule` for the arrays that place each row."""
+
+    values: Floats
+    rows: Integers
+    series: Integers
+    step: Integers
+    day: Floats
+    clock: Floats
+    time_of_day: Floats | None
+    ledger: Ledger
+
+    def take(self, rows: Flags | Integers, label: str) -> Self:
+        """Some of the rows, with the others entered in the ledger under `label`."""
+        if rows.dtype == bool and rows.all():
+            return self
+        arrays = {name: at[rows] for name, at in vars(self).items() if isinstance(at, np.ndarray)}
+        return replace(self, **arrays, ledger=logged(self.ledger, label, len(arrays["rows"])))
+
+    @property
+    def pairs(self) -> Integers:
+        """The rows that directly follow the row before them."""
+        return np.flatnonzero(np.diff(self.step) == 1) + 1
+
+
+def build_timeline(
+    keys: pd.DataFrame, answers: pd.DataFrame, schedule: Schedule, rows_read: int
+) -> Timeline:
+    ledger = logged((Step("rows read", 0, rows_read),), "of other questionnaires", len(keys))
+    placed = {name: value for name, value in vars(schedule).items() if name != "notes"}
+    timeline = Timeline(
+        np.ascontiguousarray(answers.to_numpy(float)[schedule.rows]),
+        ledger=logged(ledger, "with no person or time", len(schedule.rows)),
+        **placed,
+    )
+    return timeline.take(_best_of_duplicates(timeline, keys), "repeats of the same prompt")
+
+
+def labelled_answers(
+    timeline: Timeline, keys: pd.DataFrame, items: tuple[str, ...]
+) -> pd.DataFrame:
+    keys = keys.iloc[timeline.rows]
+    dated = [role for role in ("time", "day") if role in keys and keys[role].dtype.kind == "M"]
+    time = keys[dated[0]] if dated else pd.Series(timeline.clock, index=keys.index)
+    if dated == ["day"]:
+        time = time + pd.to_timedelta(timeline.clock % 1, unit="D").round("s")
+    labels = [keys[role] if role in keys else np.full(len(keys), "") for role in KEY_ROLES[:2]]
+    index = pd.MultiIndex.from_arrays(
+        [*labels, time, timeline.step], names=["person", "period", "time", "step"]
+    )
+    return pd.DataFrame(timeline.values, index=index, columns=list(items))
+
+
+def compliance(timeline: Timeline, people: "pd.Index[str]") -> pd.DataFrame:
+    """For each person: prompts due, answered and complete, lag pairs, and the share answered."""
+    missing = np.isnan(timeline.values)
+    complete = ~missing.any(axis=1)
+    # A missed prompt may have no row, so what was due is worked out from the fullest days.
+    steps = pd.Series(timeline.step).groupby([timeline.series, timeline.day])
+    spans = steps.max() - steps.min() + 1
+    days = pd.Series(timeline.day).groupby(timeline.series)
+    day_count = days.transform("max") - days.transform("min") + 1
+    a_day = spans.groupby(level=0).quantile(0.9, interpolation="higher")[timeline.series].to_numpy()
+    counts = pd.DataFrame(
+        {
+            "due": np.where(continues(timeline.series), 0, day_count * a_day).astype(int),
+            "answered": ~missing.all(axis=1),
+            "complete": complete,
+            "pairs": np.r_[False, (np.diff(timeline.step) == 1) & complete[1:] & complete[:-1]],
+        }
+    )
+    totals = counts.groupby(people).sum()
+    totals["due"] = totals[["due", "answered"]].max(axis=1)
+    return totals.assign(share=totals["answered"] / totals["due"])
+
+
+def _best_of_duplicates(timeline: Timeline, keys: pd.DataFrame) -> Flags:
+    """Keep the most complete row of a prompt, then the earliest. File order never decides."""
+    repeated = continues(timeline.step)
+    rivals = np.flatnonzero(repeated | np.roll(repeated, -1))
+    values, step = timeline.values[rivals], timeline.step[rivals]
+    time = keys["time"].rank().to_numpy()[timeline.rows[rivals]] if "time" in keys else step
+    order = np.lexsort((*values.T, time, np.isnan(values).sum(axis=1), step))
+    values, beaten = values[order], continues(step[order])
+    conflicts = beaten[1:] & (np.abs(np.diff(values, axis=0)) > 0).any(axis=1)
+    if conflicts.sum() > max(2, 0.2 * len(repeated)):
+        absent = [role for role in KEY_ROLES if role not in keys]
+        raise UnsettledError(
+            f"{conflicts.sum():,} rows give other answers for the same person and time as another "
+            "row. Choose the column that tells them apart: the person, study period, day or beep.",
+            option=next(iter(absent), "id"),
+        )
+    keep = np.ones(len(repeated), dtype=bool)
+    keep[rivals[order][beaten]] = False
+    return keep
