@@ -62,6 +62,6 @@ def time_of_day_terms(timeline: Timeline) -> Floats:
             option="time_of_day",
         )
     if len(beeps := np.unique(hours)) <= 12:
-        return (hours[:, None] == beeps).astype(float)
+        return np.asarray(hours[:, None] == beeps, dtype=float)
     angles = np.outer(hours, [1, 2]) * 2 * np.pi / max(24, beeps[-1])
     return np.hstack([np.sin(angles), np.cos(angles)])

@@ -2,9 +2,9 @@
 
 Fitting a pattern q (a constant, a slope) to a person's rows also removes the part of their
 fluctuations that looks like q. On short series that makes every item seem to predict its own
-opposite. The missing scatter is, to first order, q(t) q(s) Var(q'x), summed over the rows or
-pairs used. Var(q'x) follows from the autocovariances, which follow from the corrected scatter
-under a VAR(1); the two are iterated until they agree.
+opposite. The expected loss of scatter is a weighted sum of the autocovariances, with weights that
+depend only on which rows exist. The autocovariances follow from the corrected scatter under a
+VAR(1), and the two are iterated until they agree.
 """
 
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from mixbn.data.timeline import Timeline
 LAGS = 40
 """Autocovariances further out than this are taken as zero."""
 _MOST_PERSISTENT = 0.97
+_MOST_ROUNDS = 100
 _PAIRS_PER_ITEM = 3
 """With fewer, the items' dynamics cannot be estimated, and the correction is that for noise."""
 
@@ -64,56 +65,59 @@ class Centring:
         """The degrees of freedom that the patterns take from these rows."""
         return float(sum(q[rows] @ q[rows] for q in self.patterns))
 
-    def overlap(self, q: Floats) -> Floats:
-        """For each series and lag h, the weight of that autocovariance in Var(q'x)."""
-        step, count = self.timeline.step, len(self.starts)
-        weights = np.zeros((count, LAGS + 1))
-        weights[:, 0] = self.sums(q * q) / 2  # Each lag counts with its transpose.
-        for offset in range(1, min(LAGS, int(np.bincount(self.owner).max()) - 1) + 1):
-            lag = step[offset:] - step[:-offset]
-            cell = self.owner[offset:] * (LAGS + 1) + np.minimum(lag, LAGS)
-            products = q[offset:] * q[:-offset] * (lag <= LAGS)
-            weights += np.bincount(cell, products, weights.size).reshape(weights.shape)
-        return weights
+    def lag_weights(self, first: Floats, second: Floats) -> Floats:
+        """For h = -LAGS ... LAGS, the sum of first(t) second(t - h) within series."""
+        grid = np.zeros((2, self._positions[-1] + 1))
+        grid[:, self._positions] = first, second
+        return np.correlate(np.pad(grid[0], LAGS), grid[1])
 
     @cached_property
-    def _overlaps(self) -> list[Floats]:
-        return [self.overlap(q) for q in self.patterns]
+    def _positions(self) -> Integers:
+        step = self.timeline.step
+        return np.cumsum(np.diff(step, prepend=step[0]).clip(max=LAGS + 1))
 
-    def lost_scatter(self, blocks: list[Integers], autocovariances: Floats) -> Floats:
-        """What the patterns took from the scatter of these blocks of rows, side by side."""
-        count, lags = len(self.starts), len(autocovariances)
+    def loss_weights(self, blocks: list[Integers]) -> Floats:
+        """For each two blocks of rows, the weight of each autocovariance in their lost scatter."""
 
-        def block(rows: Integers, others: Integers) -> Floats:
-            weights = sum(
-                np.bincount(self.owner[rows], q[rows] * q[others], count) @ overlap[:, :lags]
-                for q, overlap in zip(self.patterns, self._overlaps, strict=True)
-            )
-            half = np.tensordot(weights, autocovariances, axes=1)
-            return half + half.T
+        def half(rows: Integers, others: Integers, q: Floats) -> Floats:
+            moved = np.bincount(rows, q[others], len(q))
+            return self.lag_weights((moved + self.residuals(moved[:, None])[:, 0]) / 2, q)
 
-        lost = np.block([[block(rows, others) for others in blocks] for rows in blocks])
-        spread, axes = np.linalg.eigh(lost)
-        return (axes * spread.clip(0)) @ axes.T  # type: ignore[no-any-return]
+        halves = np.array(
+            [[sum(half(a, b, q) for q in self.patterns) for b in blocks] for a in blocks]
+        )
+        return np.asarray(halves + halves.transpose(1, 0, 2)[:, :, ::-1])
 
     def autocovariances(self, residuals: Floats) -> Floats:
         """Cov(x(t), x(t-h)) for h = 0, 1, ..., as they were before the patterns were removed."""
         pairs, n = self.timeline.pairs, residuals.shape[1]
-        every = np.arange(len(residuals))
-        estimate = (residuals.T @ residuals / max(1, len(every) - self.leverage(every)))[None]
+        spare = max(1, len(residuals) - self.leverage(np.arange(len(residuals))))
+        estimate = (residuals.T @ residuals / spare)[None]
         if len(pairs) < _PAIRS_PER_ITEM * n:
             return estimate
-        paired = np.hstack([residuals[pairs], residuals[pairs - 1]])
-        scatter = paired.T @ paired
-        for _ in range(30):
-            joint = (scatter + self.lost_scatter([pairs, pairs - 1], estimate)) / len(pairs)
-            previous, estimate = (
-                estimate,
-                _implied((joint[:n, :n] + joint[n:, n:]) / 2, joint[:n, n:]),
-            )
-            if np.abs(estimate[:2] - previous[:2]).max() < 1e-3 * estimate[0].max():
+        now, before = residuals[pairs], residuals[pairs - 1]
+        same_time, lagged = (now.T @ now + before.T @ before) / 2, now.T @ before
+        weights = self.loss_weights([pairs, pairs - 1])
+        for _ in range(_MOST_ROUNDS):
+            lost, previous = _weighted(weights, estimate), estimate
+            own = same_time + (lost[:n, :n] + lost[n:, n:]) / 2
+            estimate = _implied(own / len(pairs), (lagged + lost[:n, n:]) / len(pairs))
+            if np.abs(estimate[:2] - previous[:2]).max() < 1e-4 * estimate[0].max():
                 break
         return estimate
+
+    def corrected(self, scatter: Floats, blocks: list[Integers], residuals: Floats) -> Floats:
+        """The scatter of these blocks of rows, side by side, with its loss added back."""
+        lost = _weighted(self.loss_weights(blocks), self.autocovariances(residuals))
+        spread, axes = np.linalg.eigh(scatter + lost)
+        return np.asarray((axes * spread.clip(0)) @ axes.T)
+
+
+def _weighted(weights: Floats, autocovariances: Floats) -> Floats:
+    every_lag = np.concatenate([autocovariances[:0:-1].transpose(0, 2, 1), autocovariances])
+    reach = len(autocovariances) - 1
+    blocks = np.tensordot(weights[:, :, LAGS - reach : LAGS + reach + 1], every_lag, axes=1)
+    return np.block([list(row) for row in blocks])
 
 
 def _implied(same_time: Floats, lagged: Floats) -> Floats:

@@ -27,11 +27,11 @@ def odd_distributions(values: Floats, items: tuple[str, ...]) -> Iterator[str]:
     names = np.array(items)
     answered = np.sum(~np.isnan(values), axis=0)
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-    for end, other, word in ((low, high, "lowest"), (high, low, "highest")):
+    for end, other, word in ((low, high, "floor"), (high, low, "ceiling")):
         at_end = values == end
         if (bound := (at_end.sum(axis=0) >= AT_BOUND * answered) & (low < high)).any():
             yield (
-                f"At least {AT_BOUND:.0%} of answers are the {word} one in {listing(names[bound])}. "
+                f"At least {AT_BOUND:.0%} of answers are at the {word} in {listing(names[bound])}. "
                 "Links of such items rest on few moments."
             )
         nearest = np.fmin if end is low else np.fmax

@@ -77,7 +77,7 @@ def _zone_offset(table: Table) -> cells.Floats | float:
     """Seconds from Unix time to local time, where an export has a column for them."""
     for name in table.columns:
         if re.search(r"(zone|tz|utc).?offset", name, re.I) and table.holds_numbers(name):
-            offset = np.nan_to_num(table.numbers(name)).clip(-86_400, 86_400)
+            offset: cells.Floats = np.nan_to_num(table.numbers(name)).clip(-86_400, 86_400)
             largest = np.abs(offset).max()
             return offset * (3600 if largest <= 14 else 60 if largest <= 14 * 60 else 1)
     return 0.0

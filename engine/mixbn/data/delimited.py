@@ -123,10 +123,10 @@ def _without_cut_row(
 ) -> tuple[str, Header]:
     start = max(body.rfind("\n"), body.rfind("\r")) + 1
     last = body[start:]
-    if separator != " " and last.strip() and '"' not in last and len(rows) > 1:
-        if last.count(separator) + 1 < min(map(len, rows[:-1])):
-            note = "The last row is incomplete and was skipped: the file may have been cut off."
-            return body[:start], replace(header, notes=(*header.notes, note))
+    is_short = last.count(separator) + 1 < min(map(len, rows[:-1]), default=0)
+    if is_short and separator != " " and last.strip() and last.count('"') % 2 == 0:
+        note = "The last row is incomplete and was skipped: the file may have been cut off."
+        return body[:start], replace(header, notes=(*header.notes, note))
     return body, header
 
 

@@ -30,7 +30,7 @@ class Diary:
     notes: tuple[str, ...] = field(repr=False)
     """What was guessed, and which columns were left out and why."""
     time_notes: tuple[str, ...] = field(repr=False)
-    """How rows were found to follow each other; it matters only to lagged networks."""
+    """How rows were found to follow each other. `Observations.notes` passes these on."""
     timeline: Timeline = field(repr=False)
     _table: Table = field(repr=False)
     _keys: pd.DataFrame = field(repr=False)
@@ -61,7 +61,7 @@ class Diary:
 
     @cached_property
     def compliance(self) -> pd.DataFrame:
-        """For each person: prompts due, answered and complete, lag pairs, and the share answered."""
+        """By person: prompts `due`, `answered` and `complete`, `pairs`, and `share` answered."""
         return compliance(self.timeline, self.answers.index.get_level_values("person"))
 
     def with_options(self, **changes: Any) -> "Diary":
@@ -76,7 +76,7 @@ class Diary:
             "rows_read": self.rows_read,
             "notes": self.notes,
             "reading": self.reading.to_dict(),
-            "roles": {role: getattr(self.roles, role) for role in self._keys},
+            "roles": {role: getattr(self.roles, role) for role in self._keys.columns},
         }
         return storage.encode(facts, self._keys, self._items)
 

@@ -9,7 +9,7 @@ from mixbn.data.cells import Flags, Floats
 from mixbn.data.centring import LAGS, Centring
 from mixbn.data.timeline import Timeline
 
-FALSE_ALARMS = 0.005
+FALSE_ALARMS = 0.01
 """The nominal chance that each of the two tests finds a drift in stationary data."""
 
 
@@ -29,21 +29,25 @@ def find_drift(timeline: Timeline, values: Floats) -> Drift:
     if spare < 3 or not slope.any():
         return Drift(np.zeros(n, dtype=bool), np.zeros(n, dtype=bool))
     variance, correlations = _persistence(centring, centring.residuals(values), spare)
-    # What chance alone gives the slope of each series and item.
-    chance = np.maximum(2 * centring.overlap(slope) @ correlations, 0.1) * variance
     slopes = centring.sums(slope[:, None] * values)
     reach = np.sqrt(centring.sums(centring.time**2))
+    people = np.count_nonzero(reach)
     reach /= np.linalg.norm(reach)
-    together = reach @ slopes
+
+    def by_chance(share: Floats) -> Floats:
+        """The expected sum over series of `share` times the squared slope, without a drift."""
+        weights = centring.lag_weights(share[centring.owner] * slope, slope)[LAGS:]
+        return np.asarray(variance * (2 * weights @ correlations - weights[0]).clip(1e-12))
+
     # Persistent series tell their own variance poorly, which widens the tails.
     freedom = np.maximum(2, spare / (2 * np.sum(correlations**2, axis=0) - 1) / 2)
-    shared = special.fdtrc(1, freedom, together**2 / (reach**2 @ chance))
-    apart = (slopes - np.outer(reach, together))[reach > 0] ** 2
-    expected = (chance * (1 - reach[:, None] ** 2))[reach > 0]
+    together = (reach @ slopes) ** 2
+    shared = special.fdtrc(1, freedom, together / by_chance(reach**2))
     personal = np.ones(n)
-    if len(apart) > 1:
+    if people > 1:
+        apart = np.sum(slopes**2, axis=0) - together
         # People differ in how much they vary, so their slopes count as fewer than they are.
-        personal = special.fdtrc(len(apart) / 2, freedom, apart.sum(axis=0) / expected.sum(axis=0))
+        personal = special.fdtrc(people / 2, freedom, apart / by_chance(1 - reach**2))
     return Drift(shared < FALSE_ALARMS / n, personal < FALSE_ALARMS / n)
 
 

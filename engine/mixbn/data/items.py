@@ -75,7 +75,8 @@ def _own_fault(values: Floats, schedule: Schedule, in_series: Flags, in_day: Fla
     change = np.diff(known, prepend=known[0])
     moves = change != 0
     is_panel = 2 * schedule.series.max() + 2 <= len(schedule.series)
-    if is_panel and not moves[in_series].any():
+    # A few changes are allowed here and below, for slips in typing and rounding.
+    if is_panel and np.sum(moves & in_series) <= 0.05 * np.sum(moves & ~in_series):
         return "fixed for each person or period"
     new_day = in_series & ~in_day
     if np.sum(moves & new_day) >= 3 and np.sum(moves & in_day) <= 0.02 * np.sum(moves & new_day):
@@ -90,8 +91,9 @@ def _counts_rows(known: Floats, change: Floats) -> bool:
         return False
     if np.ptp(known) + 1 == len(known) == len(np.unique(known[: int(np.ptp(known)) + 1])):
         return True
-    rises = np.count_nonzero(change > 0)
-    return bool(rises >= max(20, len(change) / 2) and np.count_nonzero(change < 0) <= 0.02 * rises)
+    rises, falls = np.count_nonzero(change > 0), np.count_nonzero(change < 0)
+    is_meter = known.max() > 1000 and not (known % 1).any()  # A step counter resets now and then.
+    return bool(rises >= max(20, len(change) / 2) and falls <= (0.2 if is_meter else 0.02) * rises)
 
 
 def _follows_clock(values: Floats, schedule: Schedule) -> bool:
@@ -118,8 +120,8 @@ def _is_coded(known: Floats) -> bool:
 
 def _sparse(sample: pd.DataFrame, columns: dict[str, Floats]) -> Iterator[str]:
     """Follow-up questions: with them, few rows would be complete."""
-    counts = pd.Series({name: np.count_nonzero(~np.isnan(columns[name])) for name in sample})
-    yield from counts.index[counts < 0.7 * counts.quantile(0.75)]
+    counts = np.array([np.count_nonzero(~np.isnan(columns[name])) for name in sample.columns])
+    yield from sample.columns[counts < 0.7 * np.quantile(counts, 0.75)]
 
 
 def _lagged_copies(sample: pd.DataFrame) -> Iterator[str]:

@@ -56,11 +56,13 @@ def _complete_rows(
 ) -> tuple[Timeline, tuple[str, ...], list[str]]:
     """Transformed, standardised over every answer, and with the incomplete rows dropped."""
     timeline = diary.timeline
-    notes = list(diary.time_notes) if lagged else []
+    notes = list(diary.time_notes)
     varies = np.fmin.reduce(timeline.values, axis=0) < np.fmax.reduce(timeline.values, axis=0)
     items = _varying(diary.roles.items, varies, notes)
     timeline = replace(timeline, values=_columns(timeline.values, varies))
-    timeline = timeline.take(~np.isnan(timeline.values).all(axis=1), "prompts with no answers")
+    timeline = timeline.take(
+        (~np.isnan(timeline.values)).sum(axis=1) > 0, "prompts with no answers"
+    )
     notes += checks.odd_distributions(timeline.values, items)
     timeline = replace(
         timeline, values=adjustments.transformed(timeline.values, preparation.transform)
@@ -69,7 +71,7 @@ def _complete_rows(
         timeline = adjustments.imputed(timeline)
         notes.append(_IMPUTED)
     notes += checks.costliest_item(timeline, items, lagged=lagged)
-    complete = ~np.isnan(timeline.values).any(axis=1)
+    complete = np.isnan(timeline.values).sum(axis=1) == 0
     values = timeline.values - np.nanmean(timeline.values, axis=0)
     values /= np.nanstd(values, axis=0, ddof=1).clip(1e-150)
     return replace(timeline, values=values).take(complete, "prompts answered in part"), items, notes
@@ -155,8 +157,10 @@ def _summarise(
     notes += checks.duplicate_items(scatter, items) if count > 10 else ()
     effective = float(count)
     if centring:
-        scatter += centring.lost_scatter(blocks, centring.autocovariances(series))
-        effective = max(1.0, min(count, count - centring.leverage(blocks[0]) + 1))
+        scatter = centring.corrected(scatter, blocks, series)
+        # One mean is in the score already. Lag pairs pay twice: the correction is estimated too.
+        spent = np.clip(centring.leverage(blocks[0]) - 1, 0, count - 1) / count
+        effective = max(1.0, float(count * (1 - spent) ** len(blocks)))
     unit = "lag pair" if lagged else "row"
     if effective < max(20, 3 * len(items)):
         notes.append(

@@ -121,7 +121,7 @@ class _KeyFinder:
         self.names[role], self.keys[role] = name, column
 
     def _take_given(self, role: str, name: str) -> None:
-        label = Reading.param[role].label.lower()
+        label = str(Reading.param[role].label).lower()
         if name in self.items or name in self.names.values():
             message = f"'{name}' cannot be the {label} and have another role too."
         elif role in ("day", "beep", "time") and not self._is_readable(name):
@@ -237,7 +237,7 @@ class _KeyFinder:
         return bool(column.groupby(person).nunique().max() > 1)
 
     def _unnamed_person(self) -> str | None:
-        """A column with an unknown name that tells apart rows of the same time, or blocks of rows."""
+        """A column of unknown name that tells apart rows of one time, or blocks of rows."""
         clocked = not self.names.keys().isdisjoint(("day", "beep", "time"))
         if clocked and self._repeats() < 0.2:
             return None

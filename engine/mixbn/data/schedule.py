@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from mixbn.data.cells import Flags, Floats, Integers
-from mixbn.data.options import NO_COLUMN
 from mixbn.data.wording import UnsettledError
 
 LONG_GAP = 1.5
@@ -49,9 +48,8 @@ def build_schedule(keys: pd.DataFrame) -> Schedule:
     elif time is not None and dated:
         day = _waking_day(time)
     elif within is not None and (beep is not None or hourly) and _restarts(series, within):
-        day = (
-            pd.Series(within).groupby(series).diff().le(0).groupby(series).cumsum().to_numpy(float)
-        )
+        restarts = pd.Series(within).groupby(series).diff().le(0)
+        day = np.asarray(restarts.groupby(series).cumsum(), dtype=float)
         notes.append("No column gives the day, so a new one starts wherever the count restarts.")
     if within is None:
         within = _row_order(series, day, notes)
@@ -102,16 +100,16 @@ def _series(keys: pd.DataFrame) -> Integers:
     if len(roles) == keys.shape[1]:  # In row order, an unnamed row must still leave a gap.
         labels = labels.ffill()
     series = labels.groupby(roles).ngroup()
-    return series.fillna(-1).to_numpy(np.int64)
+    return np.asarray(series.fillna(-1), dtype=np.int64)
 
 
 def _as_numbers(keys: pd.DataFrame, role: str) -> Floats | None:
     if role not in keys:
         return None
-    column = keys[role]
+    column: Any = keys[role]
     if column.dtype.kind == "M":
         column = column - pd.Timestamp("1970-01-01")
-    return (column / pd.Timedelta(days=1) if column.dtype.kind == "m" else column).to_numpy(float)
+    return np.asarray(column / pd.Timedelta(days=1) if column.dtype.kind == "m" else column, float)
 
 
 def _unwrapped(day: Floats, series: Integers) -> Floats:
@@ -158,18 +156,18 @@ def _row_order(series: Integers, day: Floats | None, notes: list[str]) -> Floats
         if blocks > 1.2 * len(pd.DataFrame({"series": series, "day": day}).value_counts()):
             raise UnsettledError(
                 "The same days come back in several places. Choose the column that tells those "
-                f"rows apart: the person, the study period or the beep; or '{NO_COLUMN}' as the day.",
+                "rows apart: the person, the study period or the beep.",
                 option="period" if series.max() > 0 else "id",
             )
         notes.append(_ORDER_NOTE.format("beep or time within a day"))
     groups = [series] if day is None else [series, day]
-    return pd.Series(series).groupby(groups).cumcount().to_numpy(float) + 1
+    return np.asarray(pd.Series(series).groupby(groups).cumcount() + 1, dtype=float)
 
 
 def _numbered(beep: Floats) -> Floats:
     """Beeps named by their hour (9, 13, 17) become 1, 2, 3."""
     distinct, ranks = np.unique(beep, return_inverse=True)
-    return beep if np.any(np.diff(distinct) == 1) else ranks + 1.0
+    return beep if np.any(np.diff(distinct) == 1) else ranks.astype(float) + 1
 
 
 def _share_of_day(within: Floats) -> Floats:
@@ -205,7 +203,11 @@ def _fixed_slots(series: Integers, day: Floats, time: Floats) -> Floats | None:
     sizes, moves = np.bincount(slots), _gaps(series, day, slots.astype(float))
     if not len(moves) or sizes.min() < 0.25 * sizes.max():
         return None
-    return slots + 1.0 if np.mean(moves == 0) < 0.05 and np.mean(moves == 1) > 0.4 else None
+    return (
+        slots.astype(float) + 1
+        if np.mean(moves == 0) < 0.05 and np.mean(moves == 1) > 0.4
+        else None
+    )
 
 
 def _steps(series: Integers, day: Floats, axis: Floats, usual: float) -> Integers:
@@ -213,7 +215,7 @@ def _steps(series: Integers, day: Floats, axis: Floats, usual: float) -> Integer
     # A second submission minutes after the first answers the same prompt.
     jumps = np.where(gaps < 0.1, 0, np.maximum(1, np.ceil(gaps - LONG_GAP + 1 - 1e-6)))
     same_day = continues(series, day)
-    prompts_a_day = len(day) / max(1, np.sum(~same_day))
+    prompts_a_day = len(day) / np.count_nonzero(~same_day)
     nights = 2 + (np.diff(day, prepend=day[:1]) - 1) * round(prompts_a_day)
     jumps = np.where(same_day, jumps, np.where(continues(series), nights, FAR))
     return np.cumsum(np.minimum(jumps, FAR).astype(np.int64))

@@ -52,12 +52,13 @@ def choose_items(
     table: Table, reading: Reading, roles: Roles, schedule: Schedule
 ) -> tuple[pd.DataFrame, list[str]]:
     """The items' answers in the table's order, and notes."""
+    notes: list[str] = []
     if reading.items:
         names = dict.fromkeys(table.find(name, "items") for name in reading.items)
         found = {name: read_answers(table, name, reading) for name in names}
         if wordy := [name for name, answers in found.items() if answers is None]:
             raise unreadable(table, wordy)
-        items, notes = {name: answers for name, answers in found.items() if answers}, []
+        items = {name: answers for name, answers in found.items() if answers}
     else:
         items, notes = _guess_items(table, reading, roles, schedule)
     if len(items) < 2:

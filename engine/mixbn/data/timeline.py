@@ -1,7 +1,7 @@
 """The cleaned answers in time order: one row for each prompt."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from mixbn.data.wording import UnsettledError
 
 @dataclass(frozen=True)
 class Step:
-    """One line of the ledger: what was lost (or, if negative, gained) and how many rows are left."""
+    """One line of the ledger: how many rows were lost (or gained) and how many are left."""
 
     label: str
     lost: int
@@ -74,7 +74,7 @@ def labelled_answers(
 ) -> pd.DataFrame:
     keys = keys.iloc[timeline.rows]
     dated = [role for role in ("time", "day") if role in keys and keys[role].dtype.kind == "M"]
-    time = keys[dated[0]] if dated else pd.Series(timeline.clock, index=keys.index)
+    time: Any = keys[dated[0]] if dated else pd.Series(timeline.clock, index=keys.index)
     if dated == ["day"]:
         time = time + pd.to_timedelta(timeline.clock % 1, unit="D").round("s")
     labels = [keys[role] if role in keys else np.full(len(keys), "") for role in KEY_ROLES[:2]]
@@ -87,7 +87,7 @@ def labelled_answers(
 def compliance(timeline: Timeline, people: "pd.Index[str]") -> pd.DataFrame:
     """For each person: prompts due, answered and complete, lag pairs, and the share answered."""
     missing = np.isnan(timeline.values)
-    complete = ~missing.any(axis=1)
+    complete = missing.sum(axis=1) == 0
     # A missed prompt may have no row, so what was due is worked out from the fullest days.
     steps = pd.Series(timeline.step).groupby([timeline.series, timeline.day])
     spans = steps.max() - steps.min() + 1
