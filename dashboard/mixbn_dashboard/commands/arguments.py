@@ -1,6 +1,7 @@
 """Command-line options, derived from the engine's declarations."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 import param
@@ -26,6 +27,8 @@ def given(arguments: argparse.Namespace, options: type[mixbn.Options]) -> dict[s
 
 
 def _how_to_parse(parameter: Any) -> dict[str, Any]:
+    if parameter.name == "knowledge":
+        return {"type": Path, "metavar": "FILE"}
     if isinstance(parameter, param.Boolean):
         return {"action": argparse.BooleanOptionalAction}
     if isinstance(parameter, param.Selector):

@@ -2,12 +2,15 @@
 
 import graphlib
 import math
+import os
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from mixbn.compiling import Bools
+from mixbn.data.edge_table import read_edges
 from mixbn.errors import InputError
 
 BELIEFS = {"required": 1.0, "likely": 0.8, "unlikely": 0.02, "forbidden": 0.0}
@@ -22,6 +25,44 @@ class Belief(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.parent} → {self.child} ({'lagged' if self.lag else 'same time'})"
+
+
+def plain_rows(knowledge: Any) -> Any:
+    """Rows that JSON can hold, from rows or from anything that `read_edges` takes."""
+    if isinstance(knowledge, str | os.PathLike | pd.DataFrame | dict):
+        return _rows_of_table(knowledge)
+    if not isinstance(knowledge, Iterable):
+        return [] if knowledge is None else knowledge
+    return [_plain_row(row) for row in knowledge]
+
+
+def _plain_row(row: Any) -> Any:
+    _parse_belief(row)
+    cells = [cell.item() if isinstance(cell, np.generic) else cell for cell in row]
+    return cells if isinstance(row, list) else tuple(cells)
+
+
+def _rows_of_table(source: Any) -> list[Any]:
+    try:
+        edges = read_edges(source)
+    except InputError as error:
+        raise _contradiction(str(error)) from error
+    named = [column for column in edges.columns if column.lower() == "belief"]
+    if len(named) != 1:
+        raise _contradiction("the table needs the columns from, to and belief, and may have lag.")
+    if any(edges["group"]):
+        raise _contradiction("it holds for all groups alike, so remove the column 'group'.")
+    beliefs = edges[named[0]].astype(object).map(_word_or_number)
+    rows = zip(edges["from"], edges["to"], edges["lag"], beliefs, strict=True)
+    return [_plain_row(row) for row in rows]
+
+
+def _word_or_number(cell: Any) -> str | float:
+    text = "" if pd.isna(cell) else str(cell).strip().lower()
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return text
 
 
 def parse_beliefs(rows: Iterable[Sequence[Any]]) -> list[Belief]:

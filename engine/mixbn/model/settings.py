@@ -1,6 +1,6 @@
 """Every setting of an analysis, with its default, bounds and help."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import param
 
@@ -18,6 +18,20 @@ MODES = {
     "dynamic": Mode(False, True, "What predicts what at the next prompt."),
     "mixed": Mode(True, True, "Both: links at the same moment, and to the next prompt."),
 }
+_SAME_TIME = tuple(name for name, mode in MODES.items() if mode.same_time)
+_LAGGED = tuple(name for name, mode in MODES.items() if mode.lagged)
+_CHAINED = ("auto", "structure", "order")
+APPLIES_WHEN: dict[str, dict[str, tuple[object, ...]]] = {
+    "self_loops": {"mode": _LAGGED},
+    "same_time_links": {"mode": _SAME_TIME, "prior": ("sparse",)},
+    "lagged_links": {"mode": _LAGGED, "prior": ("sparse",)},
+    "self_loop_chance": {"mode": _LAGGED, "prior": ("sparse",), "self_loops": (True,)},
+    "candidates": {"sampler": ("order",)},
+    "burn_in": {"sampler": _CHAINED},
+    "thinning": {"sampler": _CHAINED},
+    "start": {"sampler": ("auto", "structure")},
+}
+"""The values that other settings must have for one to matter. Those not listed always do."""
 DEFAULT_TOLERANCE = 0.05
 _ABOVE_ZERO = (False, True)
 
@@ -79,7 +93,8 @@ class Settings(Preparation):
     knowledge = param.List(
         default=[],
         label="Prior knowledge",
-        doc="Edges that are required, forbidden, or more or less likely.",
+        doc="A table of edges with the columns from, to, lag (0 if left out) and belief: "
+        "required, likely, unlikely, forbidden, or a probability.",
     )
     bge_scale = param.Number(
         default=0.5,
@@ -168,18 +183,52 @@ class Settings(Preparation):
         doc="The same seed gives the same draws. Empty: a fresh one, which is recorded.",
     )
 
+    def __init__(self, **values: Any) -> None:
+        """`knowledge` may also be a DataFrame or a file, and is kept as a list of its rows."""
+        if "knowledge" in values:
+            # Imported late, as it brings pandas and numba.
+            from mixbn.model.knowledge import plain_rows
 
+            values["knowledge"] = plain_rows(values["knowledge"])
+        super().__init__(**values)
+
+    def applies(self, name: str) -> bool:
+        """Whether this setting has any effect, given the others."""
+        conditions = APPLIES_WHEN.get(name, {})
+        return all(getattr(self, other) in values for other, values in conditions.items())
+
+    def ignored(self) -> list[str]:
+        """The settings that were changed from their defaults, but do not apply."""
+        changed = (name for name in APPLIES_WHEN if getattr(self, name) != self.param[name].default)
+        return [name for name in changed if not self.applies(name)]
+
+    def in_effect(self) -> Self:
+        """A copy with the ignored settings back at their defaults."""
+        return self.replace(**{name: self.param[name].default for name in self.ignored()})
+
+
+_THESIS = {"prior": "uniform", "tolerance": 0.0, "trend": "none"}
 PRESETS: dict[str, dict[str, object]] = {
-    # The structure MCMC of Korre's thesis, section 5.1.
+    # Korre's thesis, section 4.1.1. Its appendix sets the fan-in to the number of all parents.
     "thesis": {
+        **_THESIS,
         "sampler": "structure",
-        "prior": "uniform",
-        "fan_in": 3,
+        "fan_in": None,
+        "candidates": None,
         "start": "empty",
         "iterations": 500_000,
         "burn_in": 100_000,
         "thinning": 1000,
-        "tolerance": 0.0,
-        "trend": "none",
+    },
+    # Section 4.1.2.
+    "thesis-order": {
+        **_THESIS,
+        "sampler": "order",
+        "fan_in": 3,
+        "candidates": 10,
+        "start": "random",
+        "iterations": 5000,
+        "burn_in": 2000,
+        "thinning": 100,
     },
 }

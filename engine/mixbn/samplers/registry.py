@@ -1,12 +1,27 @@
 """The samplers, by the names that the settings use."""
 
-from mixbn.model.settings import Settings
+from mixbn.model.settings import APPLIES_WHEN, Settings
 from mixbn.model.target import Target
 from mixbn.samplers.auto import AutoSampler
 from mixbn.samplers.base import Sampler
+from mixbn.samplers.exact import ExactSampler
+from mixbn.samplers.order import OrderSampler
+from mixbn.samplers.structure import StructureSampler
 
-SAMPLERS: dict[str, type[Sampler]] = {"auto": AutoSampler}
+SAMPLERS: dict[str, type[Sampler]] = {
+    "auto": AutoSampler,
+    "structure": StructureSampler,
+    "order": OrderSampler,
+    "exact": ExactSampler,
+}
 
 
 def make_sampler(target: Target, settings: Settings) -> Sampler:
-    return SAMPLERS[settings.sampler](target, settings)
+    sampler = SAMPLERS[settings.sampler](target, settings.in_effect())
+    # Nobody expects self-loops of a static network, but they may expect these to have worked.
+    unused = [name for name in settings.ignored() if "sampler" in APPLIES_WHEN[name]]
+    if unused:
+        labels = ", ".join(settings.param[name].label for name in unused)
+        note = f"The {settings.sampler} sampler has no use for these settings: {labels}."
+        sampler.notes = (*sampler.notes, note)  # type: ignore[misc]
+    return sampler

@@ -1,0 +1,194 @@
+"""Order MCMC (Friedman and Koller): flip two nodes of an order, and draw a graph that fits it."""
+
+import math
+
+import numpy as np
+
+from mixbn.compiling import Bits, Bools, Floats, Ints, inlined_kernel, inner_kernel, kernel
+from mixbn.model.bge import family_score
+from mixbn.model.settings import Settings
+from mixbn.model.target import Target
+from mixbn.samplers.base import Sampler, State
+from mixbn.samplers.parent_sets import (
+    ParentSets,
+    add_member,
+    check_size,
+    draw_family,
+    make_parent_sets,
+)
+
+_NEGLIGIBLE = 1e-18
+_BIAS = (
+    "Order MCMC is biased: it counts a network once for each order of the items that fits it, "
+    "which favours networks with few same-time links and short paths."
+)
+
+
+class OrderSampler(Sampler):
+    default_burn_in = 10_000
+    default_thinning = 10
+
+    def __init__(self, target: Target, settings: Settings) -> None:
+        super().__init__(target, settings)
+        check_size(target, "Order MCMC", settings.candidates)
+        notes = [_BIAS] if target.allowed[:, : len(target.allowed)].any() else []
+        if settings.candidates and settings.candidates < target.allowed.sum(axis=1).max():
+            notes.append(
+                f"Only each item's {settings.candidates} best single parents were considered. "
+                "Other arrows have probability 0 for that reason, whatever the data say."
+            )
+        self.notes = tuple(notes)  # type: ignore[misc]
+
+    def prepare(self) -> None:
+        allowed = best_candidates(self.target, self.settings.candidates)
+        self._table = make_parent_sets(self.target._replace(allowed=allowed))
+        self._decay = np.exp(np.minimum(np.diff(self._table.log_weights, append=0.0), 0.0))
+
+    def init(self, rng: np.random.Generator) -> State:
+        """A random order in which required parents come before their children."""
+        waiting = rng.permutation(len(self.target.required)).tolist()
+        order = []
+        while waiting:
+            order.append(next(n for n in waiting if not self.target.required[n, waiting].any()))
+            waiting.remove(order[-1])
+        return {"order": np.array(order, np.int64)}
+
+    def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> None:
+        _draw(self._table, self._decay, state["order"], rng, self.thinning, graphs)
+
+
+def best_candidates(target: Target, count: int | None) -> Bools:
+    """Each node's required parents, and so many others that do best as its only parent."""
+    optional = target.allowed & ~target.required
+    merit = np.where(optional, target.log_odds, -np.inf)
+    _add_single_parent_scores(target, merit)
+    rank = np.argsort(np.argsort(-merit, axis=1, kind="stable"), axis=1)
+    return np.asarray(target.required | (optional & (rank < (count or rank.size))))
+
+
+@kernel
+def _add_single_parent_scores(target: Target, merit: Floats) -> None:
+    family, factor = np.empty(2, np.int64), np.empty((2, 2))
+    for child in range(merit.shape[0]):
+        for parent in range(merit.shape[1]):
+            if target.allowed[child, parent]:
+                family[0], family[1] = parent, child
+                merit[child, parent] += family_score(target, family, factor)
+
+
+@kernel
+def _draw(
+    table: ParentSets,
+    decay: Floats,
+    order: Ints,
+    rng: np.random.Generator,
+    thinning: int,
+    graphs: Bools,
+) -> None:
+    nodes = len(order)
+    earlier = np.zeros(table.members.shape[1], np.uint64)
+    scores, proposed = np.zeros(nodes), np.zeros(nodes)
+    _score_stretch(table, decay, order, np.int64(0), nodes, earlier, scores)
+    for draw in range(len(graphs)):
+        for _ in range(thinning):
+            _flip(table, decay, order, rng, earlier, scores, proposed)
+        _mark_first(order, 0, earlier)
+        for position in range(nodes):
+            node = order[position]
+            heaviest = _heaviest_within(table, node, earlier)
+            goal = rng.random() * math.exp(scores[position] - table.log_weights[heaviest])
+            _, entry = _add_up(table, decay, node, heaviest, earlier, goal)
+            draw_family(table, node, entry, rng, graphs[draw])
+            add_member(earlier, node)
+
+
+@inner_kernel
+def _flip(
+    table: ParentSets,
+    decay: Floats,
+    order: Ints,
+    rng: np.random.Generator,
+    earlier: Bits,
+    scores: Floats,
+    proposed: Floats,
+) -> None:
+    # The two may be the same: otherwise equally good orders would alternate in lockstep.
+    one, other = int(rng.random() * len(order)), int(rng.random() * len(order))
+    start, stop = min(one, other), max(one, other) + 1
+    order[one], order[other] = order[other], order[one]
+    _score_stretch(table, decay, order, start, stop, earlier, proposed)
+    log_ratio = 0.0
+    for position in range(start, stop):
+        log_ratio += proposed[position] - scores[position]
+    if rng.random() < math.exp(log_ratio):
+        for position in range(start, stop):
+            scores[position] = proposed[position]
+    else:
+        order[one], order[other] = order[other], order[one]
+
+
+@inner_kernel
+def _score_stretch(
+    table: ParentSets,
+    decay: Floats,
+    order: Ints,
+    start: int,
+    stop: int,
+    earlier: Bits,
+    scores: Floats,
+) -> None:
+    """For these positions, the log weight of all parent sets among the nodes before them."""
+    _mark_first(order, start, earlier)
+    for position in range(start, stop):
+        node = order[position]
+        heaviest = _heaviest_within(table, node, earlier)
+        scores[position] = -math.inf
+        if heaviest >= 0:
+            total, _ = _add_up(table, decay, node, heaviest, earlier, math.inf)
+            scores[position] = table.log_weights[heaviest] + math.log(total)
+        add_member(earlier, node)
+
+
+@inlined_kernel
+def _mark_first(order: Ints, count: int, earlier: Bits) -> None:
+    for word in range(len(earlier)):
+        earlier[word] = 0
+    for position in range(count):
+        add_member(earlier, order[position])
+
+
+@inlined_kernel
+def _heaviest_within(table: ParentSets, node: int, earlier: Bits) -> int:
+    """The first parent set that fits, or -1 if a required parent comes too late."""
+    for entry in range(table.bounds[node], table.bounds[node + 1]):
+        if _is_within(table, entry, earlier):
+            return entry
+    return -1
+
+
+@inlined_kernel
+def _add_up(
+    table: ParentSets, decay: Floats, node: int, heaviest: int, earlier: Bits, goal: float
+) -> tuple[float, int]:
+    """Sum the sets that fit until the total passes the goal. Returns it and the last set added.
+
+    Weights are relative to the heaviest that fits, as beside the node's best they may all
+    underflow. `decay` is the ratio of the next set's weight to this one's.
+    """
+    total, weight, last = 0.0, 1.0, heaviest
+    for entry in range(heaviest, table.bounds[node + 1]):
+        fits = _is_within(table, entry, earlier)
+        total += weight * fits
+        last = max(last, entry * fits)
+        weight *= decay[entry]
+        if total > goal or weight < _NEGLIGIBLE:
+            break
+    return total, last
+
+
+@inlined_kernel
+def _is_within(table: ParentSets, entry: int, earlier: Bits) -> bool:
+    outside = table.members[entry, 0] & ~earlier[0]
+    for word in range(1, len(earlier)):
+        outside |= table.members[entry, word] & ~earlier[word]
+    return bool(outside == 0)

@@ -1,0 +1,211 @@
+"""Structure MCMC (Madigan and York): add, delete or reverse one edge at a time.
+
+A proposal is uniform over the graph's neighbourhood, so its Hastings ratio is that of the sizes of
+the two neighbourhoods.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+from mixbn.compiling import Bits, Bools, Ints, inlined_kernel, inner_kernel, kernel
+from mixbn.model.settings import Settings
+from mixbn.model.target import Target
+from mixbn.samplers.base import Sampler, State
+from mixbn.samplers.dag import (
+    Dag,
+    copy_graph,
+    is_marked,
+    is_only_path,
+    make_dag,
+    mark_descendants,
+    toggle,
+)
+from mixbn.samplers.families import Network, Scorer, make_network, make_scorer, refresh
+
+
+class Moves(NamedTuple):
+    """What the target permits, whatever the graph."""
+
+    possible: Ints
+    """Rows of child, parent, and 1 to reverse that edge or 0 to add or delete it."""
+    allowed_count: Ints
+    required_count: Ints
+    allowed_parents: Bits
+    """[node, word]: the same-time parents that it may have."""
+    reversible_children: Bits
+    """[node, word]: the children whose edge from it may be turned around."""
+
+
+def make_moves(target: Target) -> Moves:
+    nodes = len(target.allowed)
+    same_time = target.allowed[:, :nodes]
+    reversible = np.zeros_like(target.allowed)
+    reversible[:, :nodes] = same_time & ~target.one_way()
+    return Moves(
+        possible=np.argwhere(np.dstack([target.allowed & ~target.required, reversible])).copy("C"),
+        allowed_count=target.allowed.sum(axis=1, dtype=np.int64),
+        required_count=target.required.sum(axis=1, dtype=np.int64),
+        allowed_parents=make_dag(same_time.T).children,
+        reversible_children=make_dag(reversible).children,
+    )
+
+
+class StructureSampler(Sampler):
+    default_burn_in = 500_000
+    default_thinning = 200
+
+    def __init__(self, target: Target, settings: Settings) -> None:
+        super().__init__(target, settings)
+        self._moves = make_moves(target)
+
+    def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> None:
+        target, network = self.target, make_network(state["graph"])
+        _draw(target, self._moves, make_scorer(target), network, rng, self.thinning, graphs)
+        state["graph"] = network.dag.graph
+
+
+@kernel
+def _draw(
+    target: Target,
+    moves: Moves,
+    scorer: Scorer,
+    network: Network,
+    rng: np.random.Generator,
+    thinning: int,
+    graphs: Bools,
+) -> None:
+    for node in range(len(network.stale)):
+        refresh(target, scorer, network, node)
+    neighbours = count_neighbours(moves, network.dag, target.fan_in)
+    for draw in range(len(graphs)):
+        for _ in range(thinning if neighbours else 0):
+            neighbours = _step(target, moves, scorer, network, rng, neighbours)
+        copy_graph(network.dag.graph, graphs[draw])
+
+
+@inlined_kernel
+def _step(
+    target: Target,
+    moves: Moves,
+    scorer: Scorer,
+    network: Network,
+    rng: np.random.Generator,
+    neighbours: int,
+) -> int:
+    """Make one Metropolis-Hastings step, and return the size of the neighbourhood after it."""
+    dag = network.dag
+    child, parent, reverse = _propose(moves, dag, target.fan_in, rng)
+    log_ratio = network.gains[child, parent] + target.log_odds[child, parent]
+    if dag.graph[child, parent]:
+        log_ratio = -log_ratio
+    if reverse:
+        log_ratio += network.gains[parent, child] + target.log_odds[parent, child]
+    # The move is accepted if it leaves fewer neighbours than this, so most need no count.
+    limit = neighbours * math.exp(log_ratio) / rng.random()
+    if limit <= max(neighbours - most_neighbours_lost(dag), 1):
+        return neighbours
+    proposed = _move_and_count(moves, dag, target.fan_in, child, parent, reverse, neighbours)
+    if not proposed < limit:
+        _move(dag, child, parent, reverse)
+        return neighbours
+    network.stale[child] = True
+    refresh(target, scorer, network, child)
+    if reverse:
+        network.stale[parent] = True
+        refresh(target, scorer, network, parent)
+    return proposed
+
+
+@inlined_kernel
+def _propose(moves: Moves, dag: Dag, fan_in: int, rng: np.random.Generator) -> tuple[int, int, int]:
+    """A uniform choice among the valid moves: draw from all possible ones until one is."""
+    while True:
+        child, parent, reverse = moves.possible[int(rng.random() * len(moves.possible))]
+        if dag.graph[child, parent]:
+            if not reverse:
+                break
+            if dag.parent_count[parent] < fan_in and is_only_path(dag, parent, child):
+                break
+        elif not reverse and dag.parent_count[child] < fan_in:
+            if parent >= len(dag.graph):
+                break
+            mark_descendants(dag, child)
+            if not is_marked(dag, parent):
+                break
+    return child, parent, reverse
+
+
+@inlined_kernel
+def _move(dag: Dag, child: int, parent: int, reverse: int) -> None:
+    """Make a move or, the second time, undo it."""
+    toggle(dag, child, parent)
+    if reverse:
+        toggle(dag, parent, child)
+
+
+@inner_kernel
+def _move_and_count(
+    moves: Moves, dag: Dag, fan_in: int, child: int, parent: int, reverse: int, neighbours: int
+) -> int:
+    if parent < len(dag.graph):
+        _move(dag, child, parent, reverse)
+        return count_neighbours(moves, dag, fan_in)
+    # A lagged edge lies on no cycle, so it matters only to its own child.
+    others = neighbours - _count_moves_into(moves, dag, fan_in, child)
+    toggle(dag, child, parent)
+    return others + _count_moves_into(moves, dag, fan_in, child)
+
+
+@inlined_kernel
+def most_neighbours_lost(dag: Dag) -> int:
+    """A bound on what one move can take from a neighbourhood.
+
+    A new edge blocks one move for each pair of a node above it and a node below it, and may fill
+    its child. An edge that goes takes its own deletion and reversal with it.
+    """
+    nodes, columns = dag.graph.shape
+    return int(nodes * nodes // 4 + columns + 2)
+
+
+@inner_kernel
+def count_neighbours(moves: Moves, dag: Dag, fan_in: int) -> int:
+    count = 0
+    for node in range(len(dag.graph)):
+        count += _count_moves_into(moves, dag, fan_in, node)
+    return count
+
+
+@inner_kernel
+def _count_moves_into(moves: Moves, dag: Dag, fan_in: int, node: int) -> int:
+    """The valid deletions of the node's parents, and additions and reversals that give it one."""
+    if dag.parent_count[node] >= fan_in:
+        return int(dag.parent_count[node] - moves.required_count[node])
+    count = moves.allowed_count[node] - moves.required_count[node]
+    mark_descendants(dag, node)
+    for word in range(len(dag.reached)):
+        count -= _count_bits(dag.reached[word] & moves.allowed_parents[node, word])
+        reversible = dag.children[node, word] & moves.reversible_children[node, word]
+        if reversible:
+            count += _count_bits(reversible & ~_children_of_marked(dag, word))
+    return int(count)
+
+
+@inlined_kernel
+def _children_of_marked(dag: Dag, word: int) -> np.uint64:
+    children = np.uint64(0)
+    for marked_word in range(len(dag.reached)):
+        marked = dag.reached[marked_word]
+        while marked:
+            children |= dag.children[64 * marked_word + np.int64(trailing_zeros(marked)), word]
+            marked &= marked - np.uint64(1)
+    return children
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _count_bits(_: Any, bits: Any) -> Any:
+    return types.int64(bits), lambda context, builder, signature, values: builder.ctpop(values[0])

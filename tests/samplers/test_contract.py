@@ -1,0 +1,43 @@
+"""What the run asks of every sampler."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mixbn
+from mixbn.run.problem import Problem
+from mixbn.samplers.registry import SAMPLERS
+from tests.helpers import diary_of, small_series
+
+
+def test_every_choice_in_the_settings_exists():
+    assert list(SAMPLERS) == list(mixbn.Settings.param["sampler"].objects)
+
+
+@pytest.mark.parametrize("mode", mixbn.MODES)
+@pytest.mark.parametrize("name", SAMPLERS)
+def test_draws_do_not_depend_on_how_they_are_split(name, mode):
+    settings = mixbn.Settings(sampler=name, mode=mode, thinning=3, burn_in=0)
+    problem = Problem.pose(diary_of(small_series(5)), settings)
+    problem.sampler.prepare()
+
+    def draws(*cuts):
+        rng = np.random.default_rng(0)
+        state = problem.sampler.init(rng)
+        graphs = np.ones((200, *problem.target.allowed.shape), np.bool_)
+        for first, part in zip((0, *cuts), np.split(graphs, cuts), strict=True):
+            problem.sampler.advance(state, rng, first, part)
+        return graphs
+
+    assert (draws() <= problem.target.allowed).all()
+    np.testing.assert_array_equal(draws(), draws(1, 2, 50, 123))
+
+
+@pytest.mark.parametrize("name", SAMPLERS)
+def test_a_saved_run_goes_on_as_if_never_stopped(name):
+    data = diary_of(small_series(4))
+    settings = mixbn.Settings(sampler=name, thinning=1, burn_in=0, tolerance=0, seed=3)
+    saved = mixbn.fit(data, settings, iterations=300).to_bytes()
+    run = mixbn.Run(mixbn.load({"saved.mixbn": saved}))
+    run.run_longer()
+    pd.testing.assert_frame_equal(run.wait().edges, mixbn.fit(data, settings, iterations=600).edges)

@@ -1,0 +1,91 @@
+"""Structure MCMC against enumeration."""
+
+import graphlib
+
+import numba
+import numpy as np
+import pytest
+
+import mixbn
+from mixbn.run.problem import Problem
+from mixbn.samplers import structure
+from mixbn.samplers.dag import make_dag, random_graph
+from tests.helpers import assert_matches, diary_of, enumerated, small_series
+from tests.statistical.cases import KNOWLEDGE, every_case
+
+RUN = {"sampler": "structure", "trend": "none", "tolerance": 0, "seed": 1, "burn_in": 2000}
+
+
+def check(table, **settings):
+    result = mixbn.fit(diary_of(table), iterations=600_000, thinning=50, **RUN, **settings)
+    assert_matches(result, *enumerated(table, **settings))
+
+
+@every_case
+def test_matches_enumeration(settings):
+    check(small_series(4, rows=20, seed=1), **settings)
+
+
+def test_fails_without_the_hastings_ratio(monkeypatch):
+    @numba.njit
+    def move_without_counting(moves, dag, fan_in, child, parent, reverse, neighbours):
+        move(dag, child, parent, reverse)
+        return neighbours
+
+    move = structure._move
+    monkeypatch.setattr(structure, "_move_and_count", move_without_counting)
+    for caller in ("_step", "_draw"):
+        monkeypatch.setattr(structure, caller, numba.njit(getattr(structure, caller).py_func))
+    with pytest.raises(AssertionError, match="not strictly ordered"):
+        check(small_series(4, rows=20, seed=1), prior="uniform", fan_in=2)
+
+
+def is_valid(target, graph):
+    parents = {child: np.flatnonzero(row[: len(graph)]) for child, row in enumerate(graph)}
+    try:
+        graphlib.TopologicalSorter(parents).prepare()
+    except graphlib.CycleError:
+        return False
+    within = (target.required <= graph).all() and (graph <= target.allowed).all()
+    return within and graph.sum(axis=1).max() <= target.fan_in
+
+
+def neighbours(target, graph):
+    for child, parent in np.argwhere(target.allowed):
+        changed = graph.copy()
+        changed[child, parent] ^= True
+        if is_valid(target, changed):
+            yield changed.copy()
+        if graph[child, parent] and parent < len(graph):
+            changed[parent, child] = True
+            if is_valid(target, changed):
+                yield changed
+
+
+@pytest.mark.parametrize(
+    ("nodes", "graphs", "settings"),
+    [
+        (6, 10, {"knowledge": KNOWLEDGE, "fan_in": 3}),
+        (8, 10, {"mode": "static"}),
+        (66, 1, {"mode": "static", "fan_in": 3}),
+    ],
+)
+def test_neighbourhood_sizes(nodes, graphs, settings):
+    target = Problem.pose(diary_of(small_series(nodes)), mixbn.Settings(**settings)).target
+    moves, rng = structure.make_moves(target), np.random.default_rng(0)
+
+    def count(graph):
+        return structure.count_neighbours(moves, make_dag(graph), target.fan_in)
+
+    for _ in range(graphs):
+        graph = random_graph(target, rng, 2.0)
+        sizes = [count(neighbour) for neighbour in neighbours(target, graph)]
+        assert count(graph) == len(sizes)
+        assert len(sizes) - min(sizes) <= structure.most_neighbours_lost(make_dag(graph))
+
+
+def test_a_graph_with_no_neighbours_stays():
+    knowledge = [("x0", "x1", 0, "required"), ("x1", "x0", 0, "forbidden")]
+    data = diary_of(small_series(2))
+    result = mixbn.fit(data, mode="static", knowledge=knowledge, iterations=10_000, **RUN)
+    assert result.edges["p_dag"].tolist() == [1.0]
