@@ -6,10 +6,13 @@ from .analysis.simulation_options import Simulation as Simulation
 from .data.diary import Diary as Diary
 from .data.diary import read as read
 from .data.edge_table import read_edges as read_edges
+from .data.files import MOST_BYTES as MOST_BYTES
 from .data.observations import Observations as Observations
 from .data.observations import prepare as prepare
+from .data.options import NO_COLUMN as NO_COLUMN
 from .data.options import Preparation as Preparation
 from .data.options import Reading as Reading
+from .data.wording import UnsettledError as UnsettledError
 from .errors import InputError as InputError
 from .errors import RunError as RunError
 from .model.knowledge import BELIEFS as BELIEFS

@@ -47,4 +47,4 @@ def _valid_values(parameter: Any) -> str:
         upper = "at most" if parameter.inclusive_bounds[1] else "below"
         limits = [f"{word} {at}" for word, at in ((lower, low), (upper, high)) if at is not None]
         return f"{noun} that is {' and '.join(limits)}" if limits else noun
-    return {param.List: "a list", param.Dict: "a mapping"}.get(type(parameter), "text")
+    return "a list" if isinstance(parameter, param.List) else "text"

@@ -22,12 +22,12 @@ class BgePrior(NamedTuple):
     freedom: float
     """a: the degrees of freedom beyond the number of variables."""
 
-    def gram(self, scatter: Floats, mean: Floats, count: int) -> Floats:
+    def gram(self, scatter: Floats, mean: Floats, count: float) -> Floats:
         shrinkage = self.mean_weight * count / (self.mean_weight + count)
         gram = self.scale * np.eye(len(mean)) + scatter + shrinkage * np.outer(mean, mean)
         return np.ascontiguousarray(gram / (self.freedom + count))
 
-    def size_score(self, parents: int, count: int) -> float:
+    def size_score(self, parents: int, count: float) -> float:
         freedom = self.freedom + count
         return (
             math.log(self.mean_weight / (self.mean_weight + count)) / 2

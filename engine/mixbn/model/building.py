@@ -32,7 +32,7 @@ def build_target(observations: Observations, settings: Settings) -> Target:
     fan_in = min(settings.fan_in or columns, columns)
     knowledge.check_required(required, items, fan_in)
     prior = BgePrior(settings.bge_scale, settings.bge_mean_weight, settings.bge_freedom)
-    count = observations.count
+    count = observations.effective_count
     return Target(
         gram=prior.gram(observations.scatter, observations.mean, count),
         freedom=float(prior.freedom + count),

@@ -143,9 +143,15 @@ class Posterior:
 
     def matrix(self, column: str = "score", lag: int = 0) -> pd.DataFrame:
         """One column of `edges` as a square table: rows are "from" and columns are "to"."""
-        edges = self.edges[self.edges["lag"] == lag]
-        square = edges.pivot(index="from", columns="to", values=column)
-        return square.reindex(index=list(self.items), columns=list(self.items))
+        # The live heatmaps need only the scores, which are far cheaper than the whole table.
+        values = self.scores if column == "score" else self.edges[column].to_numpy()
+        nodes = len(self.items)
+        cells = np.full((nodes, 2 * nodes), np.nan, values.dtype)
+        cells[self.problem.cells] = values
+        square = cells[:, lag * nodes : (lag + 1) * nodes].T
+        return pd.DataFrame(
+            square, pd.Index(self.items, name="from"), pd.Index(self.items, name="to")
+        )
 
     @cached_property
     def _arrows(self) -> Floats:

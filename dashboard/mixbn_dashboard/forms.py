@@ -1,0 +1,78 @@
+"""Widgets that follow from the engine's declared options."""
+
+import contextlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import panel_material_ui as pmui
+import param
+
+
+class Form:
+    """An edit calls `on_edit(name=value)`. Setting the widgets through `show` does not."""
+
+    def __init__(self, declared: Mapping[str, Any], on_edit: Callable[..., None]) -> None:
+        self._declared, self._on_edit = declared, on_edit
+        self._showing = False
+        self.widgets: dict[str, Any] = {}
+
+    def add(self, name: str, widget: Any = None) -> Any:
+        """Bind a widget to an option, or make one from the option's declaration."""
+        widget = _widget_for(self._declared[name]) if widget is None else widget
+        widget.param.watch(lambda event: self._edited(name, event.new), "value")
+        self.widgets[name] = widget
+        return widget
+
+    def show(self, values: Mapping[str, Any], options: Mapping[str, Any] | None = None) -> None:
+        self._showing = True
+        try:
+            for name, widget in self.widgets.items():
+                changes = {"value": values[name]}
+                if isinstance(widget, pmui.TextInput):
+                    changes = dict.fromkeys(("value", "value_input"), _as_text(values[name]))
+                if options and name in options:
+                    changes["options"] = options[name]
+                widget.param.update(**changes)
+        finally:
+            self._showing = False
+
+    def _edited(self, name: str, value: Any) -> None:
+        if self._showing:
+            return
+        if isinstance(self.widgets[name], pmui.TextInput):
+            value = _from_text(self._declared[name], value.strip())
+        self._on_edit(**{name: value})
+
+
+def _widget_for(parameter: Any) -> Any:
+    common = {
+        "label": parameter.label,
+        "description": parameter.doc,
+        "size": "small",
+        "sizing_mode": "stretch_width",
+        "margin": (7, 0),
+    }
+    if isinstance(parameter, param.Boolean):
+        return pmui.Switch(value=parameter.default, **common)
+    if isinstance(parameter, param.Selector):
+        return pmui.Select(value=parameter.default, options=list(parameter.objects), **common)
+    # Numbers are typed as text too: a number field cannot be left empty for "no limit".
+    return pmui.TextInput(value=_as_text(parameter.default), **common)
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(value)
+    return "" if value is None else str(value).removesuffix(".0")
+
+
+def _from_text(parameter: Any, text: str) -> object:
+    """What cannot be converted is passed on, for the option's own check to name."""
+    if isinstance(parameter, param.List):
+        return [part.strip() for part in text.split(",") if part.strip()]
+    if not text:
+        return parameter.default
+    with contextlib.suppress(ValueError):
+        if isinstance(parameter, param.Number):
+            return int(text) if isinstance(parameter, param.Integer) else float(text)
+    return text

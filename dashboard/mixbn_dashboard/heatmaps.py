@@ -1,0 +1,45 @@
+"""The same-time and lagged heatmaps side by side, as more than one tab shows them."""
+
+from typing import Any
+
+import numpy as np
+import panel as pn
+
+import mixbn
+from mixbn_dashboard.parts import card, figure_pane, heading
+from mixbn_dashboard.plots.heatmap import MOST_LABELS, Heatmap
+from mixbn_dashboard.workspace import Workspace
+
+_TITLES = (
+    ("Same time", "what goes together at one moment"),
+    ("Next prompt", "what predicts what (lag 1); self-loops lie on the diagonal"),
+)
+_PIXELS_FOR_LABELS = 130
+_LEAST_ROW_PIXELS = 9
+
+
+class HeatmapPair:
+    def __init__(self, **layout: Any) -> None:
+        self.heatmaps = [Heatmap(lag) for lag in (0, 1)]
+        cards = [
+            card(heading(*title), figure_pane(heatmap.figure))
+            for title, heatmap in zip(_TITLES, self.heatmaps, strict=True)
+        ]
+        self.layout = pn.Row(*cards, sizing_mode="stretch_both", **layout)
+
+    def show(self, workspace: Workspace, result: mixbn.Result | None) -> None:
+        items = result.items if result else workspace.data.roles.items
+        mode = result.settings.mode if result else workspace.settings.mode
+        for lag, heatmap in enumerate(self.heatmaps):
+            if not mixbn.MODES[mode][lag]:
+                instead = f"A {mode} network has no such links."
+            else:
+                instead = "" if result and result.steps else "The links will appear here."
+            scores = result.matrix(lag=lag) if result else np.full((len(items),) * 2, np.nan)
+            heatmap.show(items, np.asarray(scores), instead)
+        rows = min(max(len(items), 20), MOST_LABELS)
+        self.layout.min_height = _PIXELS_FOR_LABELS + _LEAST_ROW_PIXELS * rows
+
+    def set_dark(self, dark: bool) -> None:
+        for heatmap in self.heatmaps:
+            heatmap.set_dark(dark)

@@ -1,0 +1,146 @@
+"""A heatmap of edges: rows are "from" and columns are "to"."""
+
+import math
+from collections.abc import Sequence
+
+import holoviews as hv
+import numpy as np
+from bokeh.core.properties import value
+from bokeh.models import (
+    ColumnDataSource,
+    CustomJSHover,
+    CustomJSTickFormatter,
+    FixedTicker,
+    HoverTool,
+)
+from numpy.typing import NDArray
+
+from mixbn_dashboard.plots.style import (
+    BACKGROUNDS,
+    FONT,
+    add_placeholder,
+    probability_palette,
+    render,
+    set_label_size,
+)
+
+MOST_LABELS = 60
+_MOST_ITEMS_WITH_NUMBERS = 14
+_LEAST_NUMBER_SHOWN = 0.1
+_SENTENCE = """
+const items = names.data.item
+const source = items[items.length - 1 - Math.floor(special_vars.y)]
+const target = items[Math.floor(special_vars.x)]
+if (Number.isNaN(value)) return `${source} → ${target} is not part of this network.`
+const chance = `The probability is ${value.toFixed(2)} that ${source}`
+if (lag == 0) return `${chance} goes with ${target} at the same moment, by a link that ` +
+    `points to ${target} or has no direction.`
+return `${chance} predicts ${source == target ? "itself" : target} at the next prompt.`
+"""
+
+
+class Heatmap:
+    def __init__(self, lag: int, longest_label: int = 20) -> None:
+        self._lag, self._longest_label, self._dark = lag, longest_label, False
+        self._items: Sequence[str] = ()
+        self._matrix: NDArray[np.float64] = np.zeros((0, 0))
+        cells = hv.Image(np.zeros((2, 2)), ["to", "from"], "score").opts(
+            clim=(0, 1),
+            colorbar=True,
+            clabel="",
+            colorbar_opts={"width": 8, "padding": 6},
+            cticks=[0, 0.5, 1],
+            clipping_colors={"NaN": "transparent"},
+            backend="bokeh",
+        )
+        self.figure = render(cells)
+        [self._image] = self.figure.renderers
+        self._names = ColumnDataSource({"item": []})
+        self._numbers = {
+            colour: self.figure.text(
+                source=ColumnDataSource({"x": [], "y": [], "text": []}),
+                text_color=colour,
+                text_align="center",
+                text_baseline="middle",
+                text_font=value(FONT),
+                text_font_size="11px",
+            ).data_source
+            for colour in ("black", "white")
+        }
+        sentence = CustomJSHover(args={"names": self._names, "lag": lag}, code=_SENTENCE)
+        self.figure.tools = [
+            HoverTool(
+                renderers=[self._image],
+                tooltips='<div style="max-width: 240px; font-size: 13px">@image{custom}</div>',
+                formatters={"@image": sentence},
+            )
+        ]
+        self._borders = self.figure.multi_line([], [], line_width=1)
+        self._placeholder = add_placeholder(self.figure)
+        self.set_dark(False)
+
+    def show(self, items: Sequence[str], matrix: NDArray[np.float64], instead: str = "") -> None:
+        """Draw a [from, to] matrix, in which NaN is no cell. `instead` is written across it."""
+        if items != self._items:
+            self._label(items)
+        self._matrix, self._placeholder.text = matrix, instead
+        size = len(items)
+        image = np.ascontiguousarray(matrix[::-1], np.float32)
+        self._image.data_source.data = {
+            "image": [image], "x": [0], "y": [0], "dw": [size], "dh": [size]
+        }  # fmt: skip
+        self._write_numbers()
+
+    def set_dark(self, dark: bool) -> None:
+        self._dark = dark
+        self._image.glyph.color_mapper.palette = probability_palette(self._lag, dark)
+        self._borders.glyph.line_color = BACKGROUNDS[dark]
+        self._write_numbers()
+
+    def _write_numbers(self) -> None:
+        size = len(self._items)
+        shown = (self._matrix >= _LEAST_NUMBER_SHOWN) & (size <= _MOST_ITEMS_WITH_NUMBERS)
+        on_dark_cell = (self._matrix > 0.6) != self._dark
+        for colour, cells in (("white", shown & on_dark_cell), ("black", shown & ~on_dark_cell)):
+            rows, columns = np.nonzero(cells)
+            if len(rows) or len(self._numbers[colour].data["x"]):
+                texts = [f"{score:.2f}".removeprefix("0")[:3] for score in self._matrix[cells]]
+                self._numbers[colour].data = {
+                    "x": columns + 0.5,
+                    "y": size - rows - 0.5,
+                    "text": texts,
+                }
+
+    def _label(self, items: Sequence[str]) -> None:
+        self._items, size = items, len(items)
+        self._names.data = {"item": list(items)}
+        labels = shorten(items, self._longest_label)
+        figure = self.figure
+        for axis, ordered in ((figure.xaxis[0], labels), (figure.yaxis[0], labels[::-1])):
+            axis.ticker = FixedTicker(ticks=list(np.arange(0, size, -(-size // MOST_LABELS)) + 0.5))
+            # A formatter's labels are plain text, where an override's may be read as TeX.
+            axis.formatter = CustomJSTickFormatter(
+                args={"labels": ordered}, code="return labels[Math.floor(tick)] ?? ''"
+            )
+            set_label_size(axis, min(max(360 // size, 9), 12))
+        figure.xaxis.major_label_orientation = math.pi / (4 if size <= 20 else 3)
+        cuts = [[cut, cut] for cut in range(1, size)] if size <= MOST_LABELS else []
+        across = [[0, size]] * len(cuts)
+        self._borders.data_source.data = {"xs": cuts + across, "ys": across + cuts}
+        for span in (figure.x_range, figure.y_range):
+            span.update(start=0, end=size)
+
+
+def shorten(names: Sequence[str], longest: int) -> list[str]:
+    """Cut the ends off long names, or their middles if only the ends tell them apart."""
+    names = [" ".join(name.split()) for name in names]
+    for tail in (0, longest // 2):
+        labels = [
+            f"{name[: longest - 1 - tail].rstrip()}…{name[len(name) - tail :]}"
+            if len(name) > longest
+            else name
+            for name in names
+        ]
+        if len(set(labels)) == len(names):
+            break
+    return labels

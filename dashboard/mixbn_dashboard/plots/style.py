@@ -1,0 +1,67 @@
+"""Colours, and what all figures have in common."""
+
+import json
+from typing import Any
+
+import holoviews as hv
+import holoviews.plotting.bokeh
+from bokeh.models import CustomJS, Node
+from bokeh.models.annotations.labels import Label
+from bokeh.palettes import interp_palette
+
+# From Okabe and Ito's and Paul Tol's colour-blind safe sets; all show on white and on near-black.
+EDGE_COLOURS = {"Same time": "#2b8cd6", "Lagged": "#e07b00", "Self-loop": "#009e73"}
+CHAIN_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#999999")
+FONT = "Roboto, 'Segoe UI', Helvetica, Arial, sans-serif"
+GREY = "#8a919c"
+BACKGROUNDS = {False: "#ffffff", True: "#121212"}
+"""By whether the theme is dark."""
+_RAMPS = {
+    (0, False): ("#f3f6fa", "#a9cdea", "#2b8cd6", "#0a3d73"),
+    (1, False): ("#faf6f1", "#f8cd98", "#e07b00", "#7f3400"),
+    (0, True): ("#232931", "#1f5384", "#2b8cd6", "#bfe3ff"),
+    (1, True): ("#2c2824", "#7d4a12", "#e07b00", "#ffdfb0"),
+}
+
+
+def probability_palette(lag: int, dark: bool) -> list[str]:
+    """Zero is close to the background, so that the links stand out in either theme."""
+    return list(interp_palette(_RAMPS[lag, dark], 100))
+
+
+def set_label_size(axis: Any, pixels: int) -> None:
+    """Size an axis's labels. The page's theme resets them to a size that has no room for 40."""
+    sizes = {"major_label_text_font_size": f"{pixels}px", "axis_label_standoff": 2}
+    if not axis.tags:
+        for name in sizes:
+            axis.js_on_change(name, CustomJS(code="cb_obj.setv(JSON.parse(cb_obj.tags[0]))"))
+    axis.update(tags=[json.dumps(sizes)], **sizes)
+
+
+def render(element: Any) -> Any:
+    """Draw with Bokeh once. Later frames go straight to its data sources, which is far faster."""
+    plot = hv.Store.renderers["bokeh"].get_plot(
+        element.opts(responsive=True, toolbar=None, backend="bokeh")
+    )
+    figure = plot.state
+    # WebGL is slower for plots this small, and far slower on a computer without a GPU.
+    figure.output_backend = "canvas"
+    figure.outline_line_color = None
+    figure.title.visible = False
+    figure.toolbar.active_drag = figure.toolbar.active_scroll = None
+    figure.background_fill_alpha = figure.border_fill_alpha = 0
+    for axis in figure.axis:
+        axis.update(major_tick_out=0, minor_tick_out=0, major_label_standoff=4)
+        set_label_size(axis, 11)
+    figure.min_border_bottom = figure.min_border_left = 0
+    return figure
+
+
+def add_placeholder(figure: Any) -> Label:
+    """A line in the middle of a figure, for when it has nothing to show."""
+    label = Label(
+        text_align="center", text_baseline="middle", text_color=GREY, text_font_size="13px"
+    )
+    label.update(x=Node(target="frame", symbol="center"), y=Node(target="frame", symbol="center"))
+    figure.add_layout(label)
+    return label

@@ -1,0 +1,78 @@
+"""Serves the page on this computer alone."""
+
+import threading
+import webbrowser
+from collections.abc import Callable
+from typing import Any
+from weakref import WeakValueDictionary
+
+import panel as pn
+from tornado.httputil import HTTPHeaders
+from tornado.ioloop import PeriodicCallback
+from tornado.web import OutputTransform
+
+import mixbn
+from mixbn_dashboard.page import Page
+from mixbn_dashboard.registry import Registry
+from mixbn_dashboard.workspace import Workspace
+
+ADDRESS = "127.0.0.1"
+FRAME_MILLISECONDS = 125
+_HEADERS = {
+    # The browser itself then refuses any request to another host.
+    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; "
+    "frame-ancestors 'none'; form-action 'self'",
+    "Referrer-Policy": "no-referrer",
+}
+
+
+class _PrivacyHeaders(OutputTransform):
+    def transform_first_chunk(
+        self, status_code: int, headers: HTTPHeaders, chunk: bytes, finishing: bool
+    ) -> tuple[int, HTTPHeaders, bytes]:
+        headers.update(_HEADERS)
+        return status_code, headers, chunk
+
+
+def serve(port: int, open_browser: bool, fill: Callable[[Workspace], None]) -> None:
+    """Serve until interrupted. `fill` sets up each new workspace."""
+    registry = Registry(fill)
+    shown: WeakValueDictionary[str, Any] = WeakValueDictionary()
+    server: Any = pn.io.server.get_server(
+        {"/": lambda: _open_page(registry, shown)},
+        address=ADDRESS,
+        port=port,
+        title="mixbn",
+        websocket_origin=[f"{host}:{port}" for host in (ADDRESS, "localhost")],
+        start=False,
+        transforms=[_PrivacyHeaders],
+    )
+    server.start()
+    PeriodicCallback(registry.tidy, 60_000).start()
+    threading.Thread(target=mixbn.compile_kernels, name="mixbn-compile", daemon=True).start()
+    url = f"http://{ADDRESS}:{server.port}/"
+    print(f"mixbn is at {url} (Ctrl-C ends it)", flush=True)
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    server.io_loop.start()
+
+
+def _open_page(registry: Registry, shown: WeakValueDictionary[str, Any]) -> Any:
+    document: Any = pn.state.curdoc
+    location: Any = pn.state.location
+    asked = pn.state.session_args.get("workspace", [b""])[0].decode(errors="replace")
+    key, workspace = registry.find(asked)
+    page = Page(workspace)
+
+    def attach() -> None:
+        earlier = shown.get(key)
+        # On a reload the earlier page is gone by now. If it is not, this is a copy of its address.
+        if earlier and earlier.session and earlier.session.connection_count:
+            location.param.update(reload=True, search="")
+            return
+        shown[key] = document.session_context
+        location.update_query(workspace=key)
+        document.add_periodic_callback(page.refresh, FRAME_MILLISECONDS)
+
+    pn.state.onload(attach)
+    return page.template

@@ -1,0 +1,151 @@
+"""The sidebar: data, the kind of network, the run's controls and the advanced settings."""
+
+from functools import partial
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+import mixbn
+from mixbn_assets.examples import EXAMPLES
+from mixbn_dashboard.forms import Form
+from mixbn_dashboard.parts import Text, View
+from mixbn_dashboard.workspace import Workspace
+
+_OWN_DATA = "Your own data"
+_WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (4, 0)}
+_ELSEWHERE = {"mode", "self_loops", "knowledge", "score", *mixbn.Preparation.declared()}
+"""Settings that have a place of their own, or only one choice."""
+
+
+class Sidebar(View):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        declared = mixbn.Settings.declared()
+        self._settings = Form(declared, partial(workspace.submit, workspace.change_settings))
+        self._source = Form({}, partial(workspace.submit, workspace.use_example))
+        self._data_note, self._mode_note = Text(), Text(min_height=38)
+        self._upload = pmui.FileInput(
+            label="Upload a diary",
+            uploaded_label="Upload a diary",
+            description="CSV, Excel, SPSS or R data, a file for each person, or a saved analysis. "
+            "It stays on this computer.",
+            multiple=True,
+            variant="outlined",
+            max_total_file_size=mixbn.MOST_BYTES,
+            **_WIDE,
+        )
+        self._upload.param.watch(self._uploaded, "value")
+        modes = {mode.title(): mode for mode in mixbn.MODES}
+        mode = pmui.RadioButtonGroup(
+            options=modes, size="small", sx={"& button": {"flex": 1}}, **_WIDE
+        )
+        self._buttons = self._make_buttons()
+        self._advanced = pn.Column(visible=False, **_WIDE)
+        unfold = pmui.Switch(label="Advanced settings", size="small", margin=(14, 0, 0, 6))
+        unfold.param.watch(self._unfold, "value")
+        self.layout = pn.Column(
+            _section("Data"),
+            self._source.add("title", pmui.Select(label="Example", size="small", **_WIDE)),
+            self._upload,
+            self._data_note,
+            _section("Network"),
+            self._settings.add("mode", mode),
+            self._mode_note,
+            self._settings.add("self_loops"),
+            _section("Run"),
+            self._buttons["Start"],
+            pn.Row(*list(self._buttons.values())[1:], **_WIDE),
+            unfold,
+            self._advanced,
+            sizing_mode="stretch_width",
+            margin=(0, 16, 16, 16),
+        )
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        if not workspace.working and self.changed("widgets", workspace.finished):
+            self._show_choices()
+        result = workspace.result
+        status = result.status if result else None
+        if self.changed("buttons", status, workspace.finished):
+            start, pause, stop, longer = self._buttons.values()
+            start.disabled = bool(status and status.busy and not workspace.is_outdated)
+            pause.disabled = stop.disabled = not status or status.over
+            pause.label = "Resume" if status is mixbn.Status.PAUSED else "Pause"
+            longer.disabled = not (status and status.over)
+
+    def _make_buttons(self) -> dict[str, Any]:
+        small = {"variant": "outlined", "size": "small", "sx": {"whiteSpace": "nowrap"}}
+        looks: dict[str, dict[str, Any]] = {
+            "Start": {"size": "large", **_WIDE},
+            "Pause": {"width": 78, "margin": 0, **small},
+            "Stop": {"width": 68, "margin": (0, 6), **small},
+            "Run longer": {"sizing_mode": "stretch_width", "margin": 0, **small},
+        }
+        return {
+            label: pmui.Button(label=label, on_click=partial(self._pressed, label), **look)
+            for label, look in looks.items()
+        }
+
+    def _pressed(self, button: str, _: object) -> None:
+        run = self.workspace.run
+        if button == "Start" or not run:
+            self.workspace.submit(self.workspace.start)
+        elif button == "Stop":
+            run.stop()
+        elif button == "Run longer":
+            run.run_longer()
+        elif run.snapshot().status is mixbn.Status.PAUSED:
+            run.resume()
+        else:
+            run.pause()
+
+    def _uploaded(self, event: Any) -> None:
+        if event.new:
+            files = dict(zip(self._upload.filename, event.new, strict=True))
+            self.workspace.submit(self.workspace.open, files)
+            # Otherwise the same file, mended and sent again, might not count as a change.
+            self._upload.clear()
+
+    def _unfold(self, event: Any) -> None:
+        self._advanced.visible = event.new
+        # Made on demand, as two dozen widgets that few users open would slow every page load.
+        if self._advanced.objects:
+            return
+        presets = [
+            pmui.Button(
+                label=label.replace("-", ", ").capitalize(),
+                variant="text",
+                size="small",
+                margin=0,
+                on_click=partial(self._use_preset, values),
+            )
+            for label, values in {"Defaults": {}, **mixbn.PRESETS}.items()
+        ]
+        names = [name for name in mixbn.Settings.declared() if name not in _ELSEWHERE]
+        self._advanced[:] = [pn.Row(*presets, margin=0), *map(self._settings.add, names)]
+        self._show_choices()
+
+    def _use_preset(self, values: dict[str, Any], _: object) -> None:
+        defaults = mixbn.Settings().to_dict()
+        shown = {name: defaults[name] for name in defaults if name not in _ELSEWHERE}
+        self.workspace.submit(self.workspace.change_settings, **shown | values)
+
+    def _show_choices(self) -> None:
+        workspace, data = self.workspace, self.workspace.data
+        title = workspace.example or _OWN_DATA
+        self._source.show({"title": title}, {"title": list(dict.fromkeys([*EXAMPLES, title]))})
+        self._settings.show(workspace.settings.to_dict())
+        for name, widget in self._settings.widgets.items():
+            widget.disabled = not workspace.settings.applies(name)
+        self._mode_note.write(
+            '<p class="note">{}</p>', mixbn.MODES[workspace.settings.mode].summary
+        )
+        size = f"{data.rows_read:,} rows, {len(data.roles.items):,} items."
+        about = EXAMPLES[title].description if title in EXAMPLES else data.name
+        self._data_note.write('<p class="note">{}<br><b>{}</b></p>', about, size)
+
+
+def _section(title: str) -> Text:
+    return Text(f'<h2 class="section">{title}</h2>', margin=(14, 0, 4, 0))

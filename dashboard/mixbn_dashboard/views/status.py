@@ -1,0 +1,75 @@
+"""The strip above every tab: the verdict, progress, and anything that went wrong."""
+
+import panel as pn
+
+import mixbn
+from mixbn_dashboard.parts import Text, View, fill
+from mixbn_dashboard.workspace import Workspace
+
+_STRIP = """
+<div class="status {}" role="status">
+  <div class="line"><b class="headline">{}</b><span class="figures">{}</span></div>
+  <div class="detail" title="{}">{}</div>
+  <div class="bar" role="progressbar" aria-valuenow="{}"><div style="width: {}%"></div></div>
+</div>
+"""
+_OUTDATED = "These results are from earlier data or settings. Press Start to fit the present ones."
+
+
+class StatusStrip(View):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._strip = Text(height=74, margin=4)
+        self._alert = Text(margin=4, visible=False)
+        self.layout = pn.Column(self._alert, self._strip, sizing_mode="stretch_width")
+
+    def refresh(self) -> None:
+        workspace = self.workspace
+        if self.changed("alert", workspace.message):
+            self._alert.write('<div class="alert" role="alert">{}</div>', workspace.message)
+            self._alert.visible = bool(workspace.message)
+        state = workspace.result, workspace.finished, workspace.working, mixbn.is_compiled()
+        if self.changed("strip", *state):
+            self._strip.object = self._describe()
+
+    def _describe(self) -> str:
+        workspace = self.workspace
+        if not (run := workspace.run):
+            if workspace.working:
+                return _strip("busy", "Working", "Reading and checking the data.")
+            if not mixbn.is_compiled():
+                detail = (
+                    "The sampler is being compiled, which takes some seconds the first time on a "
+                    "computer. You can go on, and press Start whenever you like."
+                )
+                return _strip("busy", "Preparing the sampler", detail)
+            return _strip("idle", "Ready", "Press Start to find the network in these data.")
+        result = run.snapshot()
+        headline, detail = result.explanation
+        if workspace.is_outdated:
+            return _strip("warning", f"Out of date ({headline.lower()})", _OUTDATED, _figures(run))
+        return _strip(_tone(result), headline, detail, _figures(run), run.progress)
+
+
+def _tone(result: mixbn.Result) -> str:
+    if result.status is mixbn.Status.FAILED:
+        return "failed"
+    if result.status.over:
+        return "good" if result.converged else "warning"
+    return "busy" if result.status.busy else "idle"
+
+
+def _figures(run: mixbn.Run) -> str:
+    result = run.snapshot()
+    parts = [
+        f"{len(result.chains)} chains × {result.steps:,} steps",
+        f"{result.seconds:.{2 if result.seconds < 1 else 1}f} s",
+        f"{result.observations.count:,} observations",
+        f"seed {result.settings.seed}",
+    ]
+    return " · ".join(parts)
+
+
+def _strip(tone: str, headline: str, detail: str, figures: str = "", progress: float = 0) -> str:
+    percent = round(100 * progress)
+    return fill(_STRIP, tone, headline, figures, detail, detail, percent, percent)

@@ -1,0 +1,108 @@
+"""Starts the real server and drives it in Chromium, for the tests and the benchmarks."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 90_000
+expect.set_options(timeout=PATIENCE_MS)
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_SOURCES = """([type, column]) => [...Bokeh.documents[0].all_models]
+    .filter(model => model.type == "GlyphRenderer" && model.glyph.type == type)
+    .map(model => [...model.data_source.data[column]].map(v => v.length ? [...v] : v))"""
+
+
+@contextlib.contextmanager
+def server(*arguments, prelude=""):
+    """Yields the address of `mixbn serve`. `prelude` is Python to run in its process first."""
+    program = f"{prelude}\nfrom mixbn_dashboard.cli import main\nmain()"
+    command = [sys.executable, "-c", program, "serve", "--no-browser", "--port", "0", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().split()[3]
+        finally:
+            process.terminate()
+
+
+@contextlib.contextmanager
+def chromium():
+    """Yields a browser: $CHROMIUM, one on the PATH, or Playwright's own. None if there is none."""
+    with sync_playwright() as playwright:
+        found = [os.environ.get("CHROMIUM"), *map(shutil.which, _NAMES)]
+        path = next(filter(None, found), playwright.chromium.executable_path)
+        if not Path(path).exists():
+            yield None
+            return
+        flags = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+        with playwright.chromium.launch(executable_path=path, args=flags) as browser:
+            yield browser
+
+
+class Tab:
+    """One browser tab. It collects script errors and requests to other hosts in `faults`."""
+
+    def __init__(self, context, url):
+        self.page, self.faults = context.new_page(), []
+        self.page.set_default_timeout(PATIENCE_MS)
+        own = (url.split("?")[0], "data:", "blob:")
+        self.page.on("request", lambda r: r.url.startswith(own) or self.faults.append(r.url))
+        self.page.on("pageerror", lambda error: self.faults.append(error.stack))
+        self.page.on("console", lambda m: m.type == "error" and self.faults.append(m.text))
+        self.page.on("dialog", lambda dialog: self.faults.append(f"dialog {dialog.message}"))
+        self.page.goto(url)
+        self.wait_until_loaded()
+
+    def wait_until_loaded(self):
+        self.page.wait_for_url("**/?*workspace=*")
+        self.button("Start").wait_for()
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True).locator("visible=true")
+
+    def click(self, name):
+        self.button(name).click()
+
+    def open(self, tab):
+        self.page.get_by_role("tab", name=tab).click()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.locator("li").get_by_text(option, exact=True).click()
+
+    def field(self, label):
+        return self.page.get_by_role("textbox", name=label).first
+
+    def type(self, label, text):
+        self.field(label).fill(str(text))
+        self.field(label).press("Enter")
+
+    def set_advanced(self, **values):
+        self.page.get_by_label("Advanced settings").check()
+        for label, text in values.items():
+            self.type(label, text)
+
+    def upload(self, path):
+        self.page.locator("input[type=file]").first.set_input_files(path)
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.click(name)
+        return download.value.path()
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+
+    def says(self, headline):
+        expect(self.page.locator(".status .headline")).to_have_text(headline)
+
+    def figures(self):
+        return self.page.locator(".status .figures").inner_text()
+
+    def drawn(self, glyph, column):
+        """One column of the data behind every glyph of a kind, as the browser has it."""
+        return self.page.evaluate(_SOURCES, [glyph, column])
