@@ -18,7 +18,7 @@ class View(pn.viewable.Viewer):
     layout: Any
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        pn.viewable.Viewer.__init__(self)
         self.workspace = workspace
         self._drawn: dict[str, tuple[object, ...]] = {}
 
@@ -46,7 +46,7 @@ class Text(pn.pane.HTML):
 
     def __init__(self, markup: str = "", **params: Any) -> None:
         defaults = {"margin": 0, "sizing_mode": "stretch_width", "disable_math": True}
-        super().__init__(markup, stylesheets=[STYLESHEET], **defaults | params)
+        pn.pane.HTML.__init__(self, markup, stylesheets=[STYLESHEET], **defaults | params)
 
     def write(self, template: str, *texts: object) -> None:
         self.object = fill(template, *texts)

@@ -11,7 +11,7 @@ class Options(param.Parameterized):
     """Each parameter carries its default, bounds, label and help."""
 
     def __init__(self, **values: Any) -> None:
-        super().__init__()
+        param.Parameterized.__init__(self)
         declared = self.declared()
         for name, value in values.items():
             if name not in declared:

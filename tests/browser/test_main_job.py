@@ -112,6 +112,7 @@ def test_names_stay_text(tab, tmp_path):
     names = ["<img src=x onerror=alert(1)>", "=1+1", "$$x^2$$", "{0} @x"]
     small_series(4, rows=200).set_axis(names, axis=1).to_csv(tmp_path / "<b>a.csv", index=False)
     tab.upload(tmp_path / "<b>a.csv")
+    tab.sees("200 rows, 4 items")
     tab.sees("<b>a.csv")
     tab.set_advanced(Iterations=50)
     tab.click("Start")

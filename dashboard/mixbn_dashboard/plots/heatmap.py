@@ -29,10 +29,11 @@ _MOST_ITEMS_WITH_NUMBERS = 14
 _LEAST_NUMBER_SHOWN = 0.1
 _SENTENCE = """
 const items = names.data.item
-const source = items[items.length - 1 - Math.floor(special_vars.y)]
-const target = items[Math.floor(special_vars.x)]
-if (Number.isNaN(value)) return `${source} → ${target} is not part of this network.`
-const chance = `The probability is ${value.toFixed(2)} that ${source}`
+const row = Math.floor(special_vars.y), column = Math.floor(special_vars.x)
+const source = items[items.length - 1 - row], target = items[column]
+const score = cells.data.image[0][row * items.length + column]
+if (Number.isNaN(score)) return `${source} → ${target} is not part of this network.`
+const chance = `The probability is ${score.toFixed(2)} that ${source}`
 if (lag == 0) return `${chance} goes with ${target} at the same moment, by a link that ` +
     `points to ${target} or has no direction.`
 return `${chance} predicts ${source == target ? "itself" : target} at the next prompt.`
@@ -67,12 +68,14 @@ class Heatmap:
             ).data_source
             for colour in ("black", "white")
         }
-        sentence = CustomJSHover(args={"names": self._names, "lag": lag}, code=_SENTENCE)
+        # On the cell's own value, Bokeh would skip the formatter at NaN.
+        known = {"names": self._names, "cells": self._image.data_source, "lag": lag}
+        sentence = CustomJSHover(args=known, code=_SENTENCE)
         self.figure.tools = [
             HoverTool(
                 renderers=[self._image],
-                tooltips='<div style="max-width: 240px; font-size: 13px">@image{custom}</div>',
-                formatters={"@image": sentence},
+                tooltips='<div style="max-width: 240px; font-size: 13px">$x{custom}</div>',
+                formatters={"$x": sentence},
             )
         ]
         self._borders = self.figure.multi_line([], [], line_width=1)

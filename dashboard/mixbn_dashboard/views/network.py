@@ -70,7 +70,7 @@ class NetworkTab(View):
 def _link_table(edges: pd.DataFrame) -> str:
     likely = edges[edges["p_link"] >= _LEAST_LINK].assign(size=edges["weight"].abs())
     likely = likely.sort_values("p_dag", ascending=False)
-    ends = [frozenset(pair) for pair in zip(likely["from"], likely["to"], strict=True)]
+    ends = [repr(sorted(pair)) for pair in zip(likely["from"], likely["to"], strict=True)]
     # A same-time link is listed once, under its likelier direction.
     likely = likely[(likely["lag"] == 1) | ~likely.assign(ends=ends).duplicated(["ends", "lag"])]
     likely = likely.round({"p_link": 2}).sort_values(["p_link", "size"], ascending=False)
