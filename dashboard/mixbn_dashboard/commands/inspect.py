@@ -49,8 +49,19 @@ def _as_text(diary: "mixbn.Diary", observations: "mixbn.Observations") -> str:
     lines += [f"  {role:<14}{column}" for role, column in roles.items() if column]
     lines += [f"  {f'{len(items)} items':<14}{', '.join(items)}", "", "Rows"]
     for step in observations.ledger:
-        count = f"-{step.lost:,}" if step.lost else f"{step.left:,}"
+        count = f"{-step.lost:+,}" if step.lost else f"{step.left:,}"
         lines.append(f"  {count:>10}  {step.label}")
+    lines += ["", "Compliance", f"  {_compliance(diary)}"]
     if notes := [*diary.notes, *observations.notes]:
         lines += ["", "Notes", *(f"  - {note}" for note in notes)]
     return "\n".join(lines)
+
+
+def _compliance(diary: "mixbn.Diary") -> str:
+    people = diary.compliance
+    answered, due = people["answered"].sum(), people["due"].sum()
+    overall = f"{answered:,} of {due:,} prompts answered ({answered / due:.0%})"
+    if len(people) == 1:
+        return overall
+    lowest = f"{people['share'].min():.0%} ({people['share'].idxmin()})"
+    return f"{overall} by {len(people):,} people; the lowest is {lowest}"

@@ -26,6 +26,7 @@ MISSING_WORDS = frozenset(
 _SPELLING = re.compile(r"([-+]?)([\d.,' ]*\d[.,]?)(e[-+]?\d+)?(-?) ?%?")
 _LABELLED = re.compile(r"(-?\d{1,3})(?: ?[=:(]| -|\.? ) ?[^\W\d]\D+")
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+_INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ufeff\u200b]")
 _SPACED = re.compile(r"(?<=\d)[ '](?=\d{3}(?!\d))")
 
 
@@ -36,7 +37,7 @@ def tidy(cell: object) -> str:
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""
     text = unicodedata.normalize("NFKC", str(cell))
-    return " ".join(re.sub("[\0\ufeff\u200b]", "", text).split())
+    return " ".join(_INVISIBLE.sub("", text).split())
 
 
 def word(cell: object) -> str:

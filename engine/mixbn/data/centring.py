@@ -76,8 +76,10 @@ class Centring:
         step = self.timeline.step
         return np.cumsum(np.diff(step, prepend=step[0]).clip(max=LAGS + 1))
 
-    def loss_weights(self, blocks: list[Integers]) -> Floats:
-        """For each two blocks of rows, the weight of each autocovariance in their lost scatter."""
+    @cached_property
+    def _loss_weights(self) -> Floats:
+        """For each block of the pairs' scatter, the weight of each autocovariance in its loss."""
+        blocks = [self.timeline.pairs, self.timeline.pairs - 1]
 
         def half(rows: Integers, others: Integers, q: Floats) -> Floats:
             moved = np.bincount(rows, q[others], len(q))
@@ -97,18 +99,17 @@ class Centring:
             return estimate
         now, before = residuals[pairs], residuals[pairs - 1]
         same_time, lagged = (now.T @ now + before.T @ before) / 2, now.T @ before
-        weights = self.loss_weights([pairs, pairs - 1])
         for _ in range(_MOST_ROUNDS):
-            lost, previous = _weighted(weights, estimate), estimate
+            lost, previous = _weighted(self._loss_weights, estimate), estimate
             own = same_time + (lost[:n, :n] + lost[n:, n:]) / 2
             estimate = _implied(own / len(pairs), (lagged + lost[:n, n:]) / len(pairs))
             if np.abs(estimate[:2] - previous[:2]).max() < 1e-4 * estimate[0].max():
                 break
         return estimate
 
-    def corrected(self, scatter: Floats, blocks: list[Integers], residuals: Floats) -> Floats:
-        """The scatter of these blocks of rows, side by side, with its loss added back."""
-        lost = _weighted(self.loss_weights(blocks), self.autocovariances(residuals))
+    def corrected(self, scatter: Floats, residuals: Floats) -> Floats:
+        """The scatter of the lag pairs, with its loss added back."""
+        lost = _weighted(self._loss_weights, self.autocovariances(residuals))
         spread, axes = np.linalg.eigh(scatter + lost)
         return np.asarray((axes * spread.clip(0)) @ axes.T)
 

@@ -59,7 +59,9 @@ def _read_text(name: str, text: str, decimal: str | None) -> Table:
         raise InputError(f"'{name}' has no rows of data in two or more columns.")
     header = _with_row_names(header, rows)
     skipped = lines_before[header.first_data_row]
-    body, header = _without_cut_row(text[sum(map(len, lines[:skipped])) :], separator, rows, header)
+    body, header = _without_loose_end(
+        text[sum(map(len, lines[:skipped])) :], separator, rows, header
+    )
     words = [cells.word(cell) for row in rows[:30] for cell in row]
     decimal = decimal or cells.decimal_mark(words)
     # One more than any row should have, so that a longer row cannot pass unseen.
@@ -118,9 +120,13 @@ def _with_row_names(header: Header, rows: list[list[str]]) -> Header:
     return header
 
 
-def _without_cut_row(
+def _without_loose_end(
     body: str, separator: str, rows: list[list[str]], header: Header
 ) -> tuple[str, Header]:
+    # Rows of bare separators at the end are a spreadsheet's margin, not missed prompts.
+    margin = re.compile("[\r\n]").search(body, len(body.rstrip(f'{separator}" \r\n')))
+    if margin:
+        return body[: margin.end()], header
     start = max(body.rfind("\n"), body.rfind("\r")) + 1
     last = body[start:]
     is_short = last.count(separator) + 1 < min(map(len, rows[:-1]), default=0)

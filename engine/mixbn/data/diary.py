@@ -136,6 +136,8 @@ def _assign(name: str, table: Table, reading: Reading) -> Diary:
     rows_read = len(filled.frame)
     if not roles.has_clock and used is filled:  # Then an empty row stands for a missed prompt.
         used, keys, rows_read = table, keys.reindex(table.frame.index), len(table.frame)
+        if empty := rows_read - len(filled.frame):
+            notes.append(f"With no clock, an empty row is a missed prompt; there are {empty:,}.")
     schedule = build_schedule(keys)
     items, item_notes = choose_items(used, reading, roles, schedule)
     return Diary(

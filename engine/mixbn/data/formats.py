@@ -99,7 +99,7 @@ def _read_workbook(name: str, content: bytes) -> dict[str, Table]:
     tables = {}
     for title, grid in grids.items():
         if not grid.empty:
-            grid = grid.loc[grid.first_valid_index() :]
+            grid = grid.loc[grid.first_valid_index() : grid.last_valid_index()]
             header = find_header(grid.head(ROWS_EXAMINED).to_numpy().tolist())
             tables[str(title)] = named(grid.iloc[header.first_data_row :].infer_objects(), header)
     return tables

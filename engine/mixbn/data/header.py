@@ -1,5 +1,6 @@
 """Find the column names among titles, group names, units and question texts."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -31,7 +32,9 @@ def find_header(top: Sequence[Sequence[object]]) -> Header:
         return Header([], [], at, ("The file has no header, so its columns are numbered.",))
     end = at + 1
     numeric = _numeric_columns(rows[max(end, len(rows) // 2) :])
-    while end < min(at + 4, len(rows)) and _describes_columns(rows[end], numeric):
+    while end < min(at + 4, len(rows)) and (
+        _describes_columns(rows[end], numeric) or not re.search(r"\w", "".join(map(tidy, top[end])))
+    ):
         end += 1
     skipped = sum(map(bool, widths[:end])) - 1
     notes = (f"The column names are in row {at + 1}; the text around them was skipped.",)

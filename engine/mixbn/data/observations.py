@@ -9,7 +9,7 @@ from mixbn.data.cells import Flags, Floats, Integers
 from mixbn.data.centring import Centring
 from mixbn.data.diary import Diary
 from mixbn.data.drift import find_drift
-from mixbn.data.options import Preparation
+from mixbn.data.options import NO_COLUMN, Preparation
 from mixbn.data.schedule import continues
 from mixbn.data.timeline import Ledger, Step, Timeline, logged
 from mixbn.data.wording import counted, listing
@@ -33,7 +33,7 @@ class Observations:
     size to score with. Scoring with `count` overstates the evidence from short series."""
     mean: Floats
     scatter: Floats
-    """About the mean, with what centring took from it added back."""
+    """About the mean. For lag pairs, what centring took from it is added back."""
     ledger: Ledger
     notes: tuple[str, ...]
 
@@ -42,7 +42,13 @@ def prepare(diary: Diary, preparation: Preparation | None = None, *, lagged: boo
     preparation = preparation or Preparation()
     timeline, items, notes = _complete_rows(diary, preparation, lagged=lagged)
     sizes = np.unique(timeline.series, return_counts=True)[1]
-    if diary.roles.id and np.mean(np.bincount(diary.timeline.series) == 1) > 0.9 and not lagged:
+    if diary.roles.id and np.mean(np.bincount(diary.timeline.series) == 1) > 0.9:
+        if lagged:
+            raise InputError(
+                f"'{diary.roles.id}' names another person on every row, so there are no lag pairs. "
+                f"Fit a static network or, if it only numbers the rows, set it to '{NO_COLUMN}'.",
+                option="id",
+            )
         notes.append("People have one row each, so links describe differences between people.")
         return _summarise(timeline, items, None, notes, lagged=False)
     timeline = timeline.take(np.repeat(sizes > 1, sizes), "a person's only complete row")
@@ -121,7 +127,7 @@ def _remove_nuisance(
     if not (several or centring.slopes or shared):
         return timeline.values, None
     if several:
-        notes.append("Each person was centred on their own mean, in each study period if any.")
+        notes.append("Each person, or each study period, was centred on its own mean.")
     return _without(timeline.values, shared, centring), centring
 
 
@@ -157,15 +163,17 @@ def _summarise(
     notes += checks.duplicate_items(scatter, items) if count > 10 else ()
     effective = float(count)
     if centring:
-        scatter = centring.corrected(scatter, blocks, series)
+        # Without lags the loss hardly touches correlations, and estimating it would add noise.
+        scatter = centring.corrected(scatter, series) if lagged else scatter
         # One mean is in the score already. Lag pairs pay twice: the correction is estimated too.
-        spent = np.clip(centring.leverage(blocks[0]) - 1, 0, count - 1) / count
-        effective = max(1.0, float(count * (1 - spent) ** len(blocks)))
+        spent = max(0.0, centring.leverage(blocks[0]) - 1)
+        effective = max(1.0, count - len(blocks) * spent)
     unit = "lag pair" if lagged else "row"
     if effective < max(20, 3 * len(items)):
+        short = " in series this short" if effective < count / 2 else ""
         notes.append(
-            f"{counted(count, unit)} are few for {len(items)} items: only very strong links can "
-            "show, and most will stay undecided."
+            f"{counted(count, unit)}{short} are few for {len(items)} items: only very strong "
+            "links can show, and most will stay undecided."
         )
     ledger = (
         *(_pair_ledger(timeline) if lagged else timeline.ledger),

@@ -24,6 +24,7 @@ _NAMES = {
         f"|proband|vp|teilnehmer|deelnemer|proefpersoon|participante|sujet){_NUMBER}",
         f"{_STUDY}(p|s|u|pt|pat|part|case|record|connection)?id",
         f"(alias|name|pseudonym|code|case|individual|run|series|replicate){_NUMBER}",
+        ".*(participant|subject|patient|person|user|device)(id|identifier|code|name|key|label)",
     ],
     "period": [f"{_STUDY}(period|phase|wave|burst|fase|periode){_NUMBER}"],
     "day": [f"{_STUDY}(day|dag|tag|jour|dia|día|date|datum|fecha)({_NUMBER}|ofstudy|ofyear)"],
@@ -100,6 +101,7 @@ class _KeyFinder:
             ("day", self._day),
             ("time", self._time),
             ("id", self._unnamed_person),
+            ("id", self._person_on_each_row),
             ("period", self._file_as_period),
         ):
             if role in self.open and role not in self.names and (name := candidate()):
@@ -172,7 +174,13 @@ class _KeyFinder:
         named = [name for name in self._named("id") if frame[name].count()]
         several = [name for name in named if 1 < frame[name].nunique() <= 0.5 * len(frame)]
         single = [name for name in named if frame[name].nunique() == 1]
-        return next(iter(several), self.table.file_column) or next(iter(single + named), None)
+        return next(iter(several), self.table.file_column) or next(iter(single), None)
+
+    def _person_on_each_row(self) -> str | None:
+        """A new ID on every row is a row number only if days or beeps show this to be a diary."""
+        if not self.names.keys().isdisjoint(("day", "beep")) and self._repeats() < 0.2:
+            return None
+        return next((name for name in self._named("id") if self.table.frame[name].count()), None)
 
     def _period(self) -> str | None:
         return next(
@@ -239,22 +247,31 @@ class _KeyFinder:
     def _unnamed_person(self) -> str | None:
         """A column of unknown name that tells apart rows of one time, or blocks of rows."""
         clocked = not self.names.keys().isdisjoint(("day", "beep", "time"))
-        if clocked and self._repeats() < 0.2:
+        clash = clocked and self._repeats() >= 0.2
+        if not clash and any(self._named("id")):
             return None
         for name in self._free():
+            is_text = self.table.frame[name].dtype.kind == "O"
+            if not (clash or is_text):
+                continue
             column = self.table.frame[name].dropna()
             if GROUP_NAME.fullmatch(squashed(name)) or not 1 < column.nunique() <= len(column) / 4:
                 continue
             in_blocks = column.ne(column.shift()).sum() == column.nunique()
-            if in_blocks and not clocked and not self.table.holds_numbers(name):
-                return name
-            if (
-                clocked
-                and (in_blocks or self._is_balanced(column))
-                and self._repeats(column) < 0.02
-            ):
+            if clash:
+                if (in_blocks or self._is_balanced(column)) and self._repeats(column) < 0.02:
+                    return name
+            elif in_blocks and not self.table.holds_numbers(name) and self._overlap_in_time(column):
                 return name
         return None
+
+    def _overlap_in_time(self, blocks: "pd.Series[Any]") -> bool:
+        """People take part side by side; the phases of one person follow each other."""
+        clock = self.keys.get("day", self.keys.get("time"))
+        if clock is None:
+            return True
+        spans = clock.groupby(blocks).agg(["min", "max"]).sort_values("min")
+        return bool((spans["min"] < spans["max"].shift()).any())
 
     def _is_balanced(self, column: "pd.Series[Any]") -> bool:
         """People fill most of the schedule; the values of a slider each fall on little of it."""

@@ -35,52 +35,52 @@ class Schedule:
     notes: tuple[str, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class _Axes:
+    """The file's clock as numbers, in the table's order. Dates and times count in days."""
+
+    series: Integers
+    day: Floats | None
+    within: Floats
+    """What orders the rows of a day: the beep, the time, or the row's place in the file."""
+    time: Floats | None
+    by_time: bool
+    hourly: bool
+    daily: bool
+
+
 def build_schedule(keys: pd.DataFrame) -> Schedule:
     """`keys` has a column for each role in use, named by the role."""
-    series = _series(keys)
-    day, beep, time = (_as_numbers(keys, role) for role in ("day", "beep", "time"))
-    dated = "time" in keys and keys["time"].dtype.kind == "M"
-    hourly = "time" in keys and keys["time"].dtype.kind in "mM"
     notes: list[str] = []
-    within = beep if beep is not None else time
-    if day is not None:
-        day = _unwrapped(np.floor(day), series)
-    elif time is not None and dated:
-        day = _waking_day(time)
-    elif within is not None and (beep is not None or hourly) and _restarts(series, within):
-        restarts = pd.Series(within).groupby(series).diff().le(0)
-        day = np.asarray(restarts.groupby(series).cumsum(), dtype=float)
-        notes.append("No column gives the day, so a new one starts wherever the count restarts.")
-    if within is None:
-        within = _row_order(series, day, notes)
-    # Few answers on a schedule of several beeps do not make a daily diary.
-    several_beeps = beep is not None and np.nanstd(beep) > 0 and _restarts(series, beep)
-    daily = day is not None and _is_daily(series, day) and not several_beeps
-    known = (series >= 0) & ~np.isnan(within if day is None else day if daily else day + within)
-    days = np.zeros(len(keys)) if day is None else day
-    order = np.lexsort((within if time is None else time, within, days, series))
+    axes = _axes(keys, notes)
+    day = np.zeros(len(keys)) if axes.day is None else axes.day
+    known = (axes.series >= 0) & ~np.isnan(day if axes.daily else day + axes.within)
+    time = axes.within if axes.time is None else axes.time
+    order = np.lexsort((time, axes.within, day, axes.series))
     rows = order[known[order]]
     if not len(rows):
         raise UnsettledError("No row has both a person and a time.", option="id")
-    series, days, within = series[rows], days[rows], within[rows]
-    if daily:
-        steps = _steps(series, np.zeros(len(rows)), days, _commonest_gap(series, days))
-        notes.append(
-            "There is one prompt a day at most, so each day is paired with the one before."
-        )
-        return Schedule(rows, series, steps, np.zeros(len(rows)), days, None, tuple(notes))
-    if beep is None and time is not None:
-        slots = _fixed_slots(series, days, within) if hourly and day is not None else None
-        usual = 1.0 if slots is not None else _usual_gap(series, days, within, hourly, notes)
-        steps = _steps(series, days, within if slots is None else slots, usual)
-        clock = within if dated or day is None else days + _share_of_day(within)
-        time_of_day = slots if slots is not None else within % 1 * 24 if hourly else None
+    series, day, within = axes.series[rows], day[rows], axes.within[rows]
+    if axes.daily:
+        notes.append("There is at most one prompt a day, so each is paired with the one before.")
+        nightless = np.zeros(len(rows))
+        steps = _steps(series, nightless, day, _commonest_gap(series, day))
+        return Schedule(rows, series, steps, nightless, day, None, tuple(notes))
+    hours = axes.by_time and axes.hourly
+    slots = _fixed_slots(series, day, within) if hours and axes.day is not None else None
+    if axes.by_time and slots is None:
+        usual = _usual_gap(series, day, within, hours, notes)
+        # A second submission minutes after the first answers the same prompt.
+        steps = _steps(series, day, within, usual, hours * min(usual / 10, 5 / 1440))
+        time_of_day = within % 1 * 24 if hours else None
     else:
-        within = _numbered(within)
-        steps = _steps(series, days, within, 1.0)
-        clock = within if day is None else days + _share_of_day(within)
-        time_of_day = None if day is None else within
-    return Schedule(rows, series, steps, days, clock, time_of_day, tuple(notes))
+        within = _numbered(within) if slots is None else slots
+        steps = _steps(series, day, within, 1.0)
+        time_of_day = None if axes.day is None else within
+    # Timestamps are a clock by themselves; a beep or an hour needs its day.
+    is_whole = axes.day is None or (hours and slots is None and within.max() > 2)
+    clock = within if is_whole else day + _share_of_day(within)
+    return Schedule(rows, series, steps, day, clock, time_of_day, tuple(notes))
 
 
 def continues(*keys: Any) -> Flags:
@@ -90,6 +90,30 @@ def continues(*keys: Any) -> Flags:
     for key in keys:
         same[1:] &= key[1:] == key[:-1]
     return same
+
+
+def _axes(keys: pd.DataFrame, notes: list[str]) -> _Axes:
+    series = _series(keys)
+    day, beep, time = (_as_numbers(keys, role) for role in ("day", "beep", "time"))
+    kind = keys["time"].dtype.kind if "time" in keys else ""
+    if time is None and day is not None and keys["day"].dtype.kind == "M" and np.nanmax(day % 1):
+        time, kind = day, "M"  # Timestamps, given as the day.
+    within = time if beep is None else beep
+    if day is not None:
+        day = _unwrapped(np.floor(day), series)
+    elif time is not None and kind == "M":
+        day = _waking_day(time)
+    elif within is not None and (kind == "m" or (beep is not None and _repeats(series, beep))):
+        restarts = pd.Series(within).groupby(series).diff().le(0)
+        day = np.asarray(restarts.groupby(series).cumsum(), dtype=float)
+        notes.append("No column gives the day, so a new one starts wherever the count restarts.")
+    # Few answers on a schedule of several beeps do not make a daily diary.
+    several_beeps = beep is not None and np.nanstd(beep) > 0 and _repeats(series, beep)
+    daily = day is not None and not several_beeps and _is_daily(series, day)
+    if within is None:
+        within = _row_order(series, None if daily else day, [] if daily else notes)
+    by_time = beep is None and time is not None
+    return _Axes(series, day, within, time, by_time, kind in ("m", "M"), daily)
 
 
 def _series(keys: pd.DataFrame) -> Integers:
@@ -136,10 +160,9 @@ def _waking_day(time: Floats) -> Floats | None:
     return np.floor(time - (hour + 0.5) / 24)
 
 
-def _restarts(series: Integers, within: Floats) -> bool:
-    return bool(pd.DataFrame({"s": series, "w": within}).dropna().duplicated().mean() > 0.2) or (
-        bool(np.nanmax(within) < 1)
-    )
+def _repeats(series: Integers, beep: Floats) -> bool:
+    """Whether the beeps count within days, not through the study."""
+    return bool(pd.DataFrame({"series": series, "beep": beep}).dropna().duplicated().mean() > 0.2)
 
 
 def _is_daily(series: Integers, day: Floats) -> bool:
@@ -150,7 +173,7 @@ def _is_daily(series: Integers, day: Floats) -> bool:
 def _row_order(series: Integers, day: Floats | None, notes: list[str]) -> Floats:
     if day is None:
         notes.append(_ORDER_NOTE.format("day, beep or time"))
-    elif not _is_daily(series, day):
+    else:
         by_series = np.argsort(series, kind="stable")
         blocks = np.sum(~continues(series[by_series], day[by_series]) & ~np.isnan(day[by_series]))
         if blocks > 1.2 * len(pd.DataFrame({"series": series, "day": day}).value_counts()):
@@ -210,12 +233,12 @@ def _fixed_slots(series: Integers, day: Floats, time: Floats) -> Floats | None:
     )
 
 
-def _steps(series: Integers, day: Floats, axis: Floats, usual: float) -> Integers:
-    gaps = np.diff(axis, prepend=axis[:1]) / usual
-    # A second submission minutes after the first answers the same prompt.
-    jumps = np.where(gaps < 0.1, 0, np.maximum(1, np.ceil(gaps - LONG_GAP + 1 - 1e-6)))
-    same_day = continues(series, day)
-    prompts_a_day = len(day) / np.count_nonzero(~same_day)
-    nights = 2 + (np.diff(day, prepend=day[:1]) - 1) * round(prompts_a_day)
-    jumps = np.where(same_day, jumps, np.where(continues(series), nights, FAR))
+def _steps(series: Integers, day: Floats, axis: Floats, usual: float, same: float = 0) -> Integers:
+    gaps = np.diff(axis, prepend=axis[:1])
+    jumps = np.where(gaps <= same, 0, np.maximum(1, np.ceil(gaps / usual - LONG_GAP + 1 - 1e-6)))
+    same_day, same_series = continues(series, day), continues(series)
+    if np.any(gaps[same_series] < 0):  # The axis starts again each day; a night counts as a prompt.
+        gaps += np.diff(day, prepend=day[:1]) * (np.ptp(axis) + 2 * usual)
+    nights = np.maximum(2, np.round(gaps / usual))
+    jumps = np.where(same_day, jumps, np.where(same_series, nights, FAR))
     return np.cumsum(np.minimum(jumps, FAR).astype(np.int64))

@@ -84,7 +84,7 @@ class Table:
 
 
 def named(body: pd.DataFrame, header: Header) -> Table:
-    """Put the header on the rows below it, and drop the margins and totals around them."""
+    """Put the header on the rows below it, and drop empty columns and footers."""
     names = [*header.names, *[""] * body.shape[1]][: body.shape[1]]
     kept = [at for at, name in enumerate(names) if name or body.iloc[:, at].notna().any()]
     if not header.names:
@@ -94,10 +94,9 @@ def named(body: pd.DataFrame, header: Header) -> Table:
     labels = {name: text for name, text in zip(frame.columns, texts, strict=True) if text}
     filled = np.flatnonzero(~Table(frame).blank).tolist()
     notes = list(header.notes)
-    while filled and (title := _summary_title(frame.iloc[filled[-1]].tolist())):
-        notes.append(f"The row '{title}' below the data was skipped.")
-        filled.pop()
-    frame = frame.iloc[filled[0] : filled[-1] + 1] if filled else frame.iloc[:0]
+    while len(filled) > 1 and (title := _footer(frame.iloc[filled.pop()].tolist())):
+        notes.append(f"The row {listing([title])} below the data was skipped.")
+        frame = frame.iloc[: filled[-1] + 1]
     return Table(frame.reset_index(drop=True), labels, tuple(notes))
 
 
@@ -131,6 +130,8 @@ def joined(tables: Mapping[str, Table]) -> Table:
     )
 
 
-def _summary_title(row: list[object]) -> str | None:
-    first = next((cell for cell in row if cells.word(cell)), "")
-    return cells.tidy(first) if _SUMMARY.fullmatch(cells.word(first)) else None
+def _footer(row: list[object]) -> str | None:
+    """The first cell of a totals row or of a footnote."""
+    first, *others = [cell for cell in row if cells.word(cell)] or [""]
+    is_footnote = not others and len(row) > 2 and not re.match(r"-?\d", cells.word(first))
+    return cells.tidy(first) if is_footnote or _SUMMARY.fullmatch(cells.word(first)) else None

@@ -1,0 +1,58 @@
+"""Measure invented edges, bias and false drifts: python -m tests.data.calibration [PART...]"""
+
+import sys
+
+import numpy as np
+
+import mixbn
+from tests.data.diaries import ITEMS, cohort, pairs, self_loops
+
+
+def present(frames, **settings):
+    fits = (mixbn.fit(mixbn.read(frame), seed=1, **settings) for frame in frames)
+    return sum(int((fit.edges["evidence"] == "present").sum()) for fit in fits)
+
+
+def edges():
+    print("Edges present in 60 data sets, and in as many rows of plain noise")
+    for people, days, flaws in [
+        (300, 14, {}),
+        (300, 14, {"missing": 0.25}),
+        (300, 14, {"drift": 2}),
+        (300, 14, {"own_drift": 2}),
+        (1, 200, {"missing": 0.25}),
+        (1, 200, {"drift": 2}),
+        (1, 60, {"drift": 2}),
+    ]:
+        flawed = present(cohort(seed, people, days, **flaws) for seed in range(60))
+        plain = present((cohort(seed, 1, people * days)[ITEMS] for seed in range(60)), trend="none")
+        print(f"  {people} x {days} {flaws}: {flawed} against {plain}")
+
+
+def bias():
+    print("Mean self-loop weight in 10 cohorts of 300, centred only and corrected")
+    for days, weight in [(14, 0), (14, 0.3), (14, 0.6), (14, 0.9), (6, 0.3), (6, 0.6), (6, 0.9)]:
+        diaries = [mixbn.read(cohort(seed, 300, days, self_loop=weight)) for seed in range(10)]
+        centred = [mixbn.prepare(d, mixbn.Preparation(trend="none"), lagged=True) for d in diaries]
+        before = np.mean([self_loops(np.cov(found.values.T)) for found in centred])
+        after = np.mean([self_loops(mixbn.prepare(d, lagged=True).scatter) for d in diaries])
+        print(f"  {days} days, {weight}: {before:.3f}, {after:.3f}")
+
+
+def alarms():
+    print("Stationary data sets of 100 in which a drift is found, at self-loops 0, 0.3, 0.6, 0.9")
+    for people, days in [(1, 40), (1, 200), (20, 30), (100, 14)]:
+        counts = [
+            sum(
+                "Drift found" in " ".join(pairs(cohort(seed, people, days, self_loop=weight)).notes)
+                for seed in range(100)
+            )
+            for weight in (0, 0.3, 0.6, 0.9)
+        ]
+        print(f"  {people} x {days}: {counts}")
+
+
+if __name__ == "__main__":
+    for part in (edges, bias, alarms):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()
