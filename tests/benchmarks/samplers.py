@@ -1,4 +1,4 @@
-"""Time structure MCMC, order MCMC and the exact method, without compilation."""
+"""Time and compare structure MCMC, order MCMC and the exact method, without compilation."""
 
 import argparse
 import time
@@ -43,14 +43,35 @@ def time_exact(folder, cases):
         )
 
 
+def compare_with_exact(folder):
+    for mode in ("static", "mixed"):
+        for fan_in in (None, 3):
+            path, settings = folder / f"{mode}11.csv", SETTINGS.replace(mode=mode, fan_in=fan_in)
+            exact = mixbn.fit(path, settings, sampler="exact").scores
+            for sampler in ("structure", "order"):
+                result = mixbn.fit(path, settings, sampler=sampler, iterations=10_000_000)
+                print(
+                    f"{sampler} on {path.stem}, fan-in {fan_in}: off by "
+                    f"{abs(result.scores - exact).max():.2f} after {result.steps:,} steps, "
+                    f"{result.explanation.headline}"
+                )
+
+
+PARTS = {
+    "steps": time_chains,
+    "exact": lambda folder: time_exact(folder, EXACT),
+    "largest": lambda folder: time_exact(folder, LARGEST),
+    "accuracy": compare_with_exact,
+}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("simulated", type=Path, help="The folder of mixed11.csv and mixed33.csv.")
-    parser.add_argument("--largest", action="store_true", help="Time the exact method's limits.")
+    parser.add_argument("simulated", type=Path, help="The folder of static11.csv and the like.")
+    parser.add_argument("--part", choices=PARTS, help="Run only this part.")
     arguments = parser.parse_args()
-    if not arguments.largest:
-        time_chains(arguments.simulated)
-    time_exact(arguments.simulated, LARGEST if arguments.largest else EXACT)
+    for name in [arguments.part] if arguments.part else PARTS:
+        PARTS[name](arguments.simulated)
 
 
 if __name__ == "__main__":

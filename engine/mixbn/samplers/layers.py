@@ -191,7 +191,7 @@ def draw_dags(table: ParentSets, layers: Layers, rng: np.random.Generator, graph
     sets, nodes = layers.log_within.shape
     hits, sums = np.zeros(nodes), np.zeros(2 * sets)
     for draw in range(len(graphs)):
-        placed = last = np.int64(0)
+        placed = last = 0
         while placed < sets - 1:
             _sum_next_layers(layers, placed, last, hits, sums)
             layer, choices, digit = 0, 0, 1

@@ -88,7 +88,7 @@ def _draw(
     nodes = len(order)
     earlier = np.zeros(table.members.shape[1], np.uint64)
     scores, proposed = np.zeros(nodes), np.zeros(nodes)
-    _score_stretch(table, decay, order, np.int64(0), nodes, earlier, scores)
+    _score_stretch(table, decay, order, 0, nodes, earlier, scores)
     for draw in range(len(graphs)):
         for _ in range(thinning):
             _flip(table, decay, order, rng, earlier, scores, proposed)

@@ -21,7 +21,7 @@ def make_sampler(target: Target, settings: Settings) -> Sampler:
     # Nobody expects self-loops of a static network, but they may expect these to have worked.
     unused = [name for name in settings.ignored() if "sampler" in APPLIES_WHEN[name]]
     if unused:
-        labels = ", ".join(settings.param[name].label for name in unused)
+        labels = ", ".join(settings.declared()[name].label for name in unused)
         note = f"The {settings.sampler} sampler has no use for these settings: {labels}."
         sampler.notes = (*sampler.notes, note)  # type: ignore[misc]
     return sampler

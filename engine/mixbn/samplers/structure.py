@@ -148,7 +148,7 @@ def _move(dag: Dag, child: int, parent: int, reverse: int) -> None:
         toggle(dag, parent, child)
 
 
-@inner_kernel
+@inlined_kernel
 def _move_and_count(
     moves: Moves, dag: Dag, fan_in: int, child: int, parent: int, reverse: int, neighbours: int
 ) -> int:
@@ -180,7 +180,7 @@ def count_neighbours(moves: Moves, dag: Dag, fan_in: int) -> int:
     return count
 
 
-@inner_kernel
+@inlined_kernel
 def _count_moves_into(moves: Moves, dag: Dag, fan_in: int, node: int) -> int:
     """The valid deletions of the node's parents, and additions and reversals that give it one."""
     if dag.parent_count[node] >= fan_in:
