@@ -106,6 +106,13 @@ def test_a_comma_that_could_be_either_is_asked_about():
     assert diary.with_options(decimal="point").answers["a"].iloc[0] == 1100
 
 
+def test_a_point_among_semicolons_is_asked_about():
+    source = upload("steps;sad\n900;1\n1.234;3\n2.050;2\n")
+    with pytest.raises(mixbn.UnsettledError, match=r"1\.234"):
+        mixbn.read(source)
+    assert mixbn.read(source, decimal="comma").answers["steps"].tolist() == [900, 1234, 2050]
+
+
 def test_another_encoding_can_be_named():
     source = upload(CLEAN.replace("müde", "устал").replace("é", "e"), "cp1251")
     assert "устал" in mixbn.read(source, encoding="cp1251").roles.items

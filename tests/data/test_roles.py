@@ -15,10 +15,10 @@ NOISE = RNG.integers(1, 8, len(DIARY))
 NOT_ITEMS = {
     "counter": (np.arange(len(DIARY)), "counters or times"),
     "stunde": (DIARY["time"].dt.hour, "counters or times"),
-    "ResponseTime": (RNG.exponential(60, len(DIARY)), "about the survey itself"),
+    "ResponseTime": (RNG.exponential(60, len(DIARY)), "survey bookkeeping"),
     "doing": (RNG.choice([0, 10, 19, 29, 30, 88], len(DIARY)), "category codes"),
     "soc_who": (NOISE, "category codes"),
-    "group": (NOISE, "groups"),
+    "group": (NOISE, "group labels"),
     "neuroticism": (DIARY["id"].map({"ann": 31, "bob": 45, "cy": 28}), "fixed for each person"),
     "sleep": (np.repeat(NOISE[::3], 3), "asked once a day"),
     "breakfast": (np.where(DIARY["beep"] == 1, NOISE, np.nan), "asked once a day"),
@@ -72,6 +72,11 @@ def test_an_id_on_every_row_is_a_row_number_in_a_diary_and_a_person_in_a_survey(
     assert mixbn.prepare(survey, lagged=False).count == 24
     with pytest.raises(mixbn.InputError, match="another person on every row"):
         mixbn.prepare(survey, lagged=True)
+
+
+def test_a_date_of_birth_is_no_clock():
+    born = DIARY["id"].map({"ann": "01/02/1990", "bob": "03/04/1985", "cy": "05/05/2001"})
+    assert_same(pairs(DIARY.assign(birthdate=born)), pairs(DIARY))
 
 
 def test_a_person_typed_once_above_their_rows():

@@ -58,11 +58,7 @@ def number(text: str, decimal: str | None = ".") -> float:
     digits = _SPACED.sub("", match[2])
     mark = _own_mark(digits) or decimal
     if mark is None and "," in digits:
-        raise UnsettledError(
-            f"'{text}' may have a decimal comma or a thousands comma. Choose the decimal mark.",
-            option="decimal",
-            choices=["point", "comma"],
-        )
+        raise which_mark(text)
     whole, _, fraction = digits.partition(mark or ".")
     grouping = "." if mark == "," else ","
     if _GROUPED[grouping].fullmatch(whole):
@@ -71,6 +67,11 @@ def number(text: str, decimal: str | None = ".") -> float:
         return float(f"{match[1] or match[4]}{whole}.{fraction}{match[3] or ''}")
     except ValueError:
         return math.nan
+
+
+def which_mark(text: str) -> UnsettledError:
+    message = f"'{text}' may be a decimal or a number in thousands. Choose the decimal mark."
+    return UnsettledError(message, option="decimal", choices=["point", "comma"])
 
 
 def is_number(text: str) -> bool:

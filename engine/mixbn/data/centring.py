@@ -82,7 +82,8 @@ class Centring:
         blocks = [self.timeline.pairs, self.timeline.pairs - 1]
 
         def half(rows: Integers, others: Integers, q: Floats) -> Floats:
-            moved = np.bincount(rows, q[others], len(q))
+            moved = np.zeros_like(q)
+            moved[rows] = q[others]
             return self.lag_weights((moved + self.residuals(moved[:, None])[:, 0]) / 2, q)
 
         halves = np.array(

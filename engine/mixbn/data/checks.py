@@ -37,7 +37,9 @@ def odd_distributions(values: Floats, items: tuple[str, ...]) -> Iterator[str]:
         nearest = np.fmin if end is low else np.fmax
         inner = nearest.reduce(values, axis=0, where=~at_end, initial=np.nan)
         gap, span = np.abs(end - inner), np.abs(inner - other)
-        is_code = np.isin(end, (-1, 9, 77, 88, 99, 999, 9999)) & (gap >= np.maximum(2, span / 3))
+        is_code = np.isin(end, (-99, -9, -1, 9, 77, 88, 99, 999, 9999)) & (
+            gap >= np.maximum(2, span / 3)
+        )
         for at in np.flatnonzero((span > 0) & (is_code | (gap > 5 * span)) & ~bound)[:5]:
             yield (
                 f"In '{items[at]}', {end[at]:g} lies apart from the other answers. If it means "

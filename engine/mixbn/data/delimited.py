@@ -64,6 +64,10 @@ def _read_text(name: str, text: str, decimal: str | None) -> Table:
     )
     words = [cells.word(cell) for row in rows[:30] for cell in row]
     decimal = decimal or cells.decimal_mark(words)
+    if not decimal and separator == ";":  # Where semicolons are used, points group thousands.
+        dotted = [text for text in words if re.fullmatch(r"-?\d{1,3}\.\d{3}", text)]
+        if dotted:
+            raise cells.which_mark(dotted[0])
     # One more than any row should have, so that a longer row cannot pass unseen.
     width = max(len(header.names), *map(len, rows)) + 1
     if width * body.count("\n") > MOST_CELLS:

@@ -39,7 +39,8 @@ def from_frame(frame: pd.DataFrame) -> Table:
     if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex):
         frame = frame.reset_index(allow_duplicates=True)
     frame = frame.set_axis(distinct_names(list(frame.columns)), axis=1).reset_index(drop=True)
-    for name in frame.select_dtypes(["category", "object"], exclude="str").columns:
+    untyped: pd.DataFrame = frame.select_dtypes(["category", "object"], exclude="str")
+    for name in map(str, untyped.columns):
         column = frame[name]
         if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
             frame[name] = (column.cat.codes + 1).where(column.notna())

@@ -27,7 +27,7 @@ def find_header(top: Sequence[Sequence[object]]) -> Header:
     # A line such as "Participant, 12" above a narrow table is not yet data.
     data = next((at for at in wide if numbers[at] and widths[at] > 2), wide[-1] + 1)
     above = [at for at in range(min(data, 30)) if widths[at] > max(1, 0.4 * max(widths))]
-    at = max(above or wide[:1], key=lambda at: len(set(rows[at]) - {""}))
+    at = max(above or wide[:1], key=lambda at: len(set(rows[at]) - {""}) - numbers[at])
     if 2 * numbers[at] > widths[at] and not _are_question_numbers(rows[at]):
         return Header([], [], at, ("The file has no header, so its columns are numbered.",))
     end = at + 1

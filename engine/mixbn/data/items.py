@@ -12,11 +12,12 @@ from mixbn.data.schedule import Schedule, continues
 
 _SAMPLE_ROWS = 3000
 _NAMED = {
-    "about the survey itself": re.compile(
+    "survey bookkeeping": re.compile(
         r"\b(id|uuid|duration|latency|seconds|secs?|ms|rt|status|progress|finished|completed?"
         r"|abort(ed)?|row|unnamed|version|offset|utc|timezone|timestamp|latitude|longitude"
         r"|tdif|cumsum|weekday|compliance|(resp|response|reaction|completion) ?(time|delay))\b"
-        r"|^(column \d+|index|n|nr|no)$|^(obs|beep|day|trial|case|record) ?(nr|no|num|number)?$"
+        r"|^(column \d+|index|n|nr|no|time)$"
+        r"|^(obs|beep|day|trial|case|record) ?(nr|no|num|number)?$"
     ),
     "category codes": re.compile(
         r"\b(who|what|where|location|company|cause|category|type|code|choice index)\b"
@@ -29,7 +30,7 @@ _COMPUTED_NAME = re.compile(r"\b(mean|sum|total|aver|average|avg|score|centred|c
 def reason_by_name(name: str) -> str | None:
     """Why a column's name shows that it is no item, if it does."""
     if GROUP_NAME.fullmatch(re.sub(r"\d|(id|nr|no|code)$", "", squashed(name))):
-        return "groups"
+        return "group labels"
     if len(name.split()) > 4:  # The text of a question, in which any word may turn up.
         return None
     return next((reason for reason, words in _NAMED.items() if words.search(_spaced(name))), None)

@@ -1,7 +1,7 @@
 """Which columns say who answered, and when."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -160,6 +160,15 @@ class _KeyFinder:
         taken = self.items.union(self.names.values())
         return [name for name in self.table.columns if name not in taken]
 
+    def _changing(self, names: Iterable[str]) -> list[str]:
+        """Those that change within a person, as a date of birth does not."""
+        frame = self.table.frame
+        person = self.keys.get("id", np.zeros(len(frame)))
+        return [name for name in names if frame[name].groupby(person).nunique().max() > 1]
+
+    def _spelled(self) -> list[str]:
+        return [name for name in self._free() if spells_moments(self.table.frame[name])]
+
     def _named(self, role: str) -> Iterator[str]:
         for pattern in _NAMES[role]:
             yield from (name for name in self._free() if re.fullmatch(pattern, squashed(name)))
@@ -195,30 +204,22 @@ class _KeyFinder:
         return None
 
     def _day(self) -> str | None:
-        names = [name for name in self._named("day") if self._is_readable(name)]
-        names += [name for name in self._free() if spells_moments(self.table.frame[name])]
-        days = {name: self._axis(name) for name in names if _is_day(self._axis(name))}
-        days = {n: day for n, day in days.items() if day.nunique() > 1 and self._varies(day)}
+        names = self._changing([*self._named("day"), *self._spelled()])
+        days = {n: self._axis(n) for n in names if self._is_readable(n) and _is_day(self._axis(n))}
         # Day numbers may wrap with the week or year, so a date wins a tie.
-        return min(
-            days, key=lambda n: (self._repeats(days[n]), days[n].dtype.kind != "M"), default=None
-        )
+        ranks = {name: (self._repeats(day), day.dtype.kind != "M") for name, day in days.items()}
+        return min(ranks, key=ranks.__getitem__, default=None)
 
     def _time(self) -> str | None:
         hinted = [name for name in self._free() if _TIME_HINT.search(squashed(name))]
-        spelled = [name for name in self._free() if spells_moments(self.table.frame[name])]
-        times = {
-            name: self._axis(name)
-            for name in dict.fromkeys([*spelled, *hinted])
-            if self._axis(name).dtype.kind in ("mM" if name in hinted else "M")
-            and self._varies(self._axis(name))
-            and not _is_day(self._axis(name))
-        }
-        if "day" not in self.names:  # A time of day alone is a clock only if it is called one.
-            called = set(self._named("time"))
-            times = {n: time for n, time in times.items() if time.dtype.kind == "M" or n in called}
-            dated = [n for n in hinted if self._axis(n).dtype.kind == "M"]
-            times = times or {n: self._axis(n) for n in dated if self._varies(self._axis(n))}
+        axes = {name: self._axis(name) for name in self._changing([*self._spelled(), *hinted])}
+        # Without a day, a time of day is a clock only if it is called one.
+        hourly = hinted if "day" in self.names else list(self._named("time"))
+        dated = {name: axis for name, axis in axes.items() if axis.dtype.kind == "M"}
+        times = {name: axis for name, axis in dated.items() if not _is_day(axis)}
+        times |= {n: axis for n, axis in axes.items() if axis.dtype.kind == "m" and n in hourly}
+        if "day" not in self.names:
+            times = times or dated
         fullest = max((time.count() for time in times.values()), default=0)
         full = [name for name, time in times.items() if time.count() >= 0.95 * fullest]
         best = (name for word in _BEST_TIMES for name in full if re.search(word, squashed(name)))
@@ -238,11 +239,6 @@ class _KeyFinder:
 
     def _repeats_so_far(self) -> float:
         return self._repeats() if self.keys else 1.0
-
-    def _varies(self, column: "pd.Series[Any]") -> bool:
-        """Whether it changes within a person, as a date of birth does not."""
-        person = self.keys.get("id", np.zeros(len(column)))
-        return bool(column.groupby(person).nunique().max() > 1)
 
     def _unnamed_person(self) -> str | None:
         """A column of unknown name that tells apart rows of one time, or blocks of rows."""

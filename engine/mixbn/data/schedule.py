@@ -74,11 +74,11 @@ def build_schedule(keys: pd.DataFrame) -> Schedule:
         steps = _steps(series, day, within, usual, hours * min(usual / 10, 5 / 1440))
         time_of_day = within % 1 * 24 if hours else None
     else:
-        within = _numbered(within) if slots is None else slots
-        steps = _steps(series, day, within, 1.0)
-        time_of_day = None if axes.day is None else within
+        beeps = _numbered(within) if slots is None else slots
+        steps = _steps(series, day, beeps, 1.0)
+        time_of_day = None if axes.day is None else beeps
     # Timestamps are a clock by themselves; a beep or an hour needs its day.
-    is_whole = axes.day is None or (hours and slots is None and within.max() > 2)
+    is_whole = axes.day is None or (hours and within.max() > 2)
     clock = within if is_whole else day + _share_of_day(within)
     return Schedule(rows, series, steps, day, clock, time_of_day, tuple(notes))
 

@@ -62,7 +62,10 @@ def choose_items(
     else:
         items, notes = _guess_items(table, reading, roles, schedule)
     if len(items) < 2:
-        message = f"A network needs at least two items, but there is {listing(items) or 'none'}."
+        message = (
+            "A network needs at least two items, each in a column of its own, but there is "
+            f"{'only ' + listing(items) if items else 'none'}."
+        )
         raise UnsettledError(" ".join([message, *notes]), option="items", choices=table.columns)
     treated = defaultdict(list)
     for name, answers in items.items():
@@ -80,7 +83,7 @@ def _guess_items(
     reasons = {name: reason for name in free if (reason := reason_by_name(name))}
     found = {name: read_answers(table, name, reading) for name in free if name not in reasons}
     numeric = {name: answers for name, answers in found.items() if answers}
-    reasons |= {name: "not numbers" for name in found if name not in numeric}
+    reasons |= {name: "text or dates" for name in found if name not in numeric}
     ordered = {name: answers.values[schedule.rows] for name, answers in numeric.items()}
     reasons |= reasons_by_values(ordered, schedule)
     items = {name: answers for name, answers in numeric.items() if name not in reasons}

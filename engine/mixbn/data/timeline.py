@@ -76,7 +76,11 @@ def labelled_answers(
     dated = [role for role in ("time", "day") if role in keys and keys[role].dtype.kind == "M"]
     time: Any = keys[dated[0]] if dated else pd.Series(timeline.clock, index=keys.index)
     if dated == ["day"]:
-        time = time + pd.to_timedelta(timeline.clock % 1, unit="D").round("s")
+        timed = "time" in keys and keys["time"].dtype.kind == "m"
+        spread = pd.Series(pd.to_timedelta(timeline.clock % 1, unit="D"), index=keys.index)
+        time = time.dt.normalize() + (keys["time"].fillna(spread) if timed else spread).dt.round(
+            "s"
+        )
     labels = [keys[role] if role in keys else np.full(len(keys), "") for role in KEY_ROLES[:2]]
     index = pd.MultiIndex.from_arrays(
         [*labels, time, timeline.step], names=["person", "period", "time", "step"]
