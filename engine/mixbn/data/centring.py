@@ -18,9 +18,9 @@ from mixbn.data.timeline import Timeline
 
 LAGS = 40
 """Autocovariances further out than this are taken as zero."""
-_MOST_PERSISTENT = 0.97
+MOST_PERSISTENT = 0.97
 _MOST_ROUNDS = 100
-_PAIRS_PER_ITEM = 3
+PAIRS_PER_ITEM = 3
 """With fewer, the items' dynamics cannot be estimated, and the correction is that for noise."""
 
 
@@ -69,7 +69,9 @@ class Centring:
         """For h = -LAGS ... LAGS, the sum of first(t) second(t - h) within series."""
         grid = np.zeros((2, self._positions[-1] + 1))
         grid[:, self._positions] = first, second
-        return np.correlate(np.pad(grid[0], LAGS), grid[1])
+        shifted = np.lib.stride_tricks.sliding_window_view(np.pad(grid[0], LAGS), grid.shape[1])
+        # Not np.correlate: its many threaded dot products crawl while chains keep the cores busy.
+        return np.asarray(np.einsum("ht,t->h", shifted, grid[1]))
 
     @cached_property
     def _positions(self) -> Integers:
@@ -91,26 +93,24 @@ class Centring:
         )
         return np.asarray(halves + halves.transpose(1, 0, 2)[:, :, ::-1])
 
-    def autocovariances(self, residuals: Floats) -> Floats:
-        """Cov(x(t), x(t-h)) for h = 0, 1, ..., as they were before the patterns were removed."""
-        pairs, n = self.timeline.pairs, residuals.shape[1]
-        spare = max(1, len(residuals) - self.leverage(np.arange(len(residuals))))
-        estimate = (residuals.T @ residuals / spare)[None]
-        if len(pairs) < _PAIRS_PER_ITEM * n:
+    def autocovariances(self, scatter: Floats) -> Floats:
+        """Cov(x(t), x(t-h)) for h = 0, 1, ..., from the scatter of the residuals' lag pairs."""
+        pairs, n = self.timeline.pairs, len(scatter) // 2
+        spare = max(1, 2 * len(pairs) - self.leverage(np.r_[pairs, pairs - 1]))
+        estimate: Floats = (scatter[:n, :n] + scatter[n:, n:])[None] / spare
+        if len(pairs) < PAIRS_PER_ITEM * n:
             return estimate
-        now, before = residuals[pairs], residuals[pairs - 1]
-        same_time, lagged = (now.T @ now + before.T @ before) / 2, now.T @ before
         for _ in range(_MOST_ROUNDS):
-            lost, previous = _weighted(self._loss_weights, estimate), estimate
-            own = same_time + (lost[:n, :n] + lost[n:, n:]) / 2
-            estimate = _implied(own / len(pairs), (lagged + lost[:n, n:]) / len(pairs))
+            previous = estimate
+            joint = (scatter + _weighted(self._loss_weights, estimate)) / len(pairs)
+            estimate = _implied((joint[:n, :n] + joint[n:, n:]) / 2, joint[:n, n:])
             if np.abs(estimate[:2] - previous[:2]).max() < 1e-4 * estimate[0].max():
                 break
         return estimate
 
-    def corrected(self, scatter: Floats, residuals: Floats) -> Floats:
+    def corrected(self, scatter: Floats) -> Floats:
         """The scatter of the lag pairs, with its loss added back."""
-        lost = _weighted(self._loss_weights, self.autocovariances(residuals))
+        lost = _weighted(self._loss_weights, self.autocovariances(scatter))
         spread, axes = np.linalg.eigh(scatter + lost)
         return np.asarray((axes * spread.clip(0)) @ axes.T)
 
@@ -128,7 +128,7 @@ def _implied(same_time: Floats, lagged: Floats) -> Floats:
     scale = np.sqrt(spread.clip(max(1e-9 * spread[-1], 1e-300)))
     root, whiten = axes * scale, (axes / scale).T
     left, strength, right = np.linalg.svd(whiten @ lagged @ whiten.T)
-    transition = root @ (left * strength.clip(max=_MOST_PERSISTENT)) @ right @ whiten
+    transition = root @ (left * strength.clip(max=MOST_PERSISTENT)) @ right @ whiten
     lags = [same_time, transition @ same_time]
     while len(lags) <= LAGS and np.abs(lags[-1]).max() > 1e-3 * same_time.max():
         lags.append(transition @ lags[-1])

@@ -95,7 +95,7 @@ def _from_text(column: "pd.Series[Any]", date_order: str) -> tuple["pd.Series[An
         return pd.Series(seconds[codes], index=column.index), []
     day_codes, spelled = pd.factorize(dates)
     days, notes = _read_dates(list(spelled), str(column.name), date_order)
-    moments = np.append(days, np.datetime64("NaT"))[day_codes]
+    moments = np.append(days, np.datetime64("NaT", "us"))[day_codes]
     moments = np.where(clocks.isna(), moments, moments + seconds.astype("m8[us]"))
     return pd.Series(moments[codes], index=column.index), notes
 

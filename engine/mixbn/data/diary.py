@@ -29,8 +29,6 @@ class Diary:
     rows_read: int
     notes: tuple[str, ...] = field(repr=False)
     """What was guessed, and which columns were left out and why."""
-    time_notes: tuple[str, ...] = field(repr=False)
-    """How rows were found to follow each other. `Observations.notes` passes these on."""
     timeline: Timeline = field(repr=False)
     _table: Table = field(repr=False)
     _keys: pd.DataFrame = field(repr=False)
@@ -93,7 +91,6 @@ class Diary:
                 Reading(**known),
                 facts["rows_read"],
                 tuple(facts["notes"]),
-                schedule.notes,
                 build_timeline(keys, items, schedule, facts["rows_read"]),
                 Table(pd.concat([keys.rename(columns=facts["roles"]), items], axis=1)),
                 keys,
@@ -146,7 +143,6 @@ def _assign(name: str, table: Table, reading: Reading) -> Diary:
         reading,
         rows_read,
         (*table.notes, *notes, *role_notes, *item_notes),
-        schedule.notes,
         build_timeline(keys, items, schedule, rows_read),
         table,
         keys,

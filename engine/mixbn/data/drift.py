@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from mixbn.data.cells import Flags, Floats
-from mixbn.data.centring import LAGS, Centring
+from mixbn.data.centring import LAGS, MOST_PERSISTENT, PAIRS_PER_ITEM, Centring
 from mixbn.data.timeline import Timeline
 
 FALSE_ALARMS = 0.01
@@ -53,11 +53,16 @@ def find_drift(timeline: Timeline, values: Floats) -> Drift:
 
 def _persistence(centring: Centring, residuals: Floats, spare: float) -> tuple[Floats, Floats]:
     """Each item's variance, and its autocorrelation at each lag."""
-    autocovariances = np.einsum("hii->hi", centring.autocovariances(residuals)).clip(1e-300)
-    correlations = np.zeros((LAGS + 1, residuals.shape[1]))
-    correlations[: len(autocovariances)] = autocovariances / autocovariances[0]
-    if len(autocovariances) == 1 and len(pairs := centring.timeline.pairs):
-        raw = np.mean(residuals[pairs] * residuals[pairs - 1], axis=0) / autocovariances[0]
+    pairs, n = centring.timeline.pairs, residuals.shape[1]
+    paired = np.hstack([residuals[pairs], residuals[pairs - 1]])
+    correlations = np.zeros((LAGS + 1, n))
+    if len(pairs) >= PAIRS_PER_ITEM * n:
+        autocovariances = np.einsum("hii->hi", centring.autocovariances(paired.T @ paired))
+        variance = autocovariances[0].clip(1e-200)
+        correlations[: len(autocovariances)] = autocovariances / variance
+    else:  # Each item by itself, with the first-order correction for the fitted lines.
+        variance = (np.sum(residuals**2, axis=0) / spare).clip(1e-200)
+        raw = np.sum(paired[:, :n] * paired[:, n:], axis=0) / max(1, len(pairs)) / variance
         correlations[1] = raw + (1 + raw) * (len(residuals) / spare - 1)
-    own = correlations[1].clip(0, 0.97) ** np.arange(LAGS + 1)[:, None]
-    return autocovariances[0], np.maximum(correlations, own)
+    own = correlations[1].clip(0, MOST_PERSISTENT) ** np.arange(LAGS + 1)[:, None]
+    return variance, np.maximum(correlations.clip(max=1), own)

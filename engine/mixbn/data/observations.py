@@ -62,7 +62,7 @@ def _complete_rows(
 ) -> tuple[Timeline, tuple[str, ...], list[str]]:
     """Transformed, standardised over every answer, and with the incomplete rows dropped."""
     timeline = diary.timeline
-    notes = list(diary.time_notes)
+    notes = list(timeline.notes)
     varies = np.fmin.reduce(timeline.values, axis=0) < np.fmax.reduce(timeline.values, axis=0)
     items = _varying(diary.roles.items, varies, notes)
     timeline = replace(timeline, values=_columns(timeline.values, varies))
@@ -164,7 +164,7 @@ def _summarise(
     effective = float(count)
     if centring:
         # Without lags the loss hardly touches correlations, and estimating it would add noise.
-        scatter = centring.corrected(scatter, series) if lagged else scatter
+        scatter = centring.corrected(scatter) if lagged else scatter
         # One mean is in the score already. Lag pairs pay twice: the correction is estimated too.
         spent = max(0.0, centring.leverage(blocks[0]) - 1)
         effective = max(1.0, count - len(blocks) * spent)

@@ -31,23 +31,17 @@ def logged(ledger: Ledger, label: str, left: int) -> Ledger:
 
 
 @dataclass(frozen=True, eq=False)
-class Timeline:
-    """See `Schedule` for the arrays that place each row."""
-
+class Timeline(Schedule):
     values: Floats
-    rows: Integers
-    series: Integers
-    step: Integers
-    day: Floats
-    clock: Floats
-    time_of_day: Floats | None
     ledger: Ledger
 
     def take(self, rows: Flags | Integers, label: str) -> Self:
         """Some of the rows, with the others entered in the ledger under `label`."""
         if rows.dtype == bool and rows.all():
             return self
-        arrays = {name: at[rows] for name, at in vars(self).items() if isinstance(at, np.ndarray)}
+        arrays: dict[str, Any] = {
+            name: array[rows] for name, array in vars(self).items() if isinstance(array, np.ndarray)
+        }
         return replace(self, **arrays, ledger=logged(self.ledger, label, len(arrays["rows"])))
 
     @property
@@ -60,11 +54,10 @@ def build_timeline(
     keys: pd.DataFrame, answers: pd.DataFrame, schedule: Schedule, rows_read: int
 ) -> Timeline:
     ledger = logged((Step("rows read", 0, rows_read),), "of other questionnaires", len(keys))
-    placed = {name: value for name, value in vars(schedule).items() if name != "notes"}
     timeline = Timeline(
-        np.ascontiguousarray(answers.to_numpy(float)[schedule.rows]),
+        values=np.ascontiguousarray(answers.to_numpy(float)[schedule.rows]),
         ledger=logged(ledger, "with no person or time", len(schedule.rows)),
-        **placed,
+        **vars(schedule),
     )
     return timeline.take(_best_of_duplicates(timeline, keys), "repeats of the same prompt")
 
