@@ -1,7 +1,7 @@
 """Widgets that follow from the engine's declared options."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import panel_material_ui as pmui
@@ -14,6 +14,7 @@ class Form:
     def __init__(self, declared: Mapping[str, Any], on_edit: Callable[..., None]) -> None:
         self._declared, self._on_edit = declared, on_edit
         self._showing = False
+        self._choices: dict[str, dict[str, Any]] = {}
         self.widgets: dict[str, Any] = {}
 
     def add(self, name: str, widget: Any = None) -> Any:
@@ -24,14 +25,17 @@ class Form:
         return widget
 
     def show(self, values: Mapping[str, Any], options: Mapping[str, Any] | None = None) -> None:
+        """`options` has, for some of the lists, each choice under its label."""
+        self._choices.update(options or {})
         self._showing = True
         try:
             for name, widget in self.widgets.items():
                 changes = {"value": values[name]}
                 if isinstance(widget, pmui.TextInput):
                     changes = dict.fromkeys(("value", "value_input"), _as_text(values[name]))
-                if options and name in options:
-                    changes["options"] = options[name]
+                if choices := self._choices.get(name):
+                    labels = {value: label for label, value in choices.items()}
+                    changes = {"value": labels[values[name]], "options": list(choices)}
                 widget.param.update(**changes)
         finally:
             self._showing = False
@@ -41,7 +45,17 @@ class Form:
             return
         if isinstance(self.widgets[name], pmui.TextInput):
             value = _from_text(self._declared[name], value.strip())
-        self._on_edit(**{name: value})
+        self._on_edit(**{name: self._choices[name][value] if name in self._choices else value})
+
+
+def labelled(names: Iterable[str]) -> dict[str, str]:
+    """Users' names as choices. An invisible space keeps ':material/home:' from being an icon."""
+    return {name.replace(":material/", ":\u200bmaterial/"): name for name in names}
+
+
+def select(label: str, description: str | None = None, **layout: Any) -> Any:
+    defaults = {"sizing_mode": "stretch_width", "margin": (7, 0)}
+    return pmui.Select(label=label, description=description, size="small", **defaults | layout)
 
 
 def _widget_for(parameter: Any) -> Any:

@@ -10,13 +10,22 @@ from panel_material_ui.template.base import Page as MaterialPage
 import mixbn_assets
 from mixbn_dashboard.parts import View
 from mixbn_dashboard.plots.style import FONT
+from mixbn_dashboard.views.accuracy import AccuracyTab
 from mixbn_dashboard.views.convergence import ConvergenceTab
+from mixbn_dashboard.views.data.tab import DataTab
+from mixbn_dashboard.views.knowledge import KnowledgeTab
 from mixbn_dashboard.views.network import NetworkTab
 from mixbn_dashboard.views.sidebar import Sidebar
 from mixbn_dashboard.views.status import StatusStrip
 from mixbn_dashboard.workspace import Workspace
 
-TABS: dict[str, type[View]] = {"Convergence": ConvergenceTab, "Network": NetworkTab}
+TABS: dict[str, type[View]] = {
+    "Data": DataTab,
+    "Knowledge": KnowledgeTab,
+    "Convergence": ConvergenceTab,
+    "Network": NetworkTab,
+    "Accuracy": AccuracyTab,
+}
 _LOGO = mixbn_assets.FOLDER / "logo.svg"
 _COMMON_THEME: dict[str, Any] = {
     "shape": {"borderRadius": 8},
@@ -43,6 +52,7 @@ class Page:
         self._workspace = workspace
         self._fixed = [Sidebar(workspace), StatusStrip(workspace)]
         self._tabs: dict[str, View] = {}
+        self._open = workspace.tab
         self._body = pn.Column(sizing_mode="stretch_both", styles={"overflow-y": "auto"})
         self._menu = pmui.TabMenu(
             items=list(TABS),
@@ -82,6 +92,9 @@ class Page:
     def _visible_tab(self) -> View:
         """Tabs are built when first opened, and only the open one is kept up to date."""
         name = self._workspace.tab
+        if name != self._open:
+            self._open = name
+            self._menu.active = list(TABS).index(name)
         if name not in self._tabs:
             self._tabs[name] = tab = TABS[name](self._workspace)
             tab.set_dark(self.template.dark_theme)
@@ -92,8 +105,9 @@ class Page:
         return self._tabs[name]
 
     def _choose_tab(self, event: Any) -> None:
-        self._workspace.tab = list(TABS)[event.new]
-        self.refresh()
+        if (name := list(TABS)[event.new]) != self._open:
+            self._workspace.tab = self._open = name
+            self.refresh()
 
     def _follow_theme(self, event: Any) -> None:
         with pn.io.hold():

@@ -1,6 +1,8 @@
 """Pieces that the views share."""
 
 import html
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from typing import Any
 
 import panel as pn
@@ -21,6 +23,7 @@ class View(pn.viewable.Viewer):
         pn.viewable.Viewer.__init__(self)
         self.workspace = workspace
         self._drawn: dict[str, tuple[object, ...]] = {}
+        self._awaited: dict[str, Future[Any]] = {}
 
     def __panel__(self) -> Any:
         return self.layout
@@ -35,6 +38,26 @@ class View(pn.viewable.Viewer):
         """Whether any of these objects has been replaced since the part was last drawn."""
         before, self._drawn[part] = self._drawn.get(part), sources
         return before is None or not all(map(_same, before, sources))
+
+    def computed(self, part: str, work: Callable[..., Any], *sources: object) -> Any:
+        """What `work` makes of the sources, off the server's thread. It is handed over once.
+
+        That is None until it is ready and afterwards, and an exception if the work failed.
+        """
+        if self.changed(part, *sources):
+            if earlier := self._awaited.get(part):
+                earlier.cancel()
+            self._awaited[part] = self.workspace.compute(work, *sources)
+        if part not in self._awaited or not self._awaited[part].done():
+            return None
+        future = self._awaited.pop(part)
+        return future.exception() or future.result()
+
+    def button(self, label: str, action: Callable[[], object], **look: Any) -> Any:
+        defaults = {"size": "small", "margin": (0, 4), "align": "center"}
+        return pmui.Button(
+            label=label, on_click=lambda _: self.workspace.submit(action), **defaults | look
+        )
 
 
 def _same(one: object, other: object) -> bool:
@@ -56,6 +79,16 @@ def fill(template: str, *texts: object) -> str:
     return template.format(*(html.escape(str(text)) for text in texts))
 
 
+def notes(texts: Iterable[object], kind: str = "note") -> str:
+    return "".join(fill('<p class="{}">{}</p>', kind, text) for text in texts)
+
+
+def colour_key(colours: Iterable[tuple[str, str]], between: str = "") -> str:
+    """A legend from labels and their colours."""
+    template = '<span class="key"><i style="background: {}"></i>{}</span>'
+    return between.join(fill(template, colour, label) for label, colour in colours)
+
+
 def heading(title: str, explanation: str = "") -> Text:
     return Text(fill('<div class="heading"><b>{}</b> <span>{}</span></div>', title, explanation))
 
@@ -63,6 +96,16 @@ def heading(title: str, explanation: str = "") -> Text:
 def card(*contents: Any, **params: Any) -> Any:
     defaults = {"sizing_mode": "stretch_both", "margin": 4, "sx": {"p": "8px 10px"}}
     return pmui.Paper(*contents, variant="outlined", elevation=0, **defaults | params)
+
+
+def wide_card(*contents: Any, **params: Any) -> Any:
+    """As high as its contents, or as the others in its row."""
+    look = {"sx": {"p": "10px 14px"}, "styles": {"align-self": "stretch"}}
+    return card(*contents, sizing_mode="stretch_width", **look | params)
+
+
+def wide_row(*contents: Any, gap: int = 0, **params: Any) -> Any:
+    return pn.Row(*contents, sizing_mode="stretch_width", styles={"gap": f"{gap}px"}, **params)
 
 
 def figure_pane(figure: Any, **params: Any) -> Any:

@@ -6,19 +6,14 @@ from collections.abc import Sequence
 import holoviews as hv
 import numpy as np
 from bokeh.core.properties import value
-from bokeh.models import (
-    ColumnDataSource,
-    CustomJSHover,
-    CustomJSTickFormatter,
-    FixedTicker,
-    HoverTool,
-)
+from bokeh.models import ColumnDataSource, CustomJSHover, HoverTool
 from numpy.typing import NDArray
 
 from mixbn_dashboard.plots.style import (
     BACKGROUNDS,
     FONT,
     add_placeholder,
+    name_ticks,
     probability_palette,
     render,
     set_label_size,
@@ -27,12 +22,14 @@ from mixbn_dashboard.plots.style import (
 MOST_LABELS = 60
 _MOST_ITEMS_WITH_NUMBERS = 14
 _LEAST_NUMBER_SHOWN = 0.1
-_SENTENCE = """
+_CELL = """
 const items = names.data.item
 const row = Math.floor(special_vars.y), column = Math.floor(special_vars.x)
 const source = items[items.length - 1 - row], target = items[column]
 const score = cells.data.image[0][row * items.length + column]
 if (Number.isNaN(score)) return `${source} → ${target} is not part of this network.`
+"""
+_SENTENCE = """
 const chance = `The probability is ${score.toFixed(2)} that ${source}`
 if (lag == 0) return `${chance} goes with ${target} at the same moment, by a link that ` +
     `points to ${target} or has no direction.`
@@ -41,6 +38,9 @@ return `${chance} predicts ${source == target ? "itself" : target} at the next p
 
 
 class Heatmap:
+    sentence = _SENTENCE
+    """JavaScript that words a hover, given source, target, score and lag."""
+
     def __init__(self, lag: int, longest_label: int = 20) -> None:
         self._lag, self._longest_label, self._dark = lag, longest_label, False
         self._items: Sequence[str] = ()
@@ -70,7 +70,7 @@ class Heatmap:
         }
         # On the cell's own value, Bokeh would skip the formatter at NaN.
         known = {"names": self._names, "cells": self._image.data_source, "lag": lag}
-        sentence = CustomJSHover(args=known, code=_SENTENCE)
+        sentence = CustomJSHover(args=known, code=_CELL + self.sentence)
         self.figure.tools = [
             HoverTool(
                 renderers=[self._image],
@@ -96,22 +96,31 @@ class Heatmap:
 
     def set_dark(self, dark: bool) -> None:
         self._dark = dark
-        self._image.glyph.color_mapper.palette = probability_palette(self._lag, dark)
+        self._image.glyph.color_mapper.palette = self._palette()
         self._borders.glyph.line_color = BACKGROUNDS[dark]
         self._write_numbers()
 
+    def _palette(self) -> list[str]:
+        return probability_palette(self._lag, self._dark)
+
+    def _written_cells(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which cells bear a text, and which are dark."""
+        has_room = len(self._items) <= _MOST_ITEMS_WITH_NUMBERS
+        return (self._matrix >= _LEAST_NUMBER_SHOWN) & has_room, (self._matrix > 0.6) != self._dark
+
+    def _text(self, score: float) -> str:
+        return f"{score:.2f}".removeprefix("0")[:3]
+
     def _write_numbers(self) -> None:
         size = len(self._items)
-        shown = (self._matrix >= _LEAST_NUMBER_SHOWN) & (size <= _MOST_ITEMS_WITH_NUMBERS)
-        on_dark_cell = (self._matrix > 0.6) != self._dark
+        shown, on_dark_cell = self._written_cells()
         for colour, cells in (("white", shown & on_dark_cell), ("black", shown & ~on_dark_cell)):
             rows, columns = np.nonzero(cells)
             if len(rows) or len(self._numbers[colour].data["x"]):
-                texts = [f"{score:.2f}".removeprefix("0")[:3] for score in self._matrix[cells]]
                 self._numbers[colour].data = {
                     "x": columns + 0.5,
                     "y": size - rows - 0.5,
-                    "text": texts,
+                    "text": [self._text(score) for score in self._matrix[cells]],
                 }
 
     def _label(self, items: Sequence[str]) -> None:
@@ -120,11 +129,7 @@ class Heatmap:
         labels = shorten(items, self._longest_label)
         figure = self.figure
         for axis, ordered in ((figure.xaxis[0], labels), (figure.yaxis[0], labels[::-1])):
-            axis.ticker = FixedTicker(ticks=list(np.arange(0, size, -(-size // MOST_LABELS)) + 0.5))
-            # A formatter's labels are plain text, where an override's may be read as TeX.
-            axis.formatter = CustomJSTickFormatter(
-                args={"labels": ordered}, code="return labels[Math.floor(tick)] ?? ''"
-            )
+            name_ticks(axis, ordered, every=-(-size // MOST_LABELS))
             set_label_size(axis, min(max(360 // size, 9), 12))
         figure.xaxis.major_label_orientation = math.pi / (4 if size <= 20 else 3)
         cuts = [[cut, cut] for cut in range(1, size)] if size <= MOST_LABELS else []

@@ -5,7 +5,7 @@ from typing import Any
 
 import holoviews as hv
 import holoviews.plotting.bokeh
-from bokeh.models import CustomJS, Node
+from bokeh.models import CustomJS, CustomJSTickFormatter, FixedTicker, Node
 from bokeh.models.annotations.labels import Label
 from bokeh.palettes import interp_palette
 
@@ -36,6 +36,15 @@ def set_label_size(axis: Any, pixels: int) -> None:
         for name in sizes:
             axis.js_on_change(name, CustomJS(code="cb_obj.setv(JSON.parse(cb_obj.tags[0]))"))
     axis.update(tags=[json.dumps(sizes)], **sizes)
+
+
+def name_ticks(axis: Any, labels: list[str], every: int = 1) -> None:
+    """Label the middle of each unit of an axis."""
+    axis.ticker = FixedTicker(ticks=[at + 0.5 for at in range(0, len(labels), every)])
+    # A formatter's labels are plain text, where an override's may be read as TeX.
+    axis.formatter = CustomJSTickFormatter(
+        args={"labels": labels}, code="return labels[Math.floor(tick)] ?? ''"
+    )
 
 
 def render(element: Any) -> Any:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 import mixbn
 from mixbn_dashboard.heatmaps import HeatmapPair
-from mixbn_dashboard.parts import Text, View, card, figure_pane, fill, heading
+from mixbn_dashboard.parts import Text, View, card, colour_key, figure_pane, heading, notes
 from mixbn_dashboard.plots.scatter import ScoreScatter
 from mixbn_dashboard.plots.style import CHAIN_COLOURS, EDGE_COLOURS, GREY
 from mixbn_dashboard.plots.traces import TracePlot
@@ -20,7 +20,6 @@ from mixbn_dashboard.workspace import Workspace
 _TRACE_LABELS = {"log_posterior": "Fit", "edges": "Edges"}
 _EXACT = "All against exact"
 _MOST_CHAINS_PAIRED = 8
-_KEY = '<span class="key"><i style="background: {}"></i>{}</span>'
 
 
 class ConvergenceTab(View):
@@ -35,7 +34,7 @@ class ConvergenceTab(View):
         self._pair = pmui.Select(label="Compare", size="small", width=170, margin=(12, 0, 6, 0))
         self._pair.param.watch(self._compare, "value")
         keys = [*EDGE_COLOURS.items(), ("Gap within tolerance", f"{GREY}55")]
-        legend = Text("<br>".join(fill(_KEY, colour, label) for label, colour in keys))
+        legend = Text(colour_key(keys, "<br>"))
         traces = card(
             heading(
                 "Traces", "log posterior and edge count at each step; the chains should overlap"
@@ -53,7 +52,9 @@ class ConvergenceTab(View):
                 sizing_mode="stretch_both",
             ),
         )
+        self._cautions = Text(margin=(0, 4))
         self.layout = pn.Column(
+            self._cautions,
             pn.Row(traces, scatter, sizing_mode="stretch_width", height=240),
             self._heatmaps.layout,
             sizing_mode="stretch_both",
@@ -66,6 +67,7 @@ class ConvergenceTab(View):
             pairs = itertools.combinations(range(1, min(chains, _MOST_CHAINS_PAIRED) + 1), 2)
             options = [f"Chain {one} and {other}" for one, other in pairs]
             self._pair.param.update(options=[*options, _EXACT], value=options[0])
+            self._cautions.object = notes(result.problem.sampler.notes if result else [], "caution")
             if result:
                 self._scatter.set_edges(result.items, result.pairs)
         if self.changed("frame", result or workspace.data, result or workspace.settings):
@@ -92,9 +94,9 @@ class ConvergenceTab(View):
         for name, plot in self._traces.items():
             plot.show(steps, values[name], warm_up)
         colours = CHAIN_COLOURS[: len(result.chains)] if len(result.chains) <= 6 else ()
-        keys = [fill(_KEY, colour, number) for number, colour in enumerate(colours, 1)]
+        keys = [("Warm-up", f"{GREY}55"), *zip("123456", colours, strict=False)]
         self._trace_key.object = (
-            f'<div class="line"><span>{fill(_KEY, f"{GREY}55", "Warm-up")}{"".join(keys)}</span>'
+            f'<div class="line"><span>{colour_key(keys)}</span>'
             f'<span class="figures">{_mixing(result)}</span></div>'
         )
 

@@ -8,11 +8,13 @@ import panel_material_ui as pmui
 
 import mixbn
 from mixbn_assets.examples import EXAMPLES
-from mixbn_dashboard.forms import Form
-from mixbn_dashboard.parts import Text, View
+from mixbn_dashboard.forms import Form, labelled
+from mixbn_dashboard.parts import Text, View, notes
+from mixbn_dashboard.widgets import upload_button
 from mixbn_dashboard.workspace import Workspace
 
 _OWN_DATA = "Your own data"
+_SIMULATE = "Simulate…"
 _WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (4, 0)}
 _ELSEWHERE = {"mode", "self_loops", "knowledge", "score", *mixbn.Preparation.declared()}
 """Settings that have a place of their own, or only one choice."""
@@ -23,19 +25,17 @@ class Sidebar(View):
         super().__init__(workspace)
         declared = mixbn.Settings.declared()
         self._settings = Form(declared, partial(workspace.submit, workspace.change_settings))
-        self._source = Form({}, partial(workspace.submit, workspace.use_example))
+        self._source = Form({}, self._choose_source)
         self._data_note, self._mode_note = Text(), Text(min_height=38)
-        self._upload = pmui.FileInput(
-            label="Upload a diary",
-            uploaded_label="Upload a diary",
+        self._knowledge_note = Text()
+        upload = upload_button(
+            workspace,
+            workspace.open,
+            "Upload a diary",
             description="CSV, Excel, SPSS or R data, a file for each person, or a saved analysis. "
             "It stays on this computer.",
-            multiple=True,
-            variant="outlined",
-            max_total_file_size=mixbn.MOST_BYTES,
             **_WIDE,
         )
-        self._upload.param.watch(self._uploaded, "value")
         modes = {mode.title(): mode for mode in mixbn.MODES}
         mode = pmui.RadioButtonGroup(
             options=modes, size="small", sx={"& button": {"flex": 1}}, **_WIDE
@@ -47,12 +47,13 @@ class Sidebar(View):
         self.layout = pn.Column(
             _section("Data"),
             self._source.add("title", pmui.Select(label="Example", size="small", **_WIDE)),
-            self._upload,
+            upload,
             self._data_note,
             _section("Network"),
             self._settings.add("mode", mode),
             self._mode_note,
             self._settings.add("self_loops"),
+            self._knowledge_note,
             _section("Run"),
             self._buttons["Start"],
             pn.Row(*list(self._buttons.values())[1:], **_WIDE),
@@ -101,12 +102,11 @@ class Sidebar(View):
         else:
             run.pause()
 
-    def _uploaded(self, event: Any) -> None:
-        if event.new:
-            files = dict(zip(self._upload.filename, event.new, strict=True))
-            self.workspace.submit(self.workspace.open, files)
-            # Otherwise the same file, mended and sent again, might not count as a change.
-            self._upload.clear()
+    def _choose_source(self, title: str) -> None:
+        if title == _SIMULATE:
+            self.workspace.submit(self.workspace.change_simulation)
+        elif title in EXAMPLES:
+            self.workspace.submit(self.workspace.use_example, title)
 
     def _unfold(self, event: Any) -> None:
         self._advanced.visible = event.new
@@ -135,13 +135,16 @@ class Sidebar(View):
     def _show_choices(self) -> None:
         workspace, data = self.workspace, self.workspace.data
         title = workspace.example or _OWN_DATA
-        self._source.show({"title": title}, {"title": list(dict.fromkeys([*EXAMPLES, title]))})
+        self._source.show({"title": title}, {"title": labelled([*EXAMPLES, title, _SIMULATE])})
         self._settings.show(workspace.settings.to_dict())
         for name, widget in self._settings.widgets.items():
             widget.disabled = not workspace.settings.applies(name)
         self._mode_note.write(
             '<p class="note">{}</p>', mixbn.MODES[workspace.settings.mode].summary
         )
+        known = len(workspace.settings.knowledge)
+        in_force = f"Prior knowledge is in force for {known:,} edge{'s' * (known != 1)}."
+        self._knowledge_note.object = notes([in_force] if known else [], "caution")
         size = f"{data.rows_read:,} rows, {len(data.roles.items):,} items."
         about = EXAMPLES[title].description if title in EXAMPLES else data.name
         self._data_note.write('<p class="note">{}<br><b>{}</b></p>', about, size)

@@ -1,0 +1,140 @@
+"""The Accuracy tab: a run's ranking of edges against the true network."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import panel as pn
+import panel_material_ui as pmui
+from numpy.typing import NDArray
+
+import mixbn
+from mixbn_dashboard.parts import (
+    Text,
+    View,
+    card,
+    colour_key,
+    figure_pane,
+    fill,
+    heading,
+    notes,
+    wide_card,
+    wide_row,
+)
+from mixbn_dashboard.plots.curves import COLOURS, CurvePlot
+from mixbn_dashboard.widgets import upload_button
+from mixbn_dashboard.workspace import Workspace
+
+_CELLS = '<td class="number">{}</td>' * 5
+_HEADER = """<tr><th></th><th class="number">Possible edges</th><th class="number">True edges</th>
+<th class="number">AUROC</th><th class="number">AUPRC</th>
+<th class="number">Precision in the top {}</th></tr>"""
+_MEANING = (
+    "1 is perfect. Guessing gives an AUROC of 0.5, and an AUPRC and precision equal to the share "
+    "of edges that are true. A same-time link whose direction no data can tell counts both ways."
+)
+_NO_TRUTH = (
+    "The true network of these data is not known. Upload it, or choose an example or "
+    "Simulate… in the sidebar."
+)
+
+
+class Judgement(NamedTuple):
+    markup: str
+    roc: dict[str, NDArray[np.float64]]
+    precision_recall: dict[str, NDArray[np.float64]]
+
+
+class AccuracyTab(View):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._summary = Text()
+        self._top = pmui.IntInput(
+            label="Top edges", value=10, start=1, size="small", width=120, margin=(4, 0)
+        )
+        upload = upload_button(
+            workspace,
+            workspace.open_truth,
+            "Upload the true network",
+            description="A table with the columns from, to and lag (0 if left out), or a matrix.",
+            margin=(4, 0),
+            align="center",
+        )
+        self._roc = CurvePlot("Share of false edges taken", "Share of true edges found", True)
+        self._precision = CurvePlot(
+            "Share of true edges found", "Share of taken edges that are true"
+        )
+        title = heading("Accuracy", "how well the edge scores recover the true network")
+        plots = [
+            card(heading(*words), figure_pane(plot.figure))
+            for plot, *words in (
+                (self._roc, "ROC", "the nearer the top left, the better"),
+                (self._precision, "Precision and recall", "the nearer the top right, the better"),
+            )
+        ]
+        self.layout = pn.Column(
+            wide_card(wide_row(title, self._top, upload, gap=10), self._summary),
+            wide_row(*plots, height=450),
+            sizing_mode="stretch_width",
+        )
+
+    def refresh(self) -> None:
+        workspace, result = self.workspace, self.workspace.result
+        settled = result if result and result.draws and not result.status.busy else None
+        sources = settled, workspace.truth_of_run, self._top.value, workspace.truth is not None
+        judgement = self.computed("judgement", _judge, *sources)
+        if isinstance(judgement, Exception):
+            judgement = Judgement(notes([judgement], "alert"), {}, {})
+        if judgement:
+            self._summary.object = judgement.markup
+            self._roc.show(judgement.roc)
+            self._precision.show(judgement.precision_recall)
+
+
+def _judge(
+    result: mixbn.Result | None, truth: pd.DataFrame | None, top: int | None, known: bool
+) -> Judgement:
+    if not result or truth is None:
+        waiting = "The true network is known. A run on these data is judged here once it ends."
+        return Judgement(notes([waiting if known else _NO_TRUTH], "lead"), {}, {})
+    top = max(top or 1, 1)
+    fitted = truth["from"].isin(result.items) & truth["to"].isin(result.items)
+    whole = mixbn.evaluate(result.pairs.assign(score=result.scores), truth[fitted])
+    kinds = dict(zip(COLOURS, (whole, whole.same_time, whole.lagged), strict=True))
+    rows = "".join(_row(kind, part, top) for kind, part in kinds.items() if len(part.edges))
+    table = f"<table>{fill(_HEADER, top)}{rows}</table>"
+    cautions = notes(_cautions(result, whole, int((~fitted).sum())), "caution")
+    drawn = {kind: part for kind, part in kinds.items() if not np.isnan(part.auroc)}
+    return Judgement(
+        table + cautions + notes([_MEANING]),
+        {kind: part.roc.iloc[:, 1:].to_numpy() for kind, part in drawn.items()},
+        {kind: _steps(part.precision_recall) for kind, part in drawn.items()},
+    )
+
+
+def _row(kind: str, part: mixbn.Evaluation, top: int) -> str:
+    counts = len(part.edges), part.edges["true"].sum()
+    precision = part.precision_at(top) if top <= counts[0] else np.nan
+    measures = ("–" if np.isnan(x) else f"{x:.3f}" for x in (part.auroc, part.auprc, precision))
+    cells = fill(_CELLS, *(f"{count:,}" for count in counts), *measures)
+    return f"<tr><td>{colour_key([(kind, COLOURS[kind])])}</td>{cells}</tr>"
+
+
+def _cautions(result: mixbn.Result, whole: mixbn.Evaluation, left_out: int) -> list[str]:
+    groups, ruled_out = whole.edges["group"].nunique(), whole.out_of_reach
+    cautions: dict[str, Any] = {
+        "The run has not converged, so these figures may change.": not result.converged,
+        "Prior knowledge went into these scores.": result.settings.knowledge,
+        f"True edges ignored, as their items were not fitted: {left_out:,}.": left_out,
+        f"True edges that the settings rule out, counted as missed: {ruled_out:,}.": ruled_out,
+        "The true same-time edges form a cycle, so their directions count as given.": whole.cyclic,
+        f"The fit is held against each of {groups} groups' networks, and pooled.": groups > 1,
+    }
+    return [text for text, applies in cautions.items() if applies]
+
+
+def _steps(curve: pd.DataFrame) -> NDArray[np.float64]:
+    """Each precision holds back to the previous recall."""
+    curve = curve[np.diff(curve["recall"], prepend=0) > 0]
+    recall = np.repeat(np.r_[0, curve["recall"]], 2)[1:-1]
+    return np.column_stack([recall, np.repeat(curve["precision"].to_numpy(), 2)])

@@ -1,0 +1,96 @@
+"""Each person's timelines and compliance."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import mixbn
+from mixbn_dashboard.forms import Form, labelled, select
+from mixbn_dashboard.parts import Text, View, figure_pane, fill, heading, notes, wide_card, wide_row
+from mixbn_dashboard.plots.timelines import Timelines
+from mixbn_dashboard.workspace import Workspace
+
+_LANES, _LANE_PIXELS = 10, 40
+_MOST_PROMPTS, _MOST_PEOPLE = 2000, 1000
+_HEADER = '<tr><th>Person</th><th class="number">Answered</th><th class="number">Pairs</th></tr>'
+_PERSON = (
+    '<tr><td>{}</td><td class="number share" style="--share: {}">{}</td>'
+    '<td class="number">{}</td></tr>'
+)
+
+
+class People(View):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._data: mixbn.Diary | None = None
+        self._chosen: dict[str, Any] = {"person": None, "first": 0}
+        self._form = Form({}, self._choose)
+        selects = [
+            self._form.add(name, select(label, sizing_mode="fixed", width=width))
+            for name, label, width in (("person", "Whose", 140), ("first", "Items shown", 130))
+        ]
+        self._plot, self._cut, self._compliance = Timelines(), Text(), Text()
+        self._pane = figure_pane(self._plot.figure, sizing_mode="stretch_width", height=300)
+        title = heading("Timelines", "a line joins the prompts that follow each other directly")
+        self.layout = wide_row(
+            wide_card(wide_row(title, *selects, gap=10), self._pane, self._cut),
+            wide_card(heading("Compliance"), self._compliance, max_width=310),
+        )
+
+    def refresh(self) -> None:
+        data = self.workspace.data
+        markup = self.computed("compliance", _compliance, data)
+        if isinstance(markup, Exception):
+            self._compliance.write('<p class="alert">{}</p>', markup)
+        elif markup:
+            self._compliance.object, self._data = markup, data
+            self._offer_choices(data)
+            self._choose()
+
+    def _offer_choices(self, data: mixbn.Diary) -> None:
+        people = labelled(map(str, data.compliance.index[:_MOST_PEOPLE]))
+        count = len(data.roles.items)
+        pages = {f"{at + 1} to {min(at + _LANES, count)}": at for at in range(0, count, _LANES)}
+        choices: dict[str, dict[str, Any]] = {"person": people, "first": pages}
+        for name, offered in choices.items():
+            self._form.widgets[name].visible = len(offered) > 1
+            if self._chosen[name] not in offered.values():
+                self._chosen[name] = next(iter(offered.values()))
+        self._form.show(self._chosen, choices)
+
+    def _choose(self, **changes: Any) -> None:
+        self._chosen |= changes
+        if not (data := self._data):
+            return
+        first = self._chosen["first"]
+        everyone = data.answers.iloc[:, first : first + _LANES]
+        own = everyone[everyone.index.get_level_values("person") == self._chosen["person"]]
+        shown = own.head(_MOST_PROMPTS)
+        times, steps = (shown.index.get_level_values(level) for level in ("time", "step"))
+        self._plot.figure.xaxis.axis_label = "Day" if data.roles.day else "Prompt"
+        # Days may start afresh in each study period.
+        if times.hasnans or not times.is_monotonic_increasing:
+            times, self._plot.figure.xaxis.axis_label = pd.RangeIndex(len(shown)) + 1, "Prompt"
+        elif times.dtype.kind == "M":
+            self._plot.figure.xaxis.axis_label = None
+        scales = np.array([everyone.min(), everyone.max()])
+        self._plot.show(list(shown), times.values, steps.to_numpy(), shown.to_numpy(), scales)
+        self._pane.height = _LANE_PIXELS * (shown.shape[1] + 1)
+        cut = f"The first {_MOST_PROMPTS:,} of {len(own):,} prompts are shown."
+        self._cut.object = notes([cut] if len(own) > _MOST_PROMPTS else [])
+
+
+def _compliance(data: mixbn.Diary) -> str:
+    people = data.compliance.sort_values("share", kind="stable")
+    answered, due, complete = people[["answered", "due", "complete"]].sum()
+    summary = f'<p class="lead"><b>{answered / due:.0%}</b> of prompts were answered.</p>'
+    counts = f"That is {answered:,} of about {due:,}, and {complete:,} of them in full."
+    if len(people) == 1:
+        return summary + notes([counts])
+    rows = "".join(
+        fill(_PERSON, person, f"{share:.0%}", f"{share:.0%}", f"{pairs:,}")
+        for person, share, pairs in people[["share", "pairs"]].head(_MOST_PEOPLE).itertuples()
+    )
+    counts += f" Of the {len(people):,} people, those who answered least come first."
+    return f'{summary}{notes([counts])}<div class="scroll"><table>{_HEADER}{rows}</table></div>'

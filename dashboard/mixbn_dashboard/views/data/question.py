@@ -1,0 +1,81 @@
+"""What must be settled before a file can be read, with the control that settles it."""
+
+from typing import Any
+
+import panel as pn
+
+import mixbn
+from mixbn_dashboard.forms import Form, labelled, select
+from mixbn_dashboard.parts import Text, View, wide_card, wide_row
+from mixbn_dashboard.views.data.columns import NO_SUCH_COLUMN
+from mixbn_dashboard.widgets import Picker
+from mixbn_dashboard.workspace import ROLES, Question, Workspace
+
+_MESSAGE = '<h2 class="section">A question</h2><p class="note">{}</p><p class="lead">{}</p>'
+
+
+class QuestionCard(View):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._answers: dict[str, Any] = {}
+        self._message, self._controls = Text(), wide_row(gap=10, margin=(8, 0, 14, 0))
+        buttons = pn.Row(
+            self.button("Continue", self._answer, margin=0),
+            self.button("Cancel", workspace.cancel, variant="text"),
+            Text(
+                '<p class="note">Cancel keeps the data as they were.</p>',
+                width=300,
+                sizing_mode="fixed",
+            ),
+        )
+        self.layout = wide_card(self._message, self._controls, buttons, visible=False)
+
+    def refresh(self) -> None:
+        question = self.workspace.question
+        if self.changed("question", question):
+            self.layout.visible = bool(question)
+            self._controls[:] = self._controls_for(question) if question else []
+            if question:
+                self._message.write(_MESSAGE, question.name, question.error)
+
+    def _answer(self) -> None:
+        """A role left at "Guess" keeps what the user said of it earlier, if anything."""
+        question = self.workspace.question
+        asked = {*question.options, question.error.option} if question else set()
+        given = self._answers.items()
+        self.workspace.answer(**{name: value for name, value in given if value or name in asked})
+
+    def _controls_for(self, question: Question) -> list[Any]:
+        error, declared = question.error, mixbn.Reading.declared()
+        option = str(error.option)
+        form = Form(declared, lambda **values: self._answers.update(values))
+        choices: dict[str, dict[str, Any]] = {}
+        if option in ("items", "answer_order"):
+            ticked = [name for name in question.options.get(option, []) if name in error.choices]
+            self._answers = {option: ticked}
+            picker = Picker(
+                options=list(error.choices), ordered=option != "items", least=0, patience=0
+            )
+            form.add(option, picker)
+        else:
+            choices = _choices(error)
+            given = {name: question.options.get(name) for name in choices}
+            self._answers = {
+                name: value
+                if value in choices[name].values()
+                else next(iter(choices[name].values()))
+                for name, value in given.items()
+            }
+            for name in choices:
+                form.add(name, select(declared[name].label, max_width=360))
+        form.show(self._answers, choices)
+        return list(form.widgets.values())
+
+
+def _choices(error: mixbn.UnsettledError) -> dict[str, dict[str, Any]]:
+    """Where one role is in doubt, the cure may lie with another, so all are offered."""
+    option = str(error.option)
+    if option not in ROLES:
+        return {option: labelled(error.choices)}
+    columns = {"Guess": None} | NO_SUCH_COLUMN | labelled(error.columns)
+    return dict.fromkeys([option, *ROLES], columns)
