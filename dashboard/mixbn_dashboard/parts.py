@@ -99,9 +99,8 @@ def card(*contents: Any, **params: Any) -> Any:
 
 
 def wide_card(*contents: Any, **params: Any) -> Any:
-    """As high as its contents, or as the others in its row."""
-    look = {"sx": {"p": "10px 14px"}, "styles": {"align-self": "stretch"}}
-    return card(*contents, sizing_mode="stretch_width", **look | params)
+    """As high as its contents."""
+    return card(*contents, sizing_mode="stretch_width", sx={"p": "10px 14px"}, **params)
 
 
 def wide_row(*contents: Any, gap: int = 0, **params: Any) -> Any:

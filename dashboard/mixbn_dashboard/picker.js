@@ -21,18 +21,23 @@ export function render({model}) {
       label.dataset.rank = model.ordered && box.checked ? order.indexOf(name) + 1 : ""
     }
     count.textContent = chosen.size < model.least
-      ? `Tick at least ${model.least}` : `${chosen.size} of ${rows.length} ticked`
+      ? `Not applied: tick at least ${model.least}`
+      : `${chosen.size} of ${rows.length} ticked`
   }
 
   function tick(some, on) {
     for (const {name} of some) on ? chosen.add(name) : chosen.delete(name)
     mark()
     clearTimeout(timer)
-    timer = setTimeout(() => {
-      timer = null
-      if (chosen.size < model.least) return
-      model.value = model.ordered ? [...chosen] : model.options.filter(name => chosen.has(name))
-    }, model.patience)
+    timer = setTimeout(send, model.patience)
+  }
+
+  function send() {
+    if (timer === null) return
+    clearTimeout(timer)
+    timer = null
+    if (chosen.size < model.least) return
+    model.value = model.ordered ? [...chosen] : model.options.filter(name => chosen.has(name))
   }
 
   function makeRow(name) {
@@ -71,6 +76,8 @@ export function render({model}) {
   }
 
   root.className = model.ordered ? "ticks ordered" : "ticks"
+  // The next click may be on Start, which must see the choice.
+  root.onpointerleave = send
   search.oninput = filter
   all.onclick = () => tick(shown(), true)
   none.onclick = () => tick(shown(), false)

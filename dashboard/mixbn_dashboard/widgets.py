@@ -64,7 +64,7 @@ class FileInput(pmui.FileInput):
 
     def _handle_msg(self, msg: Any) -> None:
         if msg["status"] == "error":
-            too_large = "exceeds" in msg["error"]
+            too_large = "exceed" in msg["error"]
             self._refuse(_TOO_LARGE if too_large else f"The upload failed: {msg['error']}")
             return
         if msg["status"] == "finished" and not self._buffer:

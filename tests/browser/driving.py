@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,17 @@ expect.set_options(timeout=PATIENCE_MS)
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _SOURCES = """([type, column]) => [...Bokeh.documents[0].all_models]
     .filter(model => model.type == "GlyphRenderer" && model.glyph.type == type)
+    .filter(model => column in model.data_source.data)
     .map(model => [...model.data_source.data[column]].map(v => v.length ? [...v] : v))"""
+
+_CELL = """([lag, row, column]) => {
+    const plots = [...Bokeh.index.all_views()]
+        .filter(view => view.model.type == "Figure" && view.el.checkVisibility())
+    if (!plots[lag]?.is_idle) return null
+    const {frame, model, el} = plots[lag], {left, top} = el.getBoundingClientRect()
+    const y = frame.y_scale.compute(model.y_range.end - row - 0.5)
+    return [left + frame.x_scale.compute(column + 0.5), top + y]
+}"""
 
 
 @contextlib.contextmanager
@@ -71,11 +82,11 @@ class Tab:
         self.page.get_by_role("tab", name=tab).click()
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).click()
+        self.page.get_by_role("combobox", name=re.compile(f"^{label}")).click()
         self.page.locator("li").get_by_text(option, exact=True).click()
 
     def field(self, label):
-        return self.page.get_by_role("textbox", name=label).first
+        return self.page.get_by_role("textbox", name=re.compile(f"^{label}")).first
 
     def type(self, label, text):
         self.field(label).fill(str(text))
@@ -86,8 +97,19 @@ class Tab:
         for label, text in values.items():
             self.type(label, text)
 
-    def upload(self, path):
-        self.page.locator("input[type=file]").first.set_input_files(path)
+    def upload(self, path, button="Upload a diary"):
+        self.page.locator("label", has_text=button).locator("input").set_input_files(path)
+
+    def tick(self, name):
+        self.page.get_by_role("checkbox", name=name, exact=True).locator("visible=true").click()
+
+    def row(self, text):
+        return self.page.get_by_role("row").filter(has_text=text).locator("visible=true")
+
+    def click_cell(self, lag, row, column):
+        """Click a cell of a visible heatmap, counted from the top left."""
+        spot = self.page.wait_for_function(_CELL, arg=[lag, row, column])
+        self.page.mouse.click(*spot.json_value())
 
     def download(self, name):
         with self.page.expect_download() as download:

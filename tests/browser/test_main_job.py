@@ -117,7 +117,7 @@ def test_names_stay_text(tab, tmp_path):
     tab.set_advanced(Iterations=50)
     tab.click("Start")
     tab.says("Not converged")
-    box = tab.page.locator(".bk-Figure").last.bounding_box()
+    box = tab.page.locator(".bk-Figure").locator("visible=true").last.bounding_box()
     sentence = tab.page.get_by_text(f"that {names[0]} predicts")
     for nudge in range(100):
         tab.page.mouse.move(box["x"] + box["width"] * 0.6 + nudge % 2, box["y"] + 30)

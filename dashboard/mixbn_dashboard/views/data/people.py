@@ -15,8 +15,8 @@ _LANES, _LANE_PIXELS = 10, 40
 _MOST_PROMPTS, _MOST_PEOPLE = 2000, 1000
 _HEADER = '<tr><th>Person</th><th class="number">Answered</th><th class="number">Pairs</th></tr>'
 _PERSON = (
-    '<tr><td>{}</td><td class="number share" style="--share: {}">{}</td>'
-    '<td class="number">{}</td></tr>'
+    '<tr><td class="person" title="{0}">{0}</td>'
+    '<td class="number share" style="--share: {1}">{1}</td><td class="number">{2}</td></tr>'
 )
 
 
@@ -85,11 +85,11 @@ def _compliance(data: mixbn.Diary) -> str:
     people = data.compliance.sort_values("share", kind="stable")
     answered, due, complete = people[["answered", "due", "complete"]].sum()
     summary = f'<p class="lead"><b>{answered / due:.0%}</b> of prompts were answered.</p>'
-    counts = f"That is {answered:,} of about {due:,}, and {complete:,} of them in full."
+    counts = f"That is {answered:,} of about {due:,}; {complete:,} were answered in full."
     if len(people) == 1:
         return summary + notes([counts])
     rows = "".join(
-        fill(_PERSON, person, f"{share:.0%}", f"{share:.0%}", f"{pairs:,}")
+        fill(_PERSON, person, f"{share:.0%}", f"{pairs:,}")
         for person, share, pairs in people[["share", "pairs"]].head(_MOST_PEOPLE).itertuples()
     )
     counts += f" Of the {len(people):,} people, those who answered least come first."

@@ -19,6 +19,7 @@ class QuestionCard(View):
         super().__init__(workspace)
         self._answers: dict[str, Any] = {}
         self._message, self._controls = Text(), wide_row(gap=10, margin=(8, 0, 14, 0))
+        self._order = Text(margin=(0, 0, 10, 0))
         buttons = pn.Row(
             self.button("Continue", self._answer, margin=0),
             self.button("Cancel", workspace.cancel, variant="text"),
@@ -28,10 +29,12 @@ class QuestionCard(View):
                 sizing_mode="fixed",
             ),
         )
-        self.layout = wide_card(self._message, self._controls, buttons, visible=False)
+        self.layout = wide_card(self._message, self._controls, self._order, buttons, visible=False)
 
     def refresh(self) -> None:
         question = self.workspace.question
+        order = " < ".join(self._answers.get("answer_order", []))
+        self._order.write('<p class="lead">{}</p>' if order else "", order)
         if self.changed("question", question):
             self.layout.visible = bool(question)
             self._controls[:] = self._controls_for(question) if question else []

@@ -1,0 +1,122 @@
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+import mixbn
+from tests.helpers import small_series, wait_until
+
+NAMES = ["<img src=x onerror=alert(1)>", "$$x$$", ":material/home:"]
+
+
+def is_drawn(tab, glyph, column, values, atol=1e-6):
+    drawn = [each for each in tab.drawn(glyph, column) if len(each) == len(values)]
+    return any(np.allclose(each, values, atol=atol) for each in drawn)
+
+
+def test_a_file_from_its_question_to_its_ledger(tab, tmp_path):
+    order = ["zonked", "meh", "peppy"]
+    answers = np.random.default_rng(0).integers(0, 3, (60, 3))
+    clock = pd.MultiIndex.from_product([NAMES[::2], range(1, 7), range(1, 6)])
+    diary = pd.DataFrame(np.array(order)[answers], clock.set_names(["id", "day", "beep"]), NAMES)
+    path = tmp_path / "<b>a.csv"
+    diary.drop((NAMES[0], 2, 3)).to_csv(path)
+    tab.upload(path)
+    tab.sees("List them from lowest to highest")
+    tab.click("Cancel")
+    expect(tab.row("rows read")).to_contain_text("210")
+    tab.upload(path)
+    for word in order:
+        tab.tick(word)
+    tab.sees("zonked < meh < peppy")
+    tab.click("Continue")
+    expect(tab.row("lag pairs used")).to_contain_text("46")
+    tab.sees("59 of about 60")
+    tab.choose("Whose", NAMES[0])
+    own = np.delete(answers[:30], 7, axis=0).ravel() + 1
+    wait_until(lambda: is_drawn(tab, "Scatter", "answer", own))
+    expect(tab.page.get_by_role("columnheader", name=NAMES[2])).to_be_visible()
+    tab.tick(NAMES[1])
+    tab.sees("59 rows, 2 items")
+    tab.choose("Person", "No such column")
+    tab.sees("A question")
+    tab.click("Cancel")
+    tab.click("Static")
+    expect(tab.row("rows used")).to_contain_text("59")
+    assert tab.page.locator("img[src=x]").count() == 0
+
+    with path.open("wb") as file:
+        file.truncate(mixbn.MOST_BYTES + 1)
+    tab.upload(path)
+    tab.sees("larger than 200 MB")
+    tab.faults[:] = [fault for fault in tab.faults if not fault.startswith("Upload error")]
+    (tmp_path / "empty.csv").touch()
+    tab.upload(tmp_path / "empty.csv")
+    tab.sees("The file is empty")
+    tab.sees("59 rows, 2 items")
+
+
+def test_simulated_data_with_knowledge_are_judged_against_their_truth(tab, tmp_path):
+    made = mixbn.simulate(network="random", items=5, density=0.5, seed=3)
+    a, b, c, *_ = made.table
+    tab.choose("Example", "Simulate…")
+    expect(tab.field("Copies")).to_be_visible()
+    tab.choose("Network", "random")
+    for label, value in {"Items": 5, "Density": 0.5, "Seed": "3.0"}.items():
+        tab.type(label, value)
+    tab.sees("Seed must be a whole number")
+    tab.type("Seed", 3)
+    expect(tab.page.get_by_role("alert")).to_have_count(0)
+    expect(tab.field("Copies")).to_have_count(0)
+    tab.click("Simulate")
+    tab.sees("Simulated from a known network, with seed 3.")
+
+    tab.open("Knowledge")
+    tab.sees("The data decide every edge")
+    tab.click_cell(0, 0, 1)
+    expect(tab.row("required").get_by_role("cell")).to_have_text(
+        [a, b, "same time", "required", "Remove"]
+    )
+    tab.click_cell(0, 1, 0)
+    tab.sees("form a cycle")
+    tab.click("Forbidden")
+    tab.sees("its column to forbidden")
+    tab.click_cell(1, 2, 0)
+    tab.sees("in force for 2 edges")
+    tab.row("required").get_by_role("button").click()
+    tab.sees("in force for 1 edge.")
+
+    tab.click("Start")
+    tab.says("Converged")
+    seed = int(tab.figures().split()[-1])
+    result = mixbn.fit(made.table, knowledge=[(c, a, 1, "forbidden")], seed=seed)
+    tab.open("Accuracy")
+    made.truth.head(3).to_csv(tmp_path / "true.csv", index=False)
+    for truth in (made.truth, made.truth.head(3)):
+        expected = mixbn.evaluate(result.edges, truth)
+        measures = expected.auroc, expected.auprc, expected.precision_at(10)
+        expect(tab.row("All edges")).to_contain_text("".join(f"{x:.3f}" for x in measures))
+        roc = expected.roc["true_positive_rate"].tolist()
+        wait_until(lambda roc=roc: any(roc in lines for lines in tab.drawn("MultiLine", "ys")))
+        tab.upload(tmp_path / "true.csv", "Upload the true network")
+    tab.choose("Example", "Simulated patient")
+    tab.sees("A run on these data is judged here")
+
+
+def test_the_other_samplers_show_their_bias_and_refusals(tab, tmp_path):
+    small_series(4, rows=50).to_csv(tmp_path / "small.csv", index=False)
+    tab.upload(tmp_path / "small.csv")
+    tab.sees("50 rows, 4 items")
+    tab.set_advanced()
+    tab.click("Thesis, order")
+    expect(tab.field("Iterations")).to_have_value("5000")
+    tab.click("Start")
+    expect(tab.page.locator(".caution").locator("visible=true").first).to_contain_text("bias")
+    tab.choose("Compare", "All against exact")
+    exact = mixbn.fit(
+        tmp_path / "small.csv", sampler="exact", prior="uniform", fan_in=3, trend="none"
+    )
+    wait_until(lambda: is_drawn(tab, "Scatter", "x", exact.scores, atol=0.05))
+    tab.choose("Example", "Simulated cohort")
+    tab.choose("Sampler", "exact")
+    tab.click("Start")
+    expect(tab.page.get_by_role("alert")).to_contain_text("there are 38")
