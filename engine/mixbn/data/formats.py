@@ -60,7 +60,7 @@ def _parse_file(name: str, content: bytes, reading: Reading) -> Table:
         return _choose(name, _read_r(content), reading.sheet)
     if content.startswith((b"$FL2", b"$FL3")):
         return _read_spss(content)
-    if re.match(rb"(\xef\xbb\xbf)?\s*(%PDF|<[!?a-zA-Z]|\{\\rtf|\[?\s*\{\s*\")", content):
+    if re.match(rb"(\xef\xbb\xbf)?\s*(%PDF|<[!?]|<(?i:html|table|meta|head|body)\b|\{\\rtf|\[?\s*\{\s*\")", content):
         raise InputError(f"'{name}' is a document, not a table. Save the data as CSV or Excel.")
     return read_delimited(name, content, reading)
 
