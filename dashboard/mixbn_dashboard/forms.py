@@ -32,7 +32,7 @@ class Form:
             for name, widget in self.widgets.items():
                 changes = {"value": values[name]}
                 if isinstance(widget, pmui.TextInput):
-                    changes = dict.fromkeys(("value", "value_input"), _as_text(values[name]))
+                    changes = {"value": _as_text(values[name])}
                 if choices := self._choices.get(name):
                     labels = {value: label for label, value in choices.items()}
                     changes = {"value": labels[values[name]], "options": list(choices)}

@@ -60,7 +60,7 @@ class Page:
             margin=(0, 0, 0, 130),
             sx={
                 "& .MuiTab-root": {"color": "#ffffffb8", "fontSize": "0.95rem"},
-                "& .MuiTab-root.Mui-selected": {"color": "white"},
+                "& .MuiTab-root.Mui-selected": {"color": "white !important"},
                 "& .MuiTabs-indicator": {"background": "#ffb44d", "height": "3px"},
             },
         )

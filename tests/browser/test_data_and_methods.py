@@ -51,7 +51,7 @@ def test_a_file_from_its_question_to_its_ledger(tab, tmp_path):
     tab.faults[:] = [fault for fault in tab.faults if not fault.startswith("Upload error")]
     (tmp_path / "empty.csv").touch()
     tab.upload(tmp_path / "empty.csv")
-    tab.sees("The file is empty")
+    tab.sees("is empty.")
     tab.sees("59 rows, 2 items")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from bokeh.events import Tap
+from bokeh.events import DoubleTap, Tap
 from numpy.typing import NDArray
 
 from mixbn_dashboard.plots.heatmap import Heatmap
@@ -29,7 +29,9 @@ class BeliefMap(Heatmap):
         self._on_click = on_click
         self._image.glyph.color_mapper.update(low=-0.5, high=len(COLOURS) + 0.5)
         self.figure.right = []
-        self.figure.on_event(Tap, self._tapped)
+        # A quick click on another cell counts as a double one.
+        for click in (Tap, DoubleTap):
+            self.figure.on_event(click, self._tapped)
 
     def _tapped(self, event: Any) -> None:
         size = len(self._items)

@@ -129,7 +129,8 @@ class Sidebar(View):
 
     def _use_preset(self, values: dict[str, Any], _: object) -> None:
         defaults = mixbn.Settings().to_dict()
-        shown = {name: defaults[name] for name in defaults if name not in _ELSEWHERE}
+        names = (defaults.keys() - _ELSEWHERE).union(*mixbn.PRESETS.values())
+        shown = {name: defaults[name] for name in names}
         self.workspace.submit(self.workspace.change_settings, **shown | values)
 
     def _show_choices(self) -> None:

@@ -27,6 +27,7 @@ class QuestionCard(View):
                 '<p class="note">Cancel keeps the data as they were.</p>',
                 width=300,
                 sizing_mode="fixed",
+                align="center",
             ),
         )
         self.layout = wide_card(self._message, self._controls, self._order, buttons, visible=False)
