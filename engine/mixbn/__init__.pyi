@@ -30,3 +30,4 @@ from .run.result import SUFFIX as SUFFIX
 from .run.result import Result as Result
 from .run.result import load as load
 from .run.run import Run as Run
+from .run.wording import describe_time_left as describe_time_left

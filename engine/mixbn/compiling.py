@@ -35,7 +35,7 @@ def kernel(function: _Function) -> _Function:
 
 
 def inner_kernel(function: _Function) -> _Function:
-    """Compile a function that allocates nothing, and so can skip numba's reference counting."""
+    """Compile without numba's reference counting, so it must not make or return arrays."""
     return _compile(function, _nrt=False, no_cfunc_wrapper=True)
 
 

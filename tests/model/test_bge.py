@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import mixbn
-from mixbn.model.bge import family_score, log_posteriors
+from mixbn.model.bge import family_log_posteriors, family_score
 from mixbn.model.building import build_target
 from mixbn.samplers.dag import random_graph
 from mixbn.samplers.families import make_network, make_scorer, refresh
@@ -49,4 +49,4 @@ def test_the_log_posterior_adds_the_prior_odds():
     chances = naive.prior_chances(5).T[graph]
     expected = sum(naive.bge(values, child, np.flatnonzero(graph[child])) for child in range(5))
     expected += np.log(chances / (1 - chances)).sum()
-    assert log_posteriors(target, graph[None])[0] == pytest.approx(expected, abs=1e-8)
+    assert family_log_posteriors(target, graph[None]).sum() == pytest.approx(expected, abs=1e-8)

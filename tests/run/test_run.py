@@ -74,7 +74,7 @@ def test_running_longer_gives_the_draws_of_an_unbroken_run(data):
     longer = run.wait()
     assert longer.converged
     assert longer.draws >= 2 * first.draws
-    unbroken = mixbn.fit(data, seed=1, tolerance=0, iterations=longer.steps, burn_in=400)
+    unbroken = mixbn.fit(data, seed=1, tolerance=0, iterations=longer.steps, burn_in=100)
     assert_same_draws(longer, unbroken)
 
 
@@ -93,7 +93,7 @@ def test_a_failure_is_reported_and_keeps_the_draws(data, monkeypatch):
 
     def failing(sampler, state, rng, first, graphs):
         advance(sampler, state, rng, first, graphs)
-        if first > 600:
+        if first > 300:
             raise MemoryError("out of memory")
 
     with monkeypatch.context() as patch:
@@ -129,10 +129,10 @@ def test_what_is_kept_does_not_grow_with_the_run():
 
 def test_chains_stuck_apart_never_converge(data, monkeypatch):
     def stuck(sampler, state, rng, first, graphs):
-        graphs[:] = state["graph"]
+        graphs[:] = state["graphs"][0]
 
     monkeypatch.setattr(AutoSampler, "advance", stuck)
-    result = mixbn.fit(data, iterations=3000, tolerance=0.5, seed=1)
+    result = mixbn.fit(data, iterations=3000, tolerance=0.5, tempering="never", seed=1)
     assert not result.converged
     assert "stuck" in result.explanation.detail
 

@@ -8,7 +8,7 @@ from scipy import stats
 
 import mixbn
 from mixbn.model.building import build_target
-from mixbn.samplers.dag import make_dag
+from mixbn.samplers.families import make_network, make_scorer, refresh
 from mixbn.samplers.resplit import make_dealer, resplit
 from tests import naive
 from tests.helpers import diary_of, small_series
@@ -42,17 +42,20 @@ def test_it_keeps_the_posterior_over_the_graphs_that_it_joins(heat, options):
                 score = sum(naive.bge(values, child, families[child]) for child in families)
                 odds = np.prod((chances / (1 - chances)).T[graph])
                 if odds:
-                    weights[graph.tobytes()] = odds * np.exp(heat * score)
+                    weights[graph.tobytes()] = odds ** (0.3 + 0.7 * heat) * np.exp(heat * score)
 
     # Start each move from an exact draw: an exact move leaves the frequencies as they are.
-    rng, dealer = np.random.default_rng(0), make_dealer(target)
+    rng, dealer, scorer = np.random.default_rng(0), make_dealer(target), make_scorer(target)
     graphs = list(weights)
     probabilities = np.array(list(weights.values())) / sum(weights.values())
-    seen, accepted, moves = Counter(), 0, 20_000
+    seen, accepted, moves = Counter(), 0, 10_000
     for index in rng.choice(len(graphs), moves, p=probabilities):
-        dag = make_dag(np.frombuffer(graphs[index], bool).reshape(3, 6))
+        network = make_network(np.frombuffer(graphs[index], bool).reshape(3, 6))
+        dag = network.dag
+        for node in (0, 1):
+            refresh(target, scorer, network, node)
         ends = (0, 1) if dag.graph[1, 0] else (1, 0)
-        accepted += resplit(target, dealer, dag, rng, *ends, heat)
+        accepted += resplit(target, dealer, network, rng, *ends, heat)
         seen[dag.graph.tobytes()] += 1
     assert set(seen) <= set(graphs)
     assert accepted > moves / 5

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import mixbn
+from mixbn.samplers import auto
 from mixbn.samplers.auto import AutoSampler
 from tests.helpers import assert_matches, diary_of, enumerated, small_series
 
@@ -18,10 +19,10 @@ KNOWLEDGE = [
 ]
 
 
-def check(table, **settings):
-    result = mixbn.fit(
-        diary_of(table), trend="none", tolerance=0, iterations=15_000, seed=1, **settings
-    )
+def check(table, tempering="never", **settings):
+    fixed = {"trend": "none", "tolerance": 0, "iterations": 15_000, "seed": 1}
+    result = mixbn.fit(diary_of(table), tempering=tempering, **fixed, **settings)
+    assert (result.rungs > 1) == (tempering == "always")
     assert_matches(result, *enumerated(table, **settings))
 
 
@@ -41,6 +42,31 @@ def test_fan_in(fan_in, mode, self_loops):
 @pytest.mark.parametrize("fan_in", [None, 2])
 def test_prior_knowledge(fan_in):
     check(small_series(4, seed=2), knowledge=KNOWLEDGE, fan_in=fan_in)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        *({"mode": mode, "self_loops": self_loops} for mode, self_loops in MODES),
+        {"prior": "uniform"},
+        {"fan_in": 2},
+        {"knowledge": KNOWLEDGE},
+    ],
+    ids=str,
+)
+def test_tempering(settings):
+    check(small_series(4, rows=60, seed=4), tempering="always", **settings)
+
+
+def test_a_ladder_whose_first_rung_is_warm_fails(monkeypatch):
+    sweep_all = auto.sweep_all
+
+    def too_warm(target, graphs, heats, *rest):
+        sweep_all(target, graphs, 0.9 * heats, *rest)
+
+    monkeypatch.setattr(auto, "sweep_all", too_warm)
+    with pytest.raises(AssertionError, match="not strictly ordered"):
+        check(small_series(4, rows=60, seed=4), tempering="always")
 
 
 @pytest.mark.parametrize("self_loops", [True, False])

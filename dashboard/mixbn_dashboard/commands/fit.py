@@ -55,6 +55,7 @@ def _watch(sampling: "mixbn.Run") -> None:
     with tqdm(total=1, bar_format=layout, leave=False, disable=None) as bar:
         while not (latest := sampling.snapshot()).status.over:
             bar.n = sampling.progress
+            bar.set_postfix_str(mixbn.describe_time_left(sampling.seconds_left), refresh=False)
             bar.set_description_str(latest.explanation.headline)
             try:
                 sampling.wait(_POLL_SECONDS)

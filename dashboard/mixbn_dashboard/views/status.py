@@ -67,6 +67,10 @@ def _figures(run: mixbn.Run) -> str:
         f"{result.observations.count:,} observations",
         f"seed {result.settings.seed}",
     ]
+    if result.rungs > 1:
+        parts.insert(1, f"tempered at {result.rungs} heats")
+    if result.status.busy and (left := mixbn.describe_time_left(run.seconds_left)):
+        parts.insert(0, left)
     return " · ".join(parts)
 
 

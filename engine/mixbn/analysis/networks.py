@@ -118,7 +118,10 @@ def _random(options: Simulation, rng: np.random.Generator) -> Network:
         raise InputError(message, option="names")
     rank = rng.permutation(size)
     pairs = np.argwhere(rank[:, None] < rank)
-    links = rng.permutation(pairs)[: round(options.density * len(pairs))]
+    usual = min(0.2 * len(pairs), 2 * options.items)
+    links = rng.permutation(pairs)[
+        : round(usual if options.density is None else options.density * len(pairs))
+    ]
     weights = _draw_weights(links, size, options, rng)
     if not options.strong_weights:
         # Lagged edges may point against the order, which makes feedback loops.

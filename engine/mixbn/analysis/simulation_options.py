@@ -25,11 +25,12 @@ class Simulation(Options):
         doc="A name for each item of a random network. They are numbered when left out.",
     )
     density = param.Number(
-        0.2,
+        None,
         bounds=(0, 1),
         step=0.01,
         label="Density",
-        doc="The share of all pairs of items that a random network links.",
+        doc="The share of all pairs of items that a random network links. Empty: a fifth, but no "
+        "more than four links an item.",
     )
     mode: param.Selector[str] = param.Selector(
         objects=["mixed", "static", "dynamic"],

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn.compiling import Bools, Floats, Ints, inner_kernel, kernel
+from mixbn.compiling import Bools, Floats, Ints, inlined_kernel, inner_kernel, kernel
 from mixbn.model.target import Target
 
 
@@ -39,7 +39,7 @@ class BgePrior(NamedTuple):
         )
 
 
-@inner_kernel
+@inlined_kernel
 def score_from(target: Target, parents: int, log_det: float, residual: float) -> float:
     """A family's score from logdet R[P] and s."""
     fit = (target.freedom + parents + 1) * math.log(residual)
@@ -75,17 +75,17 @@ def list_parents(graph: Bools, child: int, parents: Ints) -> int:
 
 
 @kernel
-def log_posteriors(target: Target, graphs: Bools) -> Floats:
-    """Each graph's log score plus its log prior, up to a constant."""
+def family_log_posteriors(target: Target, graphs: Bools) -> Floats:
+    """[graph, node]: each family's log score plus its log prior, up to a constant."""
     columns = graphs.shape[2]
     family = np.empty(columns + 1, np.int64)
     factor = np.empty((columns, columns))
-    totals = np.zeros(len(graphs))
+    totals = np.zeros(graphs.shape[:2])
     for index, graph in enumerate(graphs):
         for child in range(len(graph)):
             count = list_parents(graph, child, family)
             family[count] = child
-            totals[index] += family_score(target, family[: count + 1], factor)
+            totals[index, child] += family_score(target, family[: count + 1], factor)
             for parent in family[:count]:
-                totals[index] += target.log_odds[child, parent]
+                totals[index, child] += target.log_odds[child, parent]
     return totals

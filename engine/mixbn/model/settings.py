@@ -26,6 +26,7 @@ APPLIES_WHEN: dict[str, dict[str, tuple[object, ...]]] = {
     "same_time_links": {"mode": _SAME_TIME, "prior": ("sparse",)},
     "lagged_links": {"mode": _LAGGED, "prior": ("sparse",)},
     "self_loop_chance": {"mode": _LAGGED, "prior": ("sparse",), "self_loops": (True,)},
+    "tempering": {"sampler": ("auto",)},
     "candidates": {"sampler": ("order",)},
     "burn_in": {"sampler": _CHAINED},
     "thinning": {"sampler": _CHAINED},
@@ -120,6 +121,13 @@ class Settings(Preparation):
         label="Sampler",
         doc="Auto is fast and unbiased. Structure is the classic single-edge MCMC. Order mixes "
         "well but is biased. Exact solves small problems outright.",
+    )
+    tempering: param.Selector[str] = param.Selector(
+        default="auto",
+        objects=["auto", "never", "always"],
+        label="Tempering",
+        doc="Heated copies of each chain carry it between far-apart networks. Auto adds them only "
+        "when the chains need them.",
     )
     candidates = param.Integer(
         default=None,

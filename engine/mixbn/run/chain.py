@@ -1,6 +1,6 @@
 """One chain at one moment, and the step to the next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,29 +17,45 @@ class Chain:
     state: State
     """Empty until the first draw."""
     generator: dict[str, Any]
-    warm_up: Record
+    discarded: tuple[Record, ...]
+    """The warm-up, after any earlier warm-ups and the draws that followed them."""
+    warm_up_left: int
     record: Record
 
     @property
     def latest(self) -> Record:
-        """The counted draws or, until there are any, the warm-up."""
-        return self.record if self.record.draws else self.warm_up
+        """The counted draws or, until there are any, the last of the others."""
+        made = (record for record in (self.record, *self.discarded[::-1]) if record.draws)
+        return next(made, self.record)
+
+    @property
+    def total_draws(self) -> int:
+        return sum(record.draws for record in (*self.discarded, self.record))
 
     def advanced(self, sampler: Sampler, draws: int) -> "Chain":
         """The chain so many draws later. They must not straddle the end of the warm-up."""
-        target = sampler.target
+        target, (*earlier, warm_up) = sampler.target, self.discarded
         rng = np.random.Generator(np.random.PCG64(0))
         rng.bit_generator.state = self.generator
         state = {name: array.copy() for name, array in self.state.items()} or sampler.init(rng)
         graphs = np.empty((draws, *target.allowed.shape), np.bool_)
-        sampler.advance(state, rng, self.warm_up.draws + self.record.draws, graphs)
-        generator = dict(rng.bit_generator.state)
-        if self.warm_up.draws < sampler.warm_up_draws:
-            return Chain(state, generator, self.warm_up.extended(target, graphs), self.record)
-        return Chain(state, generator, self.warm_up, self.record.extended(target, graphs))
+        sampler.advance(state, rng, warm_up.draws + self.record.draws, graphs)
+        moved = replace(self, state=state, generator=dict(rng.bit_generator.state))
+        if not self.warm_up_left:
+            return replace(moved, record=self.record.extended(target, graphs))
+        discarded = (*earlier, warm_up.extended(target, graphs))
+        return replace(moved, discarded=discarded, warm_up_left=self.warm_up_left - draws)
+
+    def restarted(self, sampler: Sampler, state: State, warm_up: int) -> "Chain":
+        """The chain at the start of a new warm-up, with all its draws discarded."""
+        empty = Record.empty(sampler.target)
+        finished = (replace(record, batches=()) for record in (*self.discarded, self.record))
+        return Chain(state, self.generator, (*finished, empty), warm_up, empty)
 
 
 def new_chains(problem: Problem) -> tuple[Chain, ...]:
-    empty = Record.empty(problem.target)
+    empty, warm_up = Record.empty(problem.target), problem.sampler.warm_up_draws
     seeds = np.random.SeedSequence(problem.settings.seed).spawn(problem.settings.chains)
-    return tuple(Chain({}, dict(np.random.PCG64(each).state), empty, empty) for each in seeds)
+    return tuple(
+        Chain({}, dict(np.random.PCG64(seed).state), (empty,), warm_up, empty) for seed in seeds
+    )

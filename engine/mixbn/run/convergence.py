@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixbn.compiling import Floats, kernel
+from mixbn.model.settings import DEFAULT_TOLERANCE
 from mixbn.run.chain import Chain
 from mixbn.run.diagnostics import FEWEST_POINTS, mixing
 from mixbn.run.problem import Problem
@@ -15,6 +16,7 @@ from mixbn.run.record import MOST_BATCHES, TRACES, Record, stride
 MOST_R_HAT = 1.05
 STUCK_GAP = 0.5
 """Chains this far apart on an edge are stuck, however many other chains agree."""
+_STUCK_R_HAT = 2.0
 _RISK = 0.01
 """The promise is 0.05. The rest is for errors that are underestimated, and for looking often."""
 _EDGES_AT_ONCE = 8192
@@ -26,12 +28,16 @@ class Verdict:
     tolerance: float
     precision: float
     """Every score is this close to its true value, in at least 19 runs of 20."""
-    progress: float
-    """The estimated share of the needed draws that have been made."""
+    needed_draws: float
+    """An estimate of the counted draws that will bring the precision within the tolerance."""
     errors: Floats
     """[child, parent]: the Monte Carlo standard error of each score."""
     gap: float
     """The largest difference between two chains in any score."""
+    missed_a_mode: bool
+    """The sampler knows of good networks that no chain has visited."""
+    stuck: bool
+    """The chains differ in a way that does not fade as they run."""
     r_hat: dict[str, float]
     ess: dict[str, float]
 
@@ -49,36 +55,45 @@ def judge(problem: Problem, chains: Sequence[Chain]) -> Verdict | None:
     draws, tolerance, fewest = records[0].draws, problem.tolerance, problem.sampler.fewest_draws
     if not draws:
         return None
-    errors = _edge_errors(records)
+    errors, edge_r_hats = _edge_mixing(records)
     traces = mixing(np.stack([record.trace.T for record in records], axis=1))
     gap = float(np.ptp([record.scores for record in records], axis=0).max() / draws)
     precision = 1.0 if np.isnan(errors).any() else _precision(errors[errors > 0], _RISK)
-    settled = gap < STUCK_GAP and traces.r_hat.max() < MOST_R_HAT
+    arrows = np.mean([record.arrows for record in records], axis=0) / draws
+    states = [chain.state for chain in chains]
+    missed = problem.sampler.missed_a_mode(states, arrows, records[0].unpacked_graphs()[::4].copy())
+    settled = not missed and gap < STUCK_GAP and traces.r_hat.max() < MOST_R_HAT
+    frozen = (edge_r_hats > _STUCK_R_HAT) & (errors > DEFAULT_TOLERANCE / 2)
     converged = bool(precision <= tolerance and settled and draws >= fewest)
-    progress = min((tolerance / max(precision, 1e-9)) ** 2, draws / fewest, 0.99)
     return Verdict(
         converged=converged,
         tolerance=tolerance,
         precision=precision,
-        progress=1.0 if converged else progress,
+        needed_draws=max(
+            draws * (precision / tolerance) ** 2, fewest, 0 if converged else 1.1 * draws
+        ),
         errors=errors,
         gap=gap,
+        missed_a_mode=missed,
+        stuck=missed or bool(frozen.any()),
         r_hat=dict(zip(TRACES, traces.r_hat.tolist(), strict=True)),
         ess=dict(zip(TRACES, traces.ess.tolist(), strict=True)),
     )
 
 
-def _edge_errors(records: Sequence[Record]) -> Floats:
+def _edge_mixing(records: Sequence[Record]) -> Floats:
+    """[2, child, parent]: each score's error, and the R-hat of its batch means."""
     shape, length = records[0].scores.shape, records[0].batch_length
     batches = [record.full_batches() for record in records]
     if len(batches[0]) < FEWEST_POINTS:
-        return np.full(shape, np.nan)
-    errors = np.empty(math.prod(shape))
-    for start in range(0, len(errors), _EDGES_AT_ONCE):
+        return np.full((2, *shape), np.nan)
+    found = np.empty((2, math.prod(shape)))
+    for start in range(0, math.prod(shape), _EDGES_AT_ONCE):
         edges = slice(start, start + _EDGES_AT_ONCE)
         counts = np.array([[batch.ravel()[edges] for batch in chain] for chain in batches])
-        errors[edges] = mixing(counts.transpose(2, 0, 1)).error / length
-    return errors.reshape(shape)
+        error, r_hat, _ = mixing(counts.transpose(2, 0, 1))
+        found[:, edges] = error / length, r_hat
+    return found.reshape(2, *shape)
 
 
 @kernel

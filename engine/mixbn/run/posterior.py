@@ -89,7 +89,12 @@ class Posterior:
     @property
     def steps(self) -> int:
         """Steps made by each chain, warm-up included."""
-        return int((self.chains[0].warm_up.draws + self.draws) * self.problem.sampler.thinning)
+        return int(self.chains[0].total_draws * self.problem.sampler.thinning)
+
+    @property
+    def rungs(self) -> int:
+        """Heated copies in the longest tempering ladder, with the chain itself. 1 without any."""
+        return max(len(chain.state.get("heats", [1])) for chain in self.chains)
 
     @cached_property
     def chain_scores(self) -> Floats:
@@ -103,22 +108,21 @@ class Posterior:
 
     @cached_property
     def traces(self) -> Traces:
-        warm_up, record = self.chains[0].warm_up, self.chains[0].record
-        draws = np.concatenate([warm_up.trace_draws(), warm_up.draws + record.trace_draws()])
-        points = np.array([np.vstack([c.warm_up.trace, c.record.trace]) for c in self.chains])
-        sampler = self.problem.sampler
+        first, thinning = self.chains[0], self.problem.sampler.thinning
+        records = [(*chain.discarded, chain.record) for chain in self.chains]
+        starts = np.cumsum([0, *(record.draws for record in first.discarded)])
+        draws = [at + record.trace_draws() for at, record in zip(starts, records[0], strict=True)]
+        points = np.array([np.vstack([record.trace for record in chain]) for chain in records])
         return Traces(
-            steps=(draws + 1) * sampler.thinning,
+            steps=(np.concatenate(draws) + 1) * thinning,
             values=dict(zip(TRACES, points.transpose(2, 0, 1), strict=True)),
-            warm_up_steps=sampler.warm_up_draws * sampler.thinning,
+            warm_up_steps=int(starts[-1] + first.warm_up_left) * thinning,
         )
 
     @cached_property
     def graphs(self) -> Bools:
         """[draw, child, parent]: an even sample of the DAGs. Lagged parents follow the others."""
-        packed = np.concatenate([chain.latest.graphs for chain in self.chains])
-        columns = self.problem.target.allowed.shape[1]
-        return np.unpackbits(packed, axis=2, count=columns).view(np.bool_)
+        return np.concatenate([chain.latest.unpacked_graphs() for chain in self.chains])
 
     @cached_property
     def edges(self) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixbn.compiling import Bools, Floats, Ints, kernel
-from mixbn.model.bge import log_posteriors
+from mixbn.model.bge import family_log_posteriors
 from mixbn.model.cpdag import fill_cpdag
 from mixbn.model.target import Target
 
@@ -52,6 +52,9 @@ class Record:
     def full_batches(self) -> tuple[Counts, ...]:
         return self.batches[: self.draws // self.batch_length]
 
+    def unpacked_graphs(self) -> Bools:
+        return np.unpackbits(self.graphs, axis=2, count=self.scores.shape[1]).view(np.bool_)
+
     def trace_draws(self) -> Ints:
         """The draw that each point of the trace comes from."""
         return np.arange(0, self.draws, stride(self.draws, MOST_TRACE_POINTS))
@@ -70,7 +73,8 @@ class Record:
 
         kept_trace, traced = self._thinning(draws, MOST_TRACE_POINTS)
         sample = np.ascontiguousarray(graphs[traced])
-        points = np.column_stack([log_posteriors(target, sample), np.count_nonzero(sample, (1, 2))])
+        log_posteriors = family_log_posteriors(target, sample).sum(axis=1)
+        points = np.column_stack([log_posteriors, np.count_nonzero(sample, (1, 2))])
         kept_graphs, sampled = self._thinning(draws, MOST_GRAPHS)
         return Record(
             draws=draws,

@@ -4,25 +4,19 @@ import math
 import threading
 import time
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from mixbn.errors import RunError
-from mixbn.run import workers
-from mixbn.run.convergence import judge, next_check
+from mixbn.run.convergence import judge
 from mixbn.run.posterior import Status
 from mixbn.run.rehearsal import compile_kernels, is_compiled
 from mixbn.run.result import Result
+from mixbn.run.rounds import Goal, play_round
 
 ROUND_SECONDS = 0.08
 _FIRST_ROUND_DRAWS = 2
 _MOST_GROWTH = 16
-_MOST_ROUND_BYTES = 2**24
-
-
-class _Goal(NamedTuple):
-    fewest_draws: int
-    most_draws: float
-    most_seconds: float
+_SMOOTHING = 0.3
 
 
 class Run:
@@ -37,8 +31,8 @@ class Run:
         self._driving = self._prepared = False
         self._error: BaseException | None = None
         self._latest = replace(result, status=Status.PAUSED) if result.status.busy else result
-        sampler, settings = result.problem.sampler, result.problem.settings
-        self._goal = _Goal(0, sampler.most_draws or math.inf, settings.max_seconds or math.inf)
+        self._goal = Goal.beyond(result)
+        self._draws_a_second = 0.0
 
     def snapshot(self) -> Result:
         """The results so far. They stay as they are while the run goes on."""
@@ -61,16 +55,9 @@ class Run:
     def run_longer(self) -> None:
         """Go on to at least twice the draws, and then to convergence. Any limits start afresh."""
         with self._changed:
-            latest = self._latest
-            if not latest.status.over:
-                return
-            sampler, settings = latest.problem.sampler, latest.problem.settings
-            self._goal = _Goal(
-                fewest_draws=2 * latest.draws,
-                most_draws=latest.draws + (sampler.most_draws or math.inf),
-                most_seconds=latest.seconds + (settings.max_seconds or math.inf),
-            )
-            self._go()
+            if self._latest.status.over:
+                self._goal = Goal.beyond(self._latest)
+                self._go()
 
     def wait(self, timeout: float | None = None) -> Result:
         """Block until the run is over. Raises RunError if it failed, and TimeoutError."""
@@ -82,16 +69,27 @@ class Run:
             return self._latest
 
     @property
-    def progress(self) -> float:
-        """An estimate of the share done, by whichever end of the run is nearest."""
+    def seconds_left(self) -> float | None:
+        """An estimate of the sampling time to whichever end is nearest, once one can be made."""
         latest, goal = self._latest, self._goal
-        converging = latest.verdict.progress if latest.verdict else 0.0
-        if goal.fewest_draws:
-            converging = min(converging, latest.draws / goal.fewest_draws)
-        if not latest.problem.settings.tolerance:
-            converging = 0.0
-        limits = latest.draws / goal.most_draws, latest.seconds / goal.most_seconds
-        return min(max(converging, *limits), 1.0)
+        draws_left = [goal.most_draws - latest.chains[0].total_draws]
+        if latest.problem.settings.tolerance and latest.verdict:
+            draws_left.append(max(latest.verdict.needed_draws, goal.fewest_draws) - latest.draws)
+        seconds = [draws / self._draws_a_second for draws in draws_left if self._draws_a_second]
+        nearest = min(goal.most_seconds - latest.seconds, *seconds, math.inf)
+        return (
+            0.0
+            if latest.status is Status.CONVERGED
+            else max(nearest, 0.0)
+            if nearest < math.inf
+            else None
+        )
+
+    @property
+    def progress(self) -> float:
+        """The estimated share of the sampling time that has passed."""
+        spent, left = self._latest.seconds, self.seconds_left
+        return spent / (spent + left) if spent and left is not None else 0.0
 
     def _publish(self, **changes: Any) -> None:
         with self._changed:
@@ -142,34 +140,18 @@ class Run:
             return self._driving
 
     def _round(self, wanted: int) -> int:
-        """Advance every chain, and return how many draws should make the next round."""
-        started = time.perf_counter()
-        before, goal = self._latest, self._goal
-        problem, sampler = before.problem, before.problem.sampler
-        check_at = min(next_check(before.draws, sampler.fewest_draws), goal.most_draws)
-        room = sampler.warm_up_draws - before.chains[0].warm_up.draws or check_at - before.draws
-        draws = int(min(wanted, room, max(_MOST_ROUND_BYTES // problem.target.allowed.size, 1)))
-        chains = tuple(
-            workers.run_all(
-                lambda chain: chain.advanced(sampler, draws),
-                before.chains,
-                problem.settings.threads,
-            )
-        )
-        sampling = time.perf_counter() - started
-        counted = chains[0].record.draws
-        spent = counted >= goal.most_draws or before.seconds + sampling >= goal.most_seconds
-        verdict, status = before.verdict, Status.RUNNING
-        if spent or counted == check_at:
-            verdict = judge(problem, chains)
-            may_stop = spent or (problem.settings.tolerance and counted >= goal.fewest_draws)
-            if verdict and verdict.converged and may_stop:
-                status = Status.CONVERGED
-            elif spent:
-                status = Status.STOPPED
-        seconds = before.seconds + time.perf_counter() - started
+        """Play one round, and return how many draws should make the next."""
+        before = self._latest
+        after = play_round(replace(before, status=Status.RUNNING), self._goal, wanted)
         with self._changed:
             # After a pause or a stop the round is dropped; going on would draw it again.
             if self._latest.status is Status.RUNNING:
-                self._publish(chains=chains, verdict=verdict, status=status, seconds=seconds)
-        return max(min(int(draws * ROUND_SECONDS / sampling), _MOST_GROWTH * wanted), 1)
+                self._latest = after
+                self._changed.notify_all()
+        made = after.chains[0].total_draws - before.chains[0].total_draws
+        speed = made / (after.seconds - before.seconds)
+        self._draws_a_second += _SMOOTHING * (speed - self._draws_a_second)
+        if len(after.chains[0].discarded) > len(before.chains[0].discarded):
+            # A restart makes each draw many times slower.
+            return _FIRST_ROUND_DRAWS
+        return max(min(int(speed * ROUND_SECONDS), _MOST_GROWTH * wanted), 1)

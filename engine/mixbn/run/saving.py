@@ -35,7 +35,14 @@ def pack(run: Posterior) -> bytes:
         "status": run.status if run.status.over else Status.STOPPED,
         "seconds": run.seconds,
         "failure": run.failure,
-        "generators": [chain.generator for chain in run.chains],
+        "chains": [
+            {
+                "generator": c.generator,
+                "warm_up_left": c.warm_up_left,
+                "records": len(c.discarded) + 1,
+            }
+            for c in run.chains
+        ],
     }
     # The target is kept too, so the results stand even if data come to be prepared differently.
     folders: dict[str, dict[str, Any]] = {"target": run.problem.target._asdict()}
@@ -43,8 +50,8 @@ def pack(run: Posterior) -> bytes:
         folders["exact"] = {"arrows": run.exact_arrows}
     for number, chain in enumerate(run.chains):
         folders[f"chains/{number}/state"] = chain.state
-        folders[f"chains/{number}/warm_up"] = vars(chain.warm_up)
-        folders[f"chains/{number}/record"] = vars(chain.record)
+        for index, record in enumerate((*chain.discarded, chain.record)):
+            folders[f"chains/{number}/records/{index}"] = vars(record)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("analysis.json", json.dumps(manifest, indent=1))
@@ -78,13 +85,8 @@ def _unpack(name: str, archive: zipfile.ZipFile) -> Posterior:
     data = Diary.from_bytes(archive.read("diary"))
     problem = Problem.pose(data, Settings(**manifest["settings"]), target)
     chains = tuple(
-        Chain(
-            state=_folder(archive, f"chains/{number}/state"),
-            generator=generator,
-            warm_up=_record(_folder(archive, f"chains/{number}/warm_up")),
-            record=_record(_folder(archive, f"chains/{number}/record")),
-        )
-        for number, generator in enumerate(manifest["generators"])
+        _chain(archive, f"chains/{number}", facts)
+        for number, facts in enumerate(manifest["chains"])
     )
     return Posterior(
         problem=problem,
@@ -102,6 +104,13 @@ def _folder(archive: zipfile.ZipFile, folder: str) -> dict[str, Any]:
         path.stem: np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)
         for path in zipfile.Path(archive, f"{folder}/").iterdir()
     }
+
+
+def _chain(archive: zipfile.ZipFile, folder: str, facts: dict[str, Any]) -> Chain:
+    names = (f"{folder}/records/{index}" for index in range(facts["records"]))
+    *discarded, record = (_record(_folder(archive, name)) for name in names)
+    state = _folder(archive, f"{folder}/state")
+    return Chain(state, facts["generator"], tuple(discarded), facts["warm_up_left"], record)
 
 
 def _record(arrays: dict[str, Any]) -> Record:

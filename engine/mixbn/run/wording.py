@@ -1,11 +1,13 @@
 """A run's state and verdict in plain words, the same on the page and at the command line."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from mixbn.run.convergence import MOST_R_HAT, STUCK_GAP, Verdict
 from mixbn.run.posterior import Posterior, Status
+from mixbn.run.workers import CORES
 
 _EDGES_NAMED = 3
 _BINDING_SHARE = 0.5
@@ -24,9 +26,11 @@ def explain(run: Posterior) -> Explanation:
         detail = "The first start on a computer compiles it. Sampling follows by itself."
         return Explanation("Preparing the sampler", detail)
     if verdict and verdict.converged:
+        biased = run.problem.settings.sampler == "order"
+        value = "its value under order MCMC, which is biased" if biased else "its true value"
         detail = (
-            f"Every edge score is within {verdict.tolerance:g} of its true value, in at least 19 "
-            "runs of 20. That is about the computation: it does not say that the data suffice."
+            f"Every edge score is within {verdict.tolerance:g} of {value}, in at least 19 runs of "
+            "20. That is about the computation: it does not say that the data suffice."
         )
         state = {Status.RUNNING: ", still sampling", Status.PAUSED: ", paused"}.get(run.status, "")
         return Explanation(f"Converged{state}", detail)
@@ -34,7 +38,12 @@ def explain(run: Posterior) -> Explanation:
         Status.RUNNING: "Sampling" if run.draws else "Warming up",
         Status.PAUSED: "Paused",
     }.get(run.status, "Not converged")
-    if not run.draws:
+    if not run.draws and len(run.chains[0].discarded) > 1:
+        detail = (
+            "These data allow networks that lie far apart. Each chain is starting again with "
+            "heated copies of itself (tempering), which carry it between them."
+        )
+    elif not run.draws:
         detail = "The chains are still leaving their starting points, so no score counts yet."
     elif not verdict or np.isnan(verdict.errors).any():
         detail = "There are too few draws to judge the scores."
@@ -50,6 +59,8 @@ def _shortfall(run: Posterior, verdict: Verdict) -> str:
             f"Scores may be off by {verdict.precision:.3f}; the aim is {verdict.tolerance:g}. "
             f"The chains differ most on {', '.join(_disagreement(run, edge) for edge in worst)}."
         )
+    if verdict.missed_a_mode:
+        return "The chains agree, but a search in the warm-up found a good network that they miss."
     if max(verdict.r_hat.values()) >= MOST_R_HAT:
         return "The scores agree, but the chains' traces do not overlap yet."
     return "The scores agree so far, but on too few draws to be sure."
@@ -63,12 +74,14 @@ def _disagreement(run: Posterior, edge: int) -> str:
 
 
 def _advice(run: Posterior) -> str:
+    settings = run.problem.settings
     if not run.status.over:
-        return ""
-    if not run.verdict or run.verdict.gap < STUCK_GAP:
+        idle = run.rungs > 1 and len(run.chains) < CORES <= (settings.threads or CORES)
+        return f"With {CORES} chains, all {CORES} cores would share the work." if idle else ""
+    if not run.verdict or not run.verdict.stuck:
         return "Run longer."
-    if run.problem.settings.sampler != "auto":
-        return "They may be stuck: try the auto sampler."
+    if settings.sampler != "auto" or settings.tempering == "never":
+        return "They may be stuck: try the auto sampler, with tempering."
     if _items_at_fan_in(run):
         return "They may be stuck: run longer, or raise the fan-in."
     return "They may be stuck: run longer, or choose fewer items."
@@ -92,3 +105,12 @@ def _items_at_fan_in(run: Posterior) -> list[str]:
         return []
     full = (run.graphs.sum(axis=2) >= target.fan_in).mean(axis=0)
     return [run.items[node] for node in np.flatnonzero(limited & (full > _BINDING_SHARE))]
+
+
+def describe_time_left(seconds: float | None) -> str:
+    """Rounded, as the estimate is good to about a factor of two."""
+    if seconds is None:
+        return ""
+    if seconds < 60:
+        return f"about {math.ceil(seconds) if seconds < 10 else 5 * round(seconds / 5)} s left"
+    return f"about {round(seconds / 60)} min left" if seconds < 5400 else "hours left"

@@ -1,7 +1,8 @@
 """What every sampler offers."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,11 @@ State = dict[str, NDArray[Any]]
 _STARTING_PARENTS = 3.0
 
 
+class Restart(NamedTuple):
+    states: list[State]
+    warm_up_draws: int
+
+
 class Sampler(ABC):
     """Shared by the chains of a run, so `init` and `advance` must leave it unchanged.
 
@@ -27,9 +33,9 @@ class Sampler(ABC):
 
     default_burn_in: ClassVar[int]
     default_thinning: ClassVar[int]
-    notes: ClassVar[tuple[str, ...]] = ()
+    notes: tuple[str, ...] = ()
     """What a reader must know about this sampler's results."""
-    fewest_draws: ClassVar[int] = 256
+    fewest_draws = 256
     """No verdict stops a chain that has fewer draws than this."""
 
     def __init__(self, target: Target, settings: Settings) -> None:
@@ -42,9 +48,10 @@ class Sampler(ABC):
                 burn_in = min(burn_in, settings.iterations // 5)
         self.warm_up_draws = -(-burn_in // self.thinning)
         self.most_draws: int | None = None
+        """In each chain, warm-up included."""
         if settings.iterations:
-            self.most_draws = settings.iterations // self.thinning - self.warm_up_draws
-            if self.most_draws < 1:
+            self.most_draws = settings.iterations // self.thinning
+            if self.most_draws <= self.warm_up_draws:
                 raise InputError(
                     f"{settings.iterations:,} iterations leave no draw after a warm-up of "
                     f"{burn_in:,} with thinning {self.thinning:,}.",
@@ -56,14 +63,27 @@ class Sampler(ABC):
     def prepare(self) -> None:  # noqa: B027 (most samplers have nothing to do)
         """Build any tables."""
 
-    def init(self, rng: np.random.Generator) -> State:
+    def starting_graph(self, rng: np.random.Generator) -> Bools:
         parents = _STARTING_PARENTS if self.settings.start == "random" else 0.0
-        return {"graph": random_graph(self.target, rng, parents)}
+        return random_graph(self.target, rng, parents)
+
+    def init(self, rng: np.random.Generator) -> State:
+        return {"graph": self.starting_graph(rng)}
 
     @abstractmethod
     def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> None:
         """Update `state` and fill `graphs` with the next draws, `thinning` steps apart.
 
-        `first` counts the earlier draws, warm-up included. How the draws are split between calls
-        must not change them.
+        `first` counts the draws since the latest warm-up began. How the draws are split between
+        calls must not change them.
         """
+
+    def missed_a_mode(self, states: Sequence[State], arrows: Floats, sample: Bools) -> bool:
+        """Whether it knows of good graphs unlike all that gave these arrow probabilities."""
+        return False
+
+    def restart(
+        self, states: Sequence[State], draws: int, precision: float, stuck: bool
+    ) -> Restart | None:
+        """A better way to go on, if there is one, for chains that have not converged."""
+        return None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from mixbn.compiling import Bits, Bools, Ints, inner_kernel, kernel
+from mixbn.compiling import Bits, Bools, Ints, inlined_kernel, inner_kernel, kernel
 from mixbn.model.target import Target
 
 _ONE = np.uint64(1)
@@ -22,16 +22,17 @@ class Dag(NamedTuple):
 
 
 def make_dag(graph: Bools) -> Dag:
-    nodes = len(graph)
+    """For a stack of graphs, each of the arrays is a stack too."""
+    *stacked, nodes, _ = graph.shape
     words = -(-nodes // 64)
-    children = np.zeros((nodes, words * 64), np.bool_)
-    children[:, :nodes] = graph[:, :nodes].T
+    children = np.zeros((*stacked, nodes, words * 64), np.bool_)
+    children[..., :nodes] = graph[..., :nodes].swapaxes(-1, -2)
     return Dag(
         graph=graph.copy(),
-        parent_count=graph.sum(axis=1, dtype=np.int64),
-        children=np.packbits(children, axis=1, bitorder="little").view("<u8"),
-        reached=np.zeros(words, np.uint64),
-        stack=np.zeros(nodes + 1, np.int64),
+        parent_count=graph.sum(axis=-1, dtype=np.int64),
+        children=np.packbits(children, axis=-1, bitorder="little").view("<u8"),
+        reached=np.zeros((*stacked, words), np.uint64),
+        stack=np.zeros((*stacked, nodes + 1), np.int64),
     )
 
 
@@ -54,7 +55,7 @@ def _add_where_valid(dag: Dag, edges: Ints, fan_in: int) -> None:
             toggle(dag, child, parent)
 
 
-@inner_kernel
+@inlined_kernel
 def toggle(dag: Dag, child: int, parent: int) -> None:
     """Add the edge if it is absent, and remove it if it is present."""
     dag.graph[child, parent] = not dag.graph[child, parent]
@@ -82,7 +83,7 @@ def mark_descendants(dag: Dag, root: int) -> None:
                 fresh &= fresh - _ONE
 
 
-@inner_kernel
+@inlined_kernel
 def is_marked(dag: Dag, column: int) -> bool:
     """Whether the last `mark_descendants` reached this column. It never reaches a lagged one."""
     if column >= len(dag.graph):
@@ -90,9 +91,16 @@ def is_marked(dag: Dag, column: int) -> bool:
     return bool((dag.reached[column >> 6] >> np.uint64(column & 63)) & _ONE)
 
 
-@inner_kernel
+@inlined_kernel
 def is_only_path(dag: Dag, parent: int, child: int) -> bool:
     """Whether this same-time edge is the only way from parent to child, and so can be reversed."""
+    # Most other paths have two steps, which is far quicker to see.
+    for word in range(len(dag.reached)):
+        middles = dag.children[parent, word]
+        while middles:
+            if dag.graph[child, 64 * word + np.int64(trailing_zeros(middles))]:
+                return False
+            middles &= middles - _ONE
     toggle(dag, child, parent)
     mark_descendants(dag, parent)
     toggle(dag, child, parent)

@@ -37,7 +37,7 @@ class ExactSampler(Sampler):
             )
         check_size(target, "The exact method")
         if self._has_same_time:
-            self.fewest_draws = -(-_TOTAL_DRAWS // settings.chains)  # type: ignore[misc]
+            self.fewest_draws = -(-_TOTAL_DRAWS // settings.chains)
 
     def prepare(self) -> None:
         self._table = table = make_parent_sets(self.target)

@@ -21,7 +21,7 @@ class Network(NamedTuple):
 
 
 def make_network(graph: Bools) -> Network:
-    nodes = len(graph)
+    nodes = graph.shape[:-1]
     return Network(
         make_dag(graph), np.zeros(nodes), padded_zeros(*graph.shape), np.ones(nodes, np.bool_)
     )

@@ -37,7 +37,7 @@ class OrderSampler(Sampler):
                 f"Only each item's {settings.candidates} best single parents were considered. "
                 "Other arrows have probability 0 for that reason, whatever the data say."
             )
-        self.notes = tuple(notes)  # type: ignore[misc]
+        self.notes = tuple(notes)
 
     def prepare(self) -> None:
         allowed = best_candidates(self.target, self.settings.candidates)

@@ -23,5 +23,5 @@ def make_sampler(target: Target, settings: Settings) -> Sampler:
     if unused:
         labels = ", ".join(settings.declared()[name].label for name in unused)
         note = f"The {settings.sampler} sampler has no use for these settings: {labels}."
-        sampler.notes = (*sampler.notes, note)  # type: ignore[misc]
+        sampler.notes = (*sampler.notes, note)
     return sampler

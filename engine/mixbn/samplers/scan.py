@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from mixbn.compiling import Floats, inner_kernel
+from mixbn.compiling import Floats, inlined_kernel, inner_kernel
 from mixbn.model.bge import list_parents
 from mixbn.model.target import Target
 from mixbn.samplers.dag import is_marked, mark_descendants, toggle
 from mixbn.samplers.families import Network, Scorer, refresh
+from mixbn.samplers.heat import heated
 from mixbn.samplers.vectors import vector_exp
 
 
@@ -21,7 +22,7 @@ def scan_node(
     child: int,
     heat: float,
 ) -> None:
-    """Redraw each edge into the child in turn, with the likelihood raised to the power `heat`."""
+    """Redraw each edge into the child in turn."""
     dag, stay = network.dag, scorer.spare_row
     _chances_to_stay(target, scorer, network, child, heat, stay)
     marked = False
@@ -45,7 +46,7 @@ def scan_node(
         _chances_to_stay(target, scorer, network, child, heat, stay)
 
 
-@inner_kernel
+@inlined_kernel
 def _chances_to_stay(
     target: Target, scorer: Scorer, network: Network, child: int, heat: float, stay: Floats
 ) -> None:
@@ -53,7 +54,7 @@ def _chances_to_stay(
     gains, present = network.gains[child], network.dag.graph[child]
     allowed, required = target.allowed[child], target.required[child]
     for parent in range(len(present)):
-        log_odds = heat * gains[parent] + target.log_odds[child, parent]
+        log_odds = heated(heat, gains[parent], target.log_odds[child, parent])
         chance = 1 / (1 + vector_exp(-log_odds if present[parent] else log_odds))
         stay[parent] = chance if allowed[parent] & ~required[parent] else 1.0
 
@@ -68,7 +69,7 @@ def replace_parent(
     heat: float,
 ) -> None:
     """Drop a random parent and draw one in its place: the only way on for a node that is full."""
-    dag, log_odds = network.dag, scorer.spare_row
+    dag, weights = network.dag, scorer.spare_row
     count = list_parents(dag.graph, child, scorer.parents)
     dropped = scorer.parents[int(rng.random() * count)]
     if target.required[child, dropped]:
@@ -79,16 +80,17 @@ def replace_parent(
     mark_descendants(dag, child)
     columns, largest = dag.graph.shape[1], -math.inf
     for parent in range(columns):
-        log_odds[parent] = heat * network.gains[child, parent] + target.log_odds[child, parent]
-        if dag.graph[child, parent] or not target.allowed[child, parent] or is_marked(dag, parent):
-            log_odds[parent] = -math.inf
-        largest = max(largest, log_odds[parent])
-    total, chosen = 0.0, dropped
+        taken = dag.graph[child, parent] | is_marked(dag, parent)
+        log_odds = heated(heat, network.gains[child, parent], target.log_odds[child, parent])
+        weights[parent] = log_odds if target.allowed[child, parent] & ~taken else -math.inf
+        largest = max(largest, weights[parent])
     for parent in range(columns):
-        if log_odds[parent] > largest - 40:
-            weight = math.exp(log_odds[parent] - largest)
-            total += weight
-            if rng.random() * total < weight:
-                chosen = parent
+        log_weight = weights[parent] - largest
+        weights[parent] = vector_exp(log_weight) if log_weight > -700 else 0.0
+    for parent in range(1, columns):
+        weights[parent] += weights[parent - 1]
+    point, chosen = rng.random() * weights[columns - 1], 0
+    for parent in range(columns - 1):
+        chosen += weights[parent] <= point
     toggle(dag, child, chosen)
     network.stale[child] = True

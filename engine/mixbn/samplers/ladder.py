@@ -1,0 +1,42 @@
+"""A chain's tempering ladder: a graph for each heat, coldest first."""
+
+import statistics
+
+import numpy as np
+
+from mixbn.compiling import Bools
+from mixbn.samplers.base import State
+
+_HOTTEST = 0.38
+"""At the first level. Each further level is as much hotter again."""
+_FEWEST_RUNGS, _FIRST_RUNGS, _MOST_RUNGS = 3, 6, 24
+_REJECTION = 0.62
+"""Aimed at between any two neighbours."""
+
+
+def new_ladder(graphs: Bools, level: int) -> State:
+    """A ladder that starts with all these graphs, so that each mode among them gets its chance."""
+    rungs = max(len(graphs), _FIRST_RUNGS)
+    return {
+        "level": np.array(level),
+        "graphs": graphs[np.arange(rungs) % len(graphs)],
+        "heats": np.geomspace(1, _HOTTEST**level, rungs),
+        "rejections": np.zeros((rungs - 1, 2)),
+    }
+
+
+def respace(ladder: State) -> None:
+    """Choose the number of rungs and their heats, so that neighbours reject equally often."""
+    rejected, offered = ladder["rejections"].T
+    climbed = np.cumsum([0, *map(_distance, rejected / offered)])
+    rungs = int(np.clip(1 + round(climbed[-1] / _distance(_REJECTION)), _FEWEST_RUNGS, _MOST_RUNGS))
+    places = np.linspace(0, climbed[-1], rungs)
+    nearest = np.abs(places[:, None] - climbed).argmin(axis=1)
+    ladder["graphs"] = ladder["graphs"][nearest]
+    ladder["heats"] = np.exp(np.interp(places, climbed, np.log(ladder["heats"])))
+    ladder["rejections"] = np.zeros((rungs - 1, 2))
+
+
+def _distance(rejection: float) -> float:
+    """Unlike rejection rates, these add up along the ladder, if scores are about normal."""
+    return statistics.NormalDist().inv_cdf((1 + min(max(rejection, 0.01), 0.99)) / 2)

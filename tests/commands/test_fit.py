@@ -1,0 +1,105 @@
+import json
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+
+import mixbn
+from mixbn_assets.examples import EXAMPLES
+from mixbn_dashboard.cli import main
+from tests.helpers import small_series, wait_until
+
+PATIENT = str(EXAMPLES["Simulated patient"].path)
+
+
+def test_fit_writes_what_the_api_gives(tmp_path, capsys):
+    options = ["--seed", "3", "--no-self-loops", "--fan-in", "4", "--items", "Sad,Tired,Lonely"]
+    assert main(["fit", PATIENT, "--out", str(tmp_path), *options]) == 0
+    assert "Converged." in capsys.readouterr().out
+    data = mixbn.read(PATIENT, items=["Sad", "Tired", "Lonely"])
+    expected = mixbn.fit(data, seed=3, self_loops=False, fan_in=4)
+    written = pd.read_csv(tmp_path / "edges.csv").fillna({"group": 0})
+    pd.testing.assert_frame_equal(
+        written.iloc[:, 1:], expected.edges.iloc[:, 1:], check_dtype=False
+    )
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert (summary["converged"], summary["rows_read"]) == (True, 210)
+    assert summary["observations"] == expected.observations.count
+    assert summary["roles"] | {"day": "day", "beep": "beep", "group": None} == summary["roles"]
+    assert summary["settings"] == expected.settings.to_dict()
+    assert 0 < summary["seconds"]["sampling"] < summary["seconds"]["total"]
+    assert mixbn.load(tmp_path / "analysis.mixbn").edges.equals(expected.edges)
+
+
+def test_an_unconverged_fit_writes_results_and_exits_3(tmp_path):
+    assert main(["fit", PATIENT, "--out", str(tmp_path), "--iterations", "30"]) == 3
+    assert json.loads((tmp_path / "summary.json").read_text())["converged"] is False
+
+
+def test_names_cannot_become_formulas(tmp_path):
+    table = small_series(3).set_axis(["=1+1", "@b", "c-d"], axis=1)
+    table.to_csv(tmp_path / "in.csv", index=False)
+    main(["fit", str(tmp_path / "in.csv"), "--out", str(tmp_path)])
+    assert set(pd.read_csv(tmp_path / "edges.csv")["from"]) == {"'=1+1", "'@b", "c-d"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.csv"], "missing.csv"),
+        ([PATIENT, "--items", "Sad,Sadd"], "Sadd"),
+        ([PATIENT, "--chains", "0"], "--chains"),
+        ([PATIENT, "--mode", "both"], "--mode"),
+        ([PATIENT, "--tolerance", "x"], "--tolerance"),
+        ([PATIENT, "--out", f"{PATIENT}/inside"], "inside"),
+    ],
+)
+def test_bad_input_gives_one_message_and_status_2(tmp_path, capsys, arguments, cause):
+    with pytest.raises(SystemExit, match="2"):
+        sys.exit(main(["fit", "--out", str(tmp_path / "out"), *arguments]))
+    [message] = capsys.readouterr().err.splitlines()
+    assert cause in message
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_port_in_use_is_named(capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        assert main(["serve", "--no-browser", "--port", port]) == 2
+    assert f"Port {port} is in use" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_ctrl_c_keeps_the_draws(tmp_path):
+    program = (
+        "import sys, mixbn, mixbn_dashboard.cli as c; mixbn.compile_kernels(); sys.exit(c.main())"
+    )
+    options = ["fit", PATIENT, "--out", tmp_path / "out", "--tolerance", "0.00001"]
+    with subprocess.Popen([sys.executable, "-c", program, *options], stderr=subprocess.PIPE) as fit:
+        wait_until((tmp_path / "out").exists)
+        time.sleep(1.5)
+        fit.send_signal(signal.SIGINT)
+        assert b"Traceback" not in fit.communicate()[1]
+    assert fit.returncode == 3
+    assert mixbn.load(tmp_path / "out" / "analysis.mixbn").draws > 0
+
+
+@pytest.mark.parametrize(
+    ("program", "unwanted"),
+    [
+        ("import mixbn; [getattr(mixbn, name) for name in mixbn.__all__]", "panel holoviews bokeh"),
+        (
+            "import mixbn_dashboard.cli as c\ntry: c.main(['-h'])\nexcept SystemExit: 0",
+            "numba pandas",
+        ),
+    ],
+)
+def test_heavy_libraries_load_only_when_needed(program, unwanted):
+    command = [sys.executable, "-c", f"{program}\nimport sys; print(*sys.modules)"]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    assert "mixbn" in loaded
+    assert not set(unwanted.split()) & set(loaded)
