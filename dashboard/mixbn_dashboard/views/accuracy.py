@@ -101,7 +101,9 @@ def _judge(
     fitted = truth["from"].isin(result.items) & truth["to"].isin(result.items)
     whole = mixbn.evaluate(result.pairs.assign(score=result.scores), truth[fitted])
     kinds = dict(zip(COLOURS, (whole, whole.same_time, whole.lagged), strict=True))
-    rows = "".join(_row(kind, part, top) for kind, part in kinds.items() if len(part.edges))
+    if whole.edges["lag"].nunique() == 1:
+        kinds = {"All edges": whole}
+    rows = "".join(_row(kind, part, top) for kind, part in kinds.items())
     table = f"<table>{fill(_HEADER, top)}{rows}</table>"
     cautions = notes(_cautions(result, whole, int((~fitted).sum())), "caution")
     drawn = {kind: part for kind, part in kinds.items() if not np.isnan(part.auroc)}

@@ -20,6 +20,8 @@ class Ledger(View):
             self._steps.object = notes(["Counting…"])
             self._guesses.object = f'<div class="scroll">{notes(data.notes)}</div>'
         markup = self.computed("steps", _describe, data, settings)
+        # Large data take seconds to prepare, and the earlier counts must not pass for new ones.
+        self._steps.styles = {"opacity": "0.4" if "steps" in self._awaited else "1"}
         if isinstance(markup, Exception):
             self._steps.write('<p class="alert">{}</p>', markup)
         elif markup:
