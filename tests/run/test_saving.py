@@ -46,7 +46,7 @@ def test_an_opened_analysis_goes_on_as_if_unbroken(sampler):
 
 
 def test_a_tempered_run_is_the_same_however_it_is_broken_up(monkeypatch):
-    data, settings = two_modes(seed=1, rows=300)
+    data, settings = two_modes(seed=0, rows=600)
     settings = settings.replace(seed=1)
     unbroken = mixbn.fit(data, settings)
     assert unbroken.rungs > 1

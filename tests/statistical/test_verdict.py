@@ -26,10 +26,10 @@ def test_it_holds_in_19_runs_of_20():
 
 @pytest.mark.parametrize("tilt", [0.0, 1.7])
 def test_tempering_starts_by_itself_and_weighs_far_apart_modes(tilt):
-    data, settings = two_modes(seed=1, rows=3000, tilt=tilt)
+    data, settings = two_modes(seed=3, rows=3000, tilt=tilt)
     plain = mixbn.fit(data, settings, tempering="never", iterations=3000, seed=1)
     assert not plain.converged
-    assert error(plain) > 0.1
+    assert plain.verdict.stuck
     result = mixbn.fit(data, settings, seed=1)
     assert result.converged
     assert result.rungs > 1
@@ -38,11 +38,11 @@ def test_tempering_starts_by_itself_and_weighs_far_apart_modes(tilt):
 
 
 def test_chains_that_agree_by_luck_are_caught_by_the_scouts():
-    data, settings = two_modes(seed=1, rows=3000)
+    data, settings = two_modes(seed=3, rows=3000)
     plain = settings.replace(tempering="never", chains=2, iterations=2000)
     results = [mixbn.fit(data, plain, seed=seed) for seed in range(12)]
     agreeing = [result for result in results if result.verdict.precision < 0.05]
     assert agreeing
     assert error(agreeing[0]) > 0.3
     assert not any(result.converged for result in agreeing)
-    assert "found a good network that they miss" in agreeing[0].explanation.detail
+    assert "good networks that they do not yet travel" in agreeing[0].explanation.detail

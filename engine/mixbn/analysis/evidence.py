@@ -4,19 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixbn.compiling import Floats, kernel
-from mixbn.model.target import Target
+from mixbn.model.target import Target, either_way
 from mixbn.samplers.dag import Dag, is_marked, make_dag, mark_descendants, toggle
 
 STRONG_BAYES_FACTOR = 10
 _EDGE_VISITS = 500_000
-
-
-def either_way(arrows: Floats) -> Floats:
-    """The probability of a link in either direction, from those of the arrows."""
-    nodes = len(arrows)
-    links = arrows.copy()
-    links[:, :nodes] += arrows[:, :nodes].T
-    return np.minimum(links, 1.0)
 
 
 def evidence(target: Target, links: Floats) -> NDArray[np.str_]:

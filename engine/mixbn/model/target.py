@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from mixbn.compiling import Bools, Floats
 
 
@@ -26,3 +28,11 @@ class Target(NamedTuple):
         nodes = len(self.allowed)
         irreversible: Bools = self.required[:, :nodes] | ~self.allowed[:, :nodes].T
         return irreversible.copy(order="C")
+
+
+def either_way(arrows: Floats) -> Floats:
+    """The probability of a link in either direction, from those of the arrows."""
+    nodes = len(arrows)
+    links = arrows.copy()
+    links[:, :nodes] += arrows[:, :nodes].T
+    return np.minimum(links, 1.0)

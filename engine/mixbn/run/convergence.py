@@ -34,8 +34,8 @@ class Verdict:
     """[child, parent]: the Monte Carlo standard error of each score."""
     gap: float
     """The largest difference between two chains in any score."""
-    missed_a_mode: bool
-    """The sampler knows of good networks that no chain has visited."""
+    modes_in_doubt: bool
+    """The sampler knows of good networks that the chains do not travel to and from."""
     stuck: bool
     """The chains differ in a way that does not fade as they run."""
     r_hat: dict[str, float]
@@ -52,17 +52,20 @@ def next_check(draws: int, fewest: int) -> int:
 def judge(problem: Problem, chains: Sequence[Chain]) -> Verdict | None:
     """The verdict on the counted draws, if there are any."""
     records = [chain.record for chain in chains]
-    draws, tolerance, fewest = records[0].draws, problem.tolerance, problem.sampler.fewest_draws
+    draws, tolerance = records[0].draws, problem.tolerance
     if not draws:
         return None
+    fewest = problem.sampler.draws_to_trust(chains[0].state)
     errors, edge_r_hats = _edge_mixing(records)
     traces = mixing(np.stack([record.trace.T for record in records], axis=1))
     gap = float(np.ptp([record.scores for record in records], axis=0).max() / draws)
     precision = 1.0 if np.isnan(errors).any() else _precision(errors[errors > 0], _RISK)
     arrows = np.mean([record.arrows for record in records], axis=0) / draws
     states = [chain.state for chain in chains]
-    missed = problem.sampler.missed_a_mode(states, arrows, records[0].unpacked_graphs()[::4].copy())
-    settled = not missed and gap < STUCK_GAP and traces.r_hat.max() < MOST_R_HAT
+    doubt = problem.sampler.doubts_the_modes(
+        states, arrows, records[0].unpacked_graphs()[::4].copy()
+    )
+    settled = not doubt and gap < STUCK_GAP and traces.r_hat.max() < MOST_R_HAT
     frozen = (edge_r_hats > _STUCK_R_HAT) & (errors > DEFAULT_TOLERANCE / 2)
     converged = bool(precision <= tolerance and settled and draws >= fewest)
     return Verdict(
@@ -74,8 +77,8 @@ def judge(problem: Problem, chains: Sequence[Chain]) -> Verdict | None:
         ),
         errors=errors,
         gap=gap,
-        missed_a_mode=missed,
-        stuck=missed or bool(frozen.any()),
+        modes_in_doubt=doubt,
+        stuck=doubt or bool(frozen.any()),
         r_hat=dict(zip(TRACES, traces.r_hat.tolist(), strict=True)),
         ess=dict(zip(TRACES, traces.ess.tolist(), strict=True)),
     )

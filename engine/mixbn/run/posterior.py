@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mixbn.analysis.evidence import either_way, evidence
+from mixbn.analysis.evidence import evidence
 from mixbn.analysis.weights import edge_weights
 from mixbn.compiling import Bools, Floats, Ints
 from mixbn.data.diary import Diary
 from mixbn.data.observations import Observations
 from mixbn.model.settings import Settings
+from mixbn.model.target import either_way
 from mixbn.run.chain import Chain
 from mixbn.run.convergence import Verdict
 from mixbn.run.problem import Problem

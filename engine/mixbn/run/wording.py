@@ -59,8 +59,8 @@ def _shortfall(run: Posterior, verdict: Verdict) -> str:
             f"Scores may be off by {verdict.precision:.3f}; the aim is {verdict.tolerance:g}. "
             f"The chains differ most on {', '.join(_disagreement(run, edge) for edge in worst)}."
         )
-    if verdict.missed_a_mode:
-        return "The chains agree, but a search in the warm-up found a good network that they miss."
+    if verdict.modes_in_doubt:
+        return "The chains agree, but there are good networks that they do not yet travel between."
     if max(verdict.r_hat.values()) >= MOST_R_HAT:
         return "The scores agree, but the chains' traces do not overlap yet."
     return "The scores agree so far, but on too few draws to be sure."

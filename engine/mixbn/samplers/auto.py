@@ -6,20 +6,27 @@ import numpy as np
 
 from mixbn.compiling import Bools, Floats, Ints
 from mixbn.samplers.base import Restart, Sampler, State
-from mixbn.samplers.ladder import new_ladder, respace
+from mixbn.samplers.ladder import is_frozen, new_ladder, respace
 from mixbn.samplers.scouts import found_rival
-from mixbn.samplers.sweeps import sweep_all
+from mixbn.samplers.sweeps import NO_EXCHANGES, Tallies, sweep_all
 
-_SEARCHES = 6
-"""The chain itself and its scouts, each from its own start."""
+_SEARCHES = (6, 24)
+"""The chain itself and its scouts, each from its own start: more where they cost little."""
+_SEARCHED_EDGES = 2400
 _FIRST_HEAT = 0.25
+_FIRST_ROWS = 10
+"""The hottest scout starts as if it had seen so few rows, unless that would fill a large graph."""
+_CHEAP_FAN_IN = 32
 _ANNEALED_SHARE = 0.7
 _SIGHTINGS = (0.85, 0.9, 0.95, 1.0)
+_FEWEST_SCOUTING_DRAWS = 20
 _LADDER_WARM_UP = 1200
 _RESPACINGS = (0.1, 0.25, 0.5)
 _SLOW_DRAWS = 25_000
 """A plain chain that needs more draws than this for a precision of 0.05 gains by tempering."""
 _PATIENCE = 8192
+"""Steps that a ladder gets before a hotter one replaces it."""
+_PATIENT_EDGE_STEPS = 1_000_000
 _MOST_LEVELS = 5
 
 
@@ -28,7 +35,9 @@ class AutoSampler(Sampler):
     default_thinning = 1
 
     def init(self, rng: np.random.Generator) -> State:
-        searches = _SEARCHES if self.warm_up_draws >= 20 else 1
+        searches = int(np.clip(_SEARCHED_EDGES // self.target.allowed.size, *_SEARCHES))
+        if self.warm_up_draws < _FEWEST_SCOUTING_DRAWS:
+            searches = 1
         graphs = np.array([self.starting_graph(rng) for _ in range(searches)])
         if self.settings.tempering == "always":
             return new_ladder(graphs, level=1)
@@ -43,17 +52,27 @@ class AutoSampler(Sampler):
         start = first
         for stop in sorted({last} | {halt for halt in halts if first < halt < last}):
             heats = self._heats(state, np.arange(start, stop), warm_up)
-            rejections = state.get("rejections", np.zeros((0, 2)))
+            tallies = Tallies(state["rejections"], state["turnover"]) if tempered else NO_EXCHANGES
             draws = graphs[start - first : stop - first]
-            sweep_all(self.target, state["graphs"], heats, rejections, rng, self.thinning, draws)
+            sweep_all(self.target, state["graphs"], heats, tallies, rng, self.thinning, draws)
             if stop in halts and tempered:
                 respace(state)
             elif stop in halts:
                 _note_sightings(state, last_one=stop == warm_up)
             start = stop
 
-    def missed_a_mode(self, states: Sequence[State], arrows: Floats, sample: Bools) -> bool:
-        if states[0]["level"] or states[0]["sightings"].shape[1] < len(_SIGHTINGS):
+    def draws_to_trust(self, state: State) -> int:
+        """A ladder's mix of modes drifts slowly, and a short run would take that for agreement."""
+        if not state["level"]:
+            return self.fewest_draws
+        affordable = _PATIENT_EDGE_STEPS // self.target.allowed.size
+        least = _LADDER_WARM_UP if state["level"] == 1 else _PATIENCE
+        return max(min(max(affordable, least), 2 * _PATIENCE) // self.thinning, self.fewest_draws)
+
+    def doubts_the_modes(self, states: Sequence[State], arrows: Floats, sample: Bools) -> bool:
+        if states[0]["level"]:
+            return is_frozen(states, arrows)
+        if states[0]["sightings"].shape[1] < len(_SIGHTINGS):
             return False
         sightings = np.concatenate([state["sightings"] for state in states])
         return found_rival(self.target, sightings, arrows, sample)
@@ -72,13 +91,15 @@ class AutoSampler(Sampler):
         ladders = [new_ladder(_all_graphs(state), level + 1) for state in states]
         return Restart([ladder | {"warm_up": np.array(warm_up)} for ladder in ladders], warm_up)
 
-    @staticmethod
-    def _heats(state: State, draws: Ints, warm_up: int) -> Floats:
+    def _heats(self, state: State, draws: Ints, warm_up: int) -> Floats:
         if state["level"]:
             return np.tile(state["heats"], (len(draws), 1))
         annealed = max(_ANNEALED_SHARE * warm_up, 1e-9)
-        heats = _FIRST_HEAT ** np.maximum(1 - (draws + 1) / annealed, 0)
-        return np.tile(heats[:, None], len(state["graphs"]))
+        hottest = _FIRST_HEAT
+        if self.target.fan_in <= _CHEAP_FAN_IN:
+            hottest = min(_FIRST_ROWS / self.target.freedom, hottest)
+        first_heats = np.geomspace(_FIRST_HEAT, hottest, len(state["graphs"]))
+        return np.asarray(first_heats ** np.maximum(1 - (draws[:, None] + 1) / annealed, 0))
 
 
 def _note_sightings(state: State, last_one: bool) -> None:

@@ -36,7 +36,7 @@ class Sampler(ABC):
     notes: tuple[str, ...] = ()
     """What a reader must know about this sampler's results."""
     fewest_draws = 256
-    """No verdict stops a chain that has fewer draws than this."""
+    """The first verdict comes after so many draws."""
 
     def __init__(self, target: Target, settings: Settings) -> None:
         self.target, self.settings = target, settings
@@ -78,8 +78,12 @@ class Sampler(ABC):
         calls must not change them.
         """
 
-    def missed_a_mode(self, states: Sequence[State], arrows: Floats, sample: Bools) -> bool:
-        """Whether it knows of good graphs unlike all that gave these arrow probabilities."""
+    def draws_to_trust(self, state: State) -> int:
+        """The fewest draws on which a chain in this state can be judged to have converged."""
+        return self.fewest_draws
+
+    def doubts_the_modes(self, states: Sequence[State], arrows: Floats, sample: Bools) -> bool:
+        """Whether it has reason to think that these draws miss a mode, or weigh one wrongly."""
         return False
 
     def restart(

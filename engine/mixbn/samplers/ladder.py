@@ -1,15 +1,19 @@
 """A chain's tempering ladder: a graph for each heat, coldest first."""
 
 import statistics
+from collections.abc import Sequence
 
 import numpy as np
 
-from mixbn.compiling import Bools
+from mixbn.compiling import Bools, Floats
+from mixbn.model.target import either_way
 from mixbn.samplers.base import State
 
 _HOTTEST = 0.38
 """At the first level. Each further level is as much hotter again."""
-_FEWEST_RUNGS, _FIRST_RUNGS, _MOST_RUNGS = 3, 6, 24
+_FIRST_RUNGS, _MOST_RUNGS = 6, 24
+_UNCERTAIN = 0.49
+_LEAST_TURNOVER = 20
 _REJECTION = 0.62
 """Aimed at between any two neighbours."""
 
@@ -22,6 +26,7 @@ def new_ladder(graphs: Bools, level: int) -> State:
         "graphs": graphs[np.arange(rungs) % len(graphs)],
         "heats": np.geomspace(1, _HOTTEST**level, rungs),
         "rejections": np.zeros((rungs - 1, 2)),
+        "turnover": np.zeros((2, *graphs.shape[1:]), np.int64),
     }
 
 
@@ -29,12 +34,25 @@ def respace(ladder: State) -> None:
     """Choose the number of rungs and their heats, so that neighbours reject equally often."""
     rejected, offered = ladder["rejections"].T
     climbed = np.cumsum([0, *map(_distance, rejected / offered)])
-    rungs = int(np.clip(1 + round(climbed[-1] / _distance(_REJECTION)), _FEWEST_RUNGS, _MOST_RUNGS))
+    fewest = 2 + 2 * ladder["level"]
+    rungs = int(np.clip(1 + round(climbed[-1] / _distance(_REJECTION)), fewest, _MOST_RUNGS))
     places = np.linspace(0, climbed[-1], rungs)
     nearest = np.abs(places[:, None] - climbed).argmin(axis=1)
     ladder["graphs"] = ladder["graphs"][nearest]
     ladder["heats"] = np.exp(np.interp(places, climbed, np.log(ladder["heats"])))
     ladder["rejections"] = np.zeros((rungs - 1, 2))
+    ladder["turnover"][:] = 0
+
+
+def is_frozen(ladders: Sequence[State], arrows: Floats) -> bool:
+    """Whether some edge seems to come and go only because the rungs pass it around.
+
+    Then no rung is hot enough to cross between the modes, and their weights would only reflect
+    how many of each the ladders began with.
+    """
+    uncertain = np.abs(np.array([arrows, either_way(arrows)]) - 0.5) < _UNCERTAIN
+    turnover = np.mean([ladder["turnover"] for ladder in ladders], axis=0)
+    return bool((turnover[uncertain] < _LEAST_TURNOVER).any())
 
 
 def _distance(rejection: float) -> float:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn.compiling import Bools, Floats, inner_kernel, kernel
+from mixbn.compiling import Bools, Floats, Ints, inner_kernel, kernel
 from mixbn.model.target import Target
 from mixbn.samplers.dag import Dag, copy_graph, make_dag
 from mixbn.samplers.exchange import exchange
@@ -22,24 +22,36 @@ class _Space(NamedTuple):
     scorer: Scorer
     dealer: Dealer
     union: Dag
+    holders: Ints
+    """[before and after a step, child, parent]: how many rungs have each edge."""
+
+
+class Tallies(NamedTuple):
+    """What a ladder learns about itself. Without exchanges, both are empty."""
+
+    rejections: Floats
+    """A row for each two neighbouring rungs; see `exchange`."""
+    turnover: Ints
+    """[arrow or link, child, parent]: how often the number of rungs that have it has changed."""
+
+
+NO_EXCHANGES = Tallies(np.zeros((0, 2)), np.zeros((0, 0, 0), np.int64))
 
 
 def sweep_all(
     target: Target,
     graphs: Bools,
     heats: Floats,
-    rejections: Floats,
+    tallies: Tallies,
     rng: np.random.Generator,
     thinning: int,
     draws: Bools,
 ) -> None:
-    """Advance `graphs` in place, and fill `draws` with the first of them.
-
-    `heats` is [draw, graph]. `rejections` has a row for each two neighbours that are to exchange.
-    """
-    space = _Space(make_scorer(target), make_dealer(target), make_dag(graphs[0]))
+    """Advance `graphs` in place at `heats` [draw, graph], and fill `draws` with the first."""
+    holders = np.array([graphs.sum(axis=0, dtype=np.int64)] * 2)
+    space = _Space(make_scorer(target), make_dealer(target), make_dag(graphs[0]), holders)
     networks = make_network(graphs)
-    _draw(target, space, networks, np.ascontiguousarray(heats), rejections, rng, thinning, draws)
+    _draw(target, space, networks, np.ascontiguousarray(heats), tallies, rng, thinning, draws)
     graphs[:] = networks.dag.graph
 
 
@@ -49,11 +61,12 @@ def _draw(
     space: _Space,
     networks: Network,
     heats: Floats,
-    rejections: Floats,
+    tallies: Tallies,
     rng: np.random.Generator,
     thinning: int,
     draws: Bools,
 ) -> None:
+    rejections = tallies.rejections
     for step in range(len(draws) * thinning):
         draw = step // thinning
         for rung, heat in enumerate(heats[draw]):
@@ -66,7 +79,29 @@ def _draw(
                 exchange(
                     target, space.union, cold, hot, heats[draw, lower:], rng, rejections[lower]
                 )
+        if len(rejections):
+            _count_turnover(networks.dag.graph, space.holders, tallies.turnover)
         copy_graph(networks.dag.graph[0], draws[draw])
+
+
+@inner_kernel
+def _count_turnover(graphs: Bools, holders: Ints, turnover: Ints) -> None:
+    """Exchanges only move edges between rungs, so this sees the other moves alone."""
+    rungs, nodes, columns = graphs.shape
+    before, after = holders[0], holders[1]
+    for child in range(nodes):
+        for parent in range(columns):
+            before[child, parent], after[child, parent] = after[child, parent], 0
+        for rung in range(rungs):
+            for parent in range(columns):
+                after[child, parent] += graphs[rung, child, parent]
+    for child in range(nodes):
+        for parent in range(columns):
+            change = after[child, parent] - before[child, parent]
+            turnover[0, child, parent] += change != 0
+            if parent < nodes:
+                change += after[parent, child] - before[parent, child]
+            turnover[1, child, parent] += change != 0
 
 
 @kernel
