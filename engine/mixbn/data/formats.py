@@ -21,6 +21,9 @@ from mixbn.errors import InputError
 
 FORMAT_OPTIONS = ("sheet", "encoding", "decimal")
 """The options that change how a file is parsed."""
+_DOCUMENT = re.compile(
+    rb"(\xef\xbb\xbf)?\s*(%PDF|<[!?]|<(?i:html|table|meta|head|body)\b|\{\\rtf|\[?\s*\{\s*\")"
+)
 
 
 def parse(files: Mapping[str, bytes], reading: Reading) -> Table:
@@ -60,7 +63,7 @@ def _parse_file(name: str, content: bytes, reading: Reading) -> Table:
         return _choose(name, _read_r(content), reading.sheet)
     if content.startswith((b"$FL2", b"$FL3")):
         return _read_spss(content)
-    if re.match(rb"(\xef\xbb\xbf)?\s*(%PDF|<[!?]|<(?i:html|table|meta|head|body)\b|\{\\rtf|\[?\s*\{\s*\")", content):
+    if _DOCUMENT.match(content):
         raise InputError(f"'{name}' is a document, not a table. Save the data as CSV or Excel.")
     return read_delimited(name, content, reading)
 
