@@ -20,10 +20,12 @@ from .model.settings import MODES as MODES
 from .model.settings import PRESETS as PRESETS
 from .model.settings import Settings as Settings
 from .options import Options as Options
+from .run.api import check as check
 from .run.api import fit as fit
 from .run.api import start as start
 from .run.posterior import Status as Status
 from .run.posterior import Traces as Traces
+from .run.presentation import Presentation as Presentation
 from .run.rehearsal import compile_kernels as compile_kernels
 from .run.rehearsal import is_compiled as is_compiled
 from .run.result import SUFFIX as SUFFIX

@@ -1,21 +1,34 @@
 """The result that users hold: a posterior that can explain, export and save itself."""
 
+import copy
 import json
 import math
 import os
 import tempfile
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from mixbn.run import saving, wording
 from mixbn.run.posterior import Posterior
+from mixbn.run.presentation import Presentation
 
 SUFFIX = ".mixbn"
 _FORMULA_START = r"^(?=[=+\-@\t\r])"
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Result(Posterior):
+    presentation: Presentation = field(default_factory=Presentation)
+
+    def presented(self, **changes: Any) -> Self:
+        """The same result with other `labels`, `positions` or `threshold`, each replaced whole."""
+        # Unlike `replace`, a copy keeps the tables that were already worked out.
+        shown = copy.copy(self)
+        vars(shown)["presentation"] = self.presentation.changed(self.items, changes)
+        return shown
+
     @property
     def explanation(self) -> wording.Explanation:
         return wording.explain(self)
@@ -61,7 +74,7 @@ class Result(Posterior):
         )
 
     def to_bytes(self) -> bytes:
-        return saving.pack(self)
+        return saving.pack(self, self.presentation)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Save the data, settings, draws and chains, so that `load` can read or continue them."""
@@ -82,7 +95,8 @@ def load(source: str | os.PathLike[str] | Mapping[str, bytes]) -> Result:
     if not isinstance(source, Mapping):
         source = {Path(source).name: Path(source).read_bytes()}
     [(name, content)] = source.items()
-    return Result(**vars(saving.unpack(name, content)))
+    posterior, presentation = saving.unpack(name, content)
+    return Result(**vars(posterior), presentation=presentation)
 
 
 def _finite_or_null(values: dict[str, float]) -> dict[str, float | None]:

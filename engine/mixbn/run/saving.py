@@ -1,4 +1,4 @@
-"""Saved analyses: a zip of JSON and plain arrays, never a pickle. See docs/formats.md."""
+"""Saved analyses: a zip of JSON and plain arrays, never a pickle. See docs/interface.md."""
 
 import io
 import json
@@ -16,6 +16,7 @@ from mixbn.model.target import Target
 from mixbn.run.chain import Chain
 from mixbn.run.convergence import judge
 from mixbn.run.posterior import Posterior, Status
+from mixbn.run.presentation import Presentation
 from mixbn.run.problem import Problem
 from mixbn.run.record import Record
 
@@ -27,11 +28,12 @@ def versions() -> dict[str, str]:
     return {name: metadata.version(name) for name in ("mixbn", "numpy", "numba", "pandas")}
 
 
-def pack(run: Posterior) -> bytes:
+def pack(run: Posterior, presentation: Presentation) -> bytes:
     manifest = {
         "format": FORMAT_VERSION,
         "versions": versions(),
         "settings": run.problem.settings.to_dict(),
+        "presentation": vars(presentation),
         "status": run.status if run.status.over else Status.STOPPED,
         "seconds": run.seconds,
         "failure": run.failure,
@@ -63,7 +65,7 @@ def pack(run: Posterior) -> bytes:
     return packed.getvalue()
 
 
-def unpack(name: str, content: bytes) -> Posterior:
+def unpack(name: str, content: bytes) -> tuple[Posterior, Presentation]:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return _unpack(name, archive)
@@ -74,7 +76,7 @@ def unpack(name: str, content: bytes) -> Posterior:
         raise InputError(message) from error
 
 
-def _unpack(name: str, archive: zipfile.ZipFile) -> Posterior:
+def _unpack(name: str, archive: zipfile.ZipFile) -> tuple[Posterior, Presentation]:
     if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_BYTES:
         raise InputError(f"{name} unpacks to more than {_MOST_UNPACKED_BYTES // 2**30} GB.")
     manifest = json.loads(archive.read("analysis.json"))
@@ -88,7 +90,7 @@ def _unpack(name: str, archive: zipfile.ZipFile) -> Posterior:
         _chain(archive, f"chains/{number}", facts)
         for number, facts in enumerate(manifest["chains"])
     )
-    return Posterior(
+    posterior = Posterior(
         problem=problem,
         chains=chains,
         status=Status(manifest["status"]),
@@ -97,6 +99,7 @@ def _unpack(name: str, archive: zipfile.ZipFile) -> Posterior:
         failure=manifest["failure"],
         exact_arrows=_folder(archive, "exact").get("arrows"),
     )
+    return posterior, Presentation().changed(posterior.items, manifest.get("presentation", {}))
 
 
 def _folder(archive: zipfile.ZipFile, folder: str) -> dict[str, Any]:
