@@ -15,6 +15,16 @@ from .data.options import Reading as Reading
 from .data.wording import UnsettledError as UnsettledError
 from .errors import InputError as InputError
 from .errors import RunError as RunError
+from .findings.arrangement import clustered as clustered
+from .findings.arrangement import layout as layout
+from .findings.dynamics import WhatIf as WhatIf
+from .findings.dynamics import loops as loops
+from .findings.dynamics import strengths as strengths
+from .findings.dynamics import what_if as what_if
+from .findings.links import compare as compare
+from .findings.links import edge_data as edge_data
+from .findings.links import links as links
+from .findings.sentences import sentences as sentences
 from .model.knowledge import BELIEFS as BELIEFS
 from .model.settings import MODES as MODES
 from .model.settings import PRESETS as PRESETS

@@ -1,0 +1,1 @@
+"""What a result says, how far to trust it, and forms to keep it in."""

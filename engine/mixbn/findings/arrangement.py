@@ -1,0 +1,54 @@
+"""Where items go: their order in a heatmap, and their places in a drawing."""
+
+import numpy as np
+
+from mixbn.compiling import Floats
+from mixbn.findings.links import affinity
+from mixbn.run.result import Result
+
+_MOST_ON_A_RING = 10
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+_PULL_OF_NO_LINK = 0.02
+
+
+def clustered(result: Result) -> list[str]:
+    """The items, ordered so that linked ones are neighbours."""
+    from scipy.cluster import hierarchy
+
+    distances = 1 - affinity(result)[np.triu_indices(len(result.items), 1)]
+    tree = hierarchy.linkage(distances, "average", optimal_ordering=True)
+    return [result.items[leaf] for leaf in hierarchy.leaves_list(tree)]
+
+
+def layout(result: Result) -> dict[str, tuple[float, float]]:
+    """Each item's (x, y), within the unit circle unless the presentation places it elsewhere."""
+    kept, count = result.presentation.positions, len(result.items)
+    if len(kept) == count:
+        return {item: kept[item] for item in result.items}
+    if count <= _MOST_ON_A_RING:
+        # On a ring, no straight link passes through a third item.
+        turns = np.argsort([result.items.index(item) for item in clustered(result)]) / count
+        points = -np.exp(-2j * np.pi * turns)
+    else:
+        points = _evenly_spread(_springs(affinity(result)))
+    return {
+        item: kept.get(item, (round(point.real, 4), round(point.imag, 4)))
+        for item, point in zip(result.items, points.tolist(), strict=True)
+    }
+
+
+def _springs(pull: Floats) -> Floats:
+    import networkx
+
+    graph = networkx.from_numpy_array(pull**2 + _PULL_OF_NO_LINK * (1 - np.eye(len(pull))))
+    return np.array(list(networkx.spring_layout(graph, iterations=150, seed=0).values()))
+
+
+def _evenly_spread(points: Floats) -> np.typing.NDArray[np.complex128]:
+    """Springs bunch linked items, so each moves to its own seed of a sunflower."""
+    from scipy.optimize import linear_sum_assignment
+
+    order = np.arange(len(points))
+    seeds = np.sqrt((order + 0.5) / len(points)) * np.exp(1j * _GOLDEN_ANGLE * order)
+    distances = np.abs((points @ [1, 1j])[:, None] - seeds)
+    return np.asarray(seeds[linear_sum_assignment(distances**2)[1]])

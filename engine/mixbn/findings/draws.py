@@ -1,0 +1,62 @@
+"""Joint draws of graph and coefficients, and the small checks that findings share."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from mixbn.analysis.weights import Draws, draw_parameters
+from mixbn.compiling import Bools, Floats
+from mixbn.data.wording import listing
+from mixbn.errors import InputError
+from mixbn.run.chain import Chain
+from mixbn.run.result import Result
+
+_MOST_COEFFICIENTS = 6_000_000
+# Keyed on a chain, which outlives a change of presentation but not further sampling.
+_DRAWN: WeakKeyDictionary[Chain, Draws] = WeakKeyDictionary()
+
+
+def joint_draws(result: Result) -> Draws:
+    """The same result always gives the same draws."""
+    if result.chains[0] not in _DRAWN:
+        graphs = sampled_graphs(result)
+        thinned = graphs[:: -(-graphs.size // _MOST_COEFFICIENTS)]
+        rng = np.random.default_rng(result.problem.settings.seed)
+        _DRAWN[result.chains[0]] = draw_parameters(result.problem.target, thinned, rng)
+    return _DRAWN[result.chains[0]]
+
+
+def sampled_graphs(result: Result) -> Bools:
+    if not len(result.graphs):
+        raise InputError("No network has been sampled yet. Run longer.")
+    return result.graphs
+
+
+def by_lag(coefficients: Floats) -> tuple[Floats, Floats]:
+    """The same-time and the lagged [draw, child, parent]. A static network's lagged ones are 0."""
+    nodes = coefficients.shape[1]
+    same_time, lagged = coefficients[..., :nodes], coefficients[..., nodes:]
+    return same_time, lagged if lagged.size else np.zeros_like(same_time)
+
+
+def carried(coefficients: Floats) -> tuple[Floats, Floats]:
+    """How a change spreads within a prompt, and how one prompt's values reach the next."""
+    same_time, lagged = by_lag(coefficients)
+    return np.linalg.inv(np.eye(same_time.shape[1]) - same_time), lagged
+
+
+def summarised(draws: Floats) -> dict[str, Floats]:
+    """The median and 95% interval over the first axis, as flat columns."""
+    levels = np.quantile(draws.reshape(len(draws), -1), [0.5, 0.025, 0.975], axis=0)
+    return dict(zip(("estimate", "low", "high"), levels, strict=True))
+
+
+def place_of(result: Result, item: str) -> int:
+    if item not in result.items:
+        raise InputError(f"'{item}' is not one of the items: {listing(result.items)}.")
+    return result.items.index(item)
+
+
+def require_count(name: str, value: object, least: int, most: int) -> None:
+    if not isinstance(value, int | np.integer) or not least <= value <= most:
+        raise InputError(f"'{name}' must be a whole number from {least} to {most}, not {value!r}.")
