@@ -1,0 +1,138 @@
+"""Does a network forecast later rows better than each item's own past does?"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from mixbn.analysis.weights import Draws, draw_parameters
+from mixbn.compiling import Floats, Ints
+from mixbn.data.wording import counted, listing
+from mixbn.findings.draws import carried, joint_draws
+from mixbn.findings.holdout import Split, split
+from mixbn.findings.reruns import Progress, part_of, report, rerun, rerun_settings
+from mixbn.model.knowledge import parse_beliefs
+from mixbn.model.settings import MODES, Settings
+from mixbn.run.problem import Problem
+from mixbn.run.result import Result
+
+BASELINE = "self-loops alone"
+_DRAWS = 256
+_FEWEST_PEOPLE = 10
+
+
+class ForecastCheck(NamedTuple):
+    headline: str
+    detail: str
+    table: pd.DataFrame
+    """A row for each model: "self-loops alone", "static", "dynamic" and "mixed".
+
+    log_score: the mean log density of a held-out prompt, given the one before. Higher is better.
+    gain, gain_se: log_score less that of self-loops alone, with its standard error.
+    verdict: "better" or "worse" if the gain's 95% interval excludes 0, else "no clear difference";
+        "baseline" in the first row.
+    error: the mean squared error of forecasting each answer from the prompt before, in variances.
+    error_change, error_change_se: error less that of self-loops alone. Lower is better.
+    converged: whether the fit did, in the time allowed."""
+    held_out: int
+    """The lag pairs on which every model was scored."""
+
+
+def forecast_check(result: Result, progress: Progress = None, seconds: float = 10) -> ForecastCheck:
+    """Fit each mode to the first three quarters of every series, for at most `seconds` each."""
+    parts = split(result.data, result.problem.settings)
+    settings = {mode: _settings(result, parts, mode, seconds) for mode in MODES}
+    scores = {BASELINE: _scores(_self_loops_alone(parts, settings["dynamic"]), parts.later)}
+    converged = [True]
+    for index, mode in enumerate(MODES):
+        fitted = rerun(parts.earlier, settings[mode], part_of(progress, index, len(MODES)))
+        scores[mode] = _scores(joint_draws(fitted), parts.later)
+        converged.append(fitted.converged)
+    table = _compared(scores, _blocks(parts.series)).assign(converged=converged)
+    report(progress, 1.0)
+    count = len(parts.later)
+    return ForecastCheck(_headline(table), _detail(table, count), table, count)
+
+
+def _settings(result: Result, parts: Split, mode: str, seconds: float) -> Settings:
+    lags, items = MODES[mode][:2], set(parts.earlier.roles.items)
+    beliefs = parse_beliefs(result.problem.settings.knowledge)
+    knowledge = [tuple(b) for b in beliefs if lags[b.lag] and {b.parent, b.child} <= items]
+    prepared = {"transform": "none", "missing": "complete", "time_of_day": False}
+    return rerun_settings(
+        result, seconds, mode=mode, knowledge=knowledge, trend=parts.trend, **prepared
+    )
+
+
+def _self_loops_alone(parts: Split, dynamic: Settings) -> Draws:
+    target = Problem.pose(parts.earlier, dynamic).target
+    graph = np.eye(*target.allowed.shape, len(target.allowed), dtype=np.bool_)
+    graphs = np.tile(graph, (_DRAWS, 1, 1))
+    return draw_parameters(target, graphs, np.random.default_rng(dynamic.seed))
+
+
+def _scores(draws: Draws, pairs: Floats) -> Floats:
+    """[2, pair]: the log predictive density of each prompt, and its mean squared error."""
+    coefficients, variances = (part[:: -(-len(part) // _DRAWS)] for part in draws)
+    nodes, columns = coefficients.shape[1:]
+    now, before = pairs[:, :nodes], pairs[:, nodes:]
+    density = np.full(len(pairs), -np.inf)
+    for weights, variance in zip(coefficients, variances, strict=True):
+        misfit = (now - pairs[:, :columns] @ weights.T) ** 2 @ (1 / variance)
+        density = np.logaddexp(density, -(misfit + np.log(2 * np.pi * variance).sum()) / 2)
+    transition = np.matmul(*carried(coefficients)).mean(axis=0)
+    errors = ((now - before @ transition.T) ** 2).mean(axis=1)
+    return np.array([density - np.log(len(variances)), errors])
+
+
+def _blocks(series: Ints) -> Ints:
+    """Neighbouring rows are alike, so errors come from whole people, or from runs of rows."""
+    people, person = np.unique(series, return_inverse=True)
+    if len(people) >= _FEWEST_PEOPLE:
+        return person
+    return np.arange(len(series)) // int(np.cbrt(len(series)))
+
+
+def _compared(scores: dict[str, Floats], block: Ints) -> pd.DataFrame:
+    rows, blocks = [], block.max() + 1
+    for model, own in scores.items():
+        changes = own - scores[BASELINE]
+        means = changes.mean(axis=1)
+        sums = np.array([np.bincount(block, row) for row in changes - means[:, None]])
+        errors = np.sqrt((sums**2).sum(axis=1) * blocks / (blocks - 1)) / len(block)
+        clear = abs(means[0]) > special.stdtrit(blocks - 1, 0.975) * errors[0]
+        verdict = ("better" if means[0] > 0 else "worse") if clear else "no clear difference"
+        rows.append(
+            {
+                "model": model,
+                "log_score": own[0].mean(),
+                "gain": means[0],
+                "gain_se": errors[0],
+                "verdict": "baseline" if model == BASELINE else verdict,
+                "error": own[1].mean(),
+                "error_change": means[1],
+                "error_change_se": errors[1],
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _headline(table: pd.DataFrame) -> str:
+    better = table[table["verdict"] == "better"].sort_values("gain")["model"].tolist()
+    if not better:
+        return "No network clearly beats self-loops alone on later prompts"
+    return f"The {better[-1]} network beats self-loops alone on later prompts"
+
+
+def _detail(table: pd.DataFrame, held_out: int) -> str:
+    verdicts = "; ".join(f"{row.model}: {row.verdict}" for row in table[1:].itertuples())
+    detail = (
+        "Each network was fitted to the first three quarters of every series, and scored on the "
+        f"same {counted(held_out, 'later prompt')}. Against self-loops alone, {verdicts}. "
+        "Same-time links earn their score by saying which answers come together; only lagged "
+        "links can lower the error of a forecast."
+    )
+    if rough := table.loc[~table["converged"], "model"].tolist():
+        detail += f" Not converged in the time allowed: {listing(rough)}."
+    return detail

@@ -1,0 +1,105 @@
+"""Which links hold under other reasonable priors and preparations."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from mixbn.data.wording import counted, listing
+from mixbn.findings.draws import sampled_graphs
+from mixbn.findings.links import KEY, keyed, links
+from mixbn.findings.preparation import lines_removed
+from mixbn.findings.reruns import Progress, part_of, report, rerun, rerun_settings
+from mixbn.run.result import Result
+
+_PRIOR_FACTOR = 3
+_SCALE_FACTOR = 4
+
+
+class Sensitivity(NamedTuple):
+    headline: str
+    detail: str
+    table: pd.DataFrame
+    """A row for each of `links`: from, to, lag, kind, probability, evidence and weight; then the
+    probability in each rerun, under its name; lowest and highest of those; and holds: the link is
+    present, and stays above 0.5 with the same sign in every rerun that got past its warm-up."""
+    runs: pd.DataFrame
+    """A row for each rerun: name, changes (a dict of settings), converged, counted (it got past
+    its warm-up), and present (its number of present links)."""
+
+
+def sensitivity(result: Result, progress: Progress = None, seconds: float = 10) -> Sensitivity:
+    """Fit again with one choice changed at a time, for at most `seconds` each."""
+    sampled_graphs(result)
+    variants = _variants(result)
+    table = keyed(links(result))[[*KEY, "kind", "probability", "evidence", "weight"]]
+    holds, rows = table["evidence"] == "present", []
+    for index, (name, changes) in enumerate(variants.items()):
+        settings = rerun_settings(result, seconds, **changes)
+        other = rerun(result.data, settings, part_of(progress, index, len(variants)))
+        found = keyed(links(other)).reindex(table.index)
+        table[name] = found["probability"] if other.draws else float("nan")
+        if other.draws:
+            holds &= (found["probability"] > 0.5) & (found["weight"] * table["weight"] > 0)
+        present = (found["evidence"] == "present").sum()
+        rows.append((name, changes, other.converged, other.draws > 0, present))
+    runs = pd.DataFrame(rows, columns=["name", "changes", "converged", "counted", "present"])
+    reruns = table[list(variants)]
+    table = table.assign(
+        lowest=reruns.min(axis=1), highest=reruns.max(axis=1), holds=holds & runs["counted"].any()
+    )
+    report(progress, 1.0)
+    return Sensitivity(_headline(table, runs), _detail(runs), table.reset_index(drop=True), runs)
+
+
+def _variants(result: Result) -> dict[str, dict[str, Any]]:
+    settings = result.problem.settings
+    variants: dict[str, dict[str, Any]] = {"Sparse prior": {"prior": "sparse"}}
+    if settings.prior == "sparse":
+        variants = {
+            name: {
+                option: min(getattr(settings, option) * factor, 100)
+                for option in ("same_time_links", "lagged_links")
+                if settings.applies(option)
+            }
+            for name, factor in (
+                ("Fewer links expected", 1 / _PRIOR_FACTOR),
+                ("More links expected", _PRIOR_FACTOR),
+            )
+        }
+    scale = settings.bge_scale * (_SCALE_FACTOR if settings.bge_scale <= 1 else 1 / _SCALE_FACTOR)
+    variants["Another prior on weights"] = {"bge_scale": scale}
+    if lines_removed(result.observations, settings) != "none":
+        variants["Drift left in"] = {"trend": "none"}
+    else:
+        variants["Drift removed"] = {"trend": "linear"}
+    if settings.transform == "none":
+        variants["Ranks instead of answers"] = {"transform": "rank-normal"}
+    else:
+        variants["Answers untransformed"] = {"transform": "none"}
+    if result.data.timeline.time_of_day is not None:
+        name = "Time of day left in" if settings.time_of_day else "Time of day removed"
+        variants[name] = {"time_of_day": not settings.time_of_day}
+    if settings.missing != "complete":
+        variants["Gaps left unfilled"] = {"missing": "complete"}
+    return variants
+
+
+def _headline(table: pd.DataFrame, runs: pd.DataFrame) -> str:
+    present = int((table["evidence"] == "present").sum())
+    if not runs["counted"].any():
+        return "No rerun got past its warm-up"
+    if not present:
+        return "There is no present link to check"
+    return f"Links that hold in every rerun: {table['holds'].sum()} of the {present} present"
+
+
+def _detail(runs: pd.DataFrame) -> str:
+    detail = (
+        f"{counted(len(runs), 'rerun')} each changed one choice. A link holds if it stays more "
+        "probable than not, with the same sign."
+    )
+    if rough := runs.loc[runs["counted"] & ~runs["converged"], "name"].tolist():
+        detail += f" Not converged in the time allowed, but counted: {listing(rough)}."
+    if lost := runs.loc[~runs["counted"], "name"].tolist():
+        detail += f" Left out, with no draw to count: {listing(lost)}."
+    return detail

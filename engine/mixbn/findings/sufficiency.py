@@ -1,0 +1,127 @@
+"""The second verdict: could data of this size show a link, if there were one?"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mixbn.analysis.evidence import prior_links
+from mixbn.compiling import Floats
+from mixbn.data.diary import Diary
+from mixbn.data.wording import counted
+from mixbn.findings.power import WEIGHTS, Design, power
+from mixbn.findings.reruns import Progress, report
+from mixbn.findings.sentences import MODERATE, STRONG
+from mixbn.model.bge import BgePrior
+from mixbn.model.settings import MODES
+from mixbn.run.result import Result
+
+WANTED_POWER = 0.8
+_MULTIPLES = (1, 1.25, 1.5, 2, 2.5, 3, 4, 6, 8, 12, 16, 32)
+_MOST_PERSISTENT = 0.8
+_LEVELS = {
+    "ample": (MODERATE / 2, "Enough data to find weak links"),
+    "enough": (MODERATE, "Enough data to find moderate links"),
+    "some": (0.3, "Enough data for the stronger links, but not for weak ones"),
+    "little": (math.inf, "The data show little: only strong links are likely to be found"),
+}
+
+
+class Sufficiency(NamedTuple):
+    headline: str
+    detail: str
+    level: str
+    """"little", "some", "enough" or "ample": `findable` is above 0.3, 0.2, 0.1, or none of them."""
+    findable: float
+    """The least weight that is found 4 times in 5, for the harder kind of link. NaN if none is."""
+    table: pd.DataFrame
+    """What more data would do: kind ("same time" or "lagged"), multiple (1 is now), observations,
+    more_days (for each person; NaN if the data have no days) and findable."""
+    curve: pd.DataFrame
+    """At the present size: kind, weight, and power (the chance that such a link is present)."""
+
+
+def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
+    """Simulate studies with the result's usable observations, persistence and priors."""
+    designs, days, count = _designs(result), _days(result.data), result.observations.count
+    rows, curves = [], []
+    for index, multiple in enumerate(_MULTIPLES):
+        report(progress, index / len(_MULTIPLES))
+        for kind, design in designs.items():
+            shares = power(design._replace(count=design.count * multiple))
+            more_days = np.ceil(days * (multiple - 1))
+            rows.append((kind, multiple, round(count * multiple), more_days, _findable(shares)))
+            if multiple == 1:
+                curves.append(pd.DataFrame({"kind": kind, "weight": WEIGHTS, "power": shares}))
+    table = pd.DataFrame(
+        rows, columns=["kind", "multiple", "observations", "more_days", "findable"]
+    )
+    sizes = table.fillna({"findable": math.inf}).groupby("multiple").max()
+    findable = float(sizes["findable"].iloc[0])
+    level = next(name for name, (most, _) in _LEVELS.items() if findable <= most)
+    unit = "lag pair" if MODES[result.problem.settings.mode].lagged else "row"
+    detail = f"{_now(result, findable, unit)} {_with_more(sizes, unit)}".strip()
+    report(progress, 1.0)
+    findable = findable if findable < math.inf else math.nan
+    curve = pd.concat(curves).dropna().reset_index(drop=True)
+    return Sufficiency(_LEVELS[level][1], detail, level, findable, table, curve)
+
+
+def _designs(result: Result) -> dict[str, Design]:
+    settings, target, nodes = result.problem.settings, result.problem.target, len(result.items)
+    mode, persistence = MODES[settings.mode], 0.0
+    if mode.lagged and settings.self_loops:
+        spread = np.sqrt(target.gram.diagonal())
+        own = target.gram.diagonal(nodes) / spread[:nodes] / spread[nodes:]
+        persistence = float(np.clip(np.median(own), 0, _MOST_PERSISTENT))
+    prior = BgePrior(settings.bge_scale, settings.bge_mean_weight, settings.bge_freedom)
+    chances, designs = prior_links(target), {}
+    for lag, kind in enumerate(("same time", "lagged")):
+        if mode[lag]:
+            block = chances[:, lag * nodes : (lag + 1) * nodes][~np.eye(nodes, dtype=np.bool_)]
+            open_links = block[(block > 0) & (block < 1)]
+            chance = float(np.median(open_links)) if len(open_links) else 0.5
+            designs[kind] = Design(result.observations.effective_count, persistence, chance, prior)
+    return designs
+
+
+def _days(data: Diary) -> float:
+    """How many days the typical series spans, or NaN if the data do not tell."""
+    timeline = data.timeline
+    if data.roles.day is None and data.answers.index.get_level_values("time").dtype.kind != "M":
+        return math.nan
+    clock = pd.Series(timeline.clock).groupby(timeline.series)
+    return float((np.floor(clock.max() - clock.min()) + 1).median())
+
+
+def _findable(shares: Floats) -> float:
+    enough = np.flatnonzero(shares >= WANTED_POWER)
+    return float(WEIGHTS[enough[0]]) if len(enough) else math.nan
+
+
+def _now(result: Result, findable: float, unit: str) -> str:
+    size = f"With {counted(result.observations.count, unit)} of {len(result.items)} items"
+    if findable == math.inf:
+        return f"{size}, not even the strongest link would be found 4 times in 5."
+    return (
+        f"{size}, a link with a weight of about {findable:g} would be found 4 times in 5 "
+        f"({MODERATE:g} is moderate and {STRONG:g} is strong). Weaker links are often missed, so a "
+        "link that does not show may still exist."
+    )
+
+
+def _with_more(sizes: pd.DataFrame, unit: str) -> str:
+    """The least further data that reach the next level."""
+    now = sizes.iloc[0]
+    goal = max((most for most, _ in _LEVELS.values() if most < now["findable"]), default=None)
+    if goal is None:
+        return ""
+    reached = sizes[sizes["findable"] <= goal]
+    if reached.empty:
+        return f"Even {_MULTIPLES[-1]} times as much data would not find a weight of {goal:g}."
+    then = reached.iloc[0]
+    more = counted(int(then["observations"] - now["observations"]), f"more {unit}")
+    if not math.isnan(then["more_days"]):
+        more = f"{counted(int(then['more_days']), 'more day')}, answered as often as so far,"
+    return f"About {more} would bring a weight of {goal:g} within reach."
