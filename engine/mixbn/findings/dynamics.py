@@ -34,7 +34,7 @@ def strengths(result: Result) -> pd.DataFrame:
     """
     same_time, lagged = by_lag(np.abs(joint_draws(result).coefficients))
     mode, own = MODES[result.problem.settings.mode], lagged.diagonal(axis1=1, axis2=2)
-    totals = {}
+    totals: dict[str, Floats] = {}
     if mode.lagged:
         totals |= {"in": lagged.sum(axis=2) - own, "out": lagged.sum(axis=1) - own}
     if mode.same_time:

@@ -4,6 +4,7 @@ import io
 import re
 
 import numpy as np
+import pandas as pd
 
 from mixbn.errors import InputError
 from mixbn.findings.arrangement import layout
@@ -15,8 +16,6 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 def edges_xlsx(result: Result) -> bytes:
     """A workbook with the sheets edges (as edges.csv), links, and items (with their labels)."""
-    import pandas as pd
-
     labels = [result.presentation.label(item) for item in result.items]
     items = pd.DataFrame({"item": result.items, "label": labels})
     content = io.BytesIO()
@@ -50,7 +49,8 @@ def graphml(result: Result) -> bytes:
     table = links(result)
     shown = table[table["probability"] >= result.presentation.threshold].dropna()
     for number, link in enumerate(shown.to_dict("records")):
-        graph.add_edge(names[link.pop("from")], names[link.pop("to")], f"e{number}", **link)
+        ends = names[link.pop("from")], names[link.pop("to")]
+        graph.add_edges_from([(*ends, f"e{number}", link)])
     content = io.BytesIO()
     networkx.write_graphml_xml(graph, content)
     return content.getvalue()

@@ -67,8 +67,8 @@ def _settings(result: Result, parts: Split, mode: str, seconds: float) -> Settin
 
 def _self_loops_alone(parts: Split, dynamic: Settings) -> Draws:
     target = Problem.pose(parts.earlier, dynamic).target
-    graph = np.eye(*target.allowed.shape, len(target.allowed), dtype=np.bool_)
-    graphs = np.tile(graph, (_DRAWS, 1, 1))
+    nodes = len(target.allowed)
+    graphs = np.tile(np.eye(nodes, 2 * nodes, nodes, np.bool_), (_DRAWS, 1, 1))
     return draw_parameters(target, graphs, np.random.default_rng(dynamic.seed))
 
 

@@ -55,7 +55,7 @@ def _link_table(result: Result) -> pd.DataFrame:
     table = table[lagged | (forward > backward) | ((forward == backward) & (source < child))]
     order = np.lexsort((-table["weight"].abs(), -table["probability"].round(2)))
     columns = [*KEY, "kind", "probability", "evidence", *_WEIGHTS, "p_direction", "directed"]
-    return table[columns].iloc[order].reset_index(drop=True)
+    return pd.DataFrame(table[columns].iloc[order]).reset_index(drop=True)
 
 
 def edge_data(result: Result, source: str, target: str, lag: int) -> pd.DataFrame:

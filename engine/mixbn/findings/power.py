@@ -18,7 +18,7 @@ _LEAST_NOISE = 0.05
 
 
 class Design(NamedTuple):
-    count: float
+    size: float
     """Observations, after gaps and centring."""
     persistence: float
     """Each item's self-loop, or 0 in a network without any."""
@@ -39,7 +39,7 @@ def power(design: Design) -> Floats:
     root[..., 0, 0], root[..., 1, 0], root[..., 1, 1] = 1, overlap, np.sqrt(1 - overlap**2)
     root[..., 2, :] = own * root[..., 0, :] + weight[..., None] * root[..., 1, :]
     root[..., 2, 2] = np.sqrt(noise[possible, None])
-    factor = root @ _wishart_factors(design.count)
+    factor = root @ _wishart_factors(design.size)
     needed = max(STRONG_BAYES_FACTOR, (1 - design.chance) / design.chance)
     shares = np.full(len(WEIGHTS), np.nan)
     scatter = factor @ factor.swapaxes(-1, -2)
@@ -58,7 +58,7 @@ def _wishart_factors(count: float) -> Floats:
 
 def _log_bayes_factors(scatter: Floats, design: Design) -> Floats:
     """The BGe score of y with x as a parent, less that without."""
-    prior, count, others = design.prior, design.count, int(design.persistence != 0)
+    prior, count, others = design.prior, design.size, int(design.persistence != 0)
     gram = (scatter + prior.scale * np.eye(3)) / (prior.freedom + count)
     if others:
         gram = gram - gram[..., :, :1] * gram[..., :1, :] / gram[..., :1, :1]

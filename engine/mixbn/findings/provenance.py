@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from mixbn.analysis.evidence import STRONG_BAYES_FACTOR
 from mixbn.data.diary import Diary
+from mixbn.data.files import base_name
 from mixbn.data.wording import counted
 from mixbn.findings.links import SUPPORTED_DIRECTION
 from mixbn.findings.preparation import lines_removed, was_centred
@@ -52,7 +53,9 @@ def command(result: Result, files: Sequence[str | os.PathLike[str]] = ()) -> str
 
 def _file_names(data: Diary) -> list[str]:
     """A saved diary remembers only its first file, and a DataFrame has none."""
-    return list(data._files or ["data.csv" if data.name == "data" else data.name])
+    names = data._files or ["data.csv" if data.name == "data" else data.name]
+    # Without folders, as reports are passed on and a path may name a person.
+    return [base_name(name) for name in names]
 
 
 def _flags(options: Options) -> Iterator[str]:
@@ -117,8 +120,9 @@ def _model(settings: Settings) -> Iterator[str]:
     mode = MODES[settings.mode]
     kinds = ["acyclic same-time links"] * mode.same_time + ["lag-1 links"] * mode.lagged
     own = f", {'with' if settings.self_loops else 'without'} self-loops" * mode.lagged
+    links = " and ".join(kinds) + own
     yield (
-        f"We fitted a {settings.mode} linear Gaussian Bayesian network ({' and '.join(kinds)}{own}) "
+        f"We fitted a {settings.mode} linear Gaussian Bayesian network ({links}) "
         f"with mixbn {versions()['mixbn']}, under the BGe score (t = {settings.bge_scale:g}, "
         f"ν = {settings.bge_mean_weight:g}, a = {settings.bge_freedom:g})."
     )

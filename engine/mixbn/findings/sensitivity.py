@@ -5,10 +5,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from mixbn.data.wording import counted, listing
+from mixbn.errors import InputError
 from mixbn.findings.draws import sampled_graphs
 from mixbn.findings.links import KEY, keyed, links
 from mixbn.findings.preparation import lines_removed
 from mixbn.findings.reruns import Progress, part_of, report, rerun, rerun_settings
+from mixbn.model.settings import Settings
+from mixbn.run.api import check
 from mixbn.run.result import Result
 
 _PRIOR_FACTOR = 3
@@ -35,20 +38,31 @@ def sensitivity(result: Result, progress: Progress = None, seconds: float = 10) 
     holds, rows = table["evidence"] == "present", []
     for index, (name, changes) in enumerate(variants.items()):
         settings = rerun_settings(result, seconds, **changes)
-        other = rerun(result.data, settings, part_of(progress, index, len(variants)))
-        found = keyed(links(other)).reindex(table.index)
-        table[name] = found["probability"] if other.draws else float("nan")
-        if other.draws:
-            holds &= (found["probability"] > 0.5) & (found["weight"] * table["weight"] > 0)
-        present = (found["evidence"] == "present").sum()
-        rows.append((name, changes, other.converged, other.draws > 0, present))
+        other = _counted_rerun(result, settings, part_of(progress, index, len(variants)))
+        if other is None:
+            table[name] = float("nan")
+            rows.append((name, changes, False, False, 0))
+            continue
+        found = keyed(links(other))
+        rows.append((name, changes, other.converged, True, (found["evidence"] == "present").sum()))
+        found = found.reindex(table.index)
+        table[name] = found["probability"]
+        holds &= (found["probability"] > 0.5) & (found["weight"] * table["weight"] > 0)
     runs = pd.DataFrame(rows, columns=["name", "changes", "converged", "counted", "present"])
     reruns = table[list(variants)]
-    table = table.assign(
-        lowest=reruns.min(axis=1), highest=reruns.max(axis=1), holds=holds & runs["counted"].any()
-    )
+    holds &= bool(runs["counted"].any())
+    table = table.assign(lowest=reruns.min(axis=1), highest=reruns.max(axis=1), holds=holds)
     report(progress, 1.0)
     return Sensitivity(_headline(table, runs), _detail(runs), table.reset_index(drop=True), runs)
+
+
+def _counted_rerun(result: Result, settings: Settings, progress: Progress) -> Result | None:
+    try:
+        check(result.data, settings)
+    except InputError:  # Such as too few rows, once the gaps are left unfilled.
+        return None
+    other = rerun(result.data, settings, progress)
+    return other if other.draws else None
 
 
 def _variants(result: Result) -> dict[str, dict[str, Any]]:
@@ -87,7 +101,7 @@ def _variants(result: Result) -> dict[str, dict[str, Any]]:
 def _headline(table: pd.DataFrame, runs: pd.DataFrame) -> str:
     present = int((table["evidence"] == "present").sum())
     if not runs["counted"].any():
-        return "No rerun got past its warm-up"
+        return "No rerun gave a result to count"
     if not present:
         return "There is no present link to check"
     return f"Links that hold in every rerun: {table['holds'].sum()} of the {present} present"
@@ -101,5 +115,7 @@ def _detail(runs: pd.DataFrame) -> str:
     if rough := runs.loc[runs["counted"] & ~runs["converged"], "name"].tolist():
         detail += f" Not converged in the time allowed, but counted: {listing(rough)}."
     if lost := runs.loc[~runs["counted"], "name"].tolist():
-        detail += f" Left out, with no draw to count: {listing(lost)}."
+        detail += (
+            f" Left out, as they could not be fitted or were still warming up: {listing(lost)}."
+        )
     return detail

@@ -49,7 +49,7 @@ def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
     for index, multiple in enumerate(_MULTIPLES):
         report(progress, index / len(_MULTIPLES))
         for kind, design in designs.items():
-            shares = power(design._replace(count=design.count * multiple))
+            shares = power(design._replace(size=design.size * multiple))
             more_days = np.ceil(days * (multiple - 1))
             rows.append((kind, multiple, round(count * multiple), more_days, _findable(shares)))
             if multiple == 1:
@@ -92,7 +92,7 @@ def _days(data: Diary) -> float:
     if data.roles.day is None and data.answers.index.get_level_values("time").dtype.kind != "M":
         return math.nan
     clock = pd.Series(timeline.clock).groupby(timeline.series)
-    return float((np.floor(clock.max() - clock.min()) + 1).median())
+    return float(np.median(np.floor(clock.max() - clock.min()) + 1))
 
 
 def _findable(shares: Floats) -> float:
