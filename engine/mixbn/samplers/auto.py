@@ -40,7 +40,7 @@ class AutoSampler(Sampler):
             searches = 1
         graphs = np.array([self.starting_graph(rng) for _ in range(searches)])
         if self.settings.tempering == "always":
-            return new_ladder(graphs, level=1)
+            return new_ladder(graphs, level=1, rows=self.target.freedom)
         sightings = np.zeros((searches, 0, *graphs.shape[1:]), np.bool_)
         return {"level": np.array(0), "graphs": graphs, "sightings": sightings}
 
@@ -88,7 +88,8 @@ class AutoSampler(Sampler):
         if not hotter or self.settings.tempering == "never":
             return None
         warm_up = -(-_LADDER_WARM_UP // self.thinning)
-        ladders = [new_ladder(_all_graphs(state), level + 1) for state in states]
+        rows = self.target.freedom
+        ladders = [new_ladder(_all_graphs(state), level + 1, rows) for state in states]
         return Restart([ladder | {"warm_up": np.array(warm_up)} for ladder in ladders], warm_up)
 
     def _heats(self, state: State, draws: Ints, warm_up: int) -> Floats:

@@ -9,8 +9,9 @@ from mixbn.compiling import Bools, Floats
 from mixbn.model.target import either_way
 from mixbn.samplers.base import State
 
-_HOTTEST = 0.38
-"""At the first level. Each further level is as much hotter again."""
+_HEAT_A_LEVEL = 0.38
+_BARRIER_ROWS = 350
+"""More rows raise the barriers between modes, so large data start with a hotter ladder."""
 _FIRST_RUNGS, _MOST_RUNGS = 6, 24
 _UNCERTAIN = 0.49
 _LEAST_TURNOVER = 20
@@ -18,13 +19,14 @@ _REJECTION = 0.62
 """Aimed at between any two neighbours."""
 
 
-def new_ladder(graphs: Bools, level: int) -> State:
+def new_ladder(graphs: Bools, level: int, rows: float) -> State:
     """A ladder that starts with all these graphs, so that each mode among them gets its chance."""
     rungs = max(len(graphs), _FIRST_RUNGS)
+    hottest = min((_BARRIER_ROWS / rows) ** 0.5, _HEAT_A_LEVEL) * _HEAT_A_LEVEL ** (level - 1)
     return {
         "level": np.array(level),
         "graphs": graphs[np.arange(rungs) % len(graphs)],
-        "heats": np.geomspace(1, _HOTTEST**level, rungs),
+        "heats": np.geomspace(1, hottest, rungs),
         "rejections": np.zeros((rungs - 1, 2)),
         "turnover": np.zeros((2, *graphs.shape[1:]), np.int64),
     }
