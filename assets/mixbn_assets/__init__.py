@@ -1,4 +1,4 @@
-"""The logo, styles and simulated examples."""
+"""The logo, styles, report template and simulated examples."""
 
 from pathlib import Path
 

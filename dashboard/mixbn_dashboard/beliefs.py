@@ -17,8 +17,7 @@ def contradiction(data: mixbn.Diary, settings: mixbn.Settings) -> str:
     if not settings.knowledge:
         return ""
     try:
-        # The engine makes its checks as a run starts.
-        mixbn.start(data, settings.in_effect(), sampler="auto").stop()
+        mixbn.check(data, settings.in_effect(), sampler="auto")
     except mixbn.InputError as error:
         return str(error) if error.option == "knowledge" else ""
     return ""

@@ -7,6 +7,8 @@ from typing import Any
 import panel_material_ui as pmui
 import param
 
+from mixbn_dashboard.markup import comma_separated
+
 
 class Form:
     """An edit calls `on_edit(name=value)`. Setting the widgets through `show` does not."""
@@ -76,14 +78,14 @@ def _widget_for(parameter: Any) -> Any:
 
 def _as_text(value: object) -> str:
     if isinstance(value, list | tuple):
-        return ", ".join(value)
+        return ", ".join(f'"{part}"' if "," in part else part for part in value)
     return "" if value is None else str(value).removesuffix(".0")
 
 
 def _from_text(parameter: Any, text: str) -> object:
     """What cannot be converted is passed on, for the option's own check to name."""
     if isinstance(parameter, param.List):
-        return [part.strip() for part in text.split(",") if part.strip()]
+        return comma_separated(text)
     if not text:
         return parameter.default
     with contextlib.suppress(ValueError):

@@ -8,13 +8,13 @@ import panel_material_ui as pmui
 from panel_material_ui.template.base import Page as MaterialPage
 
 import mixbn_assets
+from mixbn_dashboard.look import FONT
 from mixbn_dashboard.parts import View
-from mixbn_dashboard.plots.style import FONT
 from mixbn_dashboard.views.accuracy import AccuracyTab
 from mixbn_dashboard.views.convergence import ConvergenceTab
 from mixbn_dashboard.views.data.tab import DataTab
 from mixbn_dashboard.views.knowledge import KnowledgeTab
-from mixbn_dashboard.views.network import NetworkTab
+from mixbn_dashboard.views.network.tab import NetworkTab
 from mixbn_dashboard.views.sidebar import Sidebar
 from mixbn_dashboard.views.status import StatusStrip
 from mixbn_dashboard.workspace import Workspace

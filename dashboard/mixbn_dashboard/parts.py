@@ -1,6 +1,5 @@
 """Pieces that the views share."""
 
-import html
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from typing import Any
@@ -9,9 +8,13 @@ import panel as pn
 import panel_material_ui as pmui
 
 import mixbn_assets
+from mixbn_dashboard.markup import fill
 from mixbn_dashboard.workspace import Workspace
 
-STYLESHEET = (mixbn_assets.FOLDER / "text.css").read_text(encoding="utf-8")
+STYLESHEET = "".join(
+    (mixbn_assets.FOLDER / name).read_text(encoding="utf-8")
+    for name in ("findings.css", "text.css")
+)
 
 
 class View(pn.viewable.Viewer):
@@ -73,14 +76,6 @@ class Text(pn.pane.HTML):
 
     def write(self, template: str, *texts: object) -> None:
         self.object = fill(template, *texts)
-
-
-def fill(template: str, *texts: object) -> str:
-    return template.format(*(html.escape(str(text)) for text in texts))
-
-
-def notes(texts: Iterable[object], kind: str = "note") -> str:
-    return "".join(fill('<p class="{}">{}</p>', kind, text) for text in texts)
 
 
 def colour_key(colours: Iterable[tuple[str, str]], between: str = "") -> str:

@@ -1,10 +1,13 @@
 """Controls that the widget library lacks."""
 
+import asyncio
+import base64
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
+import panel as pn
 import panel_material_ui as pmui
 import param
 from panel.custom import JSComponent
@@ -12,6 +15,7 @@ from panel.custom import JSComponent
 import mixbn
 from mixbn_dashboard.parts import STYLESHEET
 from mixbn_dashboard.workspace import Files, Workspace
+from mixbn_dashboard.workspace.actions import in_words
 
 _TOO_LARGE = (
     f"The upload is larger than {mixbn.MOST_BYTES // 2**20} MB. Save only the columns you need."
@@ -38,21 +42,34 @@ class Picker(_Control):
     _esm = Path(__file__).with_name("picker.js").read_text(encoding="utf-8")
 
 
-class ClickableText(_Control):
-    """Escaped markup. A click on an element with `data-key` sends that key to `on_msg`."""
+class Canvas(_Control):
+    """Escaped markup whose buttons and figures answer to the pointer.
+
+    A click on `data-key` calls `on_key`, and one on `data-file` downloads what `make_file` gives.
+    """
 
     markup = param.String()
+    chosen = param.List(default=[], doc="A node as [position], or an edge as [from, to, lag].")
 
-    _esm = """
-    export function render({model}) {
-      const box = document.createElement("div")
-      const draw = () => { box.innerHTML = model.markup }
-      box.onclick = ({target}) => target.dataset.key && model.send_msg(target.dataset.key)
-      model.on("markup", draw)
-      draw()
-      return box
-    }
-    """
+    _esm = Path(__file__).with_name("canvas.js").read_text(encoding="utf-8")
+
+    def __init__(self, **handlers: Callable[..., Any]) -> None:
+        """The handlers are on_key(key), on_move(node, to) and make_file(name)."""
+        _Control.__init__(self)
+        self._handlers = handlers
+
+    def _handle_msg(self, message: Any) -> None:
+        if "file" in message:
+            pn.state.execute(partial(self._download, message["file"]))
+        else:
+            self._handlers["on_key" if "key" in message else "on_move"](**message)
+
+    async def _download(self, name: str) -> None:
+        try:
+            content = await asyncio.to_thread(self._handlers["make_file"], name)
+            self._send_msg({"name": name, "content": base64.b64encode(content).decode()})
+        except Exception as error:
+            self._send_msg({"name": name, "failure": in_words(error)})
 
 
 class FileInput(pmui.FileInput):

@@ -7,6 +7,7 @@ from typing import Any
 import param
 
 import mixbn
+from mixbn_dashboard.markup import comma_separated
 
 
 def add_options(parser: argparse.ArgumentParser, options: type[mixbn.Options], title: str) -> None:
@@ -38,9 +39,5 @@ def _how_to_parse(parameter: Any) -> dict[str, Any]:
     if isinstance(parameter, param.Number):
         return {"type": float, "metavar": "X"}
     if isinstance(parameter, param.List):
-        return {"type": _comma_separated, "metavar": "A,B"}
+        return {"type": comma_separated, "metavar": "A,B"}
     return {}
-
-
-def _comma_separated(text: str) -> list[str]:
-    return [part.strip() for part in text.split(",") if part.strip()]

@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--preset", choices=list(mixbn.PRESETS), help="Start from these settings, not the defaults."
     )
+    parser.add_argument("--no-report", action="store_true", help="Do not write report.html.")
     add_options(parser, mixbn.Reading, "reading")
     add_options(parser, mixbn.Settings, "settings")
 
@@ -37,6 +38,10 @@ def run(arguments: argparse.Namespace) -> int:
     finally:
         result = sampling.stop()
     result.write(arguments.out, time.perf_counter() - started)
+    if not arguments.no_report:
+        from mixbn_dashboard.report import report_html
+
+        (arguments.out / "report.html").write_text(report_html(result), encoding="utf-8")
     for note in result.notes:
         print(note)
     print(". ".join(result.explanation))

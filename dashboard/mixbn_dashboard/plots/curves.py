@@ -7,7 +7,8 @@ import numpy as np
 from bokeh.models import HoverTool
 from numpy.typing import NDArray
 
-from mixbn_dashboard.plots.style import EDGE_COLOURS, GREY, add_placeholder, render
+from mixbn_dashboard.look import EDGE_COLOURS, GREY
+from mixbn_dashboard.plots.style import add_placeholder, render
 
 COLOURS = {"All edges": "#b05fa8"} | {kind: EDGE_COLOURS[kind] for kind in ("Same time", "Lagged")}
 

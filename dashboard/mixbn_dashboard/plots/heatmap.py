@@ -9,9 +9,9 @@ from bokeh.core.properties import value
 from bokeh.models import ColumnDataSource, CustomJSHover, HoverTool
 from numpy.typing import NDArray
 
+from mixbn_dashboard.look import FONT, shorten
 from mixbn_dashboard.plots.style import (
     BACKGROUNDS,
-    FONT,
     add_placeholder,
     name_ticks,
     probability_palette,
@@ -137,18 +137,3 @@ class Heatmap:
         self._borders.data_source.data = {"xs": cuts + across, "ys": across + cuts}
         for span in (figure.x_range, figure.y_range):
             span.update(start=0, end=size)
-
-
-def shorten(names: Sequence[str], longest: int) -> list[str]:
-    """Cut the ends off long names, or their middles if only the ends tell them apart."""
-    names = [" ".join(name.split()) for name in names]
-    for tail in (0, longest // 2):
-        labels = [
-            f"{name[: longest - 1 - tail].rstrip()}…{name[len(name) - tail :]}"
-            if len(name) > longest
-            else name
-            for name in names
-        ]
-        if len(set(labels)) == len(names):
-            break
-    return labels

@@ -9,7 +9,8 @@ from bokeh.models import ColumnDataSource, CustomJSHover, HoverTool
 from bokeh.transform import linear_cmap
 from numpy.typing import NDArray
 
-from mixbn_dashboard.plots.style import EDGE_COLOURS, GREY, add_placeholder, render
+from mixbn_dashboard.look import EDGE_COLOURS, GREY
+from mixbn_dashboard.plots.style import add_placeholder, render
 
 _MOST_POINTS = 1200
 _NAME = """

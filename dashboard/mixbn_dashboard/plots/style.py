@@ -9,11 +9,8 @@ from bokeh.models import CustomJS, CustomJSTickFormatter, FixedTicker, Node
 from bokeh.models.annotations.labels import Label
 from bokeh.palettes import interp_palette
 
-# From Okabe and Ito's and Paul Tol's colour-blind safe sets; all show on white and on near-black.
-EDGE_COLOURS = {"Same time": "#2b8cd6", "Lagged": "#e07b00", "Self-loop": "#009e73"}
-CHAIN_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#999999")
-FONT = "Roboto, 'Segoe UI', Helvetica, Arial, sans-serif"
-GREY = "#8a919c"
+from mixbn_dashboard.look import GREY
+
 BACKGROUNDS = {False: "#ffffff", True: "#121212"}
 """By whether the theme is dark."""
 _RAMPS = {

@@ -15,8 +15,8 @@ from bokeh.models import (
 )
 from numpy.typing import NDArray
 
-from mixbn_dashboard.plots.heatmap import shorten
-from mixbn_dashboard.plots.style import EDGE_COLOURS, GREY, name_ticks, render
+from mixbn_dashboard.look import EDGE_COLOURS, GREY, shorten
+from mixbn_dashboard.plots.style import name_ticks, render
 
 _LANE_FILLED = 0.76
 _COLOUR = EDGE_COLOURS["Same time"]

@@ -6,7 +6,8 @@ from bokeh.models import NumeralTickFormatter
 from bokeh.models.annotations.geometry import BoxAnnotation
 from numpy.typing import NDArray
 
-from mixbn_dashboard.plots.style import CHAIN_COLOURS, GREY, add_placeholder, render
+from mixbn_dashboard.look import CHAIN_COLOURS, GREY
+from mixbn_dashboard.plots.style import add_placeholder, render
 
 _MOST_POINTS = 300
 

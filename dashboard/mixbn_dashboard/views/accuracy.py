@@ -9,15 +9,14 @@ import panel_material_ui as pmui
 from numpy.typing import NDArray
 
 import mixbn
+from mixbn_dashboard.markup import fill, notes
 from mixbn_dashboard.parts import (
     Text,
     View,
     card,
     colour_key,
     figure_pane,
-    fill,
     heading,
-    notes,
     wide_card,
     wide_row,
 )
@@ -79,9 +78,13 @@ class AccuracyTab(View):
         )
 
     def refresh(self) -> None:
-        workspace, result = self.workspace, self.workspace.result
-        settled = result if result and result.draws and not result.status.busy else None
-        sources = settled, workspace.truth_of_run, self._top.value, workspace.truth is not None
+        workspace = self.workspace
+        sources = (
+            workspace.settled,
+            workspace.truth_of_run,
+            self._top.value,
+            workspace.truth is not None,
+        )
         judgement = self.computed("judgement", _judge, *sources)
         if isinstance(judgement, Exception):
             judgement = Judgement(notes([judgement], "alert"), {}, {})

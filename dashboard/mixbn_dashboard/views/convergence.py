@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 import mixbn
 from mixbn_dashboard.heatmaps import HeatmapPair
-from mixbn_dashboard.parts import Text, View, card, colour_key, figure_pane, heading, notes
+from mixbn_dashboard.look import CHAIN_COLOURS, EDGE_COLOURS, GREY
+from mixbn_dashboard.markup import notes
+from mixbn_dashboard.parts import Text, View, card, colour_key, figure_pane, heading
 from mixbn_dashboard.plots.scatter import ScoreScatter
-from mixbn_dashboard.plots.style import CHAIN_COLOURS, EDGE_COLOURS, GREY
 from mixbn_dashboard.plots.traces import TracePlot
 from mixbn_dashboard.workspace import Workspace
 

@@ -9,9 +9,10 @@ import panel_material_ui as pmui
 
 from mixbn_dashboard import beliefs
 from mixbn_dashboard.heatmaps import HeatmapPair
-from mixbn_dashboard.parts import Text, View, colour_key, fill, heading, notes, wide_card, wide_row
+from mixbn_dashboard.markup import fill, notes
+from mixbn_dashboard.parts import Text, View, colour_key, heading, wide_card, wide_row
 from mixbn_dashboard.plots.beliefs import COLOURS, SIGNS, BeliefMap
-from mixbn_dashboard.widgets import ClickableText, upload_button
+from mixbn_dashboard.widgets import Canvas, upload_button
 from mixbn_dashboard.workspace import Workspace
 
 _MOST_ROWS = 500
@@ -34,8 +35,7 @@ class KnowledgeTab(View):
         self._maps = HeatmapPair(partial(BeliefMap, on_click=self._paint))
         self._maps.layout.param.update(sizing_mode="stretch_width", height=450)
         self._how, self._contradiction = Text(), Text(margin=(0, 4))
-        self._list = ClickableText()
-        self._list.on_msg(lambda event: self._set(tuple(json.loads(event.data)), "none"))
+        self._list = Canvas(on_key=lambda key: self._set(tuple(json.loads(key)), "none"))
         self._clear = self.button("Remove all", lambda: workspace.use_knowledge([]), variant="text")
         upload = upload_button(
             workspace,

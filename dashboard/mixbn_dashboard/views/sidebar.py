@@ -9,7 +9,8 @@ import panel_material_ui as pmui
 import mixbn
 from mixbn_assets.examples import EXAMPLES
 from mixbn_dashboard.forms import Form, labelled
-from mixbn_dashboard.parts import Text, View, notes
+from mixbn_dashboard.markup import notes
+from mixbn_dashboard.parts import Text, View
 from mixbn_dashboard.widgets import upload_button
 from mixbn_dashboard.workspace import Workspace
 

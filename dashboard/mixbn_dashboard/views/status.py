@@ -3,7 +3,8 @@
 import panel as pn
 
 import mixbn
-from mixbn_dashboard.parts import Text, View, fill
+from mixbn_dashboard.markup import fill
+from mixbn_dashboard.parts import Text, View
 from mixbn_dashboard.workspace import Workspace
 
 _STRIP = """
@@ -14,6 +15,7 @@ _STRIP = """
 </div>
 """
 _OUTDATED = "These results are from earlier data or settings. Press Start to fit the present ones."
+_ASKED = "The file is not read until the question on the Data tab is answered or cancelled."
 
 
 class StatusStrip(View):
@@ -34,6 +36,8 @@ class StatusStrip(View):
 
     def _describe(self) -> str:
         workspace = self.workspace
+        if workspace.question and not (workspace.result and workspace.result.status.busy):
+            return _strip("warning", "Waiting for your answer", _ASKED)
         if not (run := workspace.run):
             if workspace.working:
                 return _strip("busy", "Working", "Reading and checking the data.")

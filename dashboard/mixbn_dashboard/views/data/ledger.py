@@ -1,10 +1,10 @@
 """What becomes of every row, and what to know before the run."""
 
 import mixbn
-from mixbn_dashboard.parts import Text, View, fill, heading, notes, wide_card
+from mixbn_dashboard import tables
+from mixbn_dashboard.markup import notes
+from mixbn_dashboard.parts import Text, View, heading, wide_card
 from mixbn_dashboard.workspace import Workspace
-
-_STEP = '<tr class="{}"><td class="number" width="70">{}</td><td>{}</td></tr>'
 
 
 class Ledger(View):
@@ -30,10 +30,9 @@ class Ledger(View):
 
 def _describe(data: mixbn.Diary, settings: mixbn.Settings) -> str:
     observations = mixbn.prepare(data, settings, lagged=mixbn.MODES[settings.mode].lagged)
-    steps = "".join(
-        fill(_STEP, "", f"{-step.lost:+,}".replace("-", "−"), step.label)
-        if step.lost
-        else fill(_STEP, "total", f"{step.left:,}", step.label)
-        for step in observations.ledger
-    )
-    return f"<table>{steps}</table>{notes(observations.notes, 'caution')}"
+    steps = tables.ledger(observations) + notes(observations.notes, "caution")
+    try:
+        mixbn.check(data, settings.in_effect())
+    except mixbn.InputError as refusal:
+        return notes([f"A run cannot start. {refusal}"], "alert") + steps
+    return steps

@@ -7,7 +7,8 @@ import pandas as pd
 
 import mixbn
 from mixbn_dashboard.forms import Form, labelled, select
-from mixbn_dashboard.parts import Text, View, figure_pane, fill, heading, notes, wide_card, wide_row
+from mixbn_dashboard.markup import fill, notes
+from mixbn_dashboard.parts import Text, View, figure_pane, heading, wide_card, wide_row
 from mixbn_dashboard.plots.timelines import Timelines
 from mixbn_dashboard.workspace import Workspace
 

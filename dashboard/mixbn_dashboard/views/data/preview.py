@@ -3,7 +3,8 @@
 import pandas as pd
 
 import mixbn
-from mixbn_dashboard.parts import Text, View, fill, heading, notes, wide_card
+from mixbn_dashboard.markup import fill, notes
+from mixbn_dashboard.parts import Text, View, heading, wide_card
 from mixbn_dashboard.workspace import ROLES, Workspace
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 8, 100, 80

@@ -6,7 +6,8 @@ import panel as pn
 
 import mixbn
 from mixbn_dashboard.forms import Form
-from mixbn_dashboard.parts import Text, View, fill, heading, wide_card, wide_row
+from mixbn_dashboard.markup import fill
+from mixbn_dashboard.parts import Text, View, heading, wide_card, wide_row
 from mixbn_dashboard.workspace import Workspace
 
 _SECTION_STARTS = {"network": "The true network", "rows": "The study", "missed": "The answers"}

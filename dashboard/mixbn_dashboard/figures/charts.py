@@ -1,0 +1,192 @@
+"""Heatmaps, intervals, bands, points and lines."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mixbn_dashboard.figures.scene import (
+    Area,
+    Box,
+    Group,
+    Label,
+    Line,
+    Scene,
+    Shape,
+    caption,
+    dot,
+    round_ticks,
+    text_width,
+)
+from mixbn_dashboard.look import CHAIN_COLOURS, GREY, INK, MUTED, PAPER, shorten, sign_colour
+
+Floats = NDArray[np.float64]
+_MOST_ITEMS_WITH_NUMBERS = 14
+_LEAST_SHADE = 0.02
+
+
+class Scale:
+    """From values to pixels, between round numbers."""
+
+    def __init__(self, values: ArrayLike, start: float, end: float, most_ticks: int = 5) -> None:
+        known = np.asarray(values, np.float64)
+        self.ticks = round_ticks(np.nanmin(known), np.nanmax(known), most_ticks)
+        self.ends = start, end
+
+    def __call__(self, values: ArrayLike) -> Floats:
+        return np.interp(np.asarray(values, float), (self.ticks[0], self.ticks[-1]), self.ends)
+
+    def marks(self) -> list[tuple[float, str]]:
+        return [(float(self(tick)), f"{tick:,.8g}".replace("-", "−")) for tick in self.ticks]
+
+
+class Shading(NamedTuple):
+    name: str
+    low: float
+    high: float
+    colour: Callable[[float], str]
+
+
+def heatmap(
+    title: str, names: Sequence[str], cells: Floats, shading: Shading, tips: NDArray[np.object_]
+) -> Scene:
+    """`cells` and `tips` are [from, to], and NaN is no cell."""
+    count, labels = len(names), shorten(names, 20)
+    font = min(max(400 / count, 9), 12)
+    margin = max(text_width(label, font) for label in labels)
+    left, top, side = margin + 30, 28, max(490 - margin, 10.5 * count)
+    step, bottom = side / count, top + side
+    parts: list[Shape | Group] = [Label(left, 11, title, 14, bold=True)]
+    parts.append(Box(left, top, side, side, GREY, 0.1))
+    for (row, column), value in np.ndenumerate(cells):
+        x, y, shade = left + column * step, top + row * step, abs(value) / shading.high
+        box = Box(x + 0.5, y + 0.5, step - 1, step - 1, shading.colour(value), min(shade, 1))
+        if np.isnan(value):
+            parts.append(Box(x, y, step, step, PAPER))
+        elif shade >= _LEAST_SHADE:
+            text = f"{value:.2f}".replace("0.", ".").replace("-", "−")
+            number = Label(x + step / 2, y + step / 2, text, min(12, step / 2.5), "middle")
+            written = count <= _MOST_ITEMS_WITH_NUMBERS and shade >= 0.1
+            parts.append(Group([box, number] if written else [box], tips[row, column]))
+    for at, label in enumerate(labels):
+        middle = (at + 0.5) * step
+        parts.append(Label(left - 5, top + middle, label, font, "end"))
+        parts.append(Label(left + middle, bottom + 6, label, font, "end", angle=60))
+    foot = bottom + 0.87 * margin + 24
+    parts += [Label(9, top + side / 2, "from", 12, "middle", MUTED, angle=90)]
+    parts += [Label(left + side / 2, foot, "to", 12, "middle", MUTED)]
+    parts += _colour_bar(shading, left + side - 140, foot + 22)
+    return Scene(title, left + side + 16, foot + 34, parts)
+
+
+def _colour_bar(shading: Shading, left: float, y: float) -> list[Shape]:
+    boxes = [
+        Box(left + 6 * at, y - 4, 6, 8, shading.colour(value), abs(value) / shading.high)
+        for at, value in enumerate(np.linspace(shading.low, shading.high, 21))
+    ]
+    start = f"{shading.name}   {shading.low:g}".replace("-", "−")
+    ends = Label(left - 5, y, start, 11, "end", MUTED), caption(left + 131, y, f"{shading.high:g}")
+    return [*boxes, *ends]
+
+
+def intervals(title: str, names: Sequence[str], panels: Mapping[str, Floats]) -> Scene:
+    """Each panel is [item, mean or low or high]. All share one scale."""
+    labels, row = shorten(names, 24), 28 if len(names) <= 14 else 16
+    left = max(text_width(label, 12) for label in labels) + 22
+    width, bottom = (760 - left) / len(panels), 30 + row * len(names)
+    heights = 30 + row * (np.arange(len(names)) + 0.5)
+    parts: list[Shape | Group] = [
+        Label(left - 12, y, label, anchor="end") for y, label in zip(heights, labels, strict=True)
+    ]
+    everything = np.append(list(panels.values()), [0, 0.1])
+    for at, (name, values) in enumerate(panels.items()):
+        scale, colour = Scale(everything, left + at * width, left + (at + 1) * width - 28), INK
+        parts += [Label(scale.ends[0], 12, name, 13, bold=True), *_columns(scale, 30, bottom)]
+        for item, y, own in zip(names, heights, values, strict=True):
+            mean, low, high = scale(own)
+            bar = Box(low, y - 3, max(high - low, 1), 6, sign_colour(1), 0.55, 3 * (high > low + 6))
+            tip = "{}: {:.2f} (95% interval {:.2f} to {:.2f})".format(item, *own)
+            parts.append(Group([bar, dot(mean, y, 3.5, colour)], tip))
+    return Scene(title, 760, bottom + 24, parts)
+
+
+def bands(title: str, names: Sequence[str], steps: Sequence[int], values: Floats) -> Scene:
+    """A small plot for each item. `values` is [item, step, mean or low or high]."""
+    columns = 4 if len(names) <= 16 else 6
+    width, height = 1000 / columns, 150 if len(names) <= 16 else 120
+    parts: list[Shape | Group] = []
+    for at, (name, own) in enumerate(zip(shorten(names, 18), values, strict=True)):
+        left, top = at % columns * width + 38, at // columns * height + 28
+        y = Scale(np.append(values, [0, 0.1]), top + height - 58, top, 3)
+        x = np.linspace(left, left + width - 56, len(steps))
+        mean, low, high = (np.column_stack([x, y(each)]) for each in own.T)
+        largest = own[abs(own[:, 0]).argmax()]
+        colour = sign_colour(largest[0]) if largest[1] * largest[2] > 0 else GREY
+        parts += [Label(left, top - 16, name, 13, bold=True), *_rows(y, x[0], x[-1])]
+        parts += [Area(np.vstack([low, high[::-1]]), colour, 0.25), Line(mean, colour, 2)]
+        for step, point, numbers in zip(steps, mean, own, strict=True):
+            when = f"+{step}" if step else "now"
+            tip = "{}, {}: {:+.2f} (95% band {:+.2f} to {:+.2f})".format(name, when, *numbers)
+            parts.append(Group([dot(point[0], point[1], 3, colour)], tip))
+            parts.append(caption(point[0], y.ends[0] + 12, when, centred=True))
+    return Scene(title, 1000, height * -(-len(names) // columns), parts)
+
+
+def points(
+    title: str,
+    axes: Sequence[str],
+    xy: Floats,
+    colour: str,
+    line: Floats | None = None,
+    tips: Sequence[str] = (),
+) -> Scene:
+    """A scatter of [point, axis], with a line between two points if one is given."""
+    x, y, parts = _axes(axes, xy if line is None else np.vstack([xy, line]), (330, 250))
+    if line is not None:
+        parts.append(Line(np.column_stack([x(line[:, 0]), y(line[:, 1])]), MUTED, 1.5, dashed=True))
+    for at, (across, up) in enumerate(zip(x(xy[:, 0]), y(xy[:, 1]), strict=True)):
+        spot = dot(across, up, 3, colour)._replace(alpha=0.55)
+        parts.append(Group([spot], tips[at] if tips else ""))
+    return Scene(title, 330, 250, parts)
+
+
+def lines(
+    title: str, axes: Sequence[str], steps: ArrayLike, series: Floats, width: float = 370
+) -> Scene:
+    """[series, point] values against their steps."""
+    across = np.asarray(steps, np.float64)
+    corners = np.array([[across.min(), series.min()], [across.max(), series.max()]])
+    x, y, parts = _axes(axes, corners, (width, 190))
+    for at, values in enumerate(series):
+        colour = CHAIN_COLOURS[at % len(CHAIN_COLOURS)]
+        parts.append(Line(np.column_stack([x(across), y(values)]), colour, 1, 0.85))
+    return Scene(title, width, 190, parts)
+
+
+def _axes(
+    names: Sequence[str], xy: Floats, size: tuple[float, float]
+) -> tuple[Scale, Scale, list[Shape | Group]]:
+    width, height = size
+    y = Scale(xy[:, 1], height - 42, 10)
+    left = 28 + max(text_width(text, 11) for _, text in y.marks())
+    x = Scale(xy[:, 0], left, width - 20, 4)
+    across = Label(sum(x.ends) / 2, height - 10, names[0], 12, "middle")
+    up = Label(9, sum(y.ends) / 2, names[1], 12, "middle", angle=90)
+    return x, y, [*_rows(y, *x.ends), *_columns(x, 10, height - 42), across, up]
+
+
+def _rows(scale: Scale, left: float, right: float) -> list[Shape]:
+    return [
+        shape
+        for y, text in scale.marks()
+        for shape in (Line([(left, y), (right, y)]), Label(left - 6, y, text, 11, "end", MUTED))
+    ]
+
+
+def _columns(scale: Scale, top: float, bottom: float) -> list[Shape]:
+    return [
+        shape
+        for x, text in scale.marks()
+        for shape in (Line([(x, top), (x, bottom)]), caption(x, bottom + 12, text, centred=True))
+    ]

@@ -1,0 +1,160 @@
+"""The drawn network. Same-time links are solid, and those to the next prompt are dashed."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mixbn_dashboard.figures.scene import (
+    Area,
+    Box,
+    Group,
+    Label,
+    Line,
+    Scene,
+    Shape,
+    caption,
+    dot,
+    text_width,
+)
+from mixbn_dashboard.look import MUTED, NODE, PAPER, shorten, sign_colour
+
+Floats = NDArray[np.float64]
+_SIZE = np.array([760.0, 480.0])
+_INSET = np.array([[70.0, 56.0], [70.0, 30.0]])
+"""Room for labels and loops, before and after the unit square."""
+_FEW_ITEMS = 14
+_FAINT = 0.4
+_ALONG = np.linspace(0, 1, 121)[:, None]
+_BENDS = (np.array([0, -0.08, 0.08, -0.16, 0.16]), np.array([0.16, 0.24, 0.32, -0.24, 0.42]))
+"""For each lag, in order of preference: how far a link may bow out, as a share of its length."""
+
+
+class Link(NamedTuple):
+    source: int
+    target: int
+    lag: int
+    weight: float
+    directed: bool
+    certain: bool
+    tip: str
+
+
+class Drawing:
+    """The nodes' sizes, and the way between positions in the unit square and pixels."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        few = len(names) <= _FEW_ITEMS
+        self._names, self._font = names, 14 if few else 10.5
+        self._size = _SIZE * (1, max(1, len(names) / 32))
+        self._span = self._size - _INSET.sum(axis=0)
+        lines = [textwrap.wrap(name, 14) or [""] for name in shorten(names, 26 if few else 20)]
+        self._lines = [[first, " ".join(rest)] if rest else [first] for first, *rest in lines]
+        widths = [max(text_width(line, self._font) for line in own) for own in self._lines]
+        heights = [1.15 * self._font * len(own) for own in self._lines]
+        self._halves = np.column_stack([widths, heights]) / 2 + ((11, 8) if few else (5, 3.5))
+        self._thickest = 9 if few else 6
+
+    def position(self, pixels: Sequence[float] | Floats) -> Floats:
+        return np.asarray((np.asarray(pixels) - _INSET[0]) / self._span).clip(0, 1)
+
+    def spread(self, positions: Floats) -> Floats:
+        """Nudge nodes apart until their labels leave room for the links between them."""
+        room = (self._halves[:, None] + self._halves + (24, 26)) / self._span
+        others = ~np.eye(len(positions), dtype=bool)
+        for _ in range(150):
+            gaps = (positions[:, None] - positions) / room
+            reach = (gaps**4).sum(axis=2) ** 0.25
+            push = ((1 - reach).clip(0) * others / reach.clip(0.05))[..., None] * gaps * room
+            positions = (positions + 0.4 * push.sum(axis=1)).clip(0, 1)
+        return positions
+
+    def scene(self, positions: Floats, links: Sequence[Link], instead: str = "") -> Scene:
+        centres = _INSET[0] + positions * self._span
+        ordered = sorted(links, key=lambda link: (link.certain, abs(link.weight)))
+        drawn = [self._link(link, centres) for link in ordered]
+        nodes = [self._node(at, centre) for at, centre in enumerate(centres)]
+        width, height = self._size
+        # Arrowheads come last, so that no node can hide one.
+        parts = [*(line for line, _ in drawn), *nodes, *(head for _, head in drawn)]
+        empty = [Label(width / 2, 12, instead, 13, "middle", MUTED)] if instead else []
+        legend = _legend({link.lag for link in links}, height + 12)
+        return Scene("The network", width, height + 44, [*parts, *empty, *legend])
+
+    def _node(self, at: int, centre: Floats) -> Group:
+        (x, y), (across, down), lines = centre, self._halves[at], self._lines[at]
+        box = Box(x - across, y - down, 2 * across, 2 * down, NODE, 1, 0.7 * self._font, MUTED)
+        heights = y + 1.15 * self._font * (np.arange(len(lines)) - (len(lines) - 1) / 2)
+        labels = [
+            Label(x, height, line, self._font, "middle")
+            for height, line in zip(heights, lines, strict=True)
+        ]
+        return Group([box, *labels], self._names[at], node=at)
+
+    def _link(self, link: Link, centres: Floats) -> tuple[Group, Group]:
+        width = 1 + self._thickest * min(abs(link.weight), 0.8)
+        colour, alpha = sign_colour(link.weight), 1 if link.certain else _FAINT
+        path = self._loop(link, centres) if link.source == link.target else self._arc(link, centres)
+        marks = _minus(*path[len(path) // 2]) if link.weight < 0 else []
+        head: list[Shape] = []
+        if link.directed:
+            path, triangle = _arrow(path, width)
+            head = [Area(triangle, colour, alpha)]
+        line = Line(np.vstack([path[:-1:4], path[-1:]]), colour, width, alpha, link.lag == 1)
+        edge = link.source, link.target, link.lag
+        return Group([line, *marks], link.tip, edge), Group(head, link.tip, edge)
+
+    def _arc(self, link: Link, centres: Floats) -> Floats:
+        """The curve between two nodes' borders that passes behind the fewest others."""
+        ends = [link.source, link.target]
+        start, end = centres[ends]
+        bow = 4 * _ALONG * (1 - _ALONG) * (end - start)[::-1] * (1, -1)
+        curves = start + _ALONG * (end - start) + _BENDS[link.lag][:, None, None] * bow
+        inside = (abs(curves[:, :, None] - centres) < self._halves + 3).all(axis=3)
+        strays = ((curves < 4) | (curves > self._size)).any(axis=(1, 2))
+        best = (inside.any(axis=1).sum(axis=1) + 2 * strays).argmin()
+        outside = curves[best, ~inside[best][:, ends].any(axis=1)]
+        return np.asarray(outside if len(outside) > 1 else curves[best] + _ALONG * 0.01)
+
+    def _loop(self, link: Link, centres: Floats) -> Floats:
+        radius = 1.1 * self._font
+        turn = np.radians(130 + 280 * _ALONG)
+        middle = centres[link.source] - (0, self._halves[link.source, 1] + 0.8 * radius)
+        return np.asarray(middle + radius * np.hstack([np.cos(turn), np.sin(turn)]))
+
+
+def _arrow(path: Floats, width: float) -> tuple[Floats, Floats]:
+    """The path up to its arrowhead, and the arrowhead."""
+    tip, length = path[-1], 6 + 1.3 * width
+    far = np.flatnonzero(np.hypot(*(path - tip).T) >= length)
+    shaft = path[: far[-1] + 1] if len(far) else path[:1]
+    back = (shaft[-1] - tip) * length / max(np.hypot(*(shaft[-1] - tip)), 1e-9)
+    side = 0.5 * back[::-1] * (1, -1)
+    return shaft, np.array([tip, tip + back + side, tip + back - side])
+
+
+def _minus(x: float, y: float) -> list[Shape]:
+    """Tells the sign where the colour cannot, as on a grey print."""
+    colour = sign_colour(-1)
+    return [dot(x, y, 5, PAPER, colour), Box(x - 3, y - 0.8, 6, 1.6, colour)]
+
+
+def _legend(lags: set[int], y: float) -> list[Shape]:
+    kinds = {
+        "more goes with more": (sign_colour(1), 1, False),
+        "more goes with less": (sign_colour(-1), 1, False),
+        **({"same moment": (MUTED, 1, False)} if 0 in lags else {}),
+        **({"next prompt": (MUTED, 1, True)} if 1 in lags else {}),
+        "undecided": (MUTED, _FAINT, False),
+    }
+    shapes: list[Shape] = []
+    x = 8.0
+    for text, (colour, alpha, dashed) in kinds.items():
+        shapes += [Line([(x, y), (x + 28, y)], colour, 3, alpha, dashed), caption(x + 34, y, text)]
+        shapes += _minus(x + 14, y) if colour == sign_colour(-1) else []
+        x += 52 + text_width(text, 11)
+    loops = " A loop is an item that predicts itself." * (1 in lags)
+    note = f"Thicker is stronger. An arrowhead shows only where the direction is supported.{loops}"
+    return [*shapes, caption(8, y + 19, note)] if lags else []

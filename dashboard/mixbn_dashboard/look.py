@@ -1,0 +1,37 @@
+"""The colours, font and short labels that all figures share."""
+
+from collections.abc import Sequence
+
+# From Okabe and Ito's and Paul Tol's colour-blind safe sets; all show on white and on near-black.
+EDGE_COLOURS = {"Same time": "#2b8cd6", "Lagged": "#e07b00", "Self-loop": "#009e73"}
+CHAIN_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#999999")
+FONT = "Roboto, 'Segoe UI', Helvetica, Arial, sans-serif"
+GREY = "#8a919c"
+INK, MUTED, RULE, PAPER, NODE = "#1c2430", "#5f6875", "#dfe3e8", "#ffffff", "#f1f4f8"
+PAGE_COLOURS = {
+    INK: "var(--mui-palette-text-primary)",
+    MUTED: "var(--muted)",
+    RULE: "var(--rule)",
+    PAPER: "var(--mui-palette-background-paper)",
+    NODE: "var(--node)",
+}
+"""What stands for each neutral colour on the page, whose theme may be dark."""
+
+
+def sign_colour(weight: float) -> str:
+    return "#e0533d" if weight < 0 else "#2b8cd6"
+
+
+def shorten(names: Sequence[str], longest: int) -> list[str]:
+    """Cut the ends off long names, or their middles if only the ends tell them apart."""
+    names = [" ".join(name.split()) for name in names]
+    for tail in (0, longest // 2):
+        labels = [
+            f"{name[: longest - 1 - tail].rstrip()}…{name[len(name) - tail :]}"
+            if len(name) > longest
+            else name
+            for name in names
+        ]
+        if len(set(labels)) == len(names):
+            break
+    return labels

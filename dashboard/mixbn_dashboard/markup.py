@@ -1,0 +1,42 @@
+"""Users' text, as it is typed and as it is shown."""
+
+import csv
+import html
+from collections.abc import Iterable, Sequence
+
+
+def comma_separated(text: str) -> list[str]:
+    """A name that has a comma stands in double quotes."""
+    parts = next(csv.reader(text.splitlines(keepends=True), skipinitialspace=True), [])
+    return [part.strip() for part in parts if part.strip()]
+
+
+def fill(template: str, *texts: object) -> str:
+    return template.format(*(html.escape(str(text)) for text in texts))
+
+
+def notes(texts: Iterable[object], kind: str = "note") -> str:
+    return "".join(fill('<p class="{}">{}</p>', kind, text) for text in texts)
+
+
+class Safe(str):
+    """A table cell that is markup already."""
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A header that starts with # stands over numbers."""
+    kinds = ["number" if header.startswith("#") else "" for header in headers]
+
+    def line(tag: str, cells: Iterable[object]) -> str:
+        texts = (cell if isinstance(cell, Safe) else fill("{}", cell) for cell in cells)
+        pairs = zip(kinds, texts, strict=True)
+        return "<tr>" + "".join(f'<{tag} class="{k}">{text}</{tag}>' for k, text in pairs) + "</tr>"
+
+    head = line("th", (header.removeprefix("#") for header in headers))
+    return f"<table><thead>{head}</thead>{''.join(line('td', row) for row in rows)}</table>"
+
+
+def file_button(name: str, label: str, look: str = "") -> Safe:
+    template = '<button class="{0}" data-file="{1}" aria-label="{2}" title="{1}">{3}</button>'
+    # Many buttons read "PNG", so those are announced by their file's name.
+    return Safe(fill(template, look, name, label if look else name, label))

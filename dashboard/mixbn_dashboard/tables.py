@@ -1,0 +1,141 @@
+"""A result's tables as escaped markup, for the page and the report."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+import mixbn
+from mixbn_dashboard.markup import Safe, fill, notes, table
+
+Row = Mapping[Any, Any]
+MOST_ROWS = 300
+LEAST_PROBABILITY_LISTED = 0.25
+LINK_HEADERS = ("Link", "When")
+ABOUT_WEIGHTS = (
+    "Blue: more goes with more. Red: more goes with less. Each weight is multiplied by the "
+    "probability of its link, so a doubtful link looks faint."
+)
+ABOUT_CELLS = (
+    "A same-time link fills both of its cells. Self-loops lie on the next prompt's diagonal."
+)
+ABOUT_LINKS = (
+    "A weight is the change in one item, in standard deviations, that goes with one standard "
+    "deviation more of the other, if the link exists. A dash joins items whose direction is not known."
+)
+ABOUT_STRENGTHS = (
+    "The sum of an item's absolute weights, with its 95% interval. Where intervals overlap, the "
+    "order of two items is in doubt. A strong item need not be a good target for treatment."
+)
+_ABOUT_LOOPS = "A reinforcing loop feeds a change back to where it began, and a dampening one works against it."
+_STEP = '<tr class="{}"><td class="number" width="70">{}</td><td>{}</td></tr>'
+
+
+def percent(share: float) -> str:
+    if math.isnan(share):
+        return "–"
+    return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"
+
+
+def signed(number: float, digits: int = 2) -> str:
+    return "–" if math.isnan(number) else f"{number:+.{digits}f}".replace("-", "−")
+
+
+def interval(low: float, high: float) -> str:
+    return "–" if math.isnan(low) else f"{signed(low)} to {signed(high)}"
+
+
+def badge(word: object) -> Safe:
+    return Safe(fill('<span class="badge {0}">{0}</span>', word) if isinstance(word, str) else "–")
+
+
+def link_name(result: mixbn.Result, link: Row) -> tuple[str, str]:
+    """Its two ends, and when it acts."""
+    source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
+    sign = "→" if link["lag"] or link.get("directed") else "—"
+    return f"{source} {sign} {target}", "next prompt" if link["lag"] else "same time"
+
+
+def link_in_words(result: mixbn.Result, link: Row) -> str:
+    source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
+    claim = f"{source} goes with {target} at the same moment"
+    if link["lag"]:
+        claim = f"{source} predicts {'itself' if source == target else target} at the next prompt"
+    return f"{claim}: {percent(link['probability'])} probable, weight {signed(link['weight'])}."
+
+
+def listing(
+    headers: Sequence[str],
+    rows: pd.DataFrame,
+    cells: Callable[[Row], Iterable[object]],
+    instead: str,
+    most: int = MOST_ROWS,
+) -> str:
+    """A table of the first rows, or `instead` if there are none."""
+    if rows.empty:
+        return notes([instead], "lead")
+    cut = [f"The first {most} of {len(rows):,} are listed."] * (len(rows) > most)
+    lines = (list(cells(row)) for row in rows.head(most).to_dict("records"))
+    return table(headers, lines) + notes(cut)
+
+
+def links(result: mixbn.Result, rows: pd.DataFrame, most: int = MOST_ROWS) -> str:
+    def cells(link: Row) -> Iterable[object]:
+        yield from (*link_name(result, link), badge(link["evidence"]), percent(link["probability"]))
+        yield from (signed(link["weight"]), interval(link["weight_low"], link["weight_high"]))
+
+    headers = *LINK_HEADERS, "Evidence", "#Probability", "#Weight", "#95% interval"
+    return listing(headers, rows, cells, "There is no such link.", most)
+
+
+def likely_links(result: mixbn.Result) -> pd.DataFrame:
+    every = mixbn.links(result)
+    return every[every["probability"] >= LEAST_PROBABILITY_LISTED]
+
+
+def evidence_counts(result: mixbn.Result) -> str:
+    counts = mixbn.links(result)["evidence"].value_counts()
+    words = "present", "undecided", "absent"
+    return " ".join(f"<b>{counts.get(word, 0):,}</b> {badge(word)}" for word in words)
+
+
+def loops(result: mixbn.Result, most: int = 30) -> str:
+    def cells(loop: Row) -> Iterable[object]:
+        return loop["loop"], percent(loop["probability"]), loop["sign"]
+
+    none = "No loop through two to four items has a probability of 10% or more."
+    if not mixbn.MODES[result.settings.mode].lagged:
+        none = "A static network has no loops. Fit a dynamic or mixed one to look for them."
+    found = mixbn.loops(result)
+    about = notes([_ABOUT_LOOPS] if len(found) else [])
+    return about + listing(("Loop", "#Probability", "Kind"), found, cells, none, most)
+
+
+def sentences(result: mixbn.Result) -> str:
+    items = "".join(fill("<li>{}</li>", sentence) for sentence in mixbn.sentences(result))
+    return f'<ul class="findings">{items}</ul>'
+
+
+def comparison(result: mixbn.Result, compared: pd.DataFrame, names: Sequence[str]) -> str:
+    def cells(link: Row) -> Iterable[object]:
+        yield from link_name(result, link)
+        for side in ("one", "other"):
+            chance = fill("{} ", percent(link[f"probability_{side}"]))
+            evidence = link[f"evidence_{side}"]
+            yield Safe(chance + badge(evidence)) if isinstance(evidence, str) else "not in it"
+            yield signed(link[f"weight_{side}"])
+
+    likely = compared.filter(like="probability_").max(axis=1) >= LEAST_PROBABILITY_LISTED
+    headers = *LINK_HEADERS, f"#{names[0]}", "#Weight", f"#{names[1]}", "#Weight"
+    return listing(headers, compared[likely], cells, "Neither run has a likely link.")
+
+
+def ledger(observations: mixbn.Observations) -> str:
+    steps = "".join(
+        fill(_STEP, "", f"{-step.lost:+,}".replace("-", "−"), step.label)
+        if step.lost
+        else fill(_STEP, "total", f"{step.left:,}", step.label)
+        for step in observations.ledger
+    )
+    return f"<table>{steps}</table>"

@@ -1,0 +1,138 @@
+"""The findings in words, whether the data suffice, and the drawn network."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+import mixbn
+from mixbn_dashboard import checks, pictures, tables
+from mixbn_dashboard.markup import fill, notes, table
+from mixbn_dashboard.parts import heading, wide_card, wide_row
+from mixbn_dashboard.views.network.part import Part, toggle
+from mixbn_dashboard.workspace import Workspace
+
+_LAGS = {"All links": (0, 1), "Same time": (0,), "Next prompt": (1,)}
+_SIDE = 370
+_HINTS = (
+    "Click a link or an item for its details and the answers behind it.",
+    "Drag an item to move it, or click it to rename it. Both are kept for later runs, the report "
+    "and the saved analysis.",
+    "Present and absent mean that the data changed the odds of a link at least tenfold. An "
+    "undecided link may or may not exist.",
+)
+_ADJUSTED = (
+    "Each dot is one observation, in standard deviations, less what the other probable links "
+    "explain. The dashed line is the weight."
+)
+
+
+class Overview(Part):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        findings = workspace.findings
+        self._sentences, self._enough, self._details = self.canvas(), self.canvas(), self.canvas()
+        self._network = self.canvas(on_move=partial(workspace.submit, self._move))
+        self._lags = toggle(options=list(_LAGS))
+        self._threshold = pmui.IntSlider(
+            label="Least probability (%)", start=5, end=100, step=5, size="small", width=190
+        )
+        self._threshold.param.update(margin=(0, 10), sx={"py": "6px"})
+        self._threshold.param.watch(self._set_threshold, "value_throttled")
+        self._name = pmui.TextInput(
+            label="Name shown", size="small", sizing_mode="stretch_width", margin=(10, 0, 4, 0)
+        )
+        self._name.param.watch(self._rename, "value")
+        self._item: str | None = None
+        arrange = self.button("Rearrange", partial(findings.arrange, True), variant="text")
+        controls = wide_row(self._lags, pn.HSpacer(), self._threshold, arrange)
+        side = {"max_width": _SIDE, "align": ("start", "start")}
+        self.layout = pn.Column(
+            wide_row(
+                wide_card(heading("What the diary shows"), self._sentences),
+                wide_card(heading("Are the data enough?"), self._enough, **side),
+            ),
+            wide_row(
+                wide_card(controls, self._network),
+                wide_card(heading("Details"), self._name, self._details, **side),
+            ),
+            sizing_mode="stretch_width",
+        )
+
+    def show(self, result: mixbn.Result) -> None:
+        findings = self.workspace.findings
+        if self.changed("first", True):
+            self._lags.visible = len(pictures.lags(result)) > 1
+            self._threshold.value = round(100 * result.presentation.threshold)
+            if len(result.presentation.positions) < len(result.items):
+                self.workspace.submit(findings.arrange)
+        chosen = self._network.chosen
+        if not self.workspace.working and self.changed("name", chosen, self.workspace.finished):
+            self._offer_name(result, chosen)
+        self.draw(self._sentences, tables.sentences, result)
+        self.draw(self._network, self._drawing, result, self._lags.value)
+        self.draw(self._details, self._describe, result, chosen)
+        # The drawing comes first, as the two would share the processor.
+        if self._network.markup:
+            findings.begin(mixbn.sufficiency)
+        if self._network.markup and self.changed("enough", self.state_of("sufficiency")):
+            self._enough.markup = self.check("sufficiency", "Find out", checks.verdict)
+
+    def _drawing(self, result: mixbn.Result, lags: str) -> str:
+        return self.figure("network", pictures.network(result, _LAGS[lags]))
+
+    def _describe(self, result: mixbn.Result, chosen: Sequence[int]) -> str:
+        links = mixbn.links(result)
+        if not chosen:
+            return f'<p class="lead">{tables.evidence_counts(result)}</p>{notes(_HINTS)}'
+        if len(chosen) == 1:
+            return self._describe_item(result, result.items[chosen[0]])
+        ends = [result.items[at] for at in chosen[:2]]
+        link = links[(links[["from", "to", "lag"]] == [*ends, chosen[2]]).all(axis=1)]
+        return self._describe_link(result, link.to_dict("records")[0])
+
+    def _describe_item(self, result: mixbn.Result, item: str) -> str:
+        links = tables.likely_links(result)
+        own = links[(links["from"] == item) | (links["to"] == item)]
+
+        def cells(link: tables.Row) -> list[str]:
+            name = "{} ({})".format(*tables.link_name(result, link))
+            return [name, tables.percent(link["probability"]), tables.signed(link["weight"])]
+
+        listed = tables.listing(("Link", "#Prob.", "#Weight"), own, cells, "No likely link.", 12)
+        about = [f"Column: {item}", *filter(None, [result.data.labels.get(item)])]
+        return notes(about) + listed + self.figure("answers", pictures.answers(result, item))
+
+    def _describe_link(self, result: mixbn.Result, link: dict[Any, Any]) -> str:
+        facts = {
+            "Probability": tables.percent(link["probability"]),
+            "Weight, if the link exists": tables.signed(link["weight"]),
+            "95% interval": tables.interval(link["weight_low"], link["weight_high"]),
+        }
+        if not link["lag"]:
+            facts["Direction"] = "supported" if link["directed"] else "not known"
+        title = fill('<p class="lead"><b>{}</b>, {} ', *tables.link_name(result, link))
+        return (
+            f'{title}{tables.badge(link["evidence"])}</p><div class="facts">'
+            f"{table(('', '#'), facts.items())}</div>"
+            f"{self.figure('link', pictures.edge_points(result, link))}{notes([_ADJUSTED])}"
+        )
+
+    def _offer_name(self, result: mixbn.Result, chosen: Sequence[int]) -> None:
+        item = result.items[chosen[0]] if len(chosen) == 1 else None
+        self._item = None  # So that filling the field renames nothing.
+        self._name.param.update(value=result.presentation.label(item or ""), visible=bool(item))
+        self._item = item
+
+    def _rename(self, event: Any) -> None:
+        if self._item:
+            self.workspace.submit(self.workspace.findings.rename, self._item, event.new)
+
+    def _set_threshold(self, event: Any) -> None:
+        self.workspace.submit(self.workspace.findings.set_threshold, event.new / 100)
+
+    def _move(self, node: int, to: Sequence[float]) -> None:
+        if result := self.workspace.settled:
+            self.workspace.findings.place({result.items[node]: pictures.position_at(result, to)})

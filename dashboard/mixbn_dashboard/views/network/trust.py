@@ -1,0 +1,50 @@
+"""Three checks of a result: its data, its forecasts and its choices."""
+
+from functools import partial
+
+import panel as pn
+
+import mixbn
+from mixbn_dashboard import checks
+from mixbn_dashboard.markup import notes
+from mixbn_dashboard.parts import heading, wide_card, wide_row
+from mixbn_dashboard.views.network.part import Part
+from mixbn_dashboard.workspace import Workspace
+
+_FORECAST = (
+    "Fits static, dynamic and mixed networks to the earlier prompts, and asks whether they "
+    "forecast the later ones better than each item's own past does. It takes up to half a minute."
+)
+_SENSITIVITY = (
+    "Fits the network again under other reasonable priors and preparations, and marks the links "
+    "that hold. It takes up to a minute. You can go on meanwhile; both checks join the report."
+)
+
+
+class Trust(Part):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._enough, self._forecast, self._holds = self.canvas(), self.canvas(), self.canvas()
+        self.layout = pn.Column(
+            wide_row(
+                wide_card(heading("Are the data enough?", "by simulation"), self._enough),
+                wide_card(heading("Does it forecast?", "on held-out prompts"), self._forecast),
+            ),
+            wide_card(heading("Do the links hold?", "sensitivity to our choices"), self._holds),
+            sizing_mode="stretch_width",
+        )
+
+    def show(self, result: mixbn.Result) -> None:
+        self.workspace.findings.begin(mixbn.sufficiency)
+        holding = partial(checks.sensitivity, result)
+        for canvas, name, label, about, describe in (
+            (self._enough, "sufficiency", "Find out", "", _enough),
+            (self._forecast, "forecast_check", "Check the forecasts", _FORECAST, checks.forecast),
+            (self._holds, "sensitivity", "Check the sensitivity", _SENSITIVITY, holding),
+        ):
+            if self.changed(name, self.state_of(name), result):
+                canvas.markup = self.check(name, label, describe, notes([about]))
+
+
+def _enough(enough: mixbn.Sufficiency) -> str:
+    return checks.verdict(enough) + checks.more_data(enough)

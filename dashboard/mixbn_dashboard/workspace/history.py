@@ -1,0 +1,49 @@
+"""Earlier runs, kept in their saved form, which leaves out the samplers' large tables."""
+
+from typing import NamedTuple
+
+import mixbn
+from mixbn_dashboard.workspace.jobs import Job
+
+MOST_RUNS = 8
+
+
+class Earlier(NamedTuple):
+    number: int
+    facts: tuple[str, ...]
+    packing: Job
+
+    def to_bytes(self) -> bytes:
+        if (content := self.packing.wait()) is None:
+            raise mixbn.InputError(f"Run {self.number} could not be kept. {self.packing.failure}")
+        return bytes(content)
+
+    def load(self) -> mixbn.Result:
+        return mixbn.load({f"Run {self.number}": self.to_bytes()})
+
+
+class History:
+    def __init__(self) -> None:
+        self.runs: tuple[Earlier, ...] = ()
+        """The latest first."""
+        self.number = 1
+        """That of the present run."""
+
+    def make_way(self, result: mixbn.Result | None) -> None:
+        """Keep a result that is about to be replaced."""
+        if result:
+            earlier = Earlier(self.number, facts(result), Job(lambda progress: result.to_bytes()))
+            self.runs, self.number = (earlier, *self.runs)[:MOST_RUNS], self.number + 1
+
+
+def facts(result: mixbn.Result) -> tuple[str, ...]:
+    """What tells a run from others: its mode, data, changed settings and verdict."""
+    settings, usual = result.settings, mixbn.Settings().to_dict()
+    changed = [
+        f"{name.replace('_', ' ')}: {len(value) if name == 'knowledge' else value}"
+        for name, value in settings.to_dict().items()
+        if value != usual[name] and name not in ("mode", "seed", "threads")
+    ]
+    size = f"{len(result.items)} items, {result.observations.count:,} observations"
+    others = ", ".join(changed) or "defaults"
+    return settings.mode, result.data.name, size, others, result.explanation.headline

@@ -1,0 +1,92 @@
+"""The present run, and what is made of it."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import mixbn
+from mixbn_dashboard.workspace.findings import Findings
+from mixbn_dashboard.workspace.history import History
+from mixbn_dashboard.workspace.inputs import Files, Inputs
+
+
+class Workspace(Inputs):
+    """Holds no widgets: pages poll it, and hand it work through `submit`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.run: mixbn.Run | None = None
+        self.exact_run: mixbn.Run | None = None
+        """The exact answer to the present run's problem, once it has been asked for."""
+        self.findings = Findings()
+        self.history = History()
+        self.part = 0
+        """The open part of the Network tab."""
+        self.last_seen = time.monotonic()
+        self._started_with: mixbn.Settings | None = None
+        self._file_of_run = 0
+
+    @property
+    def result(self) -> mixbn.Result | None:
+        return self.run.snapshot() if self.run else None
+
+    @property
+    def settled(self) -> mixbn.Result | None:
+        """The result as the user presents it, once it has draws and stands still."""
+        return self.findings.follow(self.result)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the data or settings have changed since the run was started."""
+        if not (result := self.result) or not self._started_with:
+            return False
+        same_settings = self._started_with.replace(threads=self.settings.threads)
+        return result.data is not self.data or same_settings.to_dict() != self.settings.to_dict()
+
+    @property
+    def truth_of_run(self) -> pd.DataFrame | None:
+        return self.truth if self._file_of_run == self.files_opened else None
+
+    def open(self, files: Files, **options: Any) -> None:
+        """Read data files, or a saved analysis."""
+        if any(Path(name).suffix.lower() == mixbn.SUFFIX for name in files):
+            self.use_result(mixbn.load(files))
+            self.tab = "Convergence"
+        else:
+            self.read(files, **options)
+
+    def use_result(self, result: mixbn.Result) -> None:
+        self.use_data(result.data)
+        self.settings = result.settings
+        self._replace_run(mixbn.Run(result))
+        self.findings.adopt(result.presentation)
+
+    def start(self) -> None:
+        if self.result and self.result.status.busy and not self.is_outdated:
+            return
+        self._replace_run(mixbn.start(self.data, self.settings.in_effect()))
+        self.tab = "Convergence"
+
+    def find_exact(self) -> None:
+        if (result := self.result) and not self.exact_run:
+            unlimited = {"iterations": None, "max_seconds": None, "tolerance": 0.05}
+            self.exact_run = mixbn.start(result.data, result.settings, sampler="exact", **unlimited)
+
+    def stop(self) -> None:
+        for run in (self.run, self.exact_run):
+            if run:
+                run.stop()
+
+    def close(self) -> None:
+        self.stop()
+        self.findings.follow(None)
+        super().close()
+
+    def _replace_run(self, run: mixbn.Run) -> None:
+        self.stop()
+        self.history.make_way(self.settled)
+        self.run, self.exact_run, self._started_with = run, None, self.settings
+        self.findings.follow(None)
+        self._file_of_run = self.files_opened
