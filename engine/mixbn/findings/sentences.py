@@ -1,9 +1,13 @@
 """The strongest findings in plain words."""
 
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from mixbn.findings.draws import require_count
-from mixbn.findings.links import links
+from mixbn.findings.links import KEY, links
 from mixbn.run.result import Result
 
 MODERATE, STRONG = 0.2, 0.4
@@ -17,26 +21,33 @@ def sentences(result: Result, most: int = 5) -> list[str]:
     """
     require_count("most", most, 0, 1_000_000)
     table = links(result)
+    problem = result.problem
+    required = set(problem.pairs[problem.target.required[problem.cells]].itertuples(index=False))
+    table["assumed"] = np.array([edge in required for edge in table[KEY].itertuples(False)], bool)
     present = table[table["evidence"] == "present"]
     ranked = present.assign(own=present["kind"] == "self-loop", size=-present["weight"].abs())
     strongest = ranked.sort_values(["own", "size"]).head(most).to_dict("records")
-    warnings = []
+    return [*_cautions(result, table), *(_sentence(result, link) for link in strongest)]
+
+
+def _cautions(result: Result, table: pd.DataFrame) -> Iterator[str]:
     if not result.converged:
-        warnings.append("The computation has not converged, so these findings may still change.")
-    between = table[table["kind"] != "self-loop"]["evidence"]
+        yield "The computation has not converged, so these findings may still change."
+    between = table.loc[(table["kind"] != "self-loop") & ~table["assumed"], "evidence"]
     found, undecided = (between == "present").sum(), (between == "undecided").sum()
     if not result.draws:
-        warnings.append("No link can be judged before the warm-up is over.")
+        yield "No link can be judged before the warm-up is over."
+    elif between.empty:
+        yield "The settings leave no link between two items for the data to decide."
     elif not found and undecided:
-        warnings.append(
-            "The data show little: no link between two items is clearly present. That does not "
-            "mean that there is none."
+        yield (
+            "The data show little: they make no link between two items clear. That does not mean "
+            "that there is none."
         )
     elif not found:
-        warnings.append("The data speak against every link between two items.")
+        yield "The data speak against links between the items."
     elif found == 1 and undecided > len(between) / 2:
-        warnings.append("The data show little: most links are undecided, and one may be chance.")
-    return warnings + [_sentence(result, link) for link in strongest]
+        yield "The data show little: most links are undecided, and a lone one may be chance."
 
 
 def _sentence(result: Result, link: dict[Any, Any]) -> str:
@@ -50,16 +61,11 @@ def _sentence(result: Result, link: dict[Any, Any]) -> str:
     else:
         habit = "linger" if weight > 0 else "swing back"
         claim = f"{source} tends to {habit}: a high answer predicts a {way} one at the next prompt"
-    if (link["from"], link["to"], link["lag"]) in _required(result):
-        return f"{claim} (assumed beforehand, not found in the data)."
+    if link["assumed"]:
+        return f"A link from {source} to {target} was assumed beforehand (weight {weight:.2f})."
     if not link["weight_low"] * link["weight_high"] > 0:
         when = "from one prompt to the next" if link["lag"] else "at the same moment"
-        return f"{source} and {target} are linked {when}, but it is unclear in which sense."
+        return f"{source} and {target} are linked {when}, but the sign of the link is unclear."
     size = "strong" if abs(weight) >= STRONG else "moderate" if abs(weight) >= MODERATE else "weak"
     chance = "over 99%" if link["probability"] > 0.99 else f"{link['probability']:.0%}"
     return f"{claim} (a {size} link, {chance} probable)."
-
-
-def _required(result: Result) -> set[tuple[str, str, int]]:
-    problem = result.problem
-    return set(problem.pairs[problem.target.required[problem.cells]].itertuples(index=False))

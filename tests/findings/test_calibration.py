@@ -1,0 +1,38 @@
+"""Small versions of tests/benchmarks/calibration.py."""
+
+import numpy as np
+import pandas as pd
+
+import mixbn
+from tests.findings import studies
+
+
+def test_probabilities_and_intervals_are_calibrated_on_data_from_the_prior():
+    table = pd.concat(studies.pooled(studies.from_the_model, 15, mode) for mode in mixbn.MODES)
+    assert 0.90 <= studies.coverage(table) <= 0.98
+    bins = studies.reliability(table)
+    error = np.sqrt(bins["said"] * (1 - bins["said"]) / bins["links"])
+    np.testing.assert_array_less(abs(bins["real"] - bins["said"]), 3 * error + 0.01)
+
+
+def test_intervals_cover_the_truth_of_a_gappy_diary():
+    options = {"network": "symptoms", "days": 28, "beeps": 5, "missed": 0.2}
+    table = studies.pooled(studies.from_the_simulator, 12, "mixed", **options)
+    assert 0.90 <= studies.coverage(table) <= 0.98
+
+
+def test_noise_shows_little():
+    results = [mixbn.fit(studies.noise(seed), seed=seed) for seed in range(20)]
+    present = [(mixbn.links(result)["evidence"] == "present").sum() for result in results]
+    assert np.mean(present) < 0.5
+    empty = results[present.index(0)]
+    assert mixbn.sentences(empty)[0].startswith("The data show little")
+    assert mixbn.sufficiency(empty).headline.startswith("The data show little")
+
+
+def test_full_fits_find_links_about_as_often_as_promised():
+    fits = [studies.planted(seed, 0.3, days=42) for seed in range(16)]
+    curves = pd.concat(mixbn.sufficiency(result).curve for result, _ in fits[:3])
+    said = curves.loc[np.isclose(curves["weight"], 0.3), "power"].mean()
+    assert 0.3 < said < 0.9
+    assert abs(np.mean([found for _, found in fits]) - said) < 0.15
