@@ -33,7 +33,7 @@ def test_tempering_starts_by_itself_and_weighs_far_apart_modes(tilt):
     result = mixbn.fit(data, settings, seed=1)
     assert result.converged
     assert result.rungs > 1
-    assert result.traces.warm_up_steps == result.steps - result.draws > 1000
+    assert result.traces.warm_up_steps == result.steps - result.draws > 900
     assert error(result) < 0.05
 
 

@@ -12,7 +12,7 @@ from mixbn.samplers.sweeps import NO_EXCHANGES, Tallies, sweep_all
 
 _SEARCHES = (6, 24)
 """The chain itself and its scouts, each from its own start: more where they cost little."""
-_SEARCHED_EDGES = 2400
+_SEARCHED_EDGES = 1200
 _FIRST_HEAT = 0.25
 _FIRST_ROWS = 10
 """The hottest scout starts as if it had seen so few rows, unless that would fill a large graph."""
@@ -20,12 +20,13 @@ _CHEAP_FAN_IN = 32
 _ANNEALED_SHARE = 0.7
 _SIGHTINGS = (0.85, 0.9, 0.95, 1.0)
 _FEWEST_SCOUTING_DRAWS = 20
-_LADDER_WARM_UP = 1200
-_RESPACINGS = (0.1, 0.25, 0.5)
+_LADDER_WARM_UP = 600
+_RESPACINGS = (0.15, 0.4, 0.8)
 _SLOW_DRAWS = 25_000
 """A plain chain that needs more draws than this for a precision of 0.05 gains by tempering."""
 _PATIENCE = 8192
 """Steps that a ladder gets before a hotter one replaces it."""
+_FEWEST_LADDER_STEPS = 1200
 _PATIENT_EDGE_STEPS = 1_000_000
 _MOST_LEVELS = 5
 
@@ -66,7 +67,7 @@ class AutoSampler(Sampler):
         if not state["level"]:
             return self.fewest_draws
         affordable = _PATIENT_EDGE_STEPS // self.target.allowed.size
-        least = _LADDER_WARM_UP if state["level"] == 1 else _PATIENCE
+        least = _FEWEST_LADDER_STEPS if state["level"] == 1 else _PATIENCE
         return max(min(max(affordable, least), 2 * _PATIENCE) // self.thinning, self.fewest_draws)
 
     def doubts_the_modes(self, states: Sequence[State], arrows: Floats, sample: Bools) -> bool:
