@@ -26,7 +26,7 @@ export function render({model}) {
   function mark() {
     const key = model.chosen.join(",")
     const near = edges().filter(edge => edge.dataset.edge == key || ends(edge).includes(key))
-    for (const edge of edges()) edge.classList.toggle("dim", !!key && !near.includes(edge))
+    for (const edge of edges()) edge.classList.toggle("dim", near.length > 0 && !near.includes(edge))
     for (const node of box.querySelectorAll("[data-node]"))
       node.classList.toggle("chosen", model.chosen.slice(0, 2).includes(+node.dataset.node))
   }
@@ -66,7 +66,7 @@ export function render({model}) {
   function point({target, clientX, clientY}) {
     const {left, top, width} = root.getBoundingClientRect()
     tip.textContent = drag ? "" : target.closest("g[aria-label]")?.getAttribute("aria-label") ?? ""
-    tip.style.left = `${Math.min(clientX - left + 12, width - 270)}px`
+    tip.style.left = `${Math.min(clientX - left + 12, width - tip.offsetWidth)}px`
     tip.style.top = `${clientY - top + 16}px`
   }
 

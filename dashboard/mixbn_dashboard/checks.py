@@ -8,6 +8,7 @@ from mixbn_dashboard import tables
 from mixbn_dashboard.markup import fill, notes, table
 
 _VERDICT = '<div class="verdict {}"><b>{}</b><p>{}</p></div>'
+_FINDABLE = "The least weight at which each kind of link would be found 4 times in 5:"
 _MULTIPLES_LISTED = (1, 1.5, 2, 4, 8)
 
 
@@ -17,7 +18,6 @@ def verdict(enough: mixbn.Sufficiency) -> str:
 
 
 def more_data(enough: mixbn.Sufficiency) -> str:
-    """The weakest link that could be found, now and with more data."""
     listed = enough.table[enough.table["multiple"].isin(_MULTIPLES_LISTED)]
     rows = []
     for multiple, kinds in listed.groupby("multiple"):
@@ -25,8 +25,8 @@ def more_data(enough: mixbn.Sufficiency) -> str:
         more = f"{multiple} times as many" if math.isnan(days) else f"{days:,.0f} more days"
         weights = ("none" if math.isnan(least) else f"{least:.2f}" for least in kinds["findable"])
         rows.append(["Now" if multiple == 1 else more, f"{observations:,.0f}", *weights])
-    headers = [f"#Weakest {kind} link found" for kind in listed["kind"].unique()]
-    return table(["Data", "#Observations", *headers], rows)
+    headers = [f"#{kind.capitalize()}" for kind in listed["kind"].unique()]
+    return notes([_FINDABLE]) + table(["Data", "#Observations", *headers], rows)
 
 
 def forecast(check: mixbn.ForecastCheck) -> str:
@@ -40,7 +40,7 @@ def forecast(check: mixbn.ForecastCheck) -> str:
             row["verdict"],
         )
 
-    headers = "Network", "#Gain in log score (standard error)", "#Forecast error", "Verdict"
+    headers = "Network", "#Log score gain (SE)", "#Forecast error", "Verdict"
     listed = tables.listing(headers, check.table, cells, "")
     return fill(_VERDICT, "", check.headline, check.detail) + listed
 

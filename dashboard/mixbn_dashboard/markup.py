@@ -1,14 +1,16 @@
 """Users' text, as it is typed and as it is shown."""
 
-import csv
 import html
+import re
 from collections.abc import Iterable, Sequence
+
+_LISTED = re.compile(r'\s*"((?:[^"]|"")+)"\s*(?=,|$)|([^,]+)')
 
 
 def comma_separated(text: str) -> list[str]:
     """A name that has a comma stands in double quotes."""
-    parts = next(csv.reader(text.splitlines(keepends=True), skipinitialspace=True), [])
-    return [part.strip() for part in parts if part.strip()]
+    parts = (quoted.replace('""', '"') or bare.strip() for quoted, bare in _LISTED.findall(text))
+    return [part for part in parts if part]
 
 
 def fill(template: str, *texts: object) -> str:

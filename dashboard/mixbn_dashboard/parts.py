@@ -11,6 +11,7 @@ import mixbn_assets
 from mixbn_dashboard.markup import fill
 from mixbn_dashboard.workspace import Workspace
 
+PRIMARY = "var(--mui-palette-primary-main)"
 STYLESHEET = "".join(
     (mixbn_assets.FOLDER / name).read_text(encoding="utf-8")
     for name in ("findings.css", "text.css")

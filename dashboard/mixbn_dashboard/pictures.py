@@ -91,12 +91,15 @@ def strengths(result: mixbn.Result) -> Scene:
     return charts.intervals("Strengths", labels(result), panels)
 
 
-def response(result: mixbn.Result, table: pd.DataFrame) -> Scene:
-    """`table` is that of `mixbn.what_if`."""
+def response(result: mixbn.Result, table: pd.DataFrame, raised: str) -> Scene:
+    """The other items in a table of `mixbn.what_if`, those that move most first."""
     values = table[_INTERVAL].to_numpy().reshape(-1, len(result.items), 3).swapaxes(0, 1)
+    moves = abs(values).max(axis=1)
+    order = [at for at in np.lexsort(-moves.T[::-1]) if result.items[at] != raised]
+    names = [result.presentation.label(result.items[at]) for at in order]
     if values.shape[1] == 1:
-        return charts.intervals("What if", labels(result), {"At the same moment": values[:, 0]})
-    return charts.bands("What if", labels(result), range(values.shape[1]), values)
+        return charts.intervals("What if", names, {"At the same moment": values[order, 0]})
+    return charts.bands("What if", names, range(values.shape[1]), values[order])
 
 
 def edge_points(result: mixbn.Result, link: dict[Any, Any]) -> Scene:

@@ -22,13 +22,15 @@ ABOUT_CELLS = (
 )
 ABOUT_LINKS = (
     "A weight is the change in one item, in standard deviations, that goes with one standard "
-    "deviation more of the other, if the link exists. A dash joins items whose direction is not known."
+    "deviation more of the other, if the link exists. A dash marks an unknown direction."
 )
 ABOUT_STRENGTHS = (
     "The sum of an item's absolute weights, with its 95% interval. Where intervals overlap, the "
     "order of two items is in doubt. A strong item need not be a good target for treatment."
 )
-_ABOUT_LOOPS = "A reinforcing loop feeds a change back to where it began, and a dampening one works against it."
+_ABOUT_LOOPS = (
+    "A reinforcing loop feeds a change back to its start, and a dampening one works against it."
+)
 _STEP = '<tr class="{}"><td class="number" width="70">{}</td><td>{}</td></tr>'
 
 
@@ -54,7 +56,8 @@ def link_name(result: mixbn.Result, link: Row) -> tuple[str, str]:
     """Its two ends, and when it acts."""
     source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
     sign = "→" if link["lag"] or link.get("directed") else "—"
-    return f"{source} {sign} {target}", "next prompt" if link["lag"] else "same time"
+    when = "next\N{NO-BREAK SPACE}prompt" if link["lag"] else "same\N{NO-BREAK SPACE}time"
+    return f"{source} {sign} {'itself' if source == target else target}", when
 
 
 def link_in_words(result: mixbn.Result, link: Row) -> str:
@@ -97,7 +100,7 @@ def likely_links(result: mixbn.Result) -> pd.DataFrame:
 def evidence_counts(result: mixbn.Result) -> str:
     counts = mixbn.links(result)["evidence"].value_counts()
     words = "present", "undecided", "absent"
-    return " ".join(f"<b>{counts.get(word, 0):,}</b> {badge(word)}" for word in words)
+    return " · ".join(f"<b>{counts.get(word, 0):,}</b> {badge(word)}" for word in words)
 
 
 def loops(result: mixbn.Result, most: int = 30) -> str:
@@ -113,8 +116,11 @@ def loops(result: mixbn.Result, most: int = 30) -> str:
 
 
 def sentences(result: mixbn.Result) -> str:
-    items = "".join(fill("<li>{}</li>", sentence) for sentence in mixbn.sentences(result))
-    return f'<ul class="findings">{items}</ul>'
+    """The names are in bold, as a long one is hard to tell from the words around it."""
+    marked = {item: f"\2{result.presentation.label(item)}\3" for item in result.items}
+    found = mixbn.sentences(result.presented(labels=marked))
+    items = "".join(fill("<li>{}</li>", sentence) for sentence in found)
+    return f'<ul class="findings">{items.translate({2: "<b>", 3: "</b>"})}</ul>'
 
 
 def comparison(result: mixbn.Result, compared: pd.DataFrame, names: Sequence[str]) -> str:

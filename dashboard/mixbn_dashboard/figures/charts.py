@@ -35,7 +35,8 @@ class Scale:
         self.ends = start, end
 
     def __call__(self, values: ArrayLike) -> Floats:
-        return np.interp(np.asarray(values, float), (self.ticks[0], self.ticks[-1]), self.ends)
+        span = self.ticks[0], self.ticks[-1]
+        return np.asarray(np.interp(np.asarray(values, float), span, self.ends))
 
     def marks(self) -> list[tuple[float, str]]:
         return [(float(self(tick)), f"{tick:,.8g}".replace("-", "−")) for tick in self.ticks]
@@ -53,7 +54,7 @@ def heatmap(
 ) -> Scene:
     """`cells` and `tips` are [from, to], and NaN is no cell."""
     count, labels = len(names), shorten(names, 20)
-    font = min(max(400 / count, 9), 12)
+    font, slant = min(max(360 / count, 9), 14), 50 if count <= 20 else 90
     margin = max(text_width(label, font) for label in labels)
     left, top, side = margin + 30, 28, max(490 - margin, 10.5 * count)
     step, bottom = side / count, top + side
@@ -61,19 +62,21 @@ def heatmap(
     parts.append(Box(left, top, side, side, GREY, 0.1))
     for (row, column), value in np.ndenumerate(cells):
         x, y, shade = left + column * step, top + row * step, abs(value) / shading.high
-        box = Box(x + 0.5, y + 0.5, step - 1, step - 1, shading.colour(value), min(shade, 1))
+        box = Box(x, y, step, step, shading.colour(value), min(shade, 1))
         if np.isnan(value):
             parts.append(Box(x, y, step, step, PAPER))
         elif shade >= _LEAST_SHADE:
             text = f"{value:.2f}".replace("0.", ".").replace("-", "−")
-            number = Label(x + step / 2, y + step / 2, text, min(12, step / 2.5), "middle")
+            number = Label(x + step / 2, y + step / 2, text, min(14, step / 2.5), "middle")
             written = count <= _MOST_ITEMS_WITH_NUMBERS and shade >= 0.1
-            parts.append(Group([box, number] if written else [box], tips[row, column]))
+            parts.append(Group([box, number] if written else [box], str(tips[row, column])))
     for at, label in enumerate(labels):
         middle = (at + 0.5) * step
+        parts.append(Box(left + at * step - 0.5, top, 1, side, PAPER))
+        parts.append(Box(left, top + at * step - 0.5, side, 1, PAPER))
         parts.append(Label(left - 5, top + middle, label, font, "end"))
-        parts.append(Label(left + middle, bottom + 6, label, font, "end", angle=60))
-    foot = bottom + 0.87 * margin + 24
+        parts.append(Label(left + middle, bottom + 6, label, font, "end", angle=slant))
+    foot = bottom + np.sin(np.radians(slant)) * margin + 24
     parts += [Label(9, top + side / 2, "from", 12, "middle", MUTED, angle=90)]
     parts += [Label(left + side / 2, foot, "to", 12, "middle", MUTED)]
     parts += _colour_bar(shading, left + side - 140, foot + 22)
@@ -101,24 +104,24 @@ def intervals(title: str, names: Sequence[str], panels: Mapping[str, Floats]) ->
     ]
     everything = np.append(list(panels.values()), [0, 0.1])
     for at, (name, values) in enumerate(panels.items()):
-        scale, colour = Scale(everything, left + at * width, left + (at + 1) * width - 28), INK
+        scale = Scale(everything, left + at * width, left + (at + 1) * width - 28)
         parts += [Label(scale.ends[0], 12, name, 13, bold=True), *_columns(scale, 30, bottom)]
         for item, y, own in zip(names, heights, values, strict=True):
             mean, low, high = scale(own)
             bar = Box(low, y - 3, max(high - low, 1), 6, sign_colour(1), 0.55, 3 * (high > low + 6))
             tip = "{}: {:.2f} (95% interval {:.2f} to {:.2f})".format(item, *own)
-            parts.append(Group([bar, dot(mean, y, 3.5, colour)], tip))
+            parts.append(Group([bar, dot(mean, y, 2.5 if len(names) > 14 else 3.5, INK)], tip))
     return Scene(title, 760, bottom + 24, parts)
 
 
 def bands(title: str, names: Sequence[str], steps: Sequence[int], values: Floats) -> Scene:
     """A small plot for each item. `values` is [item, step, mean or low or high]."""
-    columns = 4 if len(names) <= 16 else 6
-    width, height = 1000 / columns, 150 if len(names) <= 16 else 120
+    columns, height = (4, 230) if len(names) <= 8 else (5, 170) if len(names) <= 15 else (6, 130)
+    width = 1080 / columns
     parts: list[Shape | Group] = []
     for at, (name, own) in enumerate(zip(shorten(names, 18), values, strict=True)):
         left, top = at % columns * width + 38, at // columns * height + 28
-        y = Scale(np.append(values, [0, 0.1]), top + height - 58, top, 3)
+        y = Scale(np.append(values, [-0.1, 0.1]), top + height - 62, top, height // 40)
         x = np.linspace(left, left + width - 56, len(steps))
         mean, low, high = (np.column_stack([x, y(each)]) for each in own.T)
         largest = own[abs(own[:, 0]).argmax()]
@@ -130,7 +133,7 @@ def bands(title: str, names: Sequence[str], steps: Sequence[int], values: Floats
             tip = "{}, {}: {:+.2f} (95% band {:+.2f} to {:+.2f})".format(name, when, *numbers)
             parts.append(Group([dot(point[0], point[1], 3, colour)], tip))
             parts.append(caption(point[0], y.ends[0] + 12, when, centred=True))
-    return Scene(title, 1000, height * -(-len(names) // columns), parts)
+    return Scene(title, 1080, height * -(-len(names) // columns), parts)
 
 
 def points(

@@ -22,9 +22,7 @@ from mixbn_dashboard.figures.scene import (
 from mixbn_dashboard.look import MUTED, NODE, PAPER, shorten, sign_colour
 
 Floats = NDArray[np.float64]
-_SIZE = np.array([760.0, 480.0])
-_INSET = np.array([[70.0, 56.0], [70.0, 30.0]])
-"""Room for labels and loops, before and after the unit square."""
+_WIDTH = 760
 _FEW_ITEMS = 14
 _FAINT = 0.4
 _ALONG = np.linspace(0, 1, 121)[:, None]
@@ -48,9 +46,11 @@ class Drawing:
     def __init__(self, names: Sequence[str]) -> None:
         few = len(names) <= _FEW_ITEMS
         self._names, self._font = names, 14 if few else 10.5
-        self._size = _SIZE * (1, max(1, len(names) / 32))
-        self._span = self._size - _INSET.sum(axis=0)
-        lines = [textwrap.wrap(name, 14) or [""] for name in shorten(names, 26 if few else 20)]
+        self._size = np.array([_WIDTH, np.interp(len(names), (7, 40, 200), (390, 660, 2000))])
+        self._inset = np.array([92, 52] if few else [58, 38])
+        """Room for labels and loops around the unit square."""
+        self._span = self._size - 2 * self._inset
+        lines = [textwrap.wrap(name, 14) or [""] for name in shorten(names, 26 if few else 24)]
         self._lines = [[first, " ".join(rest)] if rest else [first] for first, *rest in lines]
         widths = [max(text_width(line, self._font) for line in own) for own in self._lines]
         heights = [1.15 * self._font * len(own) for own in self._lines]
@@ -58,7 +58,7 @@ class Drawing:
         self._thickest = 9 if few else 6
 
     def position(self, pixels: Sequence[float] | Floats) -> Floats:
-        return np.asarray((np.asarray(pixels) - _INSET[0]) / self._span).clip(0, 1)
+        return np.asarray((np.asarray(pixels) - self._inset) / self._span).clip(0, 1)
 
     def spread(self, positions: Floats) -> Floats:
         """Nudge nodes apart until their labels leave room for the links between them."""
@@ -72,7 +72,7 @@ class Drawing:
         return positions
 
     def scene(self, positions: Floats, links: Sequence[Link], instead: str = "") -> Scene:
-        centres = _INSET[0] + positions * self._span
+        centres = self._inset + positions * self._span
         ordered = sorted(links, key=lambda link: (link.certain, abs(link.weight)))
         drawn = [self._link(link, centres) for link in ordered]
         nodes = [self._node(at, centre) for at, centre in enumerate(centres)]
@@ -94,15 +94,18 @@ class Drawing:
         return Group([box, *labels], self._names[at], node=at)
 
     def _link(self, link: Link, centres: Floats) -> tuple[Group, Group]:
-        width = 1 + self._thickest * min(abs(link.weight), 0.8)
+        loop = link.source == link.target
+        width = 1 + self._thickest * min(abs(link.weight), 0.8) * (0.5 if loop else 1)
         colour, alpha = sign_colour(link.weight), 1 if link.certain else _FAINT
-        path = self._loop(link, centres) if link.source == link.target else self._arc(link, centres)
+        path = self._loop(link, centres) if loop else self._arc(link, centres)
         marks = _minus(*path[len(path) // 2]) if link.weight < 0 else []
         head: list[Shape] = []
         if link.directed:
             path, triangle = _arrow(path, width)
             head = [Area(triangle, colour, alpha)]
-        line = Line(np.vstack([path[:-1:4], path[-1:]]), colour, width, alpha, link.lag == 1)
+        line = Line(
+            np.vstack([path[:-1:4], path[-1:]]), colour, width, alpha, link.lag == 1 and not loop
+        )
         edge = link.source, link.target, link.lag
         return Group([line, *marks], link.tip, edge), Group(head, link.tip, edge)
 
@@ -119,10 +122,14 @@ class Drawing:
         return np.asarray(outside if len(outside) > 1 else curves[best] + _ALONG * 0.01)
 
     def _loop(self, link: Link, centres: Floats) -> Floats:
-        radius = 1.1 * self._font
-        turn = np.radians(130 + 280 * _ALONG)
-        middle = centres[link.source] - (0, self._halves[link.source, 1] + 0.8 * radius)
-        return np.asarray(middle + radius * np.hstack([np.cos(turn), np.sin(turn)]))
+        """A ring on the side that faces away from the middle, where fewest links pass."""
+        centre, half, radius = centres[link.source], self._halves[link.source], self._font
+        outwards = (centre - self._size / 2) / self._span + (0, -1e-6)
+        border = outwards / max(abs(outwards / half))
+        middle = centre + border + 0.6 * radius * outwards / np.hypot(*outwards)
+        turn = np.arctan2(*-outwards[::-1]) + 2 * np.pi * _ALONG
+        ring = middle + radius * np.hstack([np.cos(turn), np.sin(turn)])
+        return np.asarray(ring[(abs(ring - centre) > half + 1).any(axis=1)])
 
 
 def _arrow(path: Floats, width: float) -> tuple[Floats, Floats]:

@@ -40,7 +40,7 @@ class Compare(Part):
             sizing_mode="stretch_width",
         )
 
-    def show(self, result: mixbn.Result) -> None:
+    def present(self, result: mixbn.Result) -> None:
         self.draw(self._list, self._listing, result)
         if self._earlier:
             self.draw(self._comparison, self._markup, result, *(c.value for c in self._choices))

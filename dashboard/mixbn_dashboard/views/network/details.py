@@ -1,8 +1,5 @@
 """Closer looks at a result: heatmaps, every link, strengths and loops, and responses."""
 
-from typing import Any
-
-import panel as pn
 import panel_material_ui as pmui
 
 import mixbn
@@ -24,7 +21,7 @@ class Heatmaps(Part):
         title = heading("Heatmaps", "rows are from, and columns are to")
         self.layout = wide_card(wide_row(title, self._cluster, self._measure), self._maps)
 
-    def show(self, result: mixbn.Result) -> None:
+    def present(self, result: mixbn.Result) -> None:
         weights = self._measure.value == "Weight"
         self.draw(self._maps, self._markup, result, weights, self._cluster.value)
 
@@ -45,7 +42,7 @@ class Links(Part):
         title = heading("Links", "the edge table under Downloads has every one")
         self.layout = wide_card(wide_row(title, self._evidence), self._table)
 
-    def show(self, result: mixbn.Result) -> None:
+    def present(self, result: mixbn.Result) -> None:
         self.draw(self._table, self._markup, result, self._evidence.value.lower())
 
     def _markup(self, result: mixbn.Result, evidence: str) -> str:
@@ -64,10 +61,10 @@ class Strengths(Part):
         self._strengths, self._loops = self.canvas(), self.canvas()
         self.layout = wide_row(
             wide_card(heading("Strengths", "how much each item is linked"), self._strengths),
-            wide_card(heading("Feedback loops"), self._loops, max_width=420),
+            wide_card(heading("Feedback loops"), self._loops, max_width=480),
         )
 
-    def show(self, result: mixbn.Result) -> None:
+    def present(self, result: mixbn.Result) -> None:
         self.draw(self._strengths, self._markup, result)
         self.draw(self._loops, tables.loops, result)
 
@@ -83,15 +80,13 @@ class WhatIf(Part):
         self._item = select("Item", sizing_mode="fixed", width=260)
         title = heading(
             "What if this item were higher now?",
-            "the model's change in every item, in standard deviations, prompt by prompt",
+            "the model's change in the others, in standard deviations; grey where it may be none",
         )
         title.align = "center"
-        self.layout = pn.Column(
-            wide_card(wide_row(title, self._item), self._response), sizing_mode="stretch_width"
-        )
+        self.layout = wide_card(wide_row(title, self._item), self._response)
 
-    def show(self, result: mixbn.Result) -> None:
-        names: Any = list(labelled(pictures.labels(result)))
+    def present(self, result: mixbn.Result) -> None:
+        names = list(labelled(pictures.labels(result)))
         if names != self._item.options:
             self._item.param.update(options=names, value=names[0])
         self.draw(self._response, self._markup, result, names.index(self._item.value))
@@ -99,5 +94,5 @@ class WhatIf(Part):
     def _markup(self, result: mixbn.Result, item: int) -> str:
         table, assumptions = mixbn.what_if(result, result.items[item])
         return notes([assumptions], "caution") + self.figure(
-            "what-if", pictures.response(result, table)
+            "what-if", pictures.response(result, table, result.items[item])
         )

@@ -38,7 +38,7 @@ class Keep(Part):
             sizing_mode="stretch_width",
         )
 
-    def show(self, result: mixbn.Result) -> None:
+    def present(self, result: mixbn.Result) -> None:
         if self.changed("texts", result):
             rows = [(_title(name), Safe(format_buttons(name))) for name in report.figures(result)]
             self._figures.markup = _plain(rows)

@@ -10,14 +10,13 @@ import panel_material_ui as pmui
 import mixbn
 from mixbn_dashboard import checks, pictures, tables
 from mixbn_dashboard.markup import fill, notes, table
-from mixbn_dashboard.parts import heading, wide_card, wide_row
+from mixbn_dashboard.parts import PRIMARY, heading, wide_card, wide_row
 from mixbn_dashboard.views.network.part import Part, toggle
 from mixbn_dashboard.workspace import Workspace
 
 _LAGS = {"All links": (0, 1), "Same time": (0,), "Next prompt": (1,)}
-_SIDE = 370
 _HINTS = (
-    "Click a link or an item for its details and the answers behind it.",
+    "Click a link or an item for its details and data.",
     "Drag an item to move it, or click it to rename it. Both are kept for later runs, the report "
     "and the saved analysis.",
     "Present and absent mean that the data changed the odds of a link at least tenfold. An "
@@ -37,31 +36,40 @@ class Overview(Part):
         self._network = self.canvas(on_move=partial(workspace.submit, self._move))
         self._lags = toggle(options=list(_LAGS))
         self._threshold = pmui.IntSlider(
-            label="Least probability (%)", start=5, end=100, step=5, size="small", width=190
+            label="Least probability (%)",
+            start=0,
+            end=100,
+            step=5,
+            size="small",
+            width=190,
+            margin=(0, 10),
+            stylesheets=[".MuiFormLabel-root {font-size: 12.5px !important}"],
         )
-        self._threshold.param.update(margin=(0, 10), sx={"py": "6px"})
         self._threshold.param.watch(self._set_threshold, "value_throttled")
         self._name = pmui.TextInput(
             label="Name shown", size="small", sizing_mode="stretch_width", margin=(10, 0, 4, 0)
         )
         self._name.param.watch(self._rename, "value")
         self._item: str | None = None
-        arrange = self.button("Rearrange", partial(findings.arrange, True), variant="text")
+        arrange = self.button(
+            "Rearrange", partial(findings.arrange, True), variant="text", sx={"color": PRIMARY}
+        )
         controls = wide_row(self._lags, pn.HSpacer(), self._threshold, arrange)
-        side = {"max_width": _SIDE, "align": ("start", "start")}
-        self.layout = pn.Column(
-            wide_row(
-                wide_card(heading("What the diary shows"), self._sentences),
-                wide_card(heading("Are the data enough?"), self._enough, **side),
-            ),
-            wide_row(
+        self.layout = wide_row(
+            pn.Column(
+                wide_card(heading("What the answers show"), self._sentences),
                 wide_card(controls, self._network),
-                wide_card(heading("Details"), self._name, self._details, **side),
+                sizing_mode="stretch_width",
             ),
-            sizing_mode="stretch_width",
+            pn.Column(
+                wide_card(heading("Are the data enough?"), self._enough),
+                wide_card(heading("Details"), self._name, self._details),
+                width=370,
+                styles={"position": "sticky", "top": "0"},
+            ),
         )
 
-    def show(self, result: mixbn.Result) -> None:
+    def present(self, result: mixbn.Result) -> None:
         findings = self.workspace.findings
         if self.changed("first", True):
             self._lags.visible = len(pictures.lags(result)) > 1

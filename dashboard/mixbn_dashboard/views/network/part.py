@@ -33,9 +33,9 @@ class Part(View):
 
     def refresh(self) -> None:
         if result := self.workspace.settled:
-            self.show(result)
+            self.present(result)
 
-    def show(self, result: mixbn.Result) -> None:
+    def present(self, result: mixbn.Result) -> None:
         raise NotImplementedError
 
     def canvas(self, **handlers: Callable[..., Any]) -> Canvas:
@@ -43,7 +43,7 @@ class Part(View):
 
     def draw(self, canvas: Canvas, make: Callable[..., str], *sources: object) -> None:
         """Fill a canvas with the markup that `make` gives, whenever its sources change."""
-        markup = self.computed(canvas.name, make, *sources)
+        markup = self.computed(str(canvas.name), make, *sources)
         if isinstance(markup, Exception):
             canvas.markup = notes([in_words(markup)], "alert")
         elif markup is not None:
@@ -103,4 +103,10 @@ def format_buttons(figure: str) -> str:
     return f'<div class="formats">{buttons}</div>'
 
 
-toggle = partial(pmui.RadioButtonGroup, size="small", margin=0, align="center")
+toggle = partial(
+    pmui.RadioButtonGroup,
+    size="small",
+    margin=0,
+    align="center",
+    sx={"& button": {"whiteSpace": "nowrap", "px": 1.5, "py": 0.5}},
+)

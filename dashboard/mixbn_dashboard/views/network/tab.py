@@ -8,7 +8,7 @@ import panel_material_ui as pmui
 import mixbn
 from mixbn_dashboard import exports
 from mixbn_dashboard.markup import file_button, fill
-from mixbn_dashboard.parts import Text, wide_row
+from mixbn_dashboard.parts import PRIMARY, Text, wide_row
 from mixbn_dashboard.views.network.compare import Compare
 from mixbn_dashboard.views.network.details import Heatmaps, Links, Strengths, WhatIf
 from mixbn_dashboard.views.network.keep import Keep
@@ -27,6 +27,11 @@ PARTS: dict[str, type[Part]] = {
     "Compare runs": Compare,
     "Downloads": Keep,
 }
+# After a change of theme the menu's own colours stay as they were until it is next clicked.
+_SELECTED = {
+    "& .MuiTab-root.Mui-selected": {"color": f"{PRIMARY} !important"},
+    "& .MuiTabs-indicator": {"background": PRIMARY},
+}
 _EMPTY = '<div class="empty"><b>{}</b><p>{}</p></div>'
 _NO_RUN = "No network yet", "Press Start. The findings, a drawing and a report will appear here."
 _RUNNING = "The network is being fitted", "The findings appear when the run ends or is paused."
@@ -41,7 +46,11 @@ class NetworkTab(Part):
             items=list(PARTS),
             active=workspace.part,
             margin=0,
-            sx={"minHeight": 38, "& .MuiTab-root": {"minHeight": 38, "minWidth": 0, "py": 0}},
+            sx={
+                "minHeight": 38,
+                "& .MuiTab-root": {"minHeight": 38, "minWidth": 0, "py": 0},
+                **_SELECTED,
+            },
         )
         self._menu.param.watch(self._choose, "active")
         report = self.canvas()
@@ -62,14 +71,14 @@ class NetworkTab(Part):
             self._parts, self._body.objects = {}, []
         super().refresh()
 
-    def show(self, result: mixbn.Result) -> None:
+    def present(self, result: mixbn.Result) -> None:
         name = list(PARTS)[self.workspace.part]
         if name not in self._parts:
             self._parts[name] = PARTS[name](self.workspace)
             self._body.append(self._parts[name].layout)
         for other, part in self._parts.items():
             part.layout.visible = other == name
-        self._parts[name].show(result)
+        self._parts[name].present(result)
 
     def _choose(self, event: Any) -> None:
         self.workspace.part = event.new

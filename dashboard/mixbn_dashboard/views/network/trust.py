@@ -34,7 +34,7 @@ class Trust(Part):
             sizing_mode="stretch_width",
         )
 
-    def show(self, result: mixbn.Result) -> None:
+    def present(self, result: mixbn.Result) -> None:
         self.workspace.findings.begin(mixbn.sufficiency)
         holding = partial(checks.sensitivity, result)
         for canvas, name, label, about, describe in (
