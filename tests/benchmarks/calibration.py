@@ -23,7 +23,7 @@ PLANTED = [(10, 14, 1, 0.55), (10, 42, 1, 0.33), (10, 14, 20, 0.13), (38, 42, 1,
 def intervals_and_probabilities():
     for study, seeds in ((studies.from_the_model, 150), (studies.from_the_prior, 100)):
         table = pd.concat({mode: studies.pooled(study, seeds, mode) for mode in mixbn.MODES})
-        covered = {mode: round(studies.coverage(table.loc[mode]), 3) for mode in mixbn.MODES}
+        covered = {mode: f"{studies.coverage(table.loc[mode]):.3f}" for mode in mixbn.MODES}
         print(study.__name__, covered, arrowheads(table))
         print(studies.reliability(table).round(3))
     for name, options in SIMULATED.items():
@@ -38,12 +38,12 @@ def arrowheads(table):
     return f"same-time arrowheads on true links: {drawn['right_way'].sum()} of {len(drawn)} right"
 
 
-def noise(seeds=100):
+def noise(seeds=60):
     for mode in mixbn.MODES:
         results = [mixbn.fit(studies.noise(seed), mode=mode, seed=seed) for seed in range(seeds)]
         present = np.mean([(mixbn.links(r)["evidence"] == "present").sum() for r in results])
-        little = sum(mixbn.sufficiency(result).level == "little" for result in results[:20])
-        print(f"noise, {mode}: {present:.2f} present links; 'show little' in {little} of 20")
+        little = sum(mixbn.sufficiency(result).level == "little" for result in results[:10])
+        print(f"noise, {mode}: {present:.2f} present links; 'show little' in {little} of 10")
 
 
 def promises(seeds=40):

@@ -28,7 +28,7 @@ def test_names_stay_text_in_the_workbook(hostile):
     book = openpyxl.load_workbook(io.BytesIO(mixbn.edges_xlsx(hostile)))
     cells = [cell for sheet in book for row in sheet for cell in row]
     assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)
-    edges = pd.read_excel(io.BytesIO(mixbn.edges_xlsx(hostile)), engine="calamine")
+    edges = pd.read_excel(io.BytesIO(mixbn.edges_xlsx(hostile)), engine="openpyxl")
     pd.testing.assert_frame_equal(edges.iloc[:, 1:], hostile.edges.iloc[:, 1:], check_dtype=False)
 
 
@@ -74,6 +74,13 @@ def test_the_methods_follow_the_analysis(patient):
     for fact in ("uniform.", "No drift", "log-transformed", "2 parents", "had not converged"):
         assert fact in text
     assert "lag" not in text
+
+
+def test_a_file_of_format_1_still_opens():
+    result = mixbn.load(Path(__file__).with_name("format_1.mixbn"))
+    assert result.presentation == mixbn.Presentation({"x0": "Sad"}, {"x1": (0.5, -1)}, 0.7)
+    assert result.converged
+    assert mixbn.links(result).query("lag == 0")["evidence"].item() == "present"
 
 
 def test_a_presentation_is_saved_and_outlasts_a_longer_run(hostile):

@@ -90,8 +90,9 @@ def test_a_same_time_link_is_listed_once_with_both_arrows_pooled(small):
         one, other = small.items.index(link["from"]), small.items.index(link["to"])
         either = draws[:, one, other] + draws[:, other, one]
         assert link["probability"] == pytest.approx((either != 0).mean(), abs=0.04)
-        interval = np.quantile(either[either != 0], [0.025, 0.975])
-        np.testing.assert_allclose([link["weight_low"], link["weight_high"]], interval, atol=0.02)
+        weights = either[either != 0]
+        tails = (weights < link["weight_low"]).mean(), (weights > link["weight_high"]).mean()
+        np.testing.assert_allclose(tails, 0.025, atol=3.5 * np.sqrt(0.025 / len(weights)))
 
 
 @pytest.mark.parametrize(("arrows", "directed"), [("01 12", False), ("01 21", True)])

@@ -66,6 +66,12 @@ def test_the_true_kind_of_network_forecasts_best():
     assert shares[-1] == 1
 
 
+def test_nothing_beats_self_loops_alone_on_noise():
+    check = mixbn.forecast_check(mixbn.fit(studies.noise(0, 15, rows=400), seed=0))
+    assert "better" not in set(check.table["verdict"])
+    assert check.table["gain"].abs().max() < 0.05
+
+
 def test_too_short_a_series_has_no_forecast_check():
     with pytest.raises(mixbn.InputError, match="needs 8 lag pairs"):
         mixbn.forecast_check(mixbn.fit(studies.noise(0, 2, rows=20), seed=0))
@@ -106,9 +112,9 @@ def test_the_days_that_are_asked_for_would_do():
 
     now = verdict(14)
     assert now.level == "little"
-    more = int(now.table.query("findable <= 0.3 and kind == 'lagged'")["more_days"].min())
+    more = int(now.table.query("findable <= 0.4 and kind == 'lagged'")["more_days"].min())
     assert f"About {more} more days" in now.detail
-    assert verdict(14 + more).findable == pytest.approx(0.3, abs=0.04)
+    assert 0.3 < verdict(14 + more).findable <= 0.4
 
 
 def test_without_a_clock_it_asks_for_observations(small):

@@ -12,6 +12,7 @@ from mixbn.data.wording import counted, listing
 from mixbn.findings.draws import carried, joint_draws
 from mixbn.findings.holdout import Split, split
 from mixbn.findings.reruns import Progress, part_of, report, rerun, rerun_settings
+from mixbn.model.bge import family_log_posteriors
 from mixbn.model.knowledge import parse_beliefs
 from mixbn.model.settings import MODES, Settings
 from mixbn.run.problem import Problem
@@ -66,10 +67,13 @@ def _settings(result: Result, parts: Split, mode: str, seconds: float) -> Settin
 
 
 def _self_loops_alone(parts: Split, dynamic: Settings) -> Draws:
-    target = Problem.pose(parts.earlier, dynamic).target
-    nodes = len(target.allowed)
-    graphs = np.tile(np.eye(nodes, 2 * nodes, nodes, np.bool_), (_DRAWS, 1, 1))
-    return draw_parameters(target, graphs, np.random.default_rng(dynamic.seed))
+    """Each self-loop is weighed, not forced: on noise, any network would beat forced ones."""
+    target = Problem.pose(parts.earlier, dynamic.replace(self_loops=True)).target
+    nodes, rng = len(target.allowed), np.random.default_rng(dynamic.seed)
+    own = np.eye(nodes, 2 * nodes, nodes, np.bool_) & target.allowed
+    without, with_loop = family_log_posteriors(target, np.array([np.zeros_like(own), own]))
+    kept = rng.random((_DRAWS, nodes)) < special.expit(with_loop - without)
+    return draw_parameters(target, own & (kept[..., None] | target.required), rng)
 
 
 def _scores(draws: Draws, pairs: Floats) -> Floats:

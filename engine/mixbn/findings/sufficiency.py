@@ -17,14 +17,15 @@ from mixbn.model.bge import BgePrior
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 
-WANTED_POWER = 0.8
+_SIMULATED_POWER = 0.9
+"""Full fits, where other items compete, then find about 4 links in 5."""
 _MULTIPLES = (1, 1.25, 1.5, 2, 2.5, 3, 4, 6, 8, 12, 16, 32)
 _MOST_PERSISTENT = 0.8
 _LEVELS = {
     "ample": (MODERATE / 2, "Enough data to find weak links"),
     "enough": (MODERATE, "Enough data to find moderate links"),
-    "some": (0.3, "Enough data for the stronger links, but not for weak ones"),
-    "little": (math.inf, "The data show little: only strong links are likely to be found"),
+    "some": (STRONG, "Enough data to find strong links, but weaker ones may be missed"),
+    "little": (math.inf, "The data show little: only very strong links are likely to be found"),
 }
 
 
@@ -32,14 +33,15 @@ class Sufficiency(NamedTuple):
     headline: str
     detail: str
     level: str
-    """"little", "some", "enough" or "ample": `findable` is above 0.3, 0.2, 0.1, or none of them."""
+    """"little", "some", "enough" or "ample": `findable` is above 0.4, 0.2, 0.1, or none of them."""
     findable: float
     """The least weight that is found 4 times in 5, for the harder kind of link. NaN if none is."""
     table: pd.DataFrame
     """What more data would do: kind ("same time" or "lagged"), multiple (1 is now), observations,
     more_days (for each person; NaN if the data have no days) and findable."""
     curve: pd.DataFrame
-    """At the present size: kind, weight, and power (the chance that such a link is present)."""
+    """At the present size: kind, weight, and power (the share of simulated studies that call such
+    a link present; full fits find up to about 0.1 fewer)."""
 
 
 def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
@@ -96,7 +98,7 @@ def _days(data: Diary) -> float:
 
 
 def _findable(shares: Floats) -> float:
-    enough = np.flatnonzero(shares >= WANTED_POWER)
+    enough = np.flatnonzero(shares >= _SIMULATED_POWER)
     return float(WEIGHTS[enough[0]]) if len(enough) else math.nan
 
 
