@@ -6,7 +6,6 @@ import mixbn
 from mixbn.analysis.weights import Draws
 from mixbn.findings import forecast
 from mixbn.findings.holdout import split
-from mixbn.findings.preparation import lines_removed
 from tests.findings import studies
 from tests.helpers import diary_of, small_series
 
@@ -38,7 +37,7 @@ def test_held_out_rows_never_reach_the_preparation(people, drift, personal, line
     seen = mixbn.prepare(mixbn.read(table[table["day"] <= 9]), preparation, lagged=True)
     again = mixbn.prepare(one.earlier, mixbn.Preparation(trend=one.trend), lagged=True)
     early = one.earlier.timeline
-    assert lines_removed(seen, preparation) == lines
+    assert seen.lines_removed == lines
     np.testing.assert_allclose(again.values, seen.values, atol=1e-8)
     np.testing.assert_allclose(early.values[early.pairs], seen.values[:, :3], atol=1e-8)
 

@@ -41,6 +41,12 @@ class Diary:
         return self._table.frame.copy(deep=False)
 
     @property
+    def file_names(self) -> list[str]:
+        """Without folders, which may name a person. A saved diary remembers only the first."""
+        names = self._files or ["data.csv" if self.name == "data" else self.name]
+        return [base_name(name) for name in names]
+
+    @property
     def sheets(self) -> tuple[str, ...]:
         return self._table.sheets
 

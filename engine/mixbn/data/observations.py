@@ -1,6 +1,7 @@
 """From a diary to the rows that the model scores."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from mixbn.data.timeline import Ledger, Step, Timeline, logged
 from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 
+Lines = Literal["personal", "shared", "none"]
 _IMPUTED = (
     "Gaps were filled with moving averages. A filled answer is made of its neighbours, so lagged "
     "links, self-loops above all, appear even in pure noise."
@@ -36,6 +38,10 @@ class Observations:
     """About the mean. For lag pairs, what centring took from it is added back."""
     ledger: Ledger
     notes: tuple[str, ...]
+    centred: bool = False
+    """Whether there were several series, each centred on its own mean."""
+    lines_removed: Lines = "none"
+    """Whether each series lost a straight line of its own, or all lost the same one."""
 
 
 def prepare(diary: Diary, preparation: Preparation | None = None, *, lagged: bool) -> Observations:
@@ -53,8 +59,9 @@ def prepare(diary: Diary, preparation: Preparation | None = None, *, lagged: boo
         return _summarise(timeline, items, None, notes, lagged=False)
     timeline = timeline.take(np.repeat(sizes > 1, sizes), "a person's only complete row")
     _require_enough(timeline, notes, lagged=lagged)
-    residuals, centring = _remove_nuisance(timeline, items, preparation, notes)
-    return _summarise(replace(timeline, values=residuals), items, centring, notes, lagged=lagged)
+    residuals, centring, lines = _remove_nuisance(timeline, items, preparation, notes)
+    seen = _summarise(replace(timeline, values=residuals), items, centring, notes, lagged=lagged)
+    return replace(seen, centred=bool((sizes > 1).sum() > 1), lines_removed=lines)
 
 
 def _complete_rows(
@@ -110,25 +117,27 @@ def _require_enough(timeline: Timeline, notes: list[str], *, lagged: bool) -> No
 
 def _remove_nuisance(
     timeline: Timeline, items: tuple[str, ...], preparation: Preparation, notes: list[str]
-) -> tuple[Floats, Centring | None]:
+) -> tuple[Floats, Centring | None, Lines]:
     """Take out personal means, drift and time of day. A lone series needs no centring."""
     several = timeline.series[0] != timeline.series[-1]
     centring = Centring(timeline, slopes=preparation.trend == "linear")
     shared = [adjustments.time_of_day_terms(timeline)] if preparation.time_of_day else []
+    lines: Lines = "personal" if centring.slopes else "none"
     if preparation.trend == "auto":
         drift = find_drift(timeline, _without(timeline.values, shared, centring))
         if drift.personal.any() or (drift.shared.any() and not several):
-            centring = Centring(timeline, slopes=True)
+            centring, lines = Centring(timeline, slopes=True), "personal"
         elif drift.shared.any():
             shared.append(centring.time[:, None])
+            lines = "shared"
         if drifting := np.array(items)[drift.shared | drift.personal].tolist():
             line = "each person's own line" if centring.slopes and several else "a straight line"
             notes.append(f"Drift found in {listing(drifting)}: {line} was removed from every item.")
     if not (several or centring.slopes or shared):
-        return timeline.values, None
+        return timeline.values, None, lines
     if several:
         notes.append("Each person, or each study period, was centred on its own mean.")
-    return _without(timeline.values, shared, centring), centring
+    return _without(timeline.values, shared, centring), centring, lines
 
 
 def _without(values: Floats, shared: list[Floats], centring: Centring) -> Floats:

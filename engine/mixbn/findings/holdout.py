@@ -10,12 +10,11 @@ from mixbn.compiling import Bools, Floats, Ints
 from mixbn.data import adjustments
 from mixbn.data.centring import Centring
 from mixbn.data.diary import Diary
-from mixbn.data.observations import prepare
+from mixbn.data.observations import Lines, prepare
 from mixbn.data.options import Preparation
 from mixbn.data.timeline import Timeline
 from mixbn.data.wording import counted
 from mixbn.errors import InputError
-from mixbn.findings.preparation import Lines, lines_removed
 
 HELD_OUT = 0.25
 FEWEST_PAIRS = 8
@@ -46,7 +45,7 @@ def split(data: Diary, preparation: Preparation) -> Split:
     seen = prepare(raw, preparation.replace(missing="complete"), lagged=True)
     values = timeline.values[:, [data.roles.items.index(item) for item in seen.items]]
     timeline = replace(timeline, values=_transformed(values, is_early, preparation.transform))
-    lines = lines_removed(seen, preparation)
+    lines = seen.lines_removed
     values = _without_nuisance(timeline, is_early, lines, preparation.time_of_day)
     values /= values[is_early].std(axis=0, ddof=1)
     earlier = replace(

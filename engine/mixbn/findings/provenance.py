@@ -7,11 +7,8 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from mixbn.analysis.evidence import STRONG_BAYES_FACTOR
-from mixbn.data.diary import Diary
-from mixbn.data.files import base_name
 from mixbn.data.wording import counted
 from mixbn.findings.links import SUPPORTED_DIRECTION
-from mixbn.findings.preparation import lines_removed, was_centred
 from mixbn.model.settings import MODES, Settings
 from mixbn.options import Options
 from mixbn.run.result import Result
@@ -41,7 +38,7 @@ def command(result: Result, files: Sequence[str | os.PathLike[str]] = ()) -> str
     Prior knowledge is first written to mixbn-knowledge.csv by the same line.
     """
     settings = result.problem.settings
-    names = [str(name) for name in files or _file_names(result.data)]
+    names = [str(name) for name in files or result.data.file_names]
     words = ["mixbn", "fit", *(f"./{name}" if name.startswith("-") else name for name in names)]
     words += [*_flags(result.data.reading), *_flags(settings), "--out", "results"]
     if not settings.knowledge:
@@ -49,13 +46,6 @@ def command(result: Result, files: Sequence[str | os.PathLike[str]] = ()) -> str
     rows = map(_csv_line, [("from", "to", "lag", "belief"), *settings.knowledge])
     writing = shlex.join(["printf", r"%s\n", *rows])
     return f"{writing} > {_KNOWLEDGE_FILE} && {shlex.join(words)}"
-
-
-def _file_names(data: Diary) -> list[str]:
-    """A saved diary remembers only its first file, and a DataFrame has none."""
-    names = data._files or ["data.csv" if data.name == "data" else data.name]
-    # Without folders, as reports are passed on and a path may name a person.
-    return [base_name(name) for name in names]
 
 
 def _flags(options: Options) -> Iterator[str]:
@@ -106,9 +96,9 @@ def _data(result: Result) -> Iterator[str]:
         yield "Gaps were filled with moving averages, which inflates lagged links."
     else:
         yield "Missing answers were not imputed."
-    if was_centred(seen):
+    if seen.centred:
         yield "Each person or study period was centred on its own mean."
-    yield _DRIFT[lines_removed(seen, settings)]
+    yield _DRIFT[seen.lines_removed]
     if settings.trend == "auto":
         yield "That was decided by a test for drift."
     if settings.time_of_day:

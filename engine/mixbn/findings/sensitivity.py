@@ -8,7 +8,6 @@ from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.findings.draws import sampled_graphs
 from mixbn.findings.links import KEY, keyed, links
-from mixbn.findings.preparation import lines_removed
 from mixbn.findings.reruns import Progress, part_of, report, rerun, rerun_settings
 from mixbn.model.settings import Settings
 from mixbn.run.api import check
@@ -82,7 +81,7 @@ def _variants(result: Result) -> dict[str, dict[str, Any]]:
         }
     scale = settings.bge_scale * (_SCALE_FACTOR if settings.bge_scale <= 1 else 1 / _SCALE_FACTOR)
     variants["Another prior on weights"] = {"bge_scale": scale}
-    if lines_removed(result.observations, settings) != "none":
+    if result.observations.lines_removed != "none":
         variants["Drift left in"] = {"trend": "none"}
     else:
         variants["Drift removed"] = {"trend": "linear"}
