@@ -80,6 +80,7 @@ class Page:
             theme_config=_THEME,
             sx=_PAGE_STYLE,
         )
+        _detach_from_global_state(self.template)
         self.template.param.watch(self._follow_theme, "dark_theme")
         self.refresh()
 
@@ -113,3 +114,10 @@ class Page:
         with pn.io.hold():
             for tab in self._tabs.values():
                 tab.set_dark(event.new)
+
+
+def _detach_from_global_state(template: MaterialPage) -> None:
+    """Before 0.18 a Material page follows Panel's busy flag, which then keeps it alive for good."""
+    for watcher in list(pn.state.param.watchers.get("busy", {}).get("value", [])):
+        if getattr(getattr(watcher.fn, "__self__", None), "self", None) is template:
+            pn.state.param.unwatch(watcher)

@@ -4,7 +4,7 @@ import threading
 import webbrowser
 from collections.abc import Callable
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import WeakMethod, WeakValueDictionary
 
 import panel as pn
 from tornado.httputil import HTTPHeaders
@@ -72,7 +72,9 @@ def _open_page(registry: Registry, shown: WeakValueDictionary[str, Any]) -> Any:
             return
         shown[key] = document.session_context
         location.update_query(workspace=key)
-        document.add_periodic_callback(page.refresh, FRAME_MILLISECONDS)
+        # Panel keeps some documents after their session ends, and they must not keep the data.
+        refresh = WeakMethod(page.refresh)
+        document.add_periodic_callback(lambda: (own := refresh()) and own(), FRAME_MILLISECONDS)
 
     pn.state.onload(attach)
     return page.template

@@ -83,7 +83,7 @@ class Tab:
 
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=re.compile(f"^{label}")).click()
-        self.page.locator("li").get_by_text(option, exact=True).click()
+        self.page.locator("li.MuiButtonBase-root").get_by_text(option, exact=True).click()
 
     def field(self, label):
         return self.page.get_by_role("textbox", name=re.compile(f"^{label}")).first

@@ -73,6 +73,7 @@ def test_changed_settings_mark_the_results_until_the_next_start(tab):
     tab.click("Start")
     tab.says("Converged")
     tab.open("Network")
+    tab.open("Downloads")
     edges = pd.read_csv(tab.download("Edge table"))
     assert len(edges) == 90
     assert set(edges["lag"]) == {1}
@@ -126,6 +127,7 @@ def test_names_stay_text(tab, tmp_path):
             break
     assert sentence.count()
     tab.open("Network")
+    tab.open("Links")
     expect(tab.page.get_by_role("cell", name=names[0]).first).to_be_visible()
     assert tab.page.locator("img[src=x]").count() == 0
 
@@ -134,6 +136,7 @@ def test_a_saved_analysis_opens_and_runs_longer(tab, open_tab, url, tmp_path):
     tab.click("Start")
     tab.says("Converged")
     tab.open("Network")
+    tab.open("Downloads")
     saved = tmp_path / "patient.mixbn"
     saved.write_bytes(Path(tab.download("Save analysis")).read_bytes())
     other = open_tab(url)

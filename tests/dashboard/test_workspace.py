@@ -1,12 +1,16 @@
+import gc
 import threading
+import weakref
 
 import numpy as np
 import pytest
 
 import mixbn
 from mixbn_dashboard import beliefs, registry
+from mixbn_dashboard.page import Page
 from mixbn_dashboard.workspace import Workspace
-from tests.helpers import small_series
+from mixbn_dashboard.workspace.history import MOST_RUNS
+from tests.helpers import small_series, wait_until
 
 
 @pytest.fixture
@@ -126,3 +130,67 @@ def test_the_registry_pauses_then_forgets_what_no_page_shows():
     known.tidy()
     assert used.result.status is mixbn.Status.STOPPED
     assert known.find(key)[1] is not used
+
+
+def fitted(workspace, **changes):
+    workspace.change_settings(**changes)
+    workspace.start()
+    workspace.run.wait()
+    return workspace.settled
+
+
+def test_an_abandoned_workspace_is_freed_with_its_data_and_run():
+    known = registry.Registry()
+    workspaces = [known.find("")[1] for _ in range(2)]
+    for workspace, action in zip(workspaces, ("cancel", "start"), strict=True):
+        do(workspace, getattr(workspace, action))
+        Page(workspace)
+        workspace.last_seen -= registry.FORGET_AFTER_SECONDS
+    held = [weakref.ref(each) for each in (workspaces[0].data, workspace.result.problem)]
+    del workspace, workspaces
+    known.tidy()
+    wait_until(lambda: gc.collect() >= 0 and not any(each() for each in held))
+
+
+def test_names_and_places_outlast_a_run_and_a_saved_file(workspace):
+    fitted(workspace)
+    findings = workspace.findings
+    findings.arrange()
+    findings.place({"d": (0.25, -0.5)})
+    findings.rename("d", "Dread")
+    assert "share the name" in do(workspace, findings.rename, "a", "Dread")
+    before = workspace.settled.presentation
+    workspace.change_reading(items=list("abc"))
+    assert fitted(workspace, mode="dynamic").presentation.labels == {}
+    workspace.change_reading(items=list("abcd"))
+    saved = fitted(workspace).to_bytes()
+    findings.arrange(afresh=True)
+    assert workspace.settled.presentation.positions["d"] != (0.25, -0.5)
+    workspace.open({"saved.mixbn": saved})
+    assert workspace.settled.presentation == before
+    assert (before.positions["d"], before.labels) == ((0.25, -0.5), {"d": "Dread"})
+
+
+def test_earlier_runs_are_few_and_let_go_of_their_samplers(workspace):
+    problem = weakref.ref(fitted(workspace, mode="dynamic", seed=0).problem)
+    edges = fitted(workspace, seed=1).edges
+    wait_until(lambda: gc.collect() >= 0 and not problem())
+    for seed in range(2, MOST_RUNS + 2):
+        fitted(workspace, seed=seed)
+    assert [run.number for run in workspace.history.runs] == list(range(MOST_RUNS + 1, 1, -1))
+    assert workspace.history.runs[-1].load().edges.equals(edges)
+
+
+def test_a_check_blocks_no_action_and_ends_with_its_run(workspace):
+    def endless(result, progress):
+        wait_until(lambda: progress(0.5))
+
+    fitted(workspace)
+    first = workspace.findings.begin(endless)
+    wait_until(lambda: first.share == 0.5)
+    first.cancel()
+    assert workspace.findings.begin(endless) is first
+    second = workspace.findings.begin(endless, again=True)
+    assert second.running
+    assert do(workspace, workspace.start) == ""
+    assert [(job.wait(), job.failure) for job in (first, second)] == [(None, "")] * 2

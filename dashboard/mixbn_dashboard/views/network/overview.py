@@ -45,7 +45,6 @@ class Overview(Part):
             margin=(0, 10),
             stylesheets=[".MuiFormLabel-root {font-size: 12.5px !important}"],
         )
-        self._threshold.param.watch(self._set_threshold, "value_throttled")
         self._name = pmui.TextInput(
             label="Name shown", size="small", sizing_mode="stretch_width", margin=(10, 0, 4, 0)
         )
@@ -74,6 +73,7 @@ class Overview(Part):
         if self.changed("first", True):
             self._lags.visible = len(pictures.lags(result)) > 1
             self._threshold.value = round(100 * result.presentation.threshold)
+            self._threshold.param.watch(self._set_threshold, "value")
             if len(result.presentation.positions) < len(result.items):
                 self.workspace.submit(findings.arrange)
         chosen = self._network.chosen

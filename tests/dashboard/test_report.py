@@ -1,0 +1,130 @@
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import mixbn
+from mixbn_dashboard import pictures
+from mixbn_dashboard.cli import main
+from mixbn_dashboard.figures.files import to_file
+from mixbn_dashboard.figures.network import Drawing, Link
+from mixbn_dashboard.figures.scene import Area, Box, Group, Label
+from mixbn_dashboard.markup import comma_separated
+from mixbn_dashboard.report import figures, report_html
+from tests.helpers import small_series
+
+NAMES = ["<img src=x onerror=alert(1)>", "=1+1", "cost_$_in_$", "{{ 7*7 }} $\\frac$"]
+
+
+class Parsed(HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), set(), ""
+        self.feed(markup)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes |= {name for name, _ in attributes}
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.fixture(scope="module")
+def diary():
+    table = small_series(4, rows=200).set_axis(NAMES, axis=1)
+    table.insert(0, "id", np.repeat(["Ada Private", "Bo Private"], 100))
+    return mixbn.read({"Private.csv": table.to_csv(index=False).encode()})
+
+
+@pytest.fixture(scope="module")
+def result(diary):
+    return mixbn.fit(diary, seed=1)
+
+
+@pytest.mark.parametrize("mode", mixbn.MODES)
+def test_the_report_holds_the_findings_as_text_and_names_no_one(diary, mode):
+    result = mixbn.fit(diary, mode=mode, seed=1)
+    markup = report_html(result)
+    report = Parsed(markup)
+    for text in (*NAMES, *mixbn.sentences(result), mixbn.methods(result), "rows read"):
+        assert text in report.text
+    assert mixbn.sufficiency(result).headline in report.text
+    assert markup.count("<svg") == len(figures(result)) == (8 if mode == "mixed" else 6)
+    assert not report.tags & {"script", "img", "link", "iframe"}
+    assert not report.attributes & {"src", "href", "onerror"}
+    assert not re.search("Private|not converged|caus|url\\(", markup)
+
+
+def test_the_first_page_says_when_the_chains_had_not_converged(diary):
+    unfinished = mixbn.fit(diary, iterations=30), mixbn.start(diary).stop()
+    for result in unfinished:
+        assert "had not converged" in report_html(result).split("</section>")[0]
+
+
+def test_figures_become_files_on_any_thread_with_names_as_text(result):
+    scene = figures(result)["weight-lag-1"]()
+    with ThreadPoolExecutor(4) as pool:
+        png, again, pdf, svg = pool.map(to_file, [scene] * 4, ["png", "png", "pdf", "svg"])
+    assert png.startswith(b"\x89PNG")
+    assert png == again
+    assert pdf.startswith(b"%PDF")
+    assert set(NAMES[1:]) <= set(ElementTree.fromstring(svg).itertext())
+
+
+def test_a_heatmap_has_from_in_its_rows_and_signed_weights(result):
+    scene = pictures.heatmap(result, 1, weights=True)
+    cells = [part for part in scene.parts if isinstance(part, Group)]
+    [(box, number)] = [c.shapes for c in cells if c.tip.startswith(f"{NAMES[3]} predicts =1+1")]
+    expected = result.matrix("weight", lag=1).loc[NAMES[3], "=1+1"]
+    assert float(number.text.replace("−", "-")) == pytest.approx(expected, abs=0.011)
+    row, column = (
+        next(p for p in scene.parts if isinstance(p, Label) and (p.text, p.angle > 0) == wanted)
+        for wanted in ((NAMES[3], False), ("=1+1", True))
+    )
+    assert (column.x, row.y) == pytest.approx((box.x + box.width / 2, box.y + box.height / 2))
+
+
+def test_the_drawing_follows_the_threshold_and_the_supported_directions(result):
+    links = mixbn.links(result)
+    for threshold in (0.02, 0.9):
+        scene = pictures.network(result.presented(threshold=threshold))
+        drawn = links[links["probability"] >= threshold]
+        assert len({p.edge for p in scene.parts if getattr(p, "edge", None)}) == len(drawn)
+        assert sum(isinstance(s, Area) for s in scene.shapes()) == drawn["directed"].sum()
+
+
+@pytest.mark.parametrize("there", [(1, 0.5), (0.5, 1), (0.9, 0.1), (0.5, 0.5)])
+def test_an_arrowhead_lies_over_the_nodes_and_ends_beside_its_target(there):
+    links = [Link(0, 1, 1, -0.8, True, True, ""), Link(1, 1, 1, 0.5, True, True, "")]
+    scene = Drawing(["a", "a rather long name"]).scene(np.array([(0.5, 0.5), there]), links)
+    shapes = list(scene.shapes())
+    heads = [at for at, shape in enumerate(shapes) if isinstance(shape, Area)]
+    at, box = [(at, s) for at, s in enumerate(shapes) if isinstance(s, Box) and s.height > 20][-1]
+    assert len(heads) == 2
+    assert min(heads) > at
+    for head in heads:
+        offset = abs(shapes[head].points[0] - (box.x + box.width / 2, box.y + box.height / 2))
+        gap = max(offset - (box.width / 2, box.height / 2))
+        assert 0 < gap < 8 or there == (0.5, 0.5)
+        assert np.isfinite(shapes[head].points).all()
+
+
+def test_fit_writes_the_report_without_the_page_s_libraries(tmp_path):
+    small_series(3).to_csv(tmp_path / "in.csv", index=False)
+    arguments = ["fit", str(tmp_path / "in.csv"), "--out", str(tmp_path)]
+    assert main([*arguments, "--no-report"]) == 0
+    assert not (tmp_path / "report.html").exists()
+    program = "import sys, mixbn_dashboard.cli as c; c.main(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program, *arguments], text=True)
+    assert not {"panel", "bokeh", "holoviews", "matplotlib"} & set(loaded.split())
+    assert "network of 3 items" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_listed_name_may_have_a_comma():
+    assert comma_separated(' a b ,, "c, ""d""",e"f ') == ["a b", 'c, "d"', 'e"f']
