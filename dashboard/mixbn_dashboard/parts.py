@@ -1,7 +1,7 @@
 """Pieces that the views share."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any
 
 import panel as pn
@@ -22,6 +22,8 @@ class View(pn.viewable.Viewer):
     """Draws a workspace. The page calls `refresh` several times a second while it is visible."""
 
     layout: Any
+    patience = 0.0
+    """Seconds to wait for newly `computed` work, so that quick work needs no further frame."""
 
     def __init__(self, workspace: Workspace) -> None:
         pn.viewable.Viewer.__init__(self)
@@ -52,6 +54,7 @@ class View(pn.viewable.Viewer):
             if earlier := self._awaited.get(part):
                 earlier.cancel()
             self._awaited[part] = self.workspace.compute(work, *sources)
+            wait([self._awaited[part]], self.patience)
         if part not in self._awaited or not self._awaited[part].done():
             return None
         future = self._awaited.pop(part)

@@ -139,6 +139,7 @@ def _arrow(path: Floats, width: float) -> tuple[Floats, Floats]:
     shaft = path[: far[-1] + 1] if len(far) else path[:1]
     back = (shaft[-1] - tip) * length / max(np.hypot(*(shaft[-1] - tip)), 1e-9)
     side = 0.5 * back[::-1] * (1, -1)
+    shaft = np.vstack([shaft, tip + 0.95 * back])
     return shaft, np.array([tip, tip + back + side, tip + back - side])
 
 

@@ -51,7 +51,8 @@ class Findings:
 
     def arrange(self, afresh: bool = False) -> None:
         """Give every item a place, which it then keeps from one run to the next."""
-        if shown := self._shown:
+        shown = self._shown
+        if shown and (afresh or len(shown.presentation.positions) < len(shown.items)):
             self.place(pictures.positions(shown.presented(positions={}) if afresh else shown))
 
     def begin(self, check: Callable[..., Any], again: bool = False) -> Job | None:

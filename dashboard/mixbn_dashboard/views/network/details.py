@@ -18,6 +18,7 @@ class Heatmaps(Part):
         self._cluster = pmui.Switch(
             label="Cluster linked items", size="small", margin=(0, 10), align="center"
         )
+        self.follow(self._measure, self._cluster)
         title = heading("Heatmaps", "rows are from, and columns are to")
         self.layout = wide_card(wide_row(title, self._cluster, self._measure), self._maps)
 
@@ -39,6 +40,7 @@ class Links(Part):
         super().__init__(workspace)
         self._table = self.canvas()
         self._evidence = toggle(options=["Likeliest", "Present", "Undecided", "Absent"])
+        self.follow(self._evidence)
         title = heading("Links", "the edge table under Downloads has every one")
         self.layout = wide_card(wide_row(title, self._evidence), self._table)
 

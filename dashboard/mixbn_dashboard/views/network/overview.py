@@ -49,6 +49,9 @@ class Overview(Part):
             label="Name shown", size="small", sizing_mode="stretch_width", margin=(10, 0, 4, 0)
         )
         self._name.param.watch(self._rename, "value")
+        self.follow(self._lags)
+        self.follow(self._network, name="chosen")
+        findings.arrange()
         self._item: str | None = None
         arrange = self.button(
             "Rearrange", partial(findings.arrange, True), variant="text", sx={"color": PRIMARY}
@@ -69,13 +72,10 @@ class Overview(Part):
         )
 
     def present(self, result: mixbn.Result) -> None:
-        findings = self.workspace.findings
         if self.changed("first", True):
             self._lags.visible = len(pictures.lags(result)) > 1
             self._threshold.value = round(100 * result.presentation.threshold)
             self._threshold.param.watch(self._set_threshold, "value")
-            if len(result.presentation.positions) < len(result.items):
-                self.workspace.submit(findings.arrange)
         chosen = self._network.chosen
         if not self.workspace.working and self.changed("name", chosen, self.workspace.finished):
             self._offer_name(result, chosen)
@@ -83,9 +83,10 @@ class Overview(Part):
         self.draw(self._network, self._drawing, result, self._lags.value)
         self.draw(self._details, self._describe, result, chosen)
         # The drawing comes first, as the two would share the processor.
-        if self._network.markup:
-            findings.begin(mixbn.sufficiency)
-        if self._network.markup and self.changed("enough", self.state_of("sufficiency")):
+        if not self._network.markup:
+            return
+        self.workspace.findings.begin(mixbn.sufficiency)
+        if self.changed("enough", self.state_of("sufficiency")):
             self._enough.markup = self.check("sufficiency", "Find out", checks.verdict)
 
     def _drawing(self, result: mixbn.Result, lags: str) -> str:

@@ -27,6 +27,8 @@ _PROGRESS = (
 class Part(View):
     """Shows a settled result. A figure is downloaded as it was last drawn."""
 
+    patience = 0.15
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._scenes: dict[str, Scene] = {}
@@ -37,6 +39,11 @@ class Part(View):
 
     def present(self, result: mixbn.Result) -> None:
         raise NotImplementedError
+
+    def follow(self, *controls: Any, name: str = "value") -> None:
+        """Answer these controls at once, not at the next frame."""
+        for control in controls:
+            control.param.watch(lambda _: self.refresh(), name)
 
     def canvas(self, **handlers: Callable[..., Any]) -> Canvas:
         return Canvas(on_key=self._pressed, make_file=self.make_file, **handlers)

@@ -78,7 +78,7 @@ class NetworkTab(Part):
             self._body.append(self._parts[name].layout)
         for other, part in self._parts.items():
             part.layout.visible = other == name
-        self._parts[name].present(result)
+        self._parts[name].refresh()
 
     def _choose(self, event: Any) -> None:
         self.workspace.part = event.new
