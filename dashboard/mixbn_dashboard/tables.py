@@ -17,9 +17,7 @@ ABOUT_WEIGHTS = (
     "Blue: more goes with more. Red: more goes with less. Each weight is multiplied by the "
     "probability of its link, so a doubtful link looks faint."
 )
-ABOUT_CELLS = (
-    "A same-time link fills both of its cells. Self-loops lie on the next prompt's diagonal."
-)
+ABOUT_CELLS = "A same-time link fills both of its cells. Any self-loops lie on the lagged diagonal."
 ABOUT_LINKS = (
     "A weight is the change in one item, in standard deviations, that goes with one standard "
     "deviation more of the other, if the link exists. A dash marks an unknown direction."

@@ -67,7 +67,6 @@ class Overview(Part):
                 wide_card(heading("Are the data enough?"), self._enough),
                 wide_card(heading("Details"), self._name, self._details),
                 width=370,
-                styles={"position": "sticky", "top": "0"},
             ),
         )
 
