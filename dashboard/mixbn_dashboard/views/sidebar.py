@@ -70,12 +70,12 @@ class Sidebar(View):
             self._show_choices()
         result = workspace.result
         status = result.status if result else None
-        if self.changed("buttons", status, workspace.finished):
-            start, pause, stop, longer = self._buttons.values()
-            start.disabled = bool(status and status.busy and not workspace.is_outdated)
-            pause.disabled = stop.disabled = not status or status.over
-            pause.label = "Resume" if status is mixbn.Status.PAUSED else "Pause"
-            longer.disabled = not (status and status.over)
+        # Set on every frame: after a quick run, a busy browser can send an earlier state back.
+        start, pause, stop, longer = self._buttons.values()
+        start.disabled = bool(status and status.busy and not workspace.is_outdated)
+        pause.disabled = stop.disabled = not status or status.over
+        pause.label = "Resume" if status is mixbn.Status.PAUSED else "Pause"
+        longer.disabled = not (status and status.over)
 
     def _make_buttons(self) -> dict[str, Any]:
         small = {"variant": "outlined", "size": "small", "sx": {"whiteSpace": "nowrap"}}

@@ -77,7 +77,7 @@ def _mixtures(target: Target, graphs: Bools, cell_of: Ints) -> Weights:
     weights = np.full((3, target.allowed.size), np.nan)
     if graphs.any(axis=0).ravel()[cell_of >= 0].any():
         every = _coefficients(target, graphs)
-        parts = _Coefficients(*(field[cell_of[every.edge] >= 0] for field in every))
+        parts = _Coefficients._make(field[cell_of[every.edge] >= 0] for field in every)
         edges, member = np.unique(cell_of[parts.edge], return_inverse=True)
         share = parts.graphs / np.bincount(member, parts.graphs)[member]
         weights[0, edges] = np.bincount(member, share * parts.location)

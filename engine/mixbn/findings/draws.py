@@ -42,7 +42,7 @@ def by_lag(coefficients: Floats) -> tuple[Floats, Floats]:
 def carried(coefficients: Floats) -> tuple[Floats, Floats]:
     """How a change spreads within a prompt, and how one prompt's values reach the next."""
     same_time, lagged = by_lag(coefficients)
-    return np.linalg.inv(np.eye(same_time.shape[1]) - same_time), lagged
+    return np.asarray(np.linalg.inv(np.eye(same_time.shape[1]) - same_time), np.float64), lagged
 
 
 def summarised(draws: Floats) -> dict[str, Floats]:
