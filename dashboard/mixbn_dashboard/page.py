@@ -26,6 +26,8 @@ TABS: dict[str, type[View]] = {
     "Network": NetworkTab,
     "Accuracy": AccuracyTab,
 }
+_QUIET_FRAMES = 2
+_MOST_ITEMS_AHEAD = 60
 _LOGO = mixbn_assets.FOLDER / "logo.svg"
 _COMMON_THEME: dict[str, Any] = {
     "shape": {"borderRadius": 8},
@@ -52,7 +54,7 @@ class Page:
         self._workspace = workspace
         self._fixed = [Sidebar(workspace), StatusStrip(workspace)]
         self._tabs: dict[str, View] = {}
-        self._open = workspace.tab
+        self._open, self._quiet_frames = workspace.tab, 0
         self._body = pn.Column(sizing_mode="stretch_both", styles={"overflow-y": "auto"})
         self._menu = pmui.TabMenu(
             items=list(TABS),
@@ -89,6 +91,15 @@ class Page:
         with pn.io.hold():
             for view in (*self._fixed, self._visible_tab()):
                 view.refresh()
+            self._draw_findings_ahead()
+
+    def _draw_findings_ahead(self) -> None:
+        """Users open Network next, so it is drawn unseen once the run's last frame is out."""
+        result = self._workspace.result
+        is_over = result and result.status.over and len(result.items) <= _MOST_ITEMS_AHEAD
+        self._quiet_frames = self._quiet_frames + 1 if is_over else 0
+        if self._quiet_frames > _QUIET_FRAMES and self._open != "Network":
+            self._tab("Network").refresh()
 
     def _visible_tab(self) -> View:
         """Tabs are built when first opened, and only the open one is kept up to date."""
@@ -96,13 +107,18 @@ class Page:
         if name != self._open:
             self._open = name
             self._menu.active = list(TABS).index(name)
+        shown = self._tab(name)
+        for tab in self._tabs.values():
+            tab.layout.visible = tab is shown
+        return shown
+
+    def _tab(self, name: str) -> View:
         if name not in self._tabs:
             self._tabs[name] = tab = TABS[name](self._workspace)
             tab.set_dark(self.template.dark_theme)
             tab.refresh()
+            tab.layout.visible = name == self._open
             self._body.append(tab.layout)
-        for other, tab in self._tabs.items():
-            tab.layout.visible = other == name
         return self._tabs[name]
 
     def _choose_tab(self, event: Any) -> None:

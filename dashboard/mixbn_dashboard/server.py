@@ -1,5 +1,6 @@
 """Serves the page on this computer alone."""
 
+import asyncio
 import threading
 import webbrowser
 from collections.abc import Callable
@@ -10,6 +11,7 @@ import panel as pn
 from tornado.httputil import HTTPHeaders
 from tornado.ioloop import PeriodicCallback
 from tornado.web import OutputTransform
+from tornado.websocket import WebSocketClosedError
 
 import mixbn
 from mixbn_dashboard.page import Page
@@ -47,6 +49,7 @@ def serve(port: int, open_browser: bool, fill: Callable[[Workspace], None]) -> N
         start=False,
         transforms=[_PrivacyHeaders],
     )
+    server.io_loop.asyncio_loop.set_exception_handler(_report_unless_tab_closed)
     server.start()
     PeriodicCallback(registry.tidy, 60_000).start()
     threading.Thread(target=mixbn.compile_kernels, name="mixbn-compile", daemon=True).start()
@@ -55,6 +58,12 @@ def serve(port: int, open_browser: bool, fill: Callable[[Workspace], None]) -> N
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     server.io_loop.start()
+
+
+def _report_unless_tab_closed(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A tab that closes while a frame is on its way is no fault."""
+    if not isinstance(context.get("exception"), WebSocketClosedError):
+        loop.default_exception_handler(context)
 
 
 def _open_page(registry: Registry, shown: WeakValueDictionary[str, Any]) -> Any:

@@ -20,6 +20,7 @@ _WATCH = """(wanted) => {
         look()
     }, {once: true, capture: true}))
 }"""
+_READING_MILLISECONDS = 1000
 _NETWORK = 'svg[aria-label="The network"]'
 
 
@@ -44,6 +45,7 @@ def one_visit(window, url):
     tab.sees("38 items")
     tab.click("Start")
     tab.says("Converged")
+    tab.page.wait_for_timeout(_READING_MILLISECONDS)
     for name, control, answer in changes(tab):
         tab.page.wait_for_timeout(500)
         tab.page.evaluate(_WATCH, answer)

@@ -58,7 +58,7 @@ def _flags(options: Options) -> Iterator[str]:
         elif name == "knowledge":
             yield from (f"--{flag}", _KNOWLEDGE_FILE)
         else:
-            text = ",".join(value) if isinstance(value, list) else str(value)
+            text = _csv_line(value) if isinstance(value, list) else str(value)
             yield from [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
 
 
