@@ -30,7 +30,7 @@ class Registry:
             unseen = time.monotonic() - workspace.last_seen
             if unseen < PAUSE_AFTER_SECONDS:
                 continue
-            if unseen > FORGET_AFTER_SECONDS or not workspace.submitted:
+            if unseen > FORGET_AFTER_SECONDS or not (workspace.submitted or workspace.run):
                 self._workspaces.pop(key).close()
             elif workspace.run:
                 workspace.run.pause()

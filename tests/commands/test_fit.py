@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import mixbn
+from mixbn.samplers.auto import AutoSampler
 from mixbn_assets.examples import EXAMPLES
 from mixbn_dashboard.cli import main
 from tests.helpers import small_series, wait_until
@@ -38,6 +39,19 @@ def test_fit_writes_what_the_api_gives(tmp_path, capsys):
 def test_an_unconverged_fit_writes_results_and_exits_3(tmp_path):
     assert main(["fit", PATIENT, "--out", str(tmp_path), "--iterations", "30"]) == 3
     assert json.loads((tmp_path / "summary.json").read_text())["converged"] is False
+
+
+def test_earlier_results_are_neither_spoiled_nor_left_beside_new_ones(tmp_path, monkeypatch):
+    def failing(*_):
+        raise MemoryError
+
+    (tmp_path / "report.html").write_text("earlier")
+    with monkeypatch.context() as patch:
+        patch.setattr(AutoSampler, "advance", failing)
+        assert main(["fit", PATIENT, "--out", str(tmp_path)]) == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["report.html"]
+    assert main(["fit", PATIENT, "--out", str(tmp_path), "--no-report"]) == 0
+    assert not (tmp_path / "report.html").exists()
 
 
 def test_names_cannot_become_formulas(tmp_path):

@@ -169,6 +169,9 @@ def test_names_and_places_outlast_a_run_and_a_saved_file(workspace):
     workspace.open({"saved.mixbn": saved})
     assert workspace.settled.presentation == before
     assert (before.positions["d"], before.labels) == ((0.25, -0.5), {"d": "Dread"})
+    workspace.use_data(workspace.data)
+    for_the_next_patient = fitted(workspace).presentation
+    assert (for_the_next_patient.labels, for_the_next_patient.positions) == ({}, before.positions)
 
 
 def test_earlier_runs_are_few_and_let_go_of_their_samplers(workspace):

@@ -1,3 +1,6 @@
+import multiprocessing
+import os
+import sys
 import threading
 import time
 
@@ -156,3 +159,22 @@ def test_a_binding_fan_in_is_named(data):
 def test_bad_settings_are_named_before_the_run(data, settings, cause):
     with pytest.raises(mixbn.InputError, match=cause):
         mixbn.start(data, **settings)
+
+
+def test_thinning_keeps_the_scouts_and_a_short_warm_up_is_named(data):
+    thinned = mixbn.fit(data, thinning=10, seed=1)
+    assert len(thinned.chains[0].state["sightings"]) > 1
+    assert not any("warm-up" in note for note in thinned.notes)
+    assert any("agree by luck" in note for note in mixbn.fit(data, burn_in=5, seed=1).notes)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not fork by default")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_can_fit(data):
+    draws = mixbn.fit(data, seed=1).draws
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: os._exit(mixbn.fit(data, seed=1).draws != draws), daemon=True
+    )
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0

@@ -72,6 +72,11 @@ def test_a_cut_off_file_is_named(patient, share):
         mixbn.load({"a.mixbn": content[: int(share * len(content))]})
 
 
+def test_a_saved_analysis_is_opened_alone(patient):
+    with pytest.raises(mixbn.InputError, match="one saved analysis at a time"):
+        mixbn.load({"a.mixbn": patient.to_bytes(), "edges.csv": b""})
+
+
 def test_a_newer_format_asks_for_an_upgrade():
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:

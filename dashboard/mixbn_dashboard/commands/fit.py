@@ -8,7 +8,7 @@ from pathlib import Path
 import mixbn
 from mixbn_dashboard.commands.arguments import add_options, given
 
-NOT_CONVERGED = 3
+NOTHING_SAMPLED, NOT_CONVERGED = 1, 3
 _POLL_SECONDS = 0.2
 
 
@@ -37,11 +37,20 @@ def run(arguments: argparse.Namespace) -> int:
         print("Interrupted: keeping the draws so far.", file=sys.stderr)
     finally:
         result = sampling.stop()
+    if not result.steps:
+        print(
+            f"mixbn: {result.failure or 'Nothing was sampled.'} No file was written.",
+            file=sys.stderr,
+        )
+        return NOTHING_SAMPLED
+    report = arguments.out / "report.html"
+    # An earlier report in this folder would pass for that of the new results.
+    report.unlink(missing_ok=True)
     result.write(arguments.out, time.perf_counter() - started)
     if not arguments.no_report:
         from mixbn_dashboard.report import report_html
 
-        (arguments.out / "report.html").write_text(report_html(result), encoding="utf-8")
+        report.write_text(report_html(result), encoding="utf-8")
     for note in result.notes:
         print(note)
     print(". ".join(result.explanation))

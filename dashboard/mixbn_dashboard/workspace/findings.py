@@ -27,9 +27,11 @@ class Findings:
         result = result if result and result.draws and not result.status.busy else None
         with self._lock:
             if result is not self._source:
-                for job in self.jobs.values():
-                    job.cancel()
-                self.jobs, self._source = {}, result
+                if not (result and self._source and result.chains is self._source.chains):
+                    for job in self.jobs.values():
+                        job.cancel()
+                    self.jobs = {}
+                self._source = result
                 self._shown = result and _presented(result, self._wishes)
             return self._shown
 
@@ -37,6 +39,9 @@ class Findings:
         with self._lock:
             self._wishes = presentation
             self._shown = self._shown and _presented(self._shown, presentation)
+
+    def forget_names(self) -> None:
+        self.adopt(replace(self._wishes, labels={}))
 
     def set_threshold(self, threshold: float) -> None:
         self.adopt(replace(self._wishes, threshold=threshold))

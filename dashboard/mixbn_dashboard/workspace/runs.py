@@ -89,4 +89,7 @@ class Workspace(Inputs):
         self.history.make_way(self.settled)
         self.run, self.exact_run, self._started_with = run, None, self.settings
         self.findings.follow(None)
+        if self._file_of_run != self.files_opened:
+            # One patient's own words for an item must not reach the next patient's report.
+            self.findings.forget_names()
         self._file_of_run = self.files_opened

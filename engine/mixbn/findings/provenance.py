@@ -76,8 +76,10 @@ def methods(result: Result) -> str:
 
 def _data(result: Result) -> Iterator[str]:
     settings, seen, data = result.problem.settings, result.observations, result.data
+    filled = settings.missing == "moving-average"
+    whole = "complete or filled-in" if filled else "complete"
     unit = (
-        "pairs of consecutive complete prompts" if MODES[settings.mode].lagged else "complete rows"
+        f"pairs of consecutive {whole} prompts" if MODES[settings.mode].lagged else f"{whole} rows"
     )
     people = len(data.compliance)
     who = f" from {people:,} people" if people > 1 else ""
@@ -87,12 +89,12 @@ def _data(result: Result) -> Iterator[str]:
     )
     if MODES[settings.mode].lagged:
         yield (
-            "No pair spans two people or a missed prompt."
+            f"No pair spans two people{'' if filled else ' or a missed prompt'}."
             if data.roles.has_clock
             else ("The order of the rows was taken as the clock.")
         )
     yield _TRANSFORMS.get(settings.transform, "")
-    if settings.missing == "moving-average":
+    if filled:
         yield "Gaps were filled with moving averages, which inflates lagged links."
     else:
         yield "Missing answers were not imputed."

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from mixbn.errors import InputError
 from mixbn.run import saving, wording
 from mixbn.run.posterior import Posterior
 from mixbn.run.presentation import Presentation
@@ -94,6 +95,8 @@ def load(source: str | os.PathLike[str] | Mapping[str, bytes]) -> Result:
     """Open a saved analysis from its path, or from {file name: content}."""
     if not isinstance(source, Mapping):
         source = {Path(source).name: Path(source).read_bytes()}
+    if len(source) != 1:
+        raise InputError("Open one saved analysis at a time, with no other file beside it.")
     [(name, content)] = source.items()
     posterior, presentation = saving.unpack(name, content)
     return Result(**vars(posterior), presentation=presentation)

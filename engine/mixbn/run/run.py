@@ -106,7 +106,7 @@ class Run:
     def _halt(self, status: Status, failure: str | None = None) -> None:
         with self._changed:
             latest = self._latest
-            if not latest.status.over:
+            if not latest.status.over and latest.status is not status:
                 verdict = latest.verdict if failure else judge(latest.problem, latest.chains)
                 self._publish(status=status, verdict=verdict, failure=failure)
 
@@ -141,11 +141,11 @@ class Run:
 
     def _round(self, wanted: int) -> int:
         """Play one round, and return how many draws should make the next."""
-        before = self._latest
-        after = play_round(replace(before, status=Status.RUNNING), self._goal, wanted)
+        before, goal = self._latest, self._goal
+        after = play_round(replace(before, status=Status.RUNNING), goal, wanted)
         with self._changed:
             # After a pause or a stop the round is dropped; going on would draw it again.
-            if self._latest.status is Status.RUNNING:
+            if self._latest.status is Status.RUNNING and self._goal is goal:
                 self._latest = after
                 self._changed.notify_all()
         made = after.chains[0].total_draws - before.chains[0].total_draws

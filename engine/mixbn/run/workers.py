@@ -1,6 +1,7 @@
 """The threads that all runs in the process share, one for each core."""
 
 import contextlib
+import functools
 import os
 import queue
 import sys
@@ -25,7 +26,10 @@ def _yield_to_the_page() -> None:
             os.setpriority(os.PRIO_PROCESS, thread, niceness)
 
 
-_POOL = ThreadPoolExecutor(CORES, "mixbn-worker", initializer=_yield_to_the_page)
+@functools.cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process: a forked child would wait for ever on its parent's threads."""
+    return ThreadPoolExecutor(CORES, "mixbn-worker", initializer=_yield_to_the_page)
 
 
 def run_all(
@@ -43,7 +47,8 @@ def run_all(
                 index = waiting.get_nowait()
                 outcomes[index] = work(jobs[index])
 
-    lanes = [_POOL.submit(take_jobs) for _ in range(min(threads or CORES, CORES, len(jobs)))]
+    pool = _pool(os.getpid())
+    lanes = [pool.submit(take_jobs) for _ in range(min(threads or CORES, CORES, len(jobs)))]
     wait(lanes)
     for lane in lanes:
         lane.result()

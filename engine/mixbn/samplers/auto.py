@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from mixbn.compiling import Bools, Floats, Ints
+from mixbn.model.settings import Settings
+from mixbn.model.target import Target
 from mixbn.samplers.base import Restart, Sampler, State
 from mixbn.samplers.ladder import is_frozen, new_ladder, respace
 from mixbn.samplers.scouts import found_rival
@@ -29,11 +31,22 @@ _PATIENCE = 8192
 _FEWEST_LADDER_STEPS = 1200
 _PATIENT_EDGE_STEPS = 1_000_000
 _MOST_LEVELS = 5
+_NO_SCOUTS = (
+    "The warm-up was too short to search for far-apart networks, so the chains may agree by luck."
+)
 
 
 class AutoSampler(Sampler):
     default_burn_in = 100
     default_thinning = 1
+
+    def __init__(self, target: Target, settings: Settings) -> None:
+        # Thinning must not leave the default warm-up with too few draws for the scouts.
+        steps = _FEWEST_SCOUTING_DRAWS * (settings.thinning or 1)
+        self.default_burn_in = max(self.default_burn_in, steps)
+        super().__init__(target, settings)
+        if self.warm_up_draws < _FEWEST_SCOUTING_DRAWS:
+            self.notes = (_NO_SCOUTS,)
 
     def init(self, rng: np.random.Generator) -> State:
         searches = int(np.clip(_SEARCHED_EDGES // self.target.allowed.size, *_SEARCHES))

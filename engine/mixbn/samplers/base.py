@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,8 +31,8 @@ class Sampler(ABC):
     `prepare`.
     """
 
-    default_burn_in: ClassVar[int]
-    default_thinning: ClassVar[int]
+    default_burn_in: int
+    default_thinning: int
     notes: tuple[str, ...] = ()
     """What a reader must know about this sampler's results."""
     fewest_draws = 256
