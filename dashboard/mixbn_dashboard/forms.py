@@ -1,6 +1,7 @@
 """Widgets that follow from the engine's declared options."""
 
 import contextlib
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -15,7 +16,7 @@ class Form:
 
     def __init__(self, declared: Mapping[str, Any], on_edit: Callable[..., None]) -> None:
         self._declared, self._on_edit = declared, on_edit
-        self._showing = False
+        self._showing_thread: int | None = None
         self._choices: dict[str, dict[str, Any]] = {}
         self.widgets: dict[str, Any] = {}
 
@@ -29,7 +30,7 @@ class Form:
     def show(self, values: Mapping[str, Any], options: Mapping[str, Any] | None = None) -> None:
         """`options` has, for some of the lists, each choice under its label."""
         self._choices.update(options or {})
-        self._showing = True
+        self._showing_thread = threading.get_ident()
         try:
             for name, widget in self.widgets.items():
                 changes = {"value": values[name]}
@@ -40,10 +41,11 @@ class Form:
                     changes = {"value": labels[values[name]], "options": list(choices)}
                 widget.param.update(**changes)
         finally:
-            self._showing = False
+            self._showing_thread = None
 
     def _edited(self, name: str, value: Any) -> None:
-        if self._showing:
+        # From Panel 1.12, a real edit can arrive on another thread in the middle of `show`.
+        if self._showing_thread == threading.get_ident():
             return
         if isinstance(self.widgets[name], pmui.TextInput):
             value = _from_text(self._declared[name], value.strip())

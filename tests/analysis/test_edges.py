@@ -1,6 +1,7 @@
 """The columns of the edge table that go beyond the scores."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -60,8 +61,16 @@ def test_prior_link_probabilities_match_enumeration(settings):
 )
 def test_evidence_needs_a_bayes_factor_of_ten(parent, probability, word):
     """With 11 items, a self-loop has prior odds of 1, and another lagged edge 1 to 9."""
-    words = evidence(target_of(small_series(11)), np.full((11, 22), probability))
+    words = evidence(target_of(small_series(11)), np.full((11, 22), probability), 29)
     assert words[0, parent] == word
+
+
+def test_noise_with_more_items_than_rows_has_no_present_links():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 16))).add_prefix("x")
+    result = mixbn.fit(diary_of(noise), trend="none", seed=1)
+    assert (result.edges["p_link"] > 0.6).sum() > 5
+    assert "present" not in set(result.edges["evidence"])
+    assert any("fewer observations than possible parents" in note for note in result.notes)
 
 
 def test_the_table_lists_each_allowed_edge_the_right_way_round():

@@ -11,11 +11,22 @@ STRONG_BAYES_FACTOR = 10
 _EDGE_VISITS = 500_000
 
 
-def evidence(target: Target, links: Floats) -> NDArray[np.str_]:
+def least_present(target: Target, observations: float) -> float:
+    """The probability that a present link must exceed.
+
+    With fewer observations than possible parents, some set of parents fits any item perfectly,
+    and pure noise gives many links a probability above one half.
+    """
+    return 0.99 if observations < len(target.gram) else 0.5
+
+
+def evidence(target: Target, links: Floats, observations: float) -> NDArray[np.str_]:
     prior = prior_links(target)
     # The Bayes factor is support / doubt, left undivided as either may be 0.
     support, doubt = links * (1 - prior), (1 - links) * prior
-    present = (support >= STRONG_BAYES_FACTOR * doubt) & (links > 0.5)
+    present = (support >= STRONG_BAYES_FACTOR * doubt) & (
+        links > least_present(target, observations)
+    )
     absent = (doubt >= STRONG_BAYES_FACTOR * support) & (links < 0.5)
     return np.select([present, absent], ["present", "absent"], "undecided")
 

@@ -6,7 +6,7 @@ import os
 import shlex
 from collections.abc import Iterator, Sequence
 
-from mixbn.analysis.evidence import STRONG_BAYES_FACTOR
+from mixbn.analysis.evidence import STRONG_BAYES_FACTOR, least_present
 from mixbn.data.wording import counted
 from mixbn.findings.links import SUPPORTED_DIRECTION
 from mixbn.model.settings import MODES, Settings
@@ -148,11 +148,12 @@ def _sampling(result: Result) -> Iterator[str]:
         )
     else:
         yield "The chains had not converged, so the results are provisional."
+    least = least_present(result.problem.target, result.observations.effective_count)
     yield (
         f"A link was called present at an inclusion Bayes factor of at least {STRONG_BAYES_FACTOR} "
-        f"and a probability above 0.5, absent at 1/{STRONG_BAYES_FACTOR} or less and a probability "
-        "below 0.5, and otherwise undecided. Weights are standardised coefficients, averaged over "
-        "the sampled graphs that have the link, with 95% credible intervals."
+        f"and a probability above {least:g}, absent at 1/{STRONG_BAYES_FACTOR} or less and a "
+        "probability below 0.5, and otherwise undecided. Weights are standardised coefficients, "
+        "averaged over the sampled graphs that have the link, with 95% credible intervals."
     )
     if MODES[settings.mode].same_time:
         yield (

@@ -130,6 +130,7 @@ class Posterior:
         """One row for each allowed edge, with the columns of edges.csv."""
         target, cells = self.problem.target, self.problem.cells
         links = either_way(self._arrows)
+        words = evidence(target, links, self.observations.effective_count)[cells]
         weights = edge_weights(target, self.graphs)
         errors = self.verdict.errors[cells] if self.verdict else np.full(len(self.pairs), np.nan)
         table = self.pairs.assign(
@@ -138,7 +139,7 @@ class Posterior:
             p_dag=self._arrows[cells],
             mc_error=self._exact_where_lagged(errors, np.zeros_like(links)),
             # Warm-up draws do not come from the posterior, so they are no evidence.
-            evidence=evidence(target, links)[cells] if self.draws else "undecided",
+            evidence=words if self.draws else "undecided",
             weight=weights.mean[cells],
             weight_low=weights.low[cells],
             weight_high=weights.high[cells],

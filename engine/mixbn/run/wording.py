@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mixbn.analysis.evidence import least_present
 from mixbn.run.convergence import MOST_R_HAT, STUCK_GAP, Verdict
 from mixbn.run.posterior import Posterior, Status
 from mixbn.run.workers import CORES
@@ -90,6 +91,11 @@ def _advice(run: Posterior) -> str:
 def notes(run: Posterior) -> list[str]:
     """What else a reader of the results should know."""
     found = [*run.data.notes, *run.observations.notes, *run.problem.sampler.notes]
+    if (least := least_present(run.problem.target, run.observations.effective_count)) > 0.5:
+        found.append(
+            "There are fewer observations than possible parents, so chance alone makes links look "
+            f"probable. Only those above {least:.0%} count as present. Choose fewer items."
+        )
     if limited := _items_at_fan_in(run):
         found.append(
             f"The fan-in of {run.problem.target.fan_in} binds for {', '.join(limited)}: "
