@@ -89,15 +89,19 @@ def test_a_port_in_use_is_named(capsys):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_ctrl_c_keeps_the_draws(tmp_path):
-    program = (
-        "import sys, mixbn, mixbn_dashboard.cli as c; mixbn.compile_kernels(); sys.exit(c.main())"
-    )
-    options = ["fit", PATIENT, "--out", tmp_path / "out", "--tolerance", "0.00001"]
+    # A job started in the background inherits an order to ignore Ctrl-C.
+    program = """
+import signal, sys, mixbn, mixbn_dashboard.cli
+signal.signal(signal.SIGINT, signal.default_int_handler)
+mixbn.compile_kernels()
+sys.exit(mixbn_dashboard.cli.main())
+"""
+    options = ["fit", PATIENT, "--out", tmp_path / "out", "--tolerance=1e-5", "--max-seconds=60"]
     with subprocess.Popen([sys.executable, "-c", program, *options], stderr=subprocess.PIPE) as fit:
         wait_until((tmp_path / "out").exists)
         time.sleep(1.5)
         fit.send_signal(signal.SIGINT)
-        assert b"Traceback" not in fit.communicate()[1]
+        assert fit.communicate()[1].strip() == b"Interrupted: keeping the draws so far."
     assert fit.returncode == 3
     assert mixbn.load(tmp_path / "out" / "analysis.mixbn").draws > 0
 

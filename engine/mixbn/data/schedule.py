@@ -172,7 +172,8 @@ def _is_daily(series: Integers, day: Floats) -> bool:
 
 def _row_order(series: Integers, day: Floats | None, notes: list[str]) -> Floats:
     if day is None:
-        notes.append(_ORDER_NOTE.format("day, beep or time"))
+        advice = " If each row is another person or sample, fit a static network."
+        notes.append(_ORDER_NOTE.format("day, beep or time") + advice * (not series.any()))
     else:
         by_series = np.argsort(series, kind="stable")
         blocks = np.sum(~continues(series[by_series], day[by_series]) & ~np.isnan(day[by_series]))
