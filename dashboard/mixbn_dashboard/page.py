@@ -102,7 +102,7 @@ class Page:
             self._tab("Network").refresh()
 
     def _visible_tab(self) -> View:
-        """Tabs are built when first opened, and only the open one is kept up to date."""
+        """Show the workspace's tab alone. Tabs are built when first needed."""
         name = self._workspace.tab
         if name != self._open:
             self._open = name

@@ -71,7 +71,8 @@ class Workspace(Inputs):
 
     def find_exact(self) -> None:
         if (result := self.result) and not self.exact_run:
-            unlimited = {"iterations": None, "max_seconds": None, "tolerance": 0.05}
+            usual = mixbn.Settings().to_dict()
+            unlimited = {name: usual[name] for name in ("iterations", "max_seconds", "tolerance")}
             self.exact_run = mixbn.start(result.data, result.settings, sampler="exact", **unlimited)
 
     def stop(self) -> None:
