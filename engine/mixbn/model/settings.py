@@ -85,6 +85,13 @@ class Settings(Preparation):
         label="Chance of a self-loop",
         doc="Under the sparse prior, the probability that an item predicts itself.",
     )
+    pooling: param.Selector[str] = param.Selector(
+        default="coupled",
+        objects=["coupled", "separate", "pooled"],
+        label="Groups",
+        doc="Coupled gives each group a network that borrows from the others. Separate fits each "
+        "group alone. Pooled fits one network to all.",
+    )
     fan_in = param.Integer(
         default=None,
         bounds=(1, None),
