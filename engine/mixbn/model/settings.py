@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Self
 import param
 
 from mixbn.data.options import Preparation
+from mixbn.errors import InputError
 
 
 class Mode(NamedTuple):
@@ -20,12 +21,25 @@ MODES = {
 }
 _SAME_TIME = tuple(name for name, mode in MODES.items() if mode.same_time)
 _LAGGED = tuple(name for name, mode in MODES.items() if mode.lagged)
+SCORES = {"bge": tuple(MODES), "nig": ("dynamic",)}
+"""The modes that each score can fit. NIG scores A → B and B → A unequally, so it would make up
+directions for same-time links."""
 _CHAINED = ("auto", "structure", "order")
 APPLIES_WHEN: dict[str, dict[str, tuple[object, ...]]] = {
     "self_loops": {"mode": _LAGGED},
     "same_time_links": {"mode": _SAME_TIME, "prior": ("sparse",)},
     "lagged_links": {"mode": _LAGGED, "prior": ("sparse",)},
     "self_loop_chance": {"mode": _LAGGED, "prior": ("sparse",), "self_loops": (True,)},
+    "poisson_shape": {"prior": ("poisson",)},
+    "poisson_rate": {"prior": ("poisson",)},
+    "pooling": {"score": ("bge",)},
+    "bge_scale": {"score": ("bge",)},
+    "bge_mean_weight": {"score": ("bge",)},
+    "bge_freedom": {"score": ("bge",)},
+    "nig_freedom": {"score": ("nig",)},
+    "nig_scale": {"score": ("nig",)},
+    "nig_signal_shape": {"score": ("nig",)},
+    "nig_signal_scale": {"score": ("nig",)},
     "tempering": {"sampler": ("auto",)},
     "candidates": {"sampler": ("order",)},
     "burn_in": {"sampler": _CHAINED},
@@ -53,16 +67,17 @@ class Settings(Preparation):
     )
     score: param.Selector[str] = param.Selector(
         default="bge",
-        objects=["bge"],
+        objects=list(SCORES),
         label="Score",
-        doc="How a network is scored against the data.",
+        doc="How a network is scored against the data. NIG (normal-inverse-gamma) is for dynamic "
+        "networks only.",
     )
     prior: param.Selector[str] = param.Selector(
         default="sparse",
-        objects=["sparse", "uniform"],
+        objects=["sparse", "uniform", "poisson"],
         label="Graph prior",
         doc="Sparse expects a few links an item. Uniform finds every network equally likely, "
-        "and so more false links.",
+        "and so more false links. Poisson lets the data say how many parents an item has.",
     )
     same_time_links = param.Number(
         default=2.0,
@@ -84,6 +99,18 @@ class Settings(Preparation):
         inclusive_bounds=(False, False),
         label="Chance of a self-loop",
         doc="Under the sparse prior, the probability that an item predicts itself.",
+    )
+    poisson_shape = param.Number(
+        default=1.0,
+        bounds=(0.1, 100),
+        label="Poisson shape",
+        doc="The shape of the gamma prior on Λ, the expected number of parents.",
+    )
+    poisson_rate = param.Number(
+        default=0.5,
+        bounds=(0.01, 100),
+        label="Poisson rate",
+        doc="The rate of the gamma prior on Λ, whose mean is shape / rate.",
     )
     pooling: param.Selector[str] = param.Selector(
         default="coupled",
@@ -121,6 +148,30 @@ class Settings(Preparation):
         bounds=(0, 1e6),
         label="BGe freedom a",
         doc="The Wishart prior's degrees of freedom beyond the number of variables.",
+    )
+    nig_freedom = param.Number(
+        default=1.0,
+        bounds=(1e-3, 1e3),
+        label="NIG freedom ν",
+        doc="The noise variance has an inverse-gamma prior with shape ν / 2.",
+    )
+    nig_scale = param.Number(
+        default=0.1,
+        bounds=(1e-3, 1e3),
+        label="NIG scale gamma",
+        doc="The noise variance has an inverse-gamma prior with scale gamma / 2.",
+    )
+    nig_signal_shape = param.Number(
+        default=2.0,
+        bounds=(0.5, 100),
+        label="NIG signal shape",
+        doc="The shape of the inverse-gamma prior on δ², the ratio of signal to noise.",
+    )
+    nig_signal_scale = param.Number(
+        default=5.0,
+        bounds=(0.01, 1e4),
+        label="NIG signal scale",
+        doc="The scale of the inverse-gamma prior on δ², the ratio of signal to noise.",
     )
     sampler: param.Selector[str] = param.Selector(
         default="auto",
@@ -191,6 +242,13 @@ class Settings(Preparation):
         label="Threads",
         doc="Chains to run at once, at most one a core. It never changes the draws.",
     )
+    scheduler: "param.String[Any]" = param.String(
+        default=None,
+        allow_None=True,
+        label="Dask scheduler",
+        doc="The address of a Dask cluster for independent jobs, such as tcp://127.0.0.1:8786. "
+        "The data are sent there. It never changes the results. Empty: this computer.",
+    )
     seed = param.Integer(
         default=None,
         bounds=(0, 2**53),
@@ -206,6 +264,19 @@ class Settings(Preparation):
 
             values["knowledge"] = plain_rows(values["knowledge"])
         super().__init__(**values)
+
+    def check_combination(self) -> None:
+        """Not done on construction, as a form passes through wrong combinations while edited."""
+        if self.mode not in SCORES[self.score]:
+            raise InputError(
+                f"The {self.score} score fits only a {' or '.join(SCORES[self.score])} network, "
+                f"not a {self.mode} one. Change the mode, or use the bge score.",
+                option="score",
+            )
+
+    def portable(self) -> Self:
+        """A copy to save or to open: a file must never send its next user's data anywhere."""
+        return self.replace(scheduler=None)
 
     def applies(self, name: str) -> bool:
         """Whether this setting has any effect, given the others."""
@@ -245,5 +316,13 @@ PRESETS: dict[str, dict[str, object]] = {
         "iterations": 5000,
         "burn_in": 2000,
         "thinning": 100,
+    },
+    # The appendix of Ingham et al. (2021). The score's and the prior's defaults are EDISON's.
+    "ingham": {
+        "mode": "dynamic",
+        "score": "nig",
+        "prior": "poisson",
+        "fan_in": 3,
+        "trend": "none",
     },
 }
