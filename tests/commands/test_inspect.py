@@ -20,7 +20,8 @@ def test_json(path, capsys, mode, observations):
     summary = json.loads(capsys.readouterr().out)
     assert (summary["rows_read"], summary["observations"]) == (47, observations)
     keys = {role: role for role in ("id", "day", "beep", "time")}
-    assert summary["roles"] == keys | {"items": ["sad", "calm"], "period": None, "group": None}
+    unused = {"period": None, "group": None, "covariates": [], "regulators": []}
+    assert summary["roles"] == keys | unused | {"items": ["sad", "calm"], "covariate_targets": {}}
 
 
 def test_text_shows_roles_ledger_and_compliance(path, capsys):

@@ -53,7 +53,8 @@ def test_rare_symptoms_and_questions_in_full_stay_items():
 def test_roles_are_guessed_and_can_be_changed():
     names = {"id": "Participant_ID", "day": "Day no.", "beep": "beepvar", "time": "Scheduled"}
     diary = mixbn.read(DIARY.rename(columns=names))
-    assert diary.roles.to_dict() == names | {"items": list(ITEMS), "period": None, "group": None}
+    found = {role: value for role, value in diary.roles.to_dict().items() if value}
+    assert found == names | {"items": list(ITEMS)}
     changed = diary.with_options(beep="none", items=["SAD", "calm"])
     assert (changed.roles.beep, changed.roles.items) == (None, ("sad", "calm"))
     assert diary.roles.beep == "beepvar"

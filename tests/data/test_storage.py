@@ -39,7 +39,7 @@ def test_the_first_version_still_opens():
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(VERSION_1[:90], "damaged"), (b"[]", "damaged"), (b'{"version":2}', "newer mixbn")],
+    [(VERSION_1[:90], "damaged"), (b"[]", "damaged"), (b'{"version":3}', "newer mixbn")],
 )
 def test_a_bad_saved_diary_gets_a_message(content, cause):
     with pytest.raises(mixbn.InputError, match=cause):

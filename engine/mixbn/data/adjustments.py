@@ -26,6 +26,19 @@ def transformed(values: Floats, transform: str) -> Floats:
     return values
 
 
+def transformed_like(values: Floats, reference: Floats, transform: str) -> Floats:
+    """The transform that `reference` gets. An answer beyond its range counts as the nearest end."""
+    if transform == "none":
+        return values
+    if transform == "log":
+        lowest = np.fmin.reduce(reference, axis=0)
+        return transformed(np.vstack([lowest, values.clip(lowest)]), transform)[1:]
+    ordered = np.sort(reference, axis=0)
+    counts = np.sum(~np.isnan(ordered), axis=0)
+    curves = zip(values.T, ordered.T, transformed(ordered, transform).T, counts, strict=True)
+    return np.column_stack([np.interp(new, x[:n], y[:n]) for new, x, y, n in curves])
+
+
 def imputed(timeline: Timeline) -> Timeline:
     """Fill missing answers, and the prompts missed between two answered ones of a day."""
     gap = np.diff(timeline.step, append=timeline.step[-1])
@@ -53,15 +66,20 @@ def imputed(timeline: Timeline) -> Timeline:
     )
 
 
-def time_of_day_terms(timeline: Timeline) -> Floats:
-    """A column for each beep; where prompts come at any hour, two daily waves."""
-    hours = timeline.time_of_day
-    if hours is None:
+def times_of_day(timeline: Timeline) -> Floats:
+    if timeline.time_of_day is None:
         raise InputError(
             "The time of day cannot be removed: the data do not have several timed prompts a day.",
             option="time_of_day",
         )
-    if len(beeps := np.unique(hours)) <= 12:
+    return np.unique(timeline.time_of_day)
+
+
+def time_of_day_terms(timeline: Timeline, beeps: Floats | None = None) -> Floats:
+    """A column for each beep; where prompts come at any hour, two daily waves."""
+    own = times_of_day(timeline)
+    beeps, hours = own if beeps is None else beeps, np.asarray(timeline.time_of_day)
+    if len(beeps) <= 12:
         return np.asarray(hours[:, None] == beeps, dtype=float)
     angles = np.outer(hours, [1, 2]) * 2 * np.pi / max(24, beeps[-1])
     return np.hstack([np.sin(angles), np.cos(angles)])

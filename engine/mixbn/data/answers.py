@@ -13,6 +13,7 @@ from mixbn.data.wording import UnsettledError, counted, listing
 
 LARGEST = 1e100
 """Squares of larger numbers overflow; no instrument gives them."""
+NOT_FINITE = "Infinite or absurdly large values"
 _CODE = re.compile(r"-9|-?(9+[6789]|8{2,}|7{2,}|6{3,})")
 # Lowest answer first; a slash joins spellings of one level.
 _SCALES = [
@@ -50,7 +51,7 @@ def read_answers(table: Table, name: str, reading: Reading) -> Answers | None:
         return None
     if (huge := np.abs(values) > LARGEST).any():
         values = np.where(huge, np.nan, values)
-        notes.append("Infinite or absurdly large values count as missing in {}.")
+        notes.append(f"{NOT_FINITE} count as missing in {{}}.")
     codes = [code for code in map(cells.number, given) if np.any(values == code)]
     if NO_COLUMN not in given:
         codes += _guess_codes(values[~np.isin(values, codes)] if codes else values)

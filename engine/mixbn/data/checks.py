@@ -4,23 +4,27 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mixbn.data.cells import Floats
+from mixbn.data.cells import Flags, Floats, Integers
 from mixbn.data.timeline import Timeline
 from mixbn.data.wording import counted, listing
 
 AT_BOUND = 0.7
 """The share of answers at one end of the scale from which an item is named."""
+_MOST_COMPARED = 500
 
 
-def costliest_item(timeline: Timeline, items: tuple[str, ...], *, lagged: bool) -> Iterator[str]:
-    """The item without which most rows or pairs would be gained."""
+def costliest_item(
+    timeline: Timeline, columns: tuple[str, ...], items: int, *, lagged: bool
+) -> Iterator[str]:
+    """The item or covariate without which most rows or pairs would be gained."""
     missing = np.isnan(timeline.values)
     if lagged:
-        missing = missing[timeline.pairs] | missing[timeline.pairs - 1]
+        is_item = np.arange(len(columns)) < items
+        missing = missing[timeline.pairs] | (missing[timeline.pairs - 1] & is_item)
     gains = missing[missing.sum(axis=1) == 1].sum(axis=0)
     if gains.any():
         gain = counted(int(gains.max()), "lag pair" if lagged else "row")
-        yield f"'{items[gains.argmax()]}' costs most: leaving it out would add {gain}."
+        yield f"'{columns[gains.argmax()]}' costs most: leaving it out would add {gain}."
 
 
 def odd_distributions(values: Floats, items: tuple[str, ...]) -> Iterator[str]:
@@ -47,9 +51,37 @@ def odd_distributions(values: Floats, items: tuple[str, ...]) -> Iterator[str]:
             )
 
 
-def duplicate_items(scatter: Floats, items: tuple[str, ...]) -> Iterator[str]:
-    n = len(items)
-    spread = np.sqrt(np.diag(scatter)[:n]).clip(1e-150)
-    twins = np.argwhere(np.triu(np.abs(scatter[:n, :n] / np.outer(spread, spread)) > 0.9999, 1))
+def duplicate_items(values: Floats, used: Integers, items: tuple[str, ...]) -> Iterator[str]:
+    if len(used) <= 10 or len(items) > _MOST_COMPARED:
+        return
+    scatter = np.cov(values[used], rowvar=False)
+    spread = np.sqrt(np.diag(scatter)).clip(1e-150)
+    twins = np.argwhere(np.triu(np.abs(scatter / np.outer(spread, spread)) > 0.9999, 1))
     for first, second in twins[:5]:
         yield f"'{items[first]}' and '{items[second]}' are duplicates. Leave one of them out."
+
+
+def constant_in_groups(varies: dict[str, Flags], items: tuple[str, ...]) -> Iterator[str]:
+    constant, groups = ~np.array(list(varies.values())), np.array(list(varies))
+    affected = np.flatnonzero(constant.any(axis=0))
+    for at in affected[:5]:
+        where = groups[constant[:, at]]
+        yield (
+            f"'{items[at]}' does not vary in {'the groups' if len(where) > 1 else 'group'} "
+            f"{listing(where)}, so it has no links there."
+        )
+    if rest := [items[at] for at in affected[5:]]:
+        yield f"These too do not vary in some group: {listing(rest, 20)}."
+
+
+def few_observations(sizes: dict[str, tuple[int, float]], unit: str, items: int) -> Iterator[str]:
+    """`sizes` has each group's count and effective count. Without groups there is one, unnamed."""
+    few = [name for name, (_, effective) in sizes.items() if effective < max(20, 3 * items)]
+    outlook = "only very strong links can show, and most will stay undecided."
+    if few == [""]:
+        count, effective = sizes[""]
+        short = " in series this short" if effective < count / 2 else ""
+        yield f"{counted(count, unit)}{short} are few for {items:,} items: {outlook}"
+    elif few:
+        which = "Every group has" if len(few) == len(sizes) else f"In {listing(few)} there are"
+        yield f"{which} few {unit}s for {items:,} items. From a group's own data, {outlook}"

@@ -1,22 +1,32 @@
 """A table of answers with the role of each column."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mixbn.data import storage
+from mixbn.data.cells import Flags
+from mixbn.data.covariates import among, names_in_file, read_covariates
 from mixbn.data.files import Paths, base_name, load, reading_of
 from mixbn.data.formats import FORMAT_OPTIONS, from_frame, parse
 from mixbn.data.options import NO_COLUMN, Reading
-from mixbn.data.roles import KEY_ROLES, Roles, assign_keys
+from mixbn.data.roles import KEY_ROLES, REPLICATE_NAME, Roles, assign_keys, squashed
 from mixbn.data.schedule import build_schedule
 from mixbn.data.selection import choose_items, one_questionnaire
-from mixbn.data.table import DECIMAL_MARKS, Table
-from mixbn.data.timeline import Timeline, build_timeline, compliance, labelled_answers
-from mixbn.data.wording import UnsettledError
+from mixbn.data.table import DECIMAL_MARKS, WIDE, Table
+from mixbn.data.timeline import (
+    Step,
+    Timeline,
+    build_timeline,
+    compliance,
+    labelled_answers,
+    on_schedule,
+)
+from mixbn.data.wording import UnsettledError, listing
 from mixbn.errors import InputError
 
 
@@ -34,10 +44,15 @@ class Diary:
     _keys: pd.DataFrame = field(repr=False)
     _items: pd.DataFrame = field(repr=False)
     _files: Mapping[str, bytes] | None = field(repr=False, default=None)
+    _cut: "tuple[Diary, Callable[[Diary], Diary]] | None" = field(repr=False, default=None)
+    """The diary that this one is a part of, and how to take that part again."""
+    _keeps_schedule: bool = field(repr=False, default=False)
 
     @property
     def table(self) -> pd.DataFrame:
         """The cells as read. A restored diary has only the columns in use."""
+        if self._cut:
+            return self._table.frame.loc[self._keys.index[np.sort(self.timeline.rows)]]
         return self._table.frame.copy(deep=False)
 
     @property
@@ -57,18 +72,83 @@ class Diary:
 
     @cached_property
     def answers(self) -> pd.DataFrame:
-        """The items in time order, indexed by person, period, time and step.
+        """The items and covariates in time order, indexed by person, period, time and step.
 
         Two rows follow each other directly where their steps differ by 1.
         """
-        return labelled_answers(self.timeline, self._keys, self.roles.items)
+        return labelled_answers(self.timeline, self._keys, self.roles.columns)
 
     @cached_property
     def compliance(self) -> pd.DataFrame:
         """By person: prompts `due`, `answered` and `complete`, `pairs`, and `share` answered."""
         return compliance(self.timeline, self.answers.index.get_level_values("person"))
 
+    @property
+    def is_experiment(self) -> bool:
+        """Whether the series look like replicate time courses, as of genes, and not like people."""
+        roles = self.roles
+        is_wide = self.reading.genes_in_rows or (len(roles.items) > WIDE and not roles.id)
+        has_runs = REPLICATE_NAME.fullmatch(squashed(roles.id or ""))
+        return bool((is_wide or has_runs) and not roles.beep)
+
+    @cached_property
+    def groups(self) -> tuple[str, ...]:
+        names = self.timeline.groups
+        return tuple(names[at] for at in np.unique(self.timeline.group)) if names else ()
+
+    @cached_property
+    def people(self) -> pd.DataFrame:
+        """A row for each `id` and `group`. Either is empty where there is no such column."""
+        timeline = self.timeline
+        groups = np.array(timeline.groups or [""])
+        person, group = np.divmod(
+            np.unique(timeline.person * len(groups) + timeline.group), len(groups)
+        )
+        return pd.DataFrame({"id": np.array(timeline.people)[person], "group": groups[group]})
+
+    def of_group(self, name: str) -> "Diary":
+        """One group's rows, as a diary without groups."""
+        if (name := str(name)) not in self.groups:
+            message = (
+                f"There is no group '{name}'. The groups are {listing(self.groups) or 'none'}."
+            )
+            raise InputError(message, option="group")
+        rows = self.timeline.group == self.timeline.groups.index(name)
+        return self._part(self._ungrouped, rows, lambda whole: whole.of_group(name))
+
+    def of_people(self, ids: Iterable[str]) -> "Diary":
+        """These people's rows, with their groups."""
+        wanted = {ids} if isinstance(ids, str) else set(map(str, ids))
+        rows = np.array([name in wanted for name in self.timeline.people])[self.timeline.person]
+        found = {self.timeline.people[at] for at in np.unique(self.timeline.person[rows])}
+        if not wanted or found != wanted:
+            raise InputError(f"There is no person {listing(sorted(wanted - found)) or 'to keep'}.")
+        return self._part(self, rows, lambda whole: whole.of_people(wanted))
+
+    def without_groups(self) -> "Diary":
+        """The same rows and lag pairs. A person's rows in each group are still centred apart."""
+        return self._ungrouped if self.groups else self
+
+    @cached_property
+    def _ungrouped(self) -> "Diary":
+        timeline = replace(self.timeline, group=np.zeros_like(self.timeline.group), groups=())
+        return replace(
+            self,
+            roles=replace(self.roles, group=None),
+            reading=self.reading.replace(group=None),
+            timeline=timeline,
+            _keys=self._keys.drop(columns="group"),
+            _cut=(self, Diary.without_groups),
+        )
+
+    def _part(self, source: "Diary", rows: Flags, again: "Callable[[Diary], Diary]") -> "Diary":
+        timeline = source.timeline.alone(rows)
+        return replace(source, rows_read=len(timeline.rows), timeline=timeline, _cut=(self, again))
+
     def with_options(self, **changes: Any) -> "Diary":
+        if self._cut:
+            whole, again = self._cut
+            return again(whole.with_options(**changes))
         reading = self.reading.replace(**changes)
         same = all(getattr(reading, name) == getattr(self.reading, name) for name in FORMAT_OPTIONS)
         table = self._table if same or not self._files else parse(self._files, reading)
@@ -80,27 +160,43 @@ class Diary:
             "rows_read": self.rows_read,
             "notes": self.notes,
             "reading": self.reading.to_dict(),
-            "roles": {role: getattr(self.roles, role) for role in self._keys.columns},
+            "roles": self.roles.to_dict(),
         }
-        return storage.encode(facts, self._keys, self._items)
+        if not (self._cut or self._keeps_schedule):
+            return storage.encode(facts, self._keys, self._items)
+        # Nobody else's rows are saved, and these alone might give another schedule.
+        rows = self.timeline.rows
+        facts["schedule"] = storage.encode_schedule(self.timeline)
+        facts["ledger"] = [vars(step) for step in self.timeline.ledger]
+        return storage.encode(facts, self._keys.iloc[rows], self._items.iloc[rows])
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Diary":
         with reading_of("The saved diary"):
             facts, keys, items = storage.decode(content)
-            roles = Roles(tuple(items.columns), **facts["roles"])
+            roles = Roles.from_dict({"items": list(items.columns)} | facts["roles"])
             known = {k: value for k, value in facts["reading"].items() if k in Reading.declared()}
-            schedule = build_schedule(keys)
+            if "schedule" in facts:
+                ledger = tuple(Step(**step) for step in facts["ledger"])
+                timeline = on_schedule(
+                    keys, items, storage.decode_schedule(facts["schedule"]), ledger
+                )
+            else:
+                timeline = build_timeline(keys, items, build_schedule(keys), facts["rows_read"])
+            cells = pd.concat(
+                [keys.rename(columns={role: facts["roles"][role] for role in keys}), items], axis=1
+            )
             return cls(
                 facts["name"],
                 roles,
                 Reading(**known),
                 facts["rows_read"],
                 tuple(facts["notes"]),
-                build_timeline(keys, items, schedule, facts["rows_read"]),
-                Table(pd.concat([keys.rename(columns=facts["roles"]), items], axis=1)),
+                timeline,
+                Table(cells.loc[:, ~cells.columns.duplicated()]),
                 keys,
                 items,
+                _keeps_schedule="schedule" in facts,
             )
 
 
@@ -110,6 +206,8 @@ def read(source: Paths | Mapping[str, bytes] | pd.DataFrame, **options: Any) -> 
     The options are those of `Reading`; whatever is left out is guessed.
     """
     reading = Reading(**options)
+    if not isinstance(source, Mapping):  # What is typed beside an upload never names a local file.
+        reading.regulators = names_in_file(reading.regulators)
     if isinstance(source, pd.DataFrame):
         table = replace(from_frame(source), decimal=DECIMAL_MARKS.get(reading.decimal))
         return _interpret("data", table, reading, None)
@@ -125,7 +223,7 @@ def _interpret(
         return replace(_assign(name, table, reading), _files=files)
     except UnsettledError as question:
         question.columns, question.sheets = tuple(table.columns), table.sheets
-        if question.option in KEY_ROLES:
+        if question.option in (*KEY_ROLES, "group"):
             question.choices = (*table.columns, NO_COLUMN)
         raise
 
@@ -139,16 +237,29 @@ def _assign(name: str, table: Table, reading: Reading) -> Diary:
     rows_read = len(filled.frame)
     if not roles.has_clock and used is filled:  # Then an empty row stands for a missed prompt.
         used, keys, rows_read = table, keys.reindex(table.frame.index), len(table.frame)
+        if roles.group:
+            keys["group"] = keys["group"].mask(table.blank, keys["group"].ffill())
         if empty := rows_read - len(filled.frame):
             notes.append(f"With no clock, an empty row is a missed prompt; there are {empty:,}.")
     schedule = build_schedule(keys)
-    items, item_notes = choose_items(used, reading, roles, schedule)
+    covariates = read_covariates(used, reading, schedule)
+    items, item_notes = choose_items(used, reading, roles, schedule, covariates.sources)
+    names = tuple(items.columns.tolist())
+    roles = replace(
+        roles,
+        items=names,
+        covariates=tuple(covariates.values),
+        covariate_targets=covariates.targets_among(names),
+        regulators=among(names, reading.regulators, "regulators"),
+    )
+    if covariates.values:
+        items = pd.concat([items, pd.DataFrame(covariates.values)], axis=1)
     return Diary(
         name,
-        replace(roles, items=tuple(items.columns)),
+        roles,
         reading,
         rows_read,
-        (*table.notes, *notes, *role_notes, *item_notes),
+        (*table.notes, *notes, *role_notes, *covariates.notes, *item_notes),
         build_timeline(keys, items, schedule, rows_read),
         table,
         keys,

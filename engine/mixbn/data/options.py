@@ -32,6 +32,36 @@ class Reading(Options):
     beep = _column("Beep", "numbers the prompts within a day")
     time = _column("Time", "holds the time of each prompt")
     period = _column("Study period", "names the phase or wave; no lag pair crosses two")
+    group = _text(
+        "Group",
+        "The column that sorts rows into 2 to 200 groups, each with a network: stages, phases, "
+        "or the people themselves. Never guessed.",
+    )
+    covariates = _texts(
+        "Covariates",
+        "Outside predictors, such as medication or events. They predict items at the same time, "
+        "and nothing predicts them. COVARIATE:ITEM lets one predict that item only.",
+    )
+    daily_cycle = param.Boolean(
+        default=False,
+        label="Daily cycle",
+        doc="Add the sine and cosine of the time of day as covariates.",
+    )
+    elapsed_time = param.Boolean(
+        default=False,
+        label="Elapsed time",
+        doc="Add the time since the start, such as a plant's age, as a covariate.",
+    )
+    regulators = _texts(
+        "Regulators",
+        "The only items that may predict others at the next time point. On the command line, "
+        "also a text file with a name on each line.",
+    )
+    genes_in_rows = param.Boolean(
+        default=False,
+        label="Genes in rows",
+        doc="Each row is a gene and each column a time point, such as 4h, T4_rep1 or r2_4h.",
+    )
     questionnaire = _text(
         "Questionnaire", "Which questionnaire to use, if a table mixes several; or 'all'."
     )
@@ -83,4 +113,19 @@ class Preparation(Options):
         label="Missing answers",
         doc="'complete' uses only fully answered prompts. 'moving-average' fills gaps from "
         "neighbouring answers, which invents lagged links, self-loops above all.",
+    )
+    centre: "param.Selector[str]" = param.Selector(
+        objects=["auto", "each", "together"],
+        label="Centre series",
+        doc="'each' takes out every person's own mean. 'together' keeps differences in level, "
+        "as suits replicates of an experiment. 'auto' tells which these are.",
+    )
+    resample = param.Number(
+        default=None,
+        allow_None=True,
+        bounds=(0, None),
+        inclusive_bounds=(False, True),
+        label="Resample every",
+        doc="Interpolate uneven time points onto a grid with this step, in the time column's "
+        "units, or in hours for clock times. It invents autocorrelation.",
     )

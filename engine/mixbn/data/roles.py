@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 
 from mixbn.data import cells
 from mixbn.data.dates import read_axis, spells_moments
+from mixbn.data.labels import MOST_GROUPS, complete_groups, read_labels, refuse_many_groups
 from mixbn.data.options import NO_COLUMN, Reading
 from mixbn.data.table import Table
 from mixbn.data.wording import UnsettledError, listing
@@ -23,7 +24,7 @@ _NAMES = {
         f"{_STUDY}(subj|subject|sub|participant|person|patient|client|user|pp|ppn|ppt|respondent"
         f"|proband|vp|teilnehmer|deelnemer|proefpersoon|participante|sujet){_NUMBER}",
         f"{_STUDY}(p|s|u|pt|pat|part|case|record|connection)?id",
-        f"(alias|name|pseudonym|code|case|individual|run|series|replicate){_NUMBER}",
+        f"(alias|name|pseudonym|code|case|individual|run|series|rep|replicate){_NUMBER}",
         ".*(participant|subject|patient|person|user|device)(id|identifier|code|name|key|label)",
     ],
     "period": [f"{_STUDY}(period|phase|wave|burst|fase|periode){_NUMBER}"],
@@ -37,6 +38,7 @@ _NAMES = {
 }
 _BEST_TIMES = ["schedul|planned", "sent|issued|beep|prompt|notif", "^(date)?time(stamp)?$", "start"]
 _TIME_HINT = re.compile("time|date|stamp|schedul|sent|issued|start|creat|submit|zeit|tijd|datum")
+REPLICATE_NAME = re.compile(f"(run|series|rep|replicate){_NUMBER}")
 GROUP_NAME = re.compile(
     r".*(group|groep|gruppe|condition)|arm|treatment|diagnosis|cohort|sex|gender|stage|site|class"
 )
@@ -50,13 +52,32 @@ class Roles:
     beep: str | None = None
     time: str | None = None
     period: str | None = None
+    group: str | None = None
+    covariates: tuple[str, ...] = ()
+    covariate_targets: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The items that each covariate may predict. An empty tuple means all."""
+    regulators: tuple[str, ...] = ()
+    """The items that alone may be lagged parents. Empty means all."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """What the diary has values for."""
+        return self.items + self.covariates
 
     @property
     def has_clock(self) -> bool:
         return bool(self.day or self.beep or self.time)
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"items": list(self.items), "group": None}
+        lists = {name: list(names) for name, names in vars(self).items() if type(names) is tuple}
+        targets = {name: list(items) for name, items in self.covariate_targets.items()}
+        return vars(self) | lists | {"covariate_targets": targets}
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> "Roles":
+        tuples = {name: tuple(names) for name, names in saved.items() if isinstance(names, list)}
+        targets = {name: tuple(items) for name, items in saved.get("covariate_targets", {}).items()}
+        return cls(**saved | tuples | {"covariate_targets": targets})
 
 
 def squashed(name: str) -> str:
@@ -67,13 +88,17 @@ def assign_keys(table: Table, reading: Reading) -> tuple[Roles, pd.DataFrame, li
     """The roles other than items, their columns read and named by role, and notes."""
     finder = _KeyFinder(table, reading)
     finder.guess()
-    notes = [note for name in finder.names.values() for note in finder.notes.get(name, [])]
+    names = dict.fromkeys(finder.names.values())
+    notes = [note for name in names for note in finder.notes.get(name, [])]
     if guessed := [
         f"{role} '{finder.names[role]}'" for role in finder.open if role in finder.names
     ]:
         notes.insert(0, f"Guessed from the file: {', '.join(guessed)}.")
     keys = pd.DataFrame(finder.keys, index=table.frame.index)
-    return Roles((), **finder.names), keys, notes
+    if group := finder.names.get("group"):
+        keys["group"], group_notes = complete_groups(keys, group)
+        notes += group_notes
+    return Roles.from_dict(dict(finder.names)), keys, notes
 
 
 class _KeyFinder:
@@ -92,6 +117,9 @@ class _KeyFinder:
             given = getattr(reading, role)
             if given and given.casefold() != NO_COLUMN:
                 self._take_given(role, table.find(given, role))
+        self.predictors = {table.match(name) for name in reading.covariates}
+        if reading.group and reading.group.casefold() != NO_COLUMN:
+            self._take_group(table.find(reading.group, "group"))
 
     def guess(self) -> None:
         for role, candidate in (
@@ -122,6 +150,15 @@ class _KeyFinder:
             self.notes.setdefault(name, []).append(f"Empty cells of '{name}' repeat the one above.")
         self.names[role], self.keys[role] = name, column
 
+    def _take_group(self, name: str) -> None:
+        """People and study periods may be the groups too."""
+        if name in self.items or name in map(self.names.get, ("day", "beep", "time")):
+            message = f"'{name}' cannot be the group and an item, day, beep or time too."
+            raise UnsettledError(message, option="group")
+        # Before any cell is read, with room for several spellings of each label.
+        refuse_many_groups(self.table.frame[name], 5 * MOST_GROUPS)
+        self.names["group"], self.keys["group"] = name, self._labels(name)
+
     def _take_given(self, role: str, name: str) -> None:
         label = str(Reading.param[role].label).lower()
         if name in self.items or name in self.names.values():
@@ -137,16 +174,8 @@ class _KeyFinder:
         raise UnsettledError(message, option=role, choices=self.table.columns)
 
     def _labels(self, name: str) -> "pd.Series[Any]":
-        """Names as text. 'Ann' and 'ann ' are one person, under the spelling that sorts first."""
-        codes, distinct = pd.factorize(self.table.frame[name])
-        spellings = sorted({cells.tidy(cell) for cell in distinct}, reverse=True)
-        spelling = {cells.word(text): text for text in spellings if cells.word(text)}
-        if merged := [text for text in spellings if spelling.get(cells.word(text), text) != text]:
-            self.notes[name] = [
-                f"In '{name}', {listing(merged)} joined another spelling of itself."
-            ]
-        labels = np.array([*(spelling.get(cells.word(cell)) for cell in distinct), None])
-        return pd.Series(labels[codes], index=self.table.frame.index, dtype="str")
+        labels, self.notes[name] = read_labels(self.table.frame[name])
+        return labels
 
     def _axis(self, name: str) -> "pd.Series[Any]":
         if name not in self.axes:
@@ -156,8 +185,9 @@ class _KeyFinder:
     def _is_readable(self, name: str) -> bool:
         return bool(2 * self._axis(name).count() > self.table.frame[name].count())
 
-    def _free(self) -> list[str]:
-        taken = self.items.union(self.names.values())
+    def _free(self, role: str = "") -> list[str]:
+        shared = "group" if role in ("id", "period") else None
+        taken = self.items.union(name for held, name in self.names.items() if held != shared)
         return [name for name in self.table.columns if name not in taken]
 
     def _changing(self, names: Iterable[str]) -> list[str]:
@@ -171,7 +201,8 @@ class _KeyFinder:
 
     def _named(self, role: str) -> Iterator[str]:
         for pattern in _NAMES[role]:
-            yield from (name for name in self._free() if re.fullmatch(pattern, squashed(name)))
+            fits = re.compile(pattern).fullmatch
+            yield from (name for name in self._free(role) if fits(squashed(name)))
 
     def _repeats(self, *more: "pd.Series[Any]") -> float:
         """The share of rows that the keys so far, with these, do not tell apart."""
@@ -248,7 +279,7 @@ class _KeyFinder:
             return None
         for name in self._free():
             is_text = self.table.frame[name].dtype.kind == "O"
-            if not (clash or is_text):
+            if name in self.predictors or not (clash or is_text):
                 continue
             column = self.table.frame[name].dropna()
             if GROUP_NAME.fullmatch(squashed(name)) or not 1 < column.nunique() <= len(column) / 4:

@@ -33,6 +33,10 @@ class Schedule:
     time_of_day: Floats | None
     """The beep, or else the hour."""
     notes: tuple[str, ...]
+    hour: float | None
+    """One hour on the clock. A plain number is taken for hours; None if only rows are counted."""
+    timed: bool
+    """Whether the clock is a measured time, not a count of beeps or rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +65,13 @@ def build_schedule(keys: pd.DataFrame) -> Schedule:
     if not len(rows):
         raise UnsettledError("No row has both a person and a time.", option="id")
     series, day, within = axes.series[rows], day[rows], axes.within[rows]
+    timed = axes.by_time and (axes.hourly or axes.day is None)
+    hour = 1 / 24 if axes.hourly or axes.day is not None else 1.0 if timed else None
     if axes.daily:
         notes.append("There is at most one prompt a day, so each is paired with the one before.")
         nightless = np.zeros(len(rows))
         steps = _steps(series, nightless, day, _commonest_gap(series, day))
-        return Schedule(rows, series, steps, nightless, day, None, tuple(notes))
+        return Schedule(rows, series, steps, nightless, day, None, tuple(notes), hour, timed)
     hours = axes.by_time and axes.hourly
     slots = _fixed_slots(series, day, within) if hours and axes.day is not None else None
     if axes.by_time and slots is None:
@@ -80,7 +86,7 @@ def build_schedule(keys: pd.DataFrame) -> Schedule:
     # Timestamps are a clock by themselves; a beep or an hour needs its day.
     is_whole = axes.day is None or (hours and within.max() > 2)
     clock = within if is_whole else day + _share_of_day(within)
-    return Schedule(rows, series, steps, day, clock, time_of_day, tuple(notes))
+    return Schedule(rows, series, steps, day, clock, time_of_day, tuple(notes), hour, timed)
 
 
 def continues(*keys: Any) -> Flags:
@@ -118,13 +124,21 @@ def _axes(keys: pd.DataFrame, notes: list[str]) -> _Axes:
 
 def _series(keys: pd.DataFrame) -> Integers:
     roles = [role for role in ("id", "period") if role in keys]
+    clock = [role for role in ("day", "beep", "time") if role in keys]
+    if clock and "group" in keys and _needs_group(keys.dropna(subset="group"), roles + clock):
+        keys, roles = keys.fillna({"group": ""}), [*roles, "group"]
     if not roles:
         return np.zeros(len(keys), dtype=np.int64)
     labels = keys[roles]
-    if len(roles) == keys.shape[1]:  # In row order, an unnamed row must still leave a gap.
+    if not clock:  # In row order, an unnamed row must still leave a gap.
         labels = labels.ffill()
     series = labels.groupby(roles).ngroup()
     return np.asarray(series.fillna(-1), dtype=np.int64)
+
+
+def _needs_group(keys: pd.DataFrame, roles: list[str]) -> bool:
+    """Whether IDs or times start afresh in each group. If not, groups leave the schedule alone."""
+    return bool(keys.duplicated(roles).sum() > keys.duplicated([*roles, "group"]).sum())
 
 
 def _as_numbers(keys: pd.DataFrame, role: str) -> Floats | None:
@@ -216,6 +230,12 @@ def _usual_gap(
     usual = float(np.quantile(gaps[gaps > 0], 0.5, method="lower")) if gaps.any() else 1.0
     limit = f"{24 * LONG_GAP * usual:.2g} hours" if hourly else f"{LONG_GAP * usual:g}"
     notes.append(f"No column numbers the prompts, so rows more than {limit} apart are not paired.")
+    apart = gaps[gaps > 0] / usual
+    if not hourly and (np.mean(apart > LONG_GAP) > 0.25 or np.any(apart < 0.75)):
+        notes.append(
+            f"The time points are uneven, from {usual * apart.min():g} to {gaps.max():g} apart, "
+            "but every lag pair counts as the same step. Resampling would put them on a grid."
+        )
     return usual
 
 

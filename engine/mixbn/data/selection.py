@@ -49,18 +49,20 @@ def one_questionnaire(table: Table, reading: Reading) -> tuple[Table, list[str]]
 
 
 def choose_items(
-    table: Table, reading: Reading, roles: Roles, schedule: Schedule
+    table: Table, reading: Reading, roles: Roles, schedule: Schedule, covariates: set[str]
 ) -> tuple[pd.DataFrame, list[str]]:
     """The items' answers in the table's order, and notes."""
     notes: list[str] = []
     if reading.items:
         names = dict.fromkeys(table.find(name, "items") for name in reading.items)
-        found = {name: read_answers(table, name, reading) for name in names}
+        found = {
+            name: read_answers(table, name, reading) for name in names if name not in covariates
+        }
         if wordy := [name for name, answers in found.items() if answers is None]:
             raise unreadable(table, wordy)
         items = {name: answers for name, answers in found.items() if answers}
     else:
-        items, notes = _guess_items(table, reading, roles, schedule)
+        items, notes = _guess_items(table, reading, roles, schedule, covariates)
     if len(items) < 2:
         message = (
             "A network needs at least two items, each in a column of its own, but there is "
@@ -76,9 +78,10 @@ def choose_items(
 
 
 def _guess_items(
-    table: Table, reading: Reading, roles: Roles, schedule: Schedule
+    table: Table, reading: Reading, roles: Roles, schedule: Schedule, covariates: set[str]
 ) -> tuple[dict[str, Answers], list[str]]:
     taken = {roles.id, roles.period, roles.day, roles.beep, roles.time, table.file_column}
+    taken |= {roles.group, *covariates}
     free = [name for name in table.columns if name not in taken]
     reasons = {name: reason for name in free if (reason := reason_by_name(name))}
     found = {name: read_answers(table, name, reading) for name in free if name not in reasons}

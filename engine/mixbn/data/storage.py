@@ -2,18 +2,22 @@
 
 `keys` maps a role to `{"kind", "values"}`, where the kind is `text`, `number`, `moment`
 (microseconds since 1970) or `time-of-day` (microseconds since midnight). `answers` maps an item
-to its numbers. A missing cell is null.
+to its numbers. A missing cell is null. Version 2 added groups, covariates (the last of the
+answers), regulators and, for a diary cut from a larger one, its `schedule`.
 """
 
 import json
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mixbn.data.cells import Floats
+from mixbn.data.schedule import Schedule
 from mixbn.errors import InputError
 
-VERSION = 1
+VERSION = 2
 _KINDS = {"O": "text", "f": "number", "M": "moment", "m": "time-of-day"}
 _TIMES = {"moment": "M8[us]", "time-of-day": "m8[us]"}
 
@@ -24,7 +28,7 @@ def encode(facts: dict[str, Any], keys: pd.DataFrame, answers: pd.DataFrame) -> 
             role: {"kind": _KINDS[keys[role].dtype.kind], "values": _cells(keys[role])}
             for role in keys
         },
-        "answers": {name: _cells(answers[name]) for name in answers},
+        "answers": dict(zip(answers, map(_numbers, answers.to_numpy(float).T), strict=True)),
     }
     document = {"version": VERSION, **facts, **columns}
     return json.dumps(document, separators=(",", ":"), allow_nan=False).encode()
@@ -34,17 +38,41 @@ def decode(content: bytes) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
     document = json.loads(content)
     if document["version"] > VERSION:
         raise InputError("This analysis was saved by a newer mixbn. Upgrade to open it.")
-    answers = pd.DataFrame(document.pop("answers"), dtype=float)
+    columns = document.pop("answers")
+    answers = pd.DataFrame(np.array(list(columns.values()), dtype=float).T, columns=list(columns))
     keys = {role: _column(**column) for role, column in document.pop("keys").items()}
     return document, pd.DataFrame(keys, index=answers.index), answers
 
 
+def encode_schedule(schedule: Schedule) -> dict[str, Any]:
+    parts = {part.name: getattr(schedule, part.name) for part in fields(Schedule)}
+    parts["rows"] = np.arange(len(schedule.rows))
+    return {
+        name: part.tolist() if np.ndim(part) and name != "notes" else part
+        for name, part in parts.items()
+    }
+
+
+def decode_schedule(saved: dict[str, Any]) -> Schedule:
+    parts: dict[str, Any] = {
+        name: np.array(part) if isinstance(part, list) else part for name, part in saved.items()
+    }
+    return Schedule(**parts | {"notes": tuple(saved["notes"])})
+
+
 def _cells(column: "pd.Series[Any]") -> list[Any]:
     kind = _KINDS[column.dtype.kind]
+    if kind == "number":
+        return _numbers(column.to_numpy())
     values = column.to_numpy(_TIMES[kind]).view(np.int64) if kind in _TIMES else column.to_numpy()
-    if kind == "number" and not (column % 1).any() and column.abs().max() < 2**53:
-        values = np.nan_to_num(values).astype(np.int64)
     return list(np.where(column.isna(), np.array(None), values.astype(object)))
+
+
+def _numbers(values: Floats) -> list[Any]:
+    missing = np.isnan(values)
+    known = np.where(missing, 0, values)
+    is_whole = not (known % 1).any() and np.abs(known).max() < 2**53
+    return list(np.where(missing, np.array(None), known.astype(np.int64 if is_whole else float)))
 
 
 def _column(kind: str, values: list[Any]) -> "pd.Series[Any]":

@@ -17,6 +17,8 @@ from mixbn.data.wording import UnsettledError, listing
 from mixbn.errors import InputError
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
+WIDE = 300
+"""With more columns of numbers than this, a table is taken for genes or the like."""
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|sd|gesamt|summe|totaal|gemiddelde):?")
 
 
@@ -32,17 +34,17 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
-        return list(self.frame.columns)
+        return self.frame.columns.tolist()
 
     def find(self, name: str, option: str) -> str:
         """The column that the user means, whatever its letter case or spacing."""
-        alike = [
-            column for column in self.columns if column.casefold() == cells.tidy(name).casefold()
-        ]
-        if name in self.columns or alike:
-            return name if name in self.columns else alike[0]
+        if column := self.match(name):
+            return column
         message = f"There is no column '{name}'. The columns are {listing(self.columns, 40)}."
         raise UnsettledError(message, option=option, choices=self.columns)
+
+    def match(self, name: str) -> str | None:
+        return name if name in self.frame else self._spellings.get(cells.tidy(name).casefold())
 
     def holds_numbers(self, name: str) -> bool:
         """Whether the column is numeric, a few stray words aside."""
@@ -75,6 +77,10 @@ class Table:
                 column = self.frame[name][blank]
                 blank[blank] = (column.isna() | (column == "")).to_numpy(bool, na_value=True)
         return blank
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {name.casefold(): name for name in reversed(self.columns)}
 
     @cached_property
     def _decimal(self) -> str | None:

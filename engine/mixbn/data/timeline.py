@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from mixbn.data.cells import Flags, Floats, Integers
+from mixbn.data.labels import numbered
 from mixbn.data.roles import KEY_ROLES
-from mixbn.data.schedule import Schedule, continues
+from mixbn.data.schedule import FAR, Schedule, continues
 from mixbn.data.wording import UnsettledError
 
 
@@ -32,8 +33,18 @@ def logged(ledger: Ledger, label: str, left: int) -> Ledger:
 
 @dataclass(frozen=True, eq=False)
 class Timeline(Schedule):
+    """Its series are also split where the group changes."""
+
     values: Floats
+    """The items, then the covariates."""
     ledger: Ledger
+    person: Integers
+    people: tuple[str, ...]
+    group: Integers
+    groups: tuple[str, ...]
+    """Like `people`, the names that the numbers stand for. Not all need have rows."""
+    only_earlier: Flags | None = None
+    """Rows that may begin a lag pair but not end one."""
 
     def take(self, rows: Flags | Integers, label: str) -> Self:
         """Some of the rows, with the others entered in the ledger under `label`."""
@@ -44,22 +55,62 @@ class Timeline(Schedule):
         }
         return replace(self, **arrays, ledger=logged(self.ledger, label, len(arrays["rows"])))
 
+    def alone(self, rows: Flags) -> Self:
+        """Some of the rows, as if no others had been read."""
+        return replace(self.take(rows, ""), ledger=(Step("rows read", 0, int(rows.sum())),))
+
+    def reordered(self, rows: Integers, label: str) -> Self:
+        """Rows in an order that keeps each person's rows of one group together and in time."""
+        moved = self.take(rows, label)
+        same = continues(moved.series, moved.group)
+        gaps = np.where(same, np.diff(moved.step, prepend=0), FAR)
+        return replace(moved, series=np.cumsum(~same) - 1, step=np.cumsum(gaps))
+
+    def split_by_group(self) -> dict[str, Self]:
+        return {self.groups[at]: self.alone(self.group == at) for at in np.unique(self.group)}
+
+    @property
+    def has_several_series(self) -> bool:
+        return bool(self.series[0] != self.series[-1])
+
     @property
     def pairs(self) -> Integers:
         """The rows that directly follow the row before them."""
-        return np.flatnonzero(np.diff(self.step) == 1) + 1
+        pairs = np.flatnonzero(np.diff(self.step) == 1) + 1
+        return pairs if self.only_earlier is None else pairs[~self.only_earlier[pairs]]
 
 
 def build_timeline(
     keys: pd.DataFrame, answers: pd.DataFrame, schedule: Schedule, rows_read: int
 ) -> Timeline:
     ledger = logged((Step("rows read", 0, rows_read),), "of other questionnaires", len(keys))
-    timeline = Timeline(
-        values=np.ascontiguousarray(answers.to_numpy(float)[schedule.rows]),
-        ledger=logged(ledger, "with no person or time", len(schedule.rows)),
+    ledger = logged(ledger, "with no person or time", len(schedule.rows))
+    timeline = on_schedule(keys, answers, schedule, ledger)
+    timeline = timeline.take(timeline.group >= 0, "with no group label")
+    if not len(timeline.rows):
+        raise UnsettledError("No row has a person, a time and a group.", option="group")
+    timeline = timeline.take(_best_of_duplicates(timeline, keys), "repeats of the same prompt")
+    if not timeline.groups:
+        return timeline
+    return timeline.reordered(np.lexsort((timeline.group, timeline.series)), "")
+
+
+def on_schedule(
+    keys: pd.DataFrame, answers: pd.DataFrame, schedule: Schedule, ledger: Ledger
+) -> Timeline:
+    rows, nobody = schedule.rows, np.zeros(len(keys), dtype=np.int64)
+    # With no clock, a row without a name belongs to the person above.
+    person, people = numbered(keys["id"].ffill()) if "id" in keys else (nobody, ("",))
+    group, groups = numbered(keys["group"]) if "group" in keys else (nobody, ())
+    return Timeline(
+        values=np.ascontiguousarray(answers.to_numpy(float)[rows]),
+        ledger=ledger,
+        person=person[rows],
+        people=people,
+        group=group[rows],
+        groups=groups,
         **vars(schedule),
     )
-    return timeline.take(_best_of_duplicates(timeline, keys), "repeats of the same prompt")
 
 
 def labelled_answers(
@@ -107,6 +158,8 @@ def compliance(timeline: Timeline, people: "pd.Index[str]") -> pd.DataFrame:
 def _best_of_duplicates(timeline: Timeline, keys: pd.DataFrame) -> Flags:
     """Keep the most complete row of a prompt, then the earliest. File order never decides."""
     repeated = continues(timeline.step)
+    if not repeated.any():
+        return ~repeated
     rivals = np.flatnonzero(repeated | np.roll(repeated, -1))
     values, step = timeline.values[rivals], timeline.step[rivals]
     time = keys["time"].rank().to_numpy()[timeline.rows[rivals]] if "time" in keys else step

@@ -1,0 +1,69 @@
+"""Lag pairs as the dynamic model takes them at genome scale: never targets × targets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mixbn.data.cells import Flags, Floats
+from mixbn.data.cleaning import clean
+from mixbn.data.diary import Diary
+from mixbn.data.options import Preparation
+from mixbn.data.timeline import Ledger
+from mixbn.data.wording import listing
+from mixbn.errors import InputError
+
+_SHORT = 0.05
+"""The share of the pairs spent on centring from which its bias is worth a warning."""
+
+
+@dataclass(frozen=True, eq=False)
+class Transitions:
+    targets: tuple[str, ...]
+    regulators: tuple[str, ...]
+    covariates: tuple[str, ...]
+    covariate_allowed: Flags
+    """[target, covariate]"""
+    after: Floats
+    """[transition, target], at t. Like the next two, standardised over all time points."""
+    before: Floats
+    """[transition, regulator], at t-1."""
+    beside: Floats
+    """[transition, covariate], at t."""
+    count: int
+    effective_count: float
+    ledger: Ledger
+    notes: tuple[str, ...]
+
+
+def transitions(diary: Diary, preparation: Preparation | None = None) -> Transitions:
+    """Groups are pooled, as in `prepare`."""
+    cleaned = clean(diary, preparation, lagged=True)
+    rows, targets, notes = cleaned.pooled, cleaned.items, cleaned.notes
+    place = {name: at for at, name in enumerate(targets)}
+    regulators = tuple(name for name in diary.roles.regulators or targets if name in place)
+    if not regulators:
+        message = f"None of the regulators varies: {listing(diary.roles.regulators)}."
+        raise InputError(message, option="regulators")
+    allowed = np.ones((len(targets), len(cleaned.covariates)), dtype=bool)
+    for at, covariate in enumerate(cleaned.covariates):
+        if own := diary.roles.covariate_targets.get(covariate):
+            allowed[:, at] = np.isin(targets, own)
+    if rows.effective_count < (1 - _SHORT) * cleaned.count:
+        notes += (
+            "Centring short series one by one biases lagged weights downward, and this model "
+            "does not correct for it. Distrust weak negative self-loops.",
+        )
+    values = rows.timeline.values
+    return Transitions(
+        targets,
+        regulators,
+        cleaned.covariates,
+        allowed,
+        after=values[rows.used, : len(targets)],
+        before=values[np.ix_(rows.used - 1, [place[name] for name in regulators])],
+        beside=values[rows.used, len(targets) :],
+        count=cleaned.count,
+        effective_count=rows.effective_count,
+        ledger=cleaned.ledger,
+        notes=notes,
+    )
