@@ -6,8 +6,9 @@ import os
 import queue
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 _Job = TypeVar("_Job")
@@ -15,10 +16,34 @@ _Outcome = TypeVar("_Outcome")
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 _NICENESS = 5
+_TURN_SECONDS = 0.04
+
+Stepwise = Generator[None, None, _Outcome]
+"""Long work that yields every few milliseconds, and returns its outcome."""
 
 
-def _yield_to_the_page() -> None:
-    # Only Linux gives each thread a priority of its own.
+class _Duty(threading.local):
+    has_core = False
+    """This thread was given a core already, so it must not wait for another."""
+    cancelled: Callable[[], bool] | None = None
+
+
+_duty = _Duty()
+
+
+@contextlib.contextmanager
+def as_job(cancelled: Callable[[], bool], *, has_core: bool) -> Iterator[None]:
+    """Within this, `run_all` raises CancelledError once the job is no longer wanted."""
+    _duty.cancelled, _duty.has_core = cancelled, has_core
+    try:
+        yield
+    finally:
+        _duty.cancelled, _duty.has_core = None, False
+
+
+def _join_the_pool() -> None:
+    _duty.has_core = True
+    # Yield to the page. Only Linux gives each thread a priority of its own.
     if sys.platform == "linux":
         thread = threading.get_native_id()
         with contextlib.suppress(OSError):
@@ -29,13 +54,17 @@ def _yield_to_the_page() -> None:
 @functools.cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """One for each process: a forked child would wait for ever on its parent's threads."""
-    return ThreadPoolExecutor(CORES, "mixbn-worker", initializer=_yield_to_the_page)
+    return ThreadPoolExecutor(CORES, "mixbn-worker", initializer=_join_the_pool)
 
 
 def run_all(
     work: Callable[[_Job], _Outcome], jobs: Sequence[_Job], threads: int | None
 ) -> list[_Outcome]:
     """Do the jobs on at most so many threads, and return their outcomes in order."""
+    if _duty.cancelled and _duty.cancelled():
+        raise CancelledError
+    if _duty.has_core:
+        return [work(job) for job in jobs]
     waiting: queue.SimpleQueue[int] = queue.SimpleQueue()
     for index in range(len(jobs)):
         waiting.put(index)
@@ -53,3 +82,20 @@ def run_all(
     for lane in lanes:
         lane.result()
     return [outcomes[index] for index in range(len(jobs))]
+
+
+def in_turns(steps: Stepwise[_Outcome]) -> _Outcome:
+    """Do long work on the pool in short turns, between which other runs play their rounds."""
+    outcomes: list[_Outcome] = []
+
+    def take_turn(_: None) -> None:
+        end = time.perf_counter() + _TURN_SECONDS
+        try:
+            while time.perf_counter() < end:
+                next(steps)
+        except StopIteration as finished:
+            outcomes.append(finished.value)
+
+    while not outcomes:
+        run_all(take_turn, [None], 1)
+    return outcomes[0]
