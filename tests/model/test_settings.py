@@ -54,3 +54,13 @@ def test_presets_make_the_draws_of_the_thesis(preset, draws):
 def test_settings_load_without_the_heavy_libraries():
     code = "import sys, mixbn; mixbn.Settings(); print({'pandas', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_wrong_combination_can_be_edited_but_not_run():
+    settings = mixbn.Settings(score="nig")
+    with pytest.raises(mixbn.InputError, match="only a dynamic network"):
+        settings.check_combination()
+    paper = settings.replace(**mixbn.PRESETS["ingham"])
+    paper.check_combination()
+    assert not paper.ignored()
+    assert paper.replace(bge_scale=2, nig_scale=2, poisson_rate=2).ignored() == ["bge_scale"]

@@ -1,0 +1,1 @@
+"""Dynamic networks of thousands of items, solved target by target. See docs/genes.md."""

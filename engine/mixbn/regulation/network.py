@@ -1,0 +1,209 @@
+"""The finished blocks of a run by target, read as one network."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import special
+
+from mixbn.analysis.evidence import STRONG_BAYES_FACTOR
+from mixbn.compiling import Bools, Floats, Ints
+from mixbn.data.diary import Diary
+from mixbn.data.transitions import Transitions
+from mixbn.model.settings import Settings
+from mixbn.regulation.block import COUNTED_POINTS, WARM_UP_POINTS, Estimates
+from mixbn.regulation.problem import Problem
+from mixbn.run.convergence import STUCK_GAP, Verdict
+from mixbn.run.posterior import Status, Traces
+from mixbn.run.record import TRACES
+
+MOST_WATCHED = 2000
+_EVIDENCE = pd.Index(["undecided", "present", "absent"])
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """The edges into an unfinished target have a score of NaN, and are undecided."""
+
+    problem: Problem
+    blocks: tuple[Estimates | None, ...]
+    status: Status
+    seconds: float = 0.0
+    """Time spent solving, without compilation or pauses."""
+    failure: str | None = None
+
+    @property
+    def data(self) -> Diary:
+        return self.problem.data
+
+    @property
+    def settings(self) -> Settings:
+        return self.problem.settings.replace()
+
+    @property
+    def observations(self) -> Transitions:
+        return self.problem.seen
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        """The targets."""
+        return self.problem.seen.targets
+
+    @property
+    def exact(self) -> bool:
+        return self.problem.exact
+
+    @cached_property
+    def finished(self) -> Bools:
+        """[target]: whether it has scores yet."""
+        found = [block is not None for block in self.blocks]
+        return np.repeat(found, self.problem.block_size)[: len(self.items)]
+
+    @property
+    def share_done(self) -> float:
+        """The share of the targets that are solved, or whose chains have converged."""
+        return float(self.by_target("settled").mean())
+
+    @property
+    def converged(self) -> bool:
+        return bool(self.by_target("settled").all())
+
+    def by_target(self, field: str) -> NDArray[Any]:
+        """One field of `Estimates` for all targets; NaN, 0 or False for the unfinished."""
+        gathered = vars(self).get(f"_{field}")
+        if gathered is None:
+            chains = 0 if self.exact else self.problem.settings.chains
+            like = getattr(Estimates.empty((0, len(self.problem.sources)), chains), field)
+            blank = np.nan if like.dtype.kind == "f" else 0
+            gathered = np.full((len(self.items), *like.shape[1:]), blank, like.dtype)
+            size = self.problem.block_size
+            for index, block in enumerate(self.blocks):
+                if block:
+                    gathered[index * size : (index + 1) * size] = getattr(block, field)
+            gathered.flags.writeable = False
+            vars(self)[f"_{field}"] = gathered
+        return np.asarray(gathered)
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        """On the finished targets, each number being that of the worst. None if it is exact."""
+        done = self.finished
+        if self.exact or not done.any():
+            return None
+        precision = float(self.by_target("precision")[done].max())
+        gap, mixing = float(self.by_target("gap")[done].max()), self.by_target("mixing")[done]
+        return Verdict(
+            converged=self.converged,
+            tolerance=self.problem.tolerance,
+            precision=precision,
+            needed_draws=self.steps * max(precision / self.problem.tolerance, 1) ** 2,
+            errors=self.by_target("error"),
+            gap=gap,
+            modes_in_doubt=False,
+            stuck=gap >= STUCK_GAP,
+            r_hat=dict(zip(TRACES, mixing[:, 0].max(axis=0).tolist(), strict=True)),
+            ess=dict(zip(TRACES, mixing[:, 1].min(axis=0).tolist(), strict=True)),
+        )
+
+    @property
+    def steps(self) -> int:
+        """Counted steps of each chain, averaged over the finished targets."""
+        return int(self.by_target("steps").sum() // max(self.finished.sum(), 1))
+
+    @cached_property
+    def traces(self) -> Traces:
+        """Summed over the finished targets, each on its own clock. Empty if it is exact."""
+        done = self.finished
+        warm_up = int(self.by_target("warm_up").sum() // max(done.sum(), 1))
+        early = np.linspace(0, warm_up, WARM_UP_POINTS + 1)[1:]
+        late = warm_up + np.linspace(0, self.steps, COUNTED_POINTS + 1)[1:]
+        shown = slice(0 if warm_up else WARM_UP_POINTS, None) if self.steps else slice(0)
+        values = self.by_target("traces")[done].sum(axis=0, dtype=np.float64)[..., shown]
+        steps = np.concatenate([early, late]).astype(np.int64)[shown]
+        return Traces(steps, dict(zip(TRACES, values, strict=True)), warm_up)
+
+    @property
+    def pairs(self) -> pd.DataFrame:
+        """From, to and lag of the edges in `chain_scores`."""
+        return self._named(*self._selection[:2])
+
+    @property
+    def chain_scores(self) -> Floats:
+        """[chain, edge]: each chain's own estimate, for the strongest and least certain edges."""
+        return self._selection[2]
+
+    @cached_property
+    def _selection(self) -> tuple[Ints, Ints, Floats]:
+        watched = self.by_target("watched")
+        allowed = np.take_along_axis(self.problem.priors.log_odds, watched, axis=1) > -np.inf
+        rows, slots = np.nonzero(allowed & self.finished[:, None])
+        scores = self.by_target("chain_scores")[rows, slots].astype(np.float64)
+        if len(scores) > MOST_WATCHED:
+            interest = scores.mean(axis=1) + 5 * np.ptp(scores, axis=1)
+            kept = np.sort(np.argsort(-interest, kind="stable")[:MOST_WATCHED])
+            rows, slots, scores = rows[kept], slots[kept], scores[kept]
+        return rows, watched[rows, slots], scores.T
+
+    @property
+    def least_present(self) -> float:
+        """As `evidence.least_present`: with too few rows, noise makes many links probable."""
+        return 0.99 if self.observations.effective_count < len(self.problem.sources) else 0.5
+
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        """One row for each allowed edge, with the columns of edges.csv."""
+        columns, rows = np.nonzero(-np.inf < self.problem.priors.log_odds.T)
+        return self._table(rows, columns)
+
+    def matrix(self, column: str = "score", lag: int = 1) -> pd.DataFrame:
+        """One column of `edges`: regulators, or at lag 0 covariates, × targets."""
+        covariates = len(self.observations.covariates)
+        chosen = slice(covariates, None) if lag else slice(covariates)
+        allowed = self.problem.priors.log_odds.T[chosen] > -np.inf
+        if column == "score":
+            values = self.by_target("score").T[chosen][allowed]
+        else:
+            values = self.edges.loc[self.edges["lag"] == lag, column].to_numpy()
+        cells = np.full(allowed.shape, np.nan, values.dtype)
+        cells[allowed] = values
+        sources = pd.Index(self.problem.sources[chosen], name="from")
+        return pd.DataFrame(cells, sources, pd.Index(self.items, name="to"))
+
+    def _named(self, rows: Ints, columns: Ints) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "from": pd.Index(self.problem.sources).take(columns),
+                "to": pd.Index(self.items).take(rows),
+                "lag": (columns >= len(self.observations.covariates)).astype(np.int64),
+            }
+        )
+
+    def _table(self, rows: Ints, columns: Ints) -> pd.DataFrame:
+        """The rows of `edges` for these targets and candidates."""
+        score, error, weight, spread = (
+            self.by_target(field)[rows, columns].astype(np.float64)
+            for field in ("score", "error", "weight", "weight_spread")
+        )
+        targets, row_of = np.unique(rows, return_inverse=True)
+        prior = self.problem.priors.arrows(targets)[row_of, columns]
+        support, doubt = score * (1 - prior), (1 - score) * prior
+        present = (support >= STRONG_BAYES_FACTOR * doubt) & (score > self.least_present)
+        absent = (doubt >= STRONG_BAYES_FACTOR * support) & (score < 0.5)
+        # The Student's t with the mixture's own mean and variance.
+        freedom = self.observations.effective_count + 2
+        reach = spread * special.stdtrit(freedom, 0.975) * np.sqrt(1 - 2 / freedom)
+        table = self._named(rows, columns).assign(
+            score=score,
+            p_link=score,
+            p_dag=score,
+            mc_error=error,
+            evidence=_EVIDENCE.take(present + 2 * absent),
+            weight=weight,
+            weight_low=weight - reach,
+            weight_high=weight + reach,
+        )
+        table.insert(0, "group", "")
+        return table

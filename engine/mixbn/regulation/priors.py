@@ -1,0 +1,127 @@
+"""Which parents each target may have, and how likely each is before the data."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from mixbn.compiling import Floats, Ints, kernel
+from mixbn.data.transitions import Transitions
+from mixbn.model import knowledge
+from mixbn.model.knowledge import _contradiction
+from mixbn.model.settings import Settings
+from mixbn.model.size_prior import log_choose, log_set_priors
+
+
+class Priors(NamedTuple):
+    """Candidates are the covariates, then the lagged regulators."""
+
+    log_odds: Floats
+    """[target, candidate]: -inf where the edge is forbidden, and inf where it is required."""
+    kinds: Ints
+    """[target]: its row of `sizes`."""
+    sizes: Floats
+    """[kind, size]: the log prior of one set, beside its members' odds."""
+
+    @property
+    def fan_in(self) -> int:
+        return int(self.sizes.shape[1] - 1)
+
+    def arrows(self, targets: Ints) -> Floats:
+        """[target, candidate]: each edge's probability before the data."""
+        odds = self.log_odds[targets]
+        chances, ordered = special.expit(odds), np.sort(odds, axis=1)
+        if self.fan_in == odds.shape[1] and not self.sizes.any():
+            return np.asarray(chances)
+        alike: dict[tuple[int, bytes], list[int]] = {}
+        for row, kind in enumerate(self.kinds[targets].tolist()):
+            alike.setdefault((kind, ordered[row].tobytes()), []).append(row)
+        for (kind, _), rows in alike.items():
+            values = ordered[rows[0]]
+            free = values[np.isfinite(values)]
+            if len(free):
+                inclusion = _inclusion(free, self.sizes[kind, np.isposinf(values).sum() :])
+                at = np.searchsorted(free, odds[rows]).clip(max=len(free) - 1)
+                chances[rows] = np.where(np.isfinite(odds[rows]), inclusion[at], chances[rows])
+        return np.asarray(chances)
+
+
+def make_priors(seen: Transitions, settings: Settings) -> Priors:
+    regulators, covariates = len(seen.regulators), len(seen.covariates)
+    column_of = {name: covariates + at for at, name in enumerate(seen.regulators)}
+    own = np.array([column_of.get(name, -1) for name in seen.targets])
+    loops = np.flatnonzero(own >= 0)
+    log_odds = np.zeros((len(own), covariates + regulators))
+    loop_odds = 0.0
+    if settings.prior == "sparse":
+        others = np.maximum(regulators - (own >= 0), 1)
+        log_odds[:, covariates:] = _odds(settings.lagged_links / others)[:, None]
+        log_odds[:, :covariates] = _odds(settings.lagged_links / max(covariates, 1))
+        loop_odds = special.logit(settings.self_loop_chance)
+    log_odds[loops, own[loops]] = loop_odds if settings.self_loops else -np.inf
+    log_odds[:, :covariates][~seen.covariate_allowed] = -np.inf
+    counts, kinds = np.unique(np.isfinite(log_odds).sum(axis=1), return_inverse=True)
+    fan_in = min(settings.fan_in or log_odds.shape[1], log_odds.shape[1])
+    sizes = np.zeros((len(counts), fan_in + 1))
+    usual_odds = np.zeros(len(counts))
+    if settings.prior == "poisson":
+        sizes -= np.inf
+        for kind, count in enumerate(counts.tolist()):
+            found = log_set_priors(count, fan_in, settings.poisson_shape, settings.poisson_rate)
+            sizes[kind, : len(found)] = found
+            expected = np.exp(found + log_choose(count, len(found) - 1)) @ np.arange(len(found))
+            usual_odds[kind] = special.logit(expected / max(count, 1))
+    _add_beliefs(log_odds, usual_odds[kinds], seen, settings)
+    required = np.isposinf(log_odds).sum(axis=1)
+    if required.max() > fan_in:
+        name = seen.targets[required.argmax()]
+        raise _contradiction(
+            f"{name} has {required.max()} required parents, but fan-in is {fan_in}."
+        )
+    return Priors(log_odds, kinds, sizes)
+
+
+def _odds(chance: Floats | float) -> Floats:
+    return np.asarray(special.logit(np.minimum(chance, 0.5)))
+
+
+def _add_beliefs(log_odds: Floats, usual: Floats, seen: Transitions, settings: Settings) -> None:
+    """`usual` are the log odds that the size prior alone gives each target's edges."""
+    rows = {name: row for row, name in enumerate(seen.targets)}
+    sources = [*((name, 0) for name in seen.covariates), *((name, 1) for name in seen.regulators)]
+    columns = {source: column for column, source in enumerate(sources)}
+    for belief in knowledge.parse_beliefs(settings.knowledge):
+        for name in (belief.parent, belief.child):
+            if name not in rows and (name, 0) not in columns:
+                raise _contradiction(f"'{name}' is not one of the items.")
+        row, column = rows.get(belief.child), columns.get((belief.parent, belief.lag))
+        if row is not None and column is not None and log_odds[row, column] > -np.inf:
+            log_odds[row, column] = special.logit(belief.probability) - usual[row]
+        elif belief.probability == 1:
+            raise _contradiction(
+                f"{belief} is required, but this kind of network has no such edge."
+            )
+
+
+@kernel
+def _inclusion(log_odds: Floats, size_prior: Floats) -> Floats:
+    """Each candidate's probability, when a set weighs its size's prior times its members' odds."""
+    count, sizes = len(log_odds), len(size_prior)
+    # [candidate, size so far]: the weight of all ways to finish the set from that candidate on.
+    rest = np.full((count + 1, sizes + 1), -np.inf)
+    rest[count, :sizes] = size_prior
+    for at in range(count - 1, -1, -1):
+        for size in range(min(at + 1, sizes)):
+            rest[at, size] = np.logaddexp(rest[at + 1, size], log_odds[at] + rest[at + 1, size + 1])
+    chances, reached = np.zeros(count), np.zeros(sizes + 1)
+    reached[0] = 1.0
+    for at in range(count):
+        for size in range(min(at + 1, sizes) - 1, -1, -1):
+            if reached[size] > 0:
+                taken = reached[size] * np.exp(
+                    log_odds[at] + rest[at + 1, size + 1] - rest[at, size]
+                )
+                reached[size] -= taken
+                reached[size + 1] += taken
+                chances[at] += taken
+    return chances

@@ -1,0 +1,170 @@
+"""What a run by target is about, which method serves it, and how it is cut into blocks."""
+
+import math
+import secrets
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from mixbn.compiling import Ints
+from mixbn.data.diary import Diary
+from mixbn.data.transitions import Transitions, transitions
+from mixbn.errors import InputError
+from mixbn.model.building import MAX_ITEMS
+from mixbn.model.settings import DEFAULT_TOLERANCE, Settings
+from mixbn.regulation.block import Block
+from mixbn.regulation.listing import count_sets, listing_cost
+from mixbn.regulation.priors import Priors, make_priors
+from mixbn.regulation.regression import Design, Responses, make_design
+from mixbn.regulation.sampling import Method, heats_for
+from mixbn.run.convergence import _RISK
+
+MOST_TARGETS = 20_000
+MOST_PAIRS = 10_000_000
+"""Targets × candidates."""
+_MOST_WITH_REGULATORS = 100
+"""With more items, whole networks would spend their time on edges that are ruled out."""
+# Costs are in parent sets scored, of which a core does about half a billion a second.
+_QUICK_COST = 1e9
+_MOST_EXACT_COST = 1e13
+_MOST_TARGET_COST = 5e10
+_JOB_COST = 2e8
+_BLOCK_SIZES = (8, 256)
+
+
+def is_by_target(data: Diary, settings: Settings) -> bool:
+    """Whether this engine should take the analysis. It refuses groups, if it has to take them."""
+    roles = data.roles
+    most = _MOST_WITH_REGULATORS if roles.regulators and not roles.group else MAX_ITEMS
+    return settings.mode == "dynamic" and (settings.score == "nig" or len(roles.items) > most)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    data: Diary
+    settings: Settings
+    """A private copy, with the seed filled in."""
+    seen: Transitions
+    priors: Priors
+    exact: bool
+    block_size: int
+
+    @classmethod
+    def pose(cls, data: Diary, settings: Settings) -> Self:
+        """Check everything that can be checked before solving."""
+        _check_settings(data, settings)
+        seed = secrets.randbelow(2**31) if settings.seed is None else settings.seed
+        settings = settings.replace(seed=seed)
+        seen = transitions(data, settings)
+        _check_size(seen)
+        priors = make_priors(seen, settings)
+        exact = _should_list(priors, settings)
+        return cls(data, settings, seen, priors, exact, _block_size(priors, exact))
+
+    @property
+    def tolerance(self) -> float:
+        return float(self.settings.tolerance or DEFAULT_TOLERANCE)
+
+    @cached_property
+    def sources(self) -> tuple[str, ...]:
+        """The names of the candidates."""
+        return (*self.seen.covariates, *self.seen.regulators)
+
+    @property
+    def fan_in(self) -> int:
+        return self.priors.fan_in
+
+    @cached_property
+    def regression(self) -> tuple[Design, Responses]:
+        seen = self.seen
+        candidates = np.hstack([seen.beside, seen.before])
+        return make_design(candidates, seen.after, seen.effective_count, self.fan_in, self.settings)
+
+    @property
+    def method(self) -> Method:
+        settings, count = self.settings, self.seen.effective_count
+        return Method(
+            seed=int(settings.seed or 0),
+            chains=settings.chains,
+            heats=np.ones(1) if settings.tempering == "never" else heats_for(count),
+            far_starts=settings.start == "random",
+            tolerance=self.tolerance,
+            risk=_RISK / len(self.seen.targets),
+        )
+
+    def block(self, targets: Ints) -> Block:
+        odds, responses = self.priors.log_odds[targets], self.regression[1]
+        required = np.isposinf(odds)
+        return Block(
+            targets=targets,
+            cross=responses.cross[targets],
+            own=responses.own[targets],
+            unit=responses.unit[targets],
+            log_odds=np.where(required, -np.inf, odds),
+            required=required,
+            size_prior=self.priors.sizes[self.priors.kinds[targets]],
+        )
+
+
+def _check_settings(data: Diary, settings: Settings) -> None:
+    settings.check_combination()
+    if settings.mode != "dynamic":
+        raise InputError("Only a dynamic network can be solved target by target.", option="mode")
+    if data.roles.group:
+        raise InputError(
+            f"Groups can be compared only with the bge score and at most {MAX_ITEMS} items. "
+            "Leave out the group column, or fit each group's rows alone.",
+            option="group",
+        )
+    if settings.sampler == "order":
+        raise InputError(
+            "Order MCMC orders same-time links, and this network has none. Choose auto, exact, "
+            "or structure for chains.",
+            option="sampler",
+        )
+    if settings.sampler != "exact" and (settings.iterations or math.inf) <= (settings.burn_in or 0):
+        message = f"{settings.iterations:,} iterations leave no step after the warm-up."
+        raise InputError(message, option="iterations")
+
+
+def _check_size(seen: Transitions) -> None:
+    targets, columns = len(seen.targets), len(seen.regulators) + len(seen.covariates)
+    if targets > MOST_TARGETS:
+        message = f"There are {targets:,} items, and the limit is {MOST_TARGETS:,}. Choose fewer."
+        raise InputError(message, option="items")
+    if targets * columns > MOST_PAIRS:
+        raise InputError(
+            f"{targets:,} targets with {columns:,} possible parents each are more than the limit "
+            f"of {MOST_PAIRS:,} pairs. Name at most {MOST_PAIRS // targets:,} regulators and "
+            "covariates, or choose fewer items.",
+            option="regulators",
+        )
+
+
+def _should_list(priors: Priors, settings: Settings) -> bool:
+    (targets, columns), fan_in = priors.log_odds.shape, priors.fan_in
+    cost = listing_cost(columns, fan_in)
+    if settings.sampler == "exact":
+        if cost > _MOST_TARGET_COST or cost * targets > _MOST_EXACT_COST:
+            sets = count_sets(columns, fan_in)
+            many = f"{sets:.1g}" if sets < 1e100 else "over 1e+100"
+            raise InputError(
+                f"The exact method would have to list {many} parent sets for each of {targets:,} "
+                "targets. Lower the fan-in, name fewer regulators, or use the auto sampler.",
+                option="sampler",
+            )
+        return True
+    # About twice what chains were measured to cost, as an exact answer is worth a little wait.
+    chains_cost = max(20_000, 100 * columns) * (columns + 100)
+    return settings.sampler == "auto" and bool(cost < chains_cost or cost * targets < _QUICK_COST)
+
+
+def _block_size(priors: Priors, exact: bool) -> int:
+    """A fraction of a second's work, but enough targets to share each projection."""
+    targets, columns = priors.log_odds.shape
+    if not exact:
+        return max(min(16, 2000 // columns, targets // 16), 1)
+    size = np.clip(_JOB_COST // listing_cost(columns, priors.fan_in), *_BLOCK_SIZES)
+    return min(int(size), math.ceil(targets / 4))

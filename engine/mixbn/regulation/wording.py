@@ -1,0 +1,80 @@
+"""The state of a run by target, in plain words."""
+
+import numpy as np
+
+from mixbn.data.wording import counted, listing
+from mixbn.regulation.listing import WEIGHED_SETS, count_sets
+from mixbn.regulation.network import Network
+from mixbn.run.posterior import Status
+from mixbn.run.wording import _BINDING_SHARE, Explanation
+
+_NOT_THE_DATA = "That is about the computation: it does not say that the data suffice."
+_CHAINS_ONLY = ("tempering", "burn_in", "start", "iterations")
+
+
+def explain(run: Network) -> Explanation:
+    if run.status is Status.FAILED:
+        return Explanation("The run failed", f"{run.failure} The finished targets are kept.")
+    if run.status is Status.COMPILING:
+        detail = "The first start on a computer compiles it. The run follows by itself."
+        return Explanation("Preparing the sampler", detail)
+    if run.converged and run.exact:
+        return Explanation("Solved exactly", f"Every set of parents was weighed. {_NOT_THE_DATA}")
+    if run.converged:
+        state = {Status.RUNNING: ", still sampling", Status.PAUSED: ", paused"}.get(run.status, "")
+        return Explanation(
+            f"Converged{state}",
+            f"Every edge score of every target is within {run.problem.tolerance:g} of its true "
+            f"value, in at least 19 runs of 20. {_NOT_THE_DATA}",
+        )
+    headline = {
+        Status.RUNNING: "Solving" if run.exact else "Sampling",
+        Status.PAUSED: "Paused",
+    }.get(run.status, "Not finished" if run.exact else "Not converged")
+    settled = run.by_target("settled")
+    parts = [f"{settled.sum():,} of {counted(len(settled), 'target')} are done."]
+    if waiting := int((~run.finished).sum()):
+        parts.append(f"There are no scores yet for {waiting:,}, whose links stay undecided.")
+    if len(behind := np.flatnonzero(run.finished & ~settled)):
+        worst = behind[np.argsort(-run.by_target("precision")[behind], kind="stable")]
+        parts.append(
+            f"The chains have not settled for {listing((run.items[at] for at in worst), 3)}: "
+            f"scores may be off by {run.by_target('precision')[worst[0]]:.3f}, and the aim is "
+            f"{run.problem.tolerance:g}."
+        )
+    if run.status is Status.RUNNING and run.problem.settings.scheduler and not run.finished.any():
+        parts.append("The jobs start once the cluster has workers.")
+    if run.status.over:
+        stuck = run.verdict and run.verdict.stuck
+        parts.append("They may be stuck: run longer, or set a fan-in." if stuck else "Run longer.")
+    return Explanation(headline, " ".join(parts))
+
+
+def notes(run: Network) -> list[str]:
+    """What else a reader of the results should know."""
+    problem, settings = run.problem, run.problem.settings
+    found = [*run.data.notes, *run.observations.notes]
+    declared = settings.declared()
+    unused = ("thinning", "candidates", *(_CHAINS_ONLY if run.exact else ()))
+    if changed := [name for name in unused if getattr(settings, name) != declared[name].default]:
+        labels = ", ".join(declared[name].label for name in changed)
+        found.append(f"This way of solving the network has no use for these settings: {labels}.")
+    if run.least_present > 0.5:
+        found.append(
+            "There are fewer observations than possible parents, so chance alone makes links look "
+            f"probable. Only those above {run.least_present:.0%} count as present. Name fewer "
+            "regulators, or read the scores as a ranking."
+        )
+    many = count_sets(len(problem.sources), len(problem.sources)) > WEIGHED_SETS
+    if settings.prior == "uniform" and many and not settings.fan_in:
+        found.append(
+            "The uniform prior expects half of all possible parents to be real, which is slow and "
+            "gives many false links. Set a fan-in, or use the sparse or the Poisson prior."
+        )
+    limited = (problem.priors.log_odds > -np.inf).sum(axis=1) > problem.fan_in
+    if len(full := np.flatnonzero(limited & (run.by_target("at_fan_in") > _BINDING_SHARE))):
+        found.append(
+            f"The fan-in of {problem.fan_in} binds for {listing(run.items[at] for at in full)}: "
+            "links into them may be missed. Raise it, or leave it empty."
+        )
+    return found
