@@ -135,7 +135,7 @@ def comparison(result: mixbn.Result, compared: pd.DataFrame, names: Sequence[str
     return listing(headers, compared[likely], cells, "Neither run has a likely link.")
 
 
-def ledger(observations: mixbn.Observations) -> str:
+def ledger(observations: mixbn.Observations | mixbn.Cleaned) -> str:
     steps = "".join(
         fill(_STEP, "", f"{-step.lost:+,}".replace("-", "−"), step.label)
         if step.lost

@@ -3,6 +3,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import mixbn
+from tests.data.diaries import cohort
 from tests.helpers import small_series, wait_until
 
 NAMES = ["<img src=x onerror=alert(1)>", "$$x$$", ":material/home:"]
@@ -123,3 +124,41 @@ def test_the_other_samplers_show_their_bias_and_refusals(tab, tmp_path):
     tab.sees("A run cannot start")
     tab.click("Start")
     expect(tab.page.get_by_role("alert")).to_contain_text("there are 38")
+
+
+def test_groups_and_covariates_are_chosen_on_the_data_tab(tab, tmp_path):
+    frame = cohort(1, 5, 20).assign(arm=lambda f: np.array([NAMES[0], "b"] * 2 + ["c"])[f["id"]])
+    frame.loc[frame["arm"] == "b", "calm"] = 1
+    frame.head(85).to_csv(tmp_path / "arms.csv", index=False)
+    tab.upload(tmp_path / "arms.csv")
+    tab.sees("85 rows, 6 items")
+    tab.choose("Group", "arm")
+    expect(tab.row(NAMES[0]).first.get_by_role("cell")).to_have_text([NAMES[0], "2", "38"])
+    tab.sees("fewer than 10 lag pairs: 'c'")
+    tab.sees("'calm' does not vary in group 'b'")
+    tab.page.get_by_label("Covariates and regulators").check()
+    tab.page.locator(".ticks").locator("visible=true").nth(1).get_by_role(
+        "checkbox", name="tense"
+    ).click()
+    expect(tab.field("Covariates")).to_have_value("tense")
+    tab.sees("85 rows, 5 items")
+    assert tab.page.locator("img[src=x]").count() == 0
+
+
+def test_genes_in_rows_with_pasted_regulators_and_resampling(tab, tmp_path):
+    times = [f"{hour}h_rep{run}" for run in (1, 2) for hour in (0, 1, 2, 4, 8, 12)]
+    values = np.random.default_rng(0).normal(size=(600, 12))
+    pd.DataFrame(values, columns=times).add_prefix("g", axis=0).to_csv(tmp_path / "genes.csv")
+    tab.upload(tmp_path / "genes.csv")
+    tab.sees("The columns look like time points")
+    tab.page.get_by_label("Genes in rows").check()
+    tab.sees("600 items: g0, g1")
+    tab.sees("The time points are uneven")
+    tab.type("Resample every", 2)
+    expect(tab.row("lag pairs used")).to_contain_text("12")
+    tab.page.get_by_label("Covariates and regulators").check()
+    tab.field("Regulators").fill("g1\nG2\n")
+    tab.field("Regulators").blur()
+    expect(tab.page.get_by_role("columnheader").filter(has_text="Regulator")).to_have_count(2)
+    tab.type("Find an item", "g599")
+    wait_until(lambda: is_drawn(tab, "Scatter", "answer", values[599, :6]))

@@ -2,6 +2,8 @@
 
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from mixbn_dashboard.cli import main
@@ -36,3 +38,21 @@ def test_text_shows_roles_ledger_and_compliance(path, capsys):
 def test_a_question_names_its_option(path, capsys):
     assert main(["inspect", path, "--day", "when"]) == 2
     assert capsys.readouterr().err.endswith("(option --day)\n")
+
+
+def test_groups_and_covariates(path, capsys):
+    assert main(["inspect", path, "--group", "id", "--covariates", "calm:sad"]) == 0
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert {"group id", "covariates calm (for sad)", "1 14 ann", "1 16 José"} <= set(lines)
+    assert main(["inspect", path, "--group", "id", "--json"]) == 0
+    groups = json.loads(capsys.readouterr().out)["groups"]
+    assert groups[0] == {"group": "ann", "people": 1, "observations": 14}
+
+
+def test_thousands_of_genes_fit_on_a_screen(tmp_path, capsys):
+    values = np.random.default_rng(0).normal(size=(3000, 8))
+    pd.DataFrame(values).add_prefix("T").add_prefix("g", axis=0).to_csv(tmp_path / "genes.csv")
+    assert main(["inspect", str(tmp_path / "genes.csv"), "--genes-in-rows"]) == 0
+    printed = capsys.readouterr().out
+    assert "g9 and 2,990 more" in printed
+    assert len(printed) < 2000

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 
 import mixbn
+from mixbn_assets.examples import EXAMPLES
 from tests.data.diaries import ITEMS, cohort, pairs, self_loops
 
 
@@ -52,7 +53,21 @@ def alarms():
         print(f"  {people} x {days}: {counts}")
 
 
+def patients():
+    study = EXAMPLES["Simulated patient"].simulation
+    tables = (mixbn.simulate(**study | {"seed": seed}).table for seed in range(400, 1400))
+    found = sum(pairs(table).lines_removed != "none" for table in tables)
+    print(f"Drifts found in 1,000 stationary patients like the example: {found}")
+
+
+def power():
+    print("Data sets of 100 in which a drift of 2 is found")
+    for days in (40, 60, 200):
+        frames = (cohort(seed, 1, days, drift=2) for seed in range(100))
+        print(f"  1 x {days}: {sum(pairs(frame).lines_removed != 'none' for frame in frames)}")
+
+
 if __name__ == "__main__":
-    for part in (edges, bias, alarms):
+    for part in (edges, bias, alarms, patients, power):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import mixbn
+from mixbn_assets.examples import EXAMPLES
 from tests.data.diaries import ITEMS, cohort, esm, pairs, self_loops
 
 
@@ -125,3 +126,7 @@ def test_troublesome_items_are_named():
     assert found.items == ("sad", "twin", "rare")
     for words in ("each person: 'flat'", "'twin' are duplicates", "floor in 'rare'", "are few"):
         assert any(words in note for note in found.notes)
+
+
+def test_the_simulated_patient_has_no_drift():
+    assert pairs(EXAMPLES["Simulated patient"].path).lines_removed == "none"

@@ -2,11 +2,14 @@
 
 import argparse
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 import mixbn
 from mixbn_dashboard.commands.arguments import add_options, given
+
+_MOST_NAMES = 60
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,36 +28,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     diary = mixbn.read(arguments.files, **given(arguments, mixbn.Reading))
     preparation = mixbn.Preparation(**given(arguments, mixbn.Preparation))
-    observations = mixbn.prepare(diary, preparation, lagged=arguments.mode != "static")
+    observations = mixbn.clean(diary, preparation, lagged=arguments.mode != "static")
     describe = _as_json if arguments.json else _as_text
     print(describe(diary, observations))
     return 0
 
 
-def _as_json(diary: "mixbn.Diary", observations: "mixbn.Observations") -> str:
+def _as_json(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
     summary = {
         "rows_read": diary.rows_read,
         "observations": observations.count,
         "roles": diary.roles.to_dict(),
+        "groups": observations.group_sizes.to_dict("records"),
         "ledger": [asdict(step) for step in observations.ledger],
         "notes": [*diary.notes, *observations.notes],
     }
     return json.dumps(summary, indent=2)
 
 
-def _as_text(diary: "mixbn.Diary", observations: "mixbn.Observations") -> str:
-    roles = diary.roles.to_dict()
-    items = roles.pop("items")
-    lines = [diary.name, "", "Columns"]
-    lines += [f"  {role:<14}{column}" for role, column in roles.items() if column]
-    lines += [f"  {f'{len(items)} items':<14}{', '.join(items)}", "", "Rows"]
+def _as_text(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
+    lines = [diary.name, "", "Columns", *_columns(diary), "", "Rows"]
     for step in observations.ledger:
         count = f"{-step.lost:+,}" if step.lost else f"{step.left:,}"
         lines.append(f"  {count:>10}  {step.label}")
-    lines += ["", "Compliance", f"  {_compliance(diary)}"]
+    if observations.groups:
+        lines += ["", "Groups", f"  {'people':>10}{'observations':>14}"]
+        sizes = observations.group_sizes.itertuples(index=False)
+        lines += [f"  {people:>10,}{count:>14,}  {group}" for group, people, count in sizes]
+    if not diary.is_experiment:
+        lines += ["", "Compliance", f"  {_compliance(diary)}"]
     if notes := [*diary.notes, *observations.notes]:
         lines += ["", "Notes", *(f"  - {note}" for note in notes)]
     return "\n".join(lines)
+
+
+def _columns(diary: "mixbn.Diary") -> list[str]:
+    roles = diary.roles
+    shown = {role: name for role, name in roles.to_dict().items() if isinstance(name, str)}
+    targets = {name: f" (for {_some(own)})" for name, own in roles.covariate_targets.items() if own}
+    covariates = [name + targets.get(name, "") for name in roles.covariates]
+    shown[f"{len(roles.items):,} items"] = _some(roles.items)
+    shown |= {"covariates": _some(covariates), "regulators": _some(roles.regulators)}
+    return [f"  {role:<14}{names}" for role, names in shown.items() if names]
+
+
+def _some(names: Sequence[str]) -> str:
+    if len(names) <= _MOST_NAMES:
+        return ", ".join(names)
+    return f"{', '.join(names[:10])} and {len(names) - 10:,} more"
 
 
 def _compliance(diary: "mixbn.Diary") -> str:

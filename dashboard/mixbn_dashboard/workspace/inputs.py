@@ -14,6 +14,9 @@ from mixbn_dashboard.workspace.actions import Actions
 Files = Mapping[str, bytes]
 ROLES = ("id", "day", "beep", "time", "period")
 GUESS_AGAIN: dict[str, Any] = {"items": [], **dict.fromkeys(ROLES)}
+_NEW_COLUMNS = {"sheet", "questionnaire", "genes_in_rows"}
+"""Changing one of these makes another table, in which the earlier roles mean nothing."""
+_NO_ROLES = GUESS_AGAIN | {"group": None, "covariates": [], "regulators": []}
 SIMULATED = "Simulated data"
 
 
@@ -73,9 +76,9 @@ class Inputs(Actions):
 
     def change_reading(self, **changes: Any) -> None:
         data = self.data
-        taken = [changes.get(role) for role in ROLES]
+        taken = [changes.get(role) for role in (*ROLES, "group")]
         kept = {"items": [item for item in data.reading.items if item not in taken]}
-        options = (GUESS_AGAIN if changes.keys() & {"sheet", "questionnaire"} else kept) | changes
+        options = (_NO_ROLES if changes.keys() & _NEW_COLUMNS else kept) | changes
         use = self.use_data if "sheet" in changes else self._set_data
         self._read_or_ask(data.name, lambda **given: use(data.with_options(**given)), options)
 
@@ -124,7 +127,7 @@ class Inputs(Actions):
 
     def _set_data(self, data: mixbn.Diary) -> None:
         """Knowledge about an item that is left out waits until the item is chosen again."""
-        items = set(data.roles.items)
+        items = set(data.roles.columns)
         rows = [*self.settings.knowledge, *self._knowledge_set_aside]
         self._knowledge_set_aside = [row for row in rows if not {*row[:2]} <= items]
         self.change_settings(knowledge=[row for row in rows if {*row[:2]} <= items])

@@ -49,6 +49,12 @@ def read_answers(table: Table, name: str, reading: Reading) -> Answers | None:
         notes.append(f"The answers {listing(scale, 12)} were numbered in that order in {{}}.")
     else:
         return None
+    if power := _extreme_power(values):
+        with np.errstate(over="ignore"):
+            values = values / 10.0**power
+        notes.append(
+            f"Values too extreme to square were divided by 1e{power} in {{}}. No result changes."
+        )
     if (huge := np.abs(values) > LARGEST).any():
         values = np.where(huge, np.nan, values)
         notes.append(f"{NOT_FINITE} count as missing in {{}}.")
@@ -75,6 +81,16 @@ def unreadable(table: Table, names: list[str]) -> UnsettledError:
 def looks_like_scale(table: Table, name: str) -> bool:
     column = table.frame[name]
     return column.dtype.kind == "O" and 1 < len(_words(table, name)) <= min(11, len(column) / 3)
+
+
+def _extreme_power(values: Floats) -> int:
+    """The power of ten of a column whose usual value would overflow or vanish when squared."""
+    sizes = np.abs(values[:2000])
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    if not sizes.size or (sizes.min() > 1 / LARGEST and sizes.max() < LARGEST):
+        return 0
+    power = float(np.median(np.log10(sizes)))
+    return int(np.clip(power, -300, 300)) if abs(power) > 90 else 0
 
 
 def _words(table: Table, name: str) -> set[str]:

@@ -144,7 +144,9 @@ def filled_in(
         notes.append(_IMPUTED)
     if preparation.resample:
         # A line is drawn only between points that have every value.
-        timeline = timeline.take(~np.isnan(timeline.values).any(axis=1), "prompts answered in part")
+        timeline = timeline.take(
+            np.isnan(timeline.values).sum(axis=1) == 0, "prompts answered in part"
+        )
         if len(timeline.step):
             timeline = resampled(timeline, columns, preparation.resample, notes)
     return timeline
@@ -153,7 +155,7 @@ def filled_in(
 def complete_rows(timeline: Timeline, items: int, *, lagged: bool, apart: bool) -> Timeline:
     """A row that lacks only a covariate can still be the earlier half of a lag pair."""
     missing = np.isnan(timeline.values[:, : items if lagged else None])
-    timeline = timeline.take(~missing.any(axis=1), "prompts answered in part")
+    timeline = timeline.take(missing.sum(axis=1) == 0, "prompts answered in part")
     if apart:
         sizes = np.unique(timeline.series, return_counts=True)[1]
         timeline = timeline.take(np.repeat(sizes > 1, sizes), "a person's only complete row")
@@ -162,7 +164,7 @@ def complete_rows(timeline: Timeline, items: int, *, lagged: bool, apart: bool) 
         return timeline
     usual = pd.DataFrame(beside).groupby(timeline.series).transform("mean").fillna(0).to_numpy()
     values = np.hstack([timeline.values[:, :items], np.where(lacking, usual, beside)])
-    return replace(timeline, values=values, only_earlier=lacking.any(axis=1))
+    return replace(timeline, values=values, only_earlier=lacking.sum(axis=1) > 0)
 
 
 def _unit(lagged: bool) -> str:
@@ -206,7 +208,7 @@ def _standardised(
     columns = _varying(diary.roles.columns, count, varies, notes, diary.notes)
     count = int(varies[:count].sum())
     timeline = replace(timeline, values=_columns(timeline.values, varies))
-    answered = ~np.isnan(timeline.values[:, :count]).all(axis=1)
+    answered = np.isnan(timeline.values[:, :count]).sum(axis=1) < count
     timeline = timeline.take(answered, "prompts with no answers")
     reference = timeline.values[:, :count]
     notes += checks.odd_distributions(reference, columns[:count])

@@ -122,9 +122,8 @@ def _columns(
         values[schedule.rows] = _from_clock(source, schedule, notes)
         return {source: values}
     answers = read_answers(table, source, reading)
-    levels, names = np.array([]), ("",)[:0]
-    if not table.holds_numbers(source):
-        levels, names = numbered(read_labels(table.frame[source])[0])
+    texts = table.frame[source].head(0) if table.holds_numbers(source) else table.frame[source]
+    levels, names = numbered(read_labels(texts)[0])
     if answers and len(names) != 2:
         notes += [note.replace("{}", listing([source]), 1) for note in answers.notes]
         is_yes_or_no = names and {*map(cells.word, names)} <= {"yes", "true", "no", "false"}

@@ -11,7 +11,7 @@ import charset_normalizer
 import pandas as pd
 
 from mixbn.data import cells
-from mixbn.data.header import ROWS_EXAMINED, Header, find_header
+from mixbn.data.header import COLUMNS_EXAMINED, ROWS_EXAMINED, Header, find_header
 from mixbn.data.options import Reading
 from mixbn.data.table import DECIMAL_MARKS, Table, named
 from mixbn.data.wording import UnsettledError
@@ -40,7 +40,8 @@ def read_delimited(name: str, content: bytes, reading: Reading) -> Table:
 
 
 def _read_text(name: str, text: str, decimal: str | None) -> Table:
-    lines = list(islice(io.StringIO(text[:4_000_000], newline=""), 5 * ROWS_EXAMINED))
+    start = text[: max(text.find("\n", 2_000_000) + 1, 0) or None]
+    lines = list(islice(io.StringIO(start, newline=""), 5 * ROWS_EXAMINED))
     separator = _separator(lines)
     reader = csv.reader(
         (line.strip() + "\n" if separator == " " else line for line in lines),
@@ -62,7 +63,7 @@ def _read_text(name: str, text: str, decimal: str | None) -> Table:
     body, header = _without_loose_end(
         text[sum(map(len, lines[:skipped])) :], separator, rows, header
     )
-    words = [cells.word(cell) for row in rows[:30] for cell in row]
+    words = [cells.word(cell) for row in rows[:30] for cell in row[:COLUMNS_EXAMINED]]
     decimal = decimal or cells.decimal_mark(words)
     if not decimal and separator == ";":  # Where semicolons are used, points group thousands.
         dotted = [text for text in words if re.fullmatch(r"-?\d{1,3}\.\d{3}", text)]

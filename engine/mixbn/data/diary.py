@@ -13,6 +13,7 @@ from mixbn.data.cells import Flags
 from mixbn.data.covariates import among, names_in_file, read_covariates
 from mixbn.data.files import Paths, base_name, load, reading_of
 from mixbn.data.formats import FORMAT_OPTIONS, from_frame, parse
+from mixbn.data.genes import HINT, looks_turned, turned
 from mixbn.data.options import NO_COLUMN, Reading
 from mixbn.data.roles import KEY_ROLES, REPLICATE_NAME, Roles, assign_keys, squashed
 from mixbn.data.schedule import build_schedule
@@ -26,6 +27,7 @@ from mixbn.data.timeline import (
     labelled_answers,
     on_schedule,
 )
+from mixbn.data.wide import is_wide, key_columns
 from mixbn.data.wording import UnsettledError, listing
 from mixbn.errors import InputError
 
@@ -46,6 +48,8 @@ class Diary:
     _files: Mapping[str, bytes] | None = field(repr=False, default=None)
     _cut: "tuple[Diary, Callable[[Diary], Diary]] | None" = field(repr=False, default=None)
     """The diary that this one is a part of, and how to take that part again."""
+    _source: Table | None = field(repr=False, default=None)
+    """The table before any turning. A restored diary has none."""
     _keeps_schedule: bool = field(repr=False, default=False)
 
     @property
@@ -151,7 +155,9 @@ class Diary:
             return again(whole.with_options(**changes))
         reading = self.reading.replace(**changes)
         same = all(getattr(reading, name) == getattr(self.reading, name) for name in FORMAT_OPTIONS)
-        table = self._table if same or not self._files else parse(self._files, reading)
+        if not self._source:
+            return _assign(self.name, self._table, reading)
+        table = self._source if same or not self._files else parse(self._files, reading)
         return _interpret(self.name, table, reading, self._files)
 
     def to_bytes(self) -> bytes:
@@ -219,8 +225,22 @@ def read(source: Paths | Mapping[str, bytes] | pd.DataFrame, **options: Any) -> 
 def _interpret(
     name: str, table: Table, reading: Reading, files: Mapping[str, bytes] | None
 ) -> Diary:
+    hints = [HINT] if not reading.genes_in_rows and looks_turned(table) else []
     try:
-        return replace(_assign(name, table, reading), _files=files)
+        diary = _assign(
+            name, *(turned(table, reading) if reading.genes_in_rows else (table, reading))
+        )
+    except InputError as error:
+        error.args = (" ".join([*hints, str(error)]),)
+        raise
+    return replace(
+        diary, reading=reading, notes=(*hints, *diary.notes), _files=files, _source=table
+    )
+
+
+def _assign(name: str, table: Table, reading: Reading) -> Diary:
+    try:
+        return _with_roles(name, table, reading)
     except UnsettledError as question:
         question.columns, question.sheets = tuple(table.columns), table.sheets
         if question.option in (*KEY_ROLES, "group"):
@@ -228,19 +248,21 @@ def _interpret(
         raise
 
 
-def _assign(name: str, table: Table, reading: Reading) -> Diary:
+def _with_roles(name: str, table: Table, reading: Reading) -> Diary:
     filled = table.rows(~table.blank)
     if filled.frame.empty:
         raise InputError(f"'{name}' has no rows of data.")
     used, notes = one_questionnaire(filled, reading)
-    roles, keys, role_notes = assign_keys(used, reading)
+    wide = reading.genes_in_rows or is_wide(used)
+    roles, keys, role_notes = assign_keys(key_columns(used, reading) if wide else used, reading)
     rows_read = len(filled.frame)
     if not roles.has_clock and used is filled:  # Then an empty row stands for a missed prompt.
         used, keys, rows_read = table, keys.reindex(table.frame.index), len(table.frame)
         if roles.group:
             keys["group"] = keys["group"].mask(table.blank, keys["group"].ffill())
         if empty := rows_read - len(filled.frame):
-            notes.append(f"With no clock, an empty row is a missed prompt; there are {empty:,}.")
+            meaning = "parts two runs" if wide else "is a missed prompt"
+            notes.append(f"With no clock, an empty row {meaning}; there are {empty:,}.")
     schedule = build_schedule(keys)
     covariates = read_covariates(used, reading, schedule)
     items, item_notes = choose_items(used, reading, roles, schedule, covariates.sources)

@@ -39,8 +39,14 @@ def find_drift(timeline: Timeline, values: Floats) -> Drift:
         weights = centring.lag_weights(share[centring.owner] * slope, slope)[LAGS:]
         return np.asarray(variance * (2 * weights @ correlations - weights[0]).clip(1e-12))
 
-    # Persistent series tell their own variance poorly, which widens the tails.
-    freedom = np.maximum(2, spare / (2 * np.sum(correlations**2, axis=0) - 1) / 2)
+    # How far a series wanders is itself estimated, which widens the tails. For an AR(1) whose
+    # autocorrelations sum to `memory`, that estimate has these degrees of freedom.
+    memory = 2 * np.sum(correlations, axis=0) - 1
+    freedom = np.maximum(2, spare / (1 + 2 * memory))
+    # It also comes out too small, by the first-order bias of the fitted weights and residuals.
+    pairs = len(timeline.pairs)
+    fitted = n if pairs >= PAIRS_PER_ITEM * n else 1
+    variance = variance * (1 + (fitted + 2 * (memory - 1)) / (pairs or spare))
     together = (reach @ slopes) ** 2
     shared = special.fdtrc(1, freedom, together / by_chance(reach**2))
     personal = np.ones(n)

@@ -19,7 +19,7 @@ from mixbn.data.table import DECIMAL_MARKS, Table, joined, named
 from mixbn.data.wording import UnsettledError, listing
 from mixbn.errors import InputError
 
-FORMAT_OPTIONS = ("sheet", "encoding", "decimal")
+FORMAT_OPTIONS = ("sheet", "encoding", "decimal", "genes_in_rows")
 """The options that change how a file is parsed."""
 _DOCUMENT = re.compile(
     rb"(\xef\xbb\xbf)?\s*(%PDF|<[!?]|<(?i:html|table|meta|head|body)\b|\{\\rtf|\[?\s*\{\s*\")"
@@ -41,7 +41,11 @@ def from_frame(frame: pd.DataFrame) -> Table:
     """A typed table: named indexes become columns, and ordered categories their ranks."""
     if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex):
         frame = frame.reset_index(allow_duplicates=True)
-    frame = frame.set_axis(distinct_names(list(frame.columns)), axis=1).reset_index(drop=True)
+    elif frame.index.dtype.kind == "O":
+        frame = frame.reset_index(
+            names="row name" if frame.index.nlevels == 1 else None, allow_duplicates=True
+        )
+    frame = frame.set_axis(distinct_names(frame.columns.tolist()), axis=1).reset_index(drop=True)
     untyped: pd.DataFrame = frame.select_dtypes(["category", "object"], exclude="str")
     for name in map(str, untyped.columns):
         column = frame[name]
@@ -60,7 +64,7 @@ def _parse_file(name: str, content: bytes, reading: Reading) -> Table:
         table = _choose(name, _read_workbook(name, content), reading.sheet)
         return replace(table, decimal=DECIMAL_MARKS.get(reading.decimal))
     if re.match(rb"RD[XAB][23]\n|[XAB]\n\0", content):
-        return _choose(name, _read_r(content), reading.sheet)
+        return _choose(name, _read_r(content, reading), reading.sheet)
     if content.startswith((b"$FL2", b"$FL3")):
         return _read_spss(content)
     if _DOCUMENT.match(content):
@@ -123,7 +127,7 @@ def _check_workbook_size(name: str, archive: zipfile.ZipFile) -> None:
         raise InputError(f"'{name}' is too large as a workbook. Save the data as CSV.")
 
 
-def _read_r(content: bytes) -> dict[str, Table]:
+def _read_r(content: bytes, reading: Reading) -> dict[str, Table]:
     import rdata  # Slow to import, and seldom needed.
 
     def dates(unit: str) -> object:
@@ -138,7 +142,9 @@ def _read_r(content: bytes) -> dict[str, Table]:
     for title, value in (found if is_archive else {"data": found}).items():
         if getattr(value, "ndim", 0) == 2:
             frame = value.to_pandas() if hasattr(value, "to_pandas") else pd.DataFrame(value)
-            tables[str(title)] = from_frame(frame.reset_index(drop=True))
+            tables[str(title)] = from_frame(
+                frame if reading.genes_in_rows else frame.reset_index(drop=True)
+            )
     return tables
 
 

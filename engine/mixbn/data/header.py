@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from mixbn.data.cells import is_number, tidy, word
 
 ROWS_EXAMINED = 100
+COLUMNS_EXAMINED = 200
+NO_HEADER = "The file has no header, so its columns are numbered."
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,8 @@ class Header:
     notes: tuple[str, ...]
 
 
-def find_header(top: Sequence[Sequence[object]]) -> Header:
+def find_header(whole_rows: Sequence[Sequence[object]]) -> Header:
+    top = [row[:COLUMNS_EXAMINED] for row in whole_rows]
     rows = [[word(cell) for cell in row] for row in top]
     widths = [sum(bool(tidy(cell)) for cell in row) for row in top]
     numbers = [sum(map(is_number, row)) for row in rows]
@@ -29,7 +32,7 @@ def find_header(top: Sequence[Sequence[object]]) -> Header:
     above = [at for at in range(min(data, 30)) if widths[at] > max(1, 0.4 * max(widths))]
     at = max(above or wide[:1], key=lambda at: len(set(rows[at]) - {""}) - numbers[at])
     if 2 * numbers[at] > widths[at] and not _are_question_numbers(rows[at]):
-        return Header([], [], at, ("The file has no header, so its columns are numbered.",))
+        return Header([], [], at, (NO_HEADER,))
     end = at + 1
     numeric = _numeric_columns(rows[max(end, len(rows) // 2) :])
     while end < min(at + 4, len(rows)) and (
@@ -38,19 +41,19 @@ def find_header(top: Sequence[Sequence[object]]) -> Header:
         end += 1
     skipped = sum(map(bool, widths[:end])) - 1
     notes = (f"The column names are in row {at + 1}; the text around them was skipped.",)
-    labels = [tidy(cell) for cell in top[at + 1]] if end > at + 1 else []
-    return Header([tidy(cell) for cell in top[at]], labels, end, notes if skipped else ())
+    labels = [tidy(cell) for cell in whole_rows[at + 1]] if end > at + 1 else []
+    return Header([tidy(cell) for cell in whole_rows[at]], labels, end, notes if skipped else ())
 
 
 def distinct_names(names: Sequence[object]) -> list[str]:
     """Every column gets a name of its own; a repeated one becomes 'ID (2)'."""
     taken: dict[str, str] = {}
+    copies: dict[str, int] = {}
     for position, cell in enumerate(names, start=1):
         name = base = tidy(cell) or f"column {position}"
-        copies = 1
         while name in taken:
-            copies += 1
-            name = f"{base} ({copies})"
+            copies[base] = copies.get(base, 1) + 1
+            name = f"{base} ({copies[base]})"
         taken[name] = base
     return list(taken)
 

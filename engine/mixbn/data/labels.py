@@ -66,7 +66,8 @@ def complete_groups(keys: pd.DataFrame, name: str) -> tuple["pd.Series[Any]", li
         groups = filled
     if (blank := groups.isna()).any():
         people = keys["id"][blank].dropna().unique() if "id" in keys else []
-        where = f"of {listing(people)}" if len(people) else f"from data row {blank.idxmax() + 1}"
+        first = blank.index[blank][0] + 1
+        where = f"of {listing(people)}" if len(people) else f"from data row {first} on"
         notes.append(f"Left out with no label in '{name}': {counted(blank.sum(), 'row')} {where}.")
     return groups, notes
 

@@ -45,7 +45,7 @@ def prepare_like(group: Observations, diary: Diary) -> Newcomer:
     values[:, :items] = adjustments.transformed_like(
         values[:, :items], recipe.reference, recipe.preparation.transform
     )
-    answered = ~np.isnan(values[:, :items][:, keep[:items]]).all(axis=1)
+    answered = np.sum(~np.isnan(values[:, :items]) & keep[:items], axis=1) > 0
     timeline = replace(diary.timeline, values=values).take(answered, "prompts with no answers")
     if answered.any():
         timeline = filled_in(timeline, recipe.columns, recipe.preparation, [])

@@ -77,7 +77,8 @@ class Roles:
     def from_dict(cls, saved: dict[str, Any]) -> "Roles":
         tuples = {name: tuple(names) for name, names in saved.items() if isinstance(names, list)}
         targets = {name: tuple(items) for name, items in saved.get("covariate_targets", {}).items()}
-        return cls(**saved | tuples | {"covariate_targets": targets})
+        parts: dict[str, Any] = saved | tuples | {"covariate_targets": targets}
+        return cls(**parts)
 
 
 def squashed(name: str) -> str:
@@ -111,7 +112,7 @@ class _KeyFinder:
         self.keys: dict[str, pd.Series[Any]] = {}
         self.notes: dict[str, list[str]] = {}
         self.axes: dict[str, pd.Series[Any]] = {}
-        self.items = {table.find(name, "items") for name in reading.items}
+        self.items = {table.match(name) for name in reading.items}
         self.open = [role for role in KEY_ROLES if not getattr(reading, role)]
         for role in KEY_ROLES:
             given = getattr(reading, role)

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from mixbn.data import cells
-from mixbn.data.answers import Answers, looks_like_scale, read_answers, unreadable
+from mixbn.data.answers import NOT_FINITE, Answers, looks_like_scale, read_answers, unreadable
 from mixbn.data.items import reason_by_name, reasons_by_values
 from mixbn.data.options import Reading
-from mixbn.data.roles import Roles, squashed
+from mixbn.data.roles import KEY_ROLES, Roles, squashed
 from mixbn.data.schedule import Schedule
 from mixbn.data.table import Table
+from mixbn.data.wide import every_measurement, is_wide
 from mixbn.data.wording import UnsettledError, listing
 
 _QUESTIONNAIRE = re.compile("(questionlist|questionnaire|survey|form|instrument)(name|type|title)?")
@@ -21,9 +22,8 @@ _EVERY = "all"
 
 def one_questionnaire(table: Table, reading: Reading) -> tuple[Table, list[str]]:
     """Where a table mixes questionnaires that ask different things, the rows of one."""
-    column = next(
-        (name for name in table.columns if _QUESTIONNAIRE.fullmatch(squashed(name))), None
-    )
+    names = [] if reading.genes_in_rows or is_wide(table) else table.columns
+    column = next((name for name in names if _QUESTIONNAIRE.fullmatch(squashed(name))), None)
     if column is None or reading.questionnaire == _EVERY:
         unused = column is None and reading.questionnaire
         return table, ["No column names the questionnaire, so all rows are used."] * bool(unused)
@@ -53,6 +53,14 @@ def choose_items(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The items' answers in the table's order, and notes."""
     notes: list[str] = []
+    taken = {getattr(roles, role) for role in (*KEY_ROLES, "group")} | {
+        table.file_column,
+        *covariates,
+    }
+    if reading.genes_in_rows or is_wide(table):
+        frame, notes = every_measurement(table, reading, taken)
+        _require_two(frame.columns.tolist(), table, notes)
+        return frame, notes
     if reading.items:
         names = dict.fromkeys(table.find(name, "items") for name in reading.items)
         found = {
@@ -62,13 +70,8 @@ def choose_items(
             raise unreadable(table, wordy)
         items = {name: answers for name, answers in found.items() if answers}
     else:
-        items, notes = _guess_items(table, reading, roles, schedule, covariates)
-    if len(items) < 2:
-        message = (
-            "A network needs at least two items, each in a column of its own, but there is "
-            f"{'only ' + listing(items) if items else 'none'}."
-        )
-        raise UnsettledError(" ".join([message, *notes]), option="items", choices=table.columns)
+        items, notes = _guess_items(table, reading, schedule, taken)
+    _require_two(list(items), table, notes)
     treated = defaultdict(list)
     for name, answers in items.items():
         for note in answers.notes:
@@ -77,11 +80,18 @@ def choose_items(
     return pd.DataFrame({name: answers.values for name, answers in items.items()}), notes
 
 
+def _require_two(items: list[str], table: Table, notes: list[str]) -> None:
+    if len(items) < 2:
+        message = (
+            "A network needs at least two items, each in a column of its own, but there is "
+            f"{'only ' + listing(items) if items else 'none'}."
+        )
+        raise UnsettledError(" ".join([message, *notes]), option="items", choices=table.columns)
+
+
 def _guess_items(
-    table: Table, reading: Reading, roles: Roles, schedule: Schedule, covariates: set[str]
+    table: Table, reading: Reading, schedule: Schedule, taken: set[str | None]
 ) -> tuple[dict[str, Answers], list[str]]:
-    taken = {roles.id, roles.period, roles.day, roles.beep, roles.time, table.file_column}
-    taken |= {roles.group, *covariates}
     free = [name for name in table.columns if name not in taken]
     reasons = {name: reason for name in free if (reason := reason_by_name(name))}
     found = {name: read_answers(table, name, reading) for name in free if name not in reasons}
@@ -89,6 +99,9 @@ def _guess_items(
     reasons |= {name: "text or dates" for name in found if name not in numeric}
     ordered = {name: answers.values[schedule.rows] for name, answers in numeric.items()}
     reasons |= reasons_by_values(ordered, schedule)
+    for name, answers in numeric.items():
+        if name in reasons and any(note.startswith(NOT_FINITE) for note in answers.notes):
+            reasons[name] += ", once infinite or absurdly large values count as missing"
     items = {name: answers for name, answers in numeric.items() if name not in reasons}
     wordy = [name for name in found if name not in numeric and looks_like_scale(table, name)]
     if len(items) < 2 <= len(wordy):

@@ -57,7 +57,8 @@ def decode_schedule(saved: dict[str, Any]) -> Schedule:
     parts: dict[str, Any] = {
         name: np.array(part) if isinstance(part, list) else part for name, part in saved.items()
     }
-    return Schedule(**parts | {"notes": tuple(saved["notes"])})
+    parts["notes"] = tuple(saved["notes"])
+    return Schedule(**parts)
 
 
 def _cells(column: "pd.Series[Any]") -> list[Any]:

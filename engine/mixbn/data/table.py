@@ -17,7 +17,7 @@ from mixbn.data.wording import UnsettledError, listing
 from mixbn.errors import InputError
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
-WIDE = 300
+WIDE = 500
 """With more columns of numbers than this, a table is taken for genes or the like."""
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|sd|gesamt|summe|totaal|gemiddelde):?")
 
@@ -72,10 +72,11 @@ class Table:
     def blank(self) -> Flags:
         """Rows with nothing in them."""
         blank = np.ones(len(self.frame), dtype=bool)
-        for name in self.columns:
-            if name != self.file_column and blank.any():
-                column = self.frame[name][blank]
-                blank[blank] = (column.isna() | (column == "")).to_numpy(bool, na_value=True)
+        own = self.frame.drop(columns=self.file_column) if self.file_column else self.frame
+        for block in (own.iloc[:, :3], own):  # The first columns settle most rows.
+            if blank.any():
+                block = block[blank]
+                blank[blank] = (block.isna() | (block == "")).all(axis=1).to_numpy(bool)
         return blank
 
     @cached_property
@@ -84,7 +85,7 @@ class Table:
 
     @cached_property
     def _decimal(self) -> str | None:
-        columns = (self.frame[name].head(500) for name in self.columns)
+        columns = (self.frame[name].head(500) for name in self.columns[:WIDE])
         words = (text for column in columns for text in cells.first_words(column, 20))
         return self.decimal or cells.decimal_mark(words)
 
@@ -96,11 +97,12 @@ def named(body: pd.DataFrame, header: Header) -> Table:
     if not header.names:
         names = [f"V{at + 1}" for at in range(len(names))]
     frame = body.iloc[:, kept].set_axis(distinct_names([names[at] for at in kept]), axis=1)
+    frame = frame.copy() if len(kept) > WIDE else frame  # One block, not one for each column.
     texts = [header.labels[at] if at < len(header.labels) else "" for at in kept]
-    labels = {name: text for name, text in zip(frame.columns, texts, strict=True) if text}
+    labels = {name: text for name, text in zip(frame.columns.tolist(), texts, strict=True) if text}
     filled = np.flatnonzero(~Table(frame).blank).tolist()
     notes = list(header.notes)
-    while len(filled) > 1 and (title := _footer(frame.iloc[filled.pop()].tolist())):
+    while len(filled) > 1 and (title := _footer(frame.iloc[filled.pop(), :WIDE].tolist())):
         notes.append(f"The row {listing([title])} below the data was skipped.")
         frame = frame.iloc[: filled[-1] + 1]
     return Table(frame.reset_index(drop=True), labels, tuple(notes))

@@ -60,7 +60,7 @@ def transitions(diary: Diary, preparation: Preparation | None = None) -> Transit
         cleaned.covariates,
         allowed,
         after=values[rows.used, : len(targets)],
-        before=values[np.ix_(rows.used - 1, [place[name] for name in regulators])],
+        before=values[:, [place[name] for name in regulators]][rows.used - 1],
         beside=values[rows.used, len(targets) :],
         count=cleaned.count,
         effective_count=rows.effective_count,

@@ -1,5 +1,6 @@
 """The role of each column, how the file is read, and how its answers are prepared."""
 
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -8,27 +9,36 @@ import panel_material_ui as pmui
 
 import mixbn
 from mixbn_dashboard.forms import Form, labelled, select
-from mixbn_dashboard.parts import View, heading, wide_card, wide_row
+from mixbn_dashboard.parts import Text, View, heading, wide_card, wide_row
+from mixbn_dashboard.views.data.names import MOST_OFFERED, NameList
 from mixbn_dashboard.widgets import Picker
 from mixbn_dashboard.workspace import GUESS_AGAIN, ROLES, Workspace
 
 NO_SUCH_COLUMN = {"No such column": mixbn.NO_COLUMN}
-_FILE_OPTIONS = [name for name in mixbn.Reading.declared() if name not in GUESS_AGAIN]
+_BUILT_IN = ("daily_cycle", "elapsed_time")
+_PREDICTORS = ("covariates", *_BUILT_IN, "regulators")
+_ELSEWHERE = (*GUESS_AGAIN, *_PREDICTORS, "group", "genes_in_rows")
+_FILE_OPTIONS = [name for name in mixbn.Reading.declared() if name not in _ELSEWHERE]
+_GENES_OFFERED = 20
 
 
 class Columns(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         declared = mixbn.Reading.declared()
-        self._reading = Form(declared, partial(workspace.submit, workspace.change_reading))
+        self._edit = partial(workspace.submit, workspace.change_reading)
+        self._reading = Form(declared, self._edit)
         self._preparation = Form(
             mixbn.Preparation.declared(), partial(workspace.submit, workspace.change_settings)
         )
         roles = [self._reading.add(role, select(declared[role].label)) for role in ROLES]
+        group = self._reading.add("group", select("Group", declared["group"].doc))
         self._picker = self._reading.add("items", Picker())
-        self._file_options = pn.Column(sizing_mode="stretch_width", visible=False)
-        self._unfolded = pmui.Switch(label="File options", size="small", margin=(8, 0, 0, 6))
-        self._unfolded.param.watch(self._unfold, "value")
+        self._many = Text(visible=False)
+        self._lists: dict[str, NameList] = {}
+        self._typed_items = self._name_list("items", "Only these items", "A name on each line")
+        self._predictors = _Fold("Covariates and regulators", self._predictor_fields)
+        self._file_options = _Fold("File options", self._file_fields)
         again = partial(workspace.change_reading, **GUESS_AGAIN)
         trend, rhythm, *others = map(self._preparation.add, mixbn.Preparation.declared())
         self.layout = wide_card(
@@ -37,50 +47,108 @@ class Columns(View):
                 self.button("Guess again", again, variant="text"),
             ),
             wide_row(*roles[:3], gap=10),
-            wide_row(*roles[3:], gap=10),
+            wide_row(*roles[3:], group, gap=10),
             _subheading("Items", "the network is built from these; shift-click ticks a range"),
             self._picker,
+            self._many,
+            self._typed_items,
+            wide_row(
+                self._predictors.switch, self._reading.add("genes_in_rows"), margin=(4, 0, 0, 6)
+            ),
+            self._predictors.layout,
             _subheading("Preparation", "what is done to the answers before the fit"),
-            wide_row(trend, *others, gap=10),
-            wide_row(rhythm, self._unfolded, margin=(0, 0, 0, 6)),
-            self._file_options,
+            wide_row(trend, *others[:2], gap=10),
+            wide_row(*others[2:], gap=10),
+            wide_row(rhythm, self._file_options.switch, margin=(0, 0, 0, 6)),
+            self._file_options.layout,
         )
 
     def refresh(self) -> None:
         workspace, data = self.workspace, self.workspace.data
-        if self.changed("file", data.name, repr(data.sheets), repr(_given(data))):
-            self._unfolded.value |= len(data.sheets) > 1 or bool(_given(data))
-        state = workspace.finished, data, self._unfolded.value
-        if not workspace.working and self.changed("widgets", *state):
+        given = _given(data, _FILE_OPTIONS), _given(data, _PREDICTORS)
+        if self.changed("file", data.name, repr(data.sheets), repr(given)):
+            self._file_options.switch.value |= len(data.sheets) > 1 or bool(given[0])
+            self._predictors.switch.value |= bool(given[1])
+        folds = len(self._file_options.layout), len(self._predictors.layout)
+        if not workspace.working and self.changed("widgets", workspace.finished, data, *folds):
             self._show(data)
 
     def _show(self, data: mixbn.Diary) -> None:
-        columns = list(data.table.columns)
+        columns, items = data.table.columns.tolist(), list(data.roles.items)
         roles = {role: getattr(data.roles, role) or mixbn.NO_COLUMN for role in ROLES}
-        free = [name for name in columns if name not in roles.values() or name in data.roles.items]
-        self._picker.param.update(options=free, hints=dict(data.labels))
-        choices = dict.fromkeys(ROLES, NO_SUCH_COLUMN | labelled(columns))
+        if is_wide := len(columns) > MOST_OFFERED:
+            genes = set(items[_GENES_OFFERED:])
+            others = [name for name in columns if name not in genes][:MOST_OFFERED]
+            columns = list(
+                dict.fromkeys([*others, *filter(None, [data.roles.group]), *roles.values()])
+            )
+            columns = [name for name in columns if name != mixbn.NO_COLUMN]
+        keys = {*roles.values(), data.roles.group}
+        free = [name for name in columns if name not in keys or name in data.roles.items]
+        offered = [] if is_wide else [name for name in free if name not in data.roles.covariates]
+        self._picker.param.update(options=offered, hints=dict(data.labels), visible=not is_wide)
+        self._many.visible = self._typed_items.visible = is_wide
+        self._many.write(
+            '<p class="note">{} items: {}, …</p>', f"{len(items):,}", ", ".join(items[:6])
+        )
+        offers = {"covariates": [] if is_wide else free, "regulators": items}
+        for name, listed in self._lists.items():
+            listed.show(getattr(data.reading, name), offers.get(name, ()))
+        choices: dict[str, Any] = dict.fromkeys(ROLES, NO_SUCH_COLUMN | labelled(columns))
         sheet = data.reading.sheet
-        sheets = {"Guess": None} | labelled([*data.sheets, *filter(None, [sheet])])
-        values = data.reading.to_dict() | roles | {"items": list(data.roles.items)}
-        self._reading.show(values, choices | {"sheet": sheets})
+        choices["sheet"] = {"Guess": None} | labelled([*data.sheets, *filter(None, [sheet])])
+        choices["group"] = {"No groups": None} | labelled(columns)
+        shown = {"items": [] if is_wide else items, "group": data.roles.group}
+        self._reading.show(data.reading.to_dict() | roles | shown, choices)
         self._preparation.show(self.workspace.settings.to_dict())
         if "sheet" in self._reading.widgets:
             self._reading.widgets["sheet"].visible = len(data.sheets) > 1
 
+    def _name_list(self, option: str, label: str, example: str) -> Any:
+        self._lists[option] = NameList(label, example, lambda names: self._edit(**{option: names}))
+        return self._lists[option].layout
+
+    def _predictor_fields(self) -> list[Any]:
+        return [
+            _subheading("Covariates", "they predict items at the same time; nothing predicts them"),
+            self._name_list(
+                "covariates",
+                "Covariates; write dose:sleep to let dose predict only sleep",
+                "dose, event",
+            ),
+            wide_row(*map(self._reading.add, _BUILT_IN), margin=(0, 0, 0, 6)),
+            _subheading("Regulators", "only these predict the next time point; none means all"),
+            self._name_list("regulators", "Regulators, as a pasted list", "A name on each line"),
+        ]
+
+    def _file_fields(self) -> list[Any]:
+        add = self._reading.add
+        fields = [add(name) for name in _FILE_OPTIONS if name != "sheet"]
+        rows = [wide_row(*fields[at : at + 2], gap=10) for at in range(0, len(fields), 2)]
+        return [add("sheet", select("Sheet")), *rows]
+
+
+class _Fold:
+    """Fields behind a switch, made when they are first shown."""
+
+    def __init__(self, label: str, make: Callable[[], list[Any]]) -> None:
+        self._make = make
+        self.layout = pn.Column(sizing_mode="stretch_width", visible=False)
+        self.switch = pmui.Switch(
+            label=label, size="small", sizing_mode="stretch_width", margin=(7, 0)
+        )
+        self.switch.param.watch(self._unfold, "value")
+
     def _unfold(self, event: Any) -> None:
-        self._file_options.visible = event.new
-        if not self._file_options.objects:
-            add = self._reading.add
-            fields = [add(name) for name in _FILE_OPTIONS if name != "sheet"]
-            rows = [wide_row(*fields[at : at + 2], gap=10) for at in range(0, len(fields), 2)]
-            self._file_options[:] = [add("sheet", select("Sheet")), *rows]
+        self.layout.visible = event.new
+        if not self.layout.objects:
+            self.layout[:] = self._make()
 
 
-def _given(data: mixbn.Diary) -> list[str]:
-    """The file options that are not left to a guess."""
+def _given(data: mixbn.Diary, options: Iterable[str]) -> list[str]:
+    """The options that are not left to a guess."""
     reading = data.reading
-    return [name for name in _FILE_OPTIONS if getattr(reading, name) != reading.param[name].default]
+    return [name for name in options if getattr(reading, name) != reading.param[name].default]
 
 
 def _subheading(title: str, explanation: str) -> Any:

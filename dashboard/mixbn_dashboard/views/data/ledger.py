@@ -2,7 +2,7 @@
 
 import mixbn
 from mixbn_dashboard import tables
-from mixbn_dashboard.markup import notes
+from mixbn_dashboard.markup import notes, table
 from mixbn_dashboard.parts import Text, View, heading, wide_card
 from mixbn_dashboard.workspace import Workspace
 
@@ -10,15 +10,17 @@ from mixbn_dashboard.workspace import Workspace
 class Ledger(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._steps, self._guesses = Text(), Text()
+        self._hint, self._steps, self._guesses = Text(), Text(), Text()
         title = heading("What will be analysed", "every row is accounted for")
-        self.layout = wide_card(title, self._steps, self._guesses, max_width=480)
+        self.layout = wide_card(title, self._hint, self._steps, self._guesses, max_width=480)
 
     def refresh(self) -> None:
         data, settings = self.workspace.data, self.workspace.settings
         if self.changed("guesses", data):
             self._steps.object = notes(["Counting…"])
-            self._guesses.object = f'<div class="scroll">{notes(data.notes)}</div>'
+            hints = [note for note in data.notes if "--genes-in-rows" in note]
+            self._hint.object = notes(hints, "alert")
+            self._guesses.object = f'<div class="scroll">{notes(data.notes[len(hints) :])}</div>'
         markup = self.computed("steps", _describe, data, settings)
         # Large data take seconds to prepare, and the earlier counts must not pass for new ones.
         self._steps.styles = {"opacity": "0.4" if "steps" in self._awaited else "1"}
@@ -29,10 +31,21 @@ class Ledger(View):
 
 
 def _describe(data: mixbn.Diary, settings: mixbn.Settings) -> str:
-    observations = mixbn.prepare(data, settings, lagged=mixbn.MODES[settings.mode].lagged)
-    steps = tables.ledger(observations) + notes(observations.notes, "caution")
+    observations = mixbn.clean(data, settings, lagged=mixbn.MODES[settings.mode].lagged)
+    steps = (
+        tables.ledger(observations) + _groups(observations) + notes(observations.notes, "caution")
+    )
     try:
         mixbn.check(data, settings.in_effect())
     except mixbn.InputError as refusal:
         return notes([f"A run cannot start. {refusal}"], "alert") + steps
     return steps
+
+
+def _groups(cleaned: mixbn.Cleaned) -> str:
+    if not cleaned.groups:
+        return ""
+    sizes = cleaned.group_sizes.itertuples(index=False)
+    rows = ((group, f"{people:,}", f"{count:,}") for group, people, count in sizes)
+    listed = table(("Group", "#People", "#Observations"), rows)
+    return f'<div class="scroll" style="margin: 8px 0">{listed}</div>'

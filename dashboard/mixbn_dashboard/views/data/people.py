@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import panel_material_ui as pmui
 
 import mixbn
 from mixbn_dashboard.forms import Form, labelled, select
 from mixbn_dashboard.markup import fill, notes
 from mixbn_dashboard.parts import Text, View, figure_pane, heading, wide_card, wide_row
 from mixbn_dashboard.plots.timelines import Timelines
+from mixbn_dashboard.views.data.names import MOST_OFFERED
 from mixbn_dashboard.workspace import Workspace
 
 _LANES, _LANE_PIXELS = 10, 40
@@ -31,16 +33,22 @@ class People(View):
             self._form.add(name, select(label, sizing_mode="fixed", width=width))
             for name, label, width in (("person", "Whose", 140), ("first", "Items shown", 130))
         ]
+        self._find = pmui.TextInput(
+            label="Find an item", size="small", width=160, margin=(7, 0), visible=False
+        )
+        self._find.param.watch(lambda _: self._choose(), "value")
         self._plot, self._cut, self._compliance = Timelines(), Text(), Text()
         self._pane = figure_pane(self._plot.figure, sizing_mode="stretch_width", height=300)
         title = heading("Timelines", "a line joins the prompts that follow each other directly")
+        self._answered = wide_card(heading("Compliance"), self._compliance, max_width=310)
         self.layout = wide_row(
-            wide_card(wide_row(title, *selects, gap=10), self._pane, self._cut),
-            wide_card(heading("Compliance"), self._compliance, max_width=310),
+            wide_card(wide_row(title, *selects, self._find, gap=10), self._pane, self._cut),
+            self._answered,
         )
 
     def refresh(self) -> None:
         data = self.workspace.data
+        self._answered.visible = not data.is_experiment
         markup = self.computed("compliance", _compliance, data)
         if isinstance(markup, Exception):
             self._compliance.write('<p class="alert">{}</p>', markup)
@@ -51,7 +59,9 @@ class People(View):
 
     def _offer_choices(self, data: mixbn.Diary) -> None:
         people = labelled(map(str, data.compliance.index[:_MOST_PEOPLE]))
-        count = len(data.roles.items)
+        count = len(data.roles.columns)
+        self._find.visible = count > MOST_OFFERED
+        count = _LANES if self._find.visible else count
         pages = {f"{at + 1} to {min(at + _LANES, count)}": at for at in range(0, count, _LANES)}
         choices: dict[str, dict[str, Any]] = {"person": people, "first": pages}
         for name, offered in choices.items():
@@ -65,11 +75,17 @@ class People(View):
         if not (data := self._data):
             return
         first = self._chosen["first"]
-        everyone = data.answers.iloc[:, first : first + _LANES]
+        wanted = self._find.value.strip() if self._find.visible else ""
+        found = np.flatnonzero(data.answers.columns.str.contains(wanted, case=False, regex=False))
+        everyone = data.answers.iloc[
+            :, found[first : first + _LANES] if len(found) else slice(_LANES)
+        ]
         own = everyone[everyone.index.get_level_values("person") == self._chosen["person"]]
         shown = own.head(_MOST_PROMPTS)
         times, steps = (shown.index.get_level_values(level) for level in ("time", "step"))
-        self._plot.figure.xaxis.axis_label = "Day" if data.roles.day else "Prompt"
+        self._plot.figure.xaxis.axis_label = (
+            "Day" if data.roles.day else "Time" if data.roles.time else "Prompt"
+        )
         # Days may start afresh in each study period.
         if times.hasnans or not times.is_monotonic_increasing:
             times, self._plot.figure.xaxis.axis_label = pd.RangeIndex(len(shown)) + 1, "Prompt"
@@ -79,7 +95,8 @@ class People(View):
         self._plot.show(list(shown), times.values, steps.to_numpy(), shown.to_numpy(), scales)
         self._pane.height = _LANE_PIXELS * (shown.shape[1] + 1)
         cut = f"The first {_MOST_PROMPTS:,} of {len(own):,} prompts are shown."
-        self._cut.object = notes([cut] if len(own) > _MOST_PROMPTS else [])
+        unknown = [] if len(found) else [f"No item has '{wanted}' in its name."]
+        self._cut.object = notes([cut] * (len(own) > _MOST_PROMPTS) + unknown)
 
 
 def _compliance(data: mixbn.Diary) -> str:

@@ -24,7 +24,9 @@ class Preview(View):
 def _first_rows(data: mixbn.Diary) -> str:
     declared, table = mixbn.Reading.declared(), data.table
     roles = dict.fromkeys(data.roles.items, "Item")
-    roles |= {getattr(data.roles, role): declared[role].label for role in ROLES}
+    roles |= dict.fromkeys(data.roles.regulators, "Regulator")
+    roles |= dict.fromkeys(data.roles.covariates, "Covariate")
+    roles |= {getattr(data.roles, role): declared[role].label for role in (*ROLES, "group")}
     corner = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
     header = "".join(
         fill('<th title="{0}"><small>{1}</small>{0}</th>', name, roles.get(str(name), ""))

@@ -8,6 +8,7 @@ import mixbn
 from mixbn_dashboard.forms import Form, labelled, select
 from mixbn_dashboard.parts import Text, View, wide_card, wide_row
 from mixbn_dashboard.views.data.columns import NO_SUCH_COLUMN
+from mixbn_dashboard.views.data.names import MOST_OFFERED
 from mixbn_dashboard.widgets import Picker
 from mixbn_dashboard.workspace import ROLES, Question, Workspace
 
@@ -58,7 +59,10 @@ class QuestionCard(View):
             ticked = [name for name in question.options.get(option, []) if name in error.choices]
             self._answers = {option: ticked}
             picker = Picker(
-                options=list(error.choices), ordered=option != "items", least=0, patience=0
+                options=list(error.choices[:MOST_OFFERED]),
+                ordered=option != "items",
+                least=0,
+                patience=0,
             )
             form.add(option, picker)
         else:
@@ -72,6 +76,9 @@ class QuestionCard(View):
             }
             for name in choices:
                 form.add(name, select(declared[name].label, max_width=360))
+        if "--genes-in-rows" in str(error):
+            self._answers["genes_in_rows"] = False
+            form.add("genes_in_rows")
         form.show(self._answers, choices)
         return list(form.widgets.values())
 
@@ -79,7 +86,10 @@ class QuestionCard(View):
 def _choices(error: mixbn.UnsettledError) -> dict[str, dict[str, Any]]:
     """Where one role is in doubt, the cure may lie with another, so all are offered."""
     option = str(error.option)
+    offered = labelled(error.columns[:MOST_OFFERED])
+    if option == "group":
+        return {option: {"No groups": None} | offered}
     if option not in ROLES:
-        return {option: labelled(error.choices)}
-    columns = {"Guess": None} | NO_SUCH_COLUMN | labelled(error.columns)
+        return {option: labelled(error.choices[:MOST_OFFERED])}
+    columns = {"Guess": None} | NO_SUCH_COLUMN | offered
     return dict.fromkeys([option, *ROLES], columns)
