@@ -1,3 +1,4 @@
+from . import teaching as teaching
 from .analysis.evaluation import Evaluation as Evaluation
 from .analysis.evaluation import evaluate as evaluate
 from .analysis.simulation import Simulated as Simulated

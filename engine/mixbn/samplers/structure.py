@@ -4,6 +4,7 @@ A proposal is uniform over the graph's neighbourhood, so its Hastings ratio is t
 the two neighbourhoods.
 """
 
+import copy
 import math
 from typing import Any, NamedTuple
 
@@ -55,6 +56,14 @@ def make_moves(target: Target) -> Moves:
     )
 
 
+class Proposal(NamedTuple):
+    graph: Bools
+    neighbours: tuple[int, int]
+    """The valid moves from the present graph, and from the proposed one."""
+    draw: float
+    """The uniform number that decides."""
+
+
 class StructureSampler(Sampler):
     default_burn_in = 500_000
     default_thinning = 200
@@ -67,6 +76,21 @@ class StructureSampler(Sampler):
         target, network = self.target, make_network(state["graph"])
         _draw(target, self._moves, make_scorer(target), network, rng, self.thinning, graphs)
         state["graph"] = network.dag.graph
+
+    def foresee(self, state: State, rng: np.random.Generator) -> Proposal:
+        """What the next step will weigh. It changes neither the state nor the generator."""
+        twin, dag = np.random.Generator(copy.copy(rng.bit_generator)), make_dag(state["graph"])
+        neighbours = _make_proposed_move(self._moves, dag, self.target.fan_in, twin)
+        return Proposal(dag.graph, neighbours, twin.random())
+
+
+@kernel
+def _make_proposed_move(
+    moves: Moves, dag: Dag, fan_in: int, rng: np.random.Generator
+) -> tuple[int, int]:
+    before = count_neighbours(moves, dag, fan_in)
+    child, parent, reverse = _propose(moves, dag, fan_in, rng)
+    return before, _move_and_count(moves, dag, fan_in, child, parent, reverse, before)
 
 
 @kernel

@@ -1,0 +1,89 @@
+"""Runs the real samplers by hand, so that a lesson can keep every draw and not only counts."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mixbn.compiling import Bools, Floats, Ints
+from mixbn.data.diary import Diary
+from mixbn.model.bge import family_log_posteriors
+from mixbn.model.settings import Settings
+from mixbn.run.problem import Problem
+from mixbn.samplers.base import Sampler
+from mixbn.samplers.registry import make_sampler
+
+CHAINS = 4
+
+
+class Arrows(NamedTuple):
+    """Every allowed arrow. Arrays over arrows follow the rows of `pairs`."""
+
+    items: tuple[str, ...]
+    pairs: pd.DataFrame
+    """From, to and lag."""
+    exact: Floats
+    """Each one's exact posterior probability."""
+
+    def error(self, estimates: Floats) -> Floats:
+        """The largest distance from the exact answer, along the last axis."""
+        return np.asarray(abs(estimates - self.exact).max(axis=-1))
+
+
+class Walker:
+    """One chain."""
+
+    def __init__(self, sampler: Sampler, rng: np.random.Generator) -> None:
+        self.sampler, self.rng, self.draws = sampler, rng, 0
+        self.state = sampler.init(rng)
+
+    def walk(self, draws: int) -> Bools:
+        """The next graphs, as [draw, child, parent]."""
+        graphs = np.empty((draws, *self.sampler.target.allowed.shape), np.bool_)
+        self.sampler.advance(self.state, self.rng, self.draws, graphs)
+        self.draws += draws
+        return graphs
+
+
+class Bench:
+    """One posterior, for any of the samplers to work on."""
+
+    def __init__(self, data: Diary, seed: int, **settings: Any) -> None:
+        self._problem = Problem.pose(data, Settings(trend="none", seed=seed, **settings))
+        self.items = self._problem.observations.items
+
+    def sampler(self, name: str, **settings: Any) -> Sampler:
+        chosen = self._problem.settings.replace(sampler=name, **settings)
+        sampler = make_sampler(self._problem.target, chosen)
+        sampler.prepare()
+        return sampler
+
+    def walkers(self, sampler: Sampler, count: int = CHAINS) -> list[Walker]:
+        seeds = np.random.SeedSequence(self._problem.settings.seed).spawn(count)
+        return [Walker(sampler, np.random.default_rng(seed)) for seed in seeds]
+
+    def draw(self, sampler: Sampler, draws: int) -> Bools:
+        """[chain, draw, child, parent], from the very first draw."""
+        return np.array([walker.walk(draws) for walker in self.walkers(sampler)])
+
+    def arrows(self) -> Arrows:
+        exact = self.sampler("exact").exact_arrows
+        assert exact is not None
+        return Arrows(self.items, self._problem.pairs, self.by_arrow(exact))
+
+    def by_arrow(self, cells: Any) -> Any:
+        """From [..., child, parent] to [..., arrow]."""
+        return cells[..., *self._problem.cells]
+
+    def log_posteriors(self, graphs: Bools) -> Floats:
+        """For [..., child, parent]."""
+        stack = np.ascontiguousarray(graphs.reshape(-1, *graphs.shape[-2:]))
+        totals = family_log_posteriors(self._problem.target, stack).sum(axis=1)
+        return np.asarray(totals.reshape(graphs.shape[:-2]))
+
+
+def running_means(draws: Bools, firsts: Ints, ends: Ints) -> Floats:
+    """[stretch, arrow]: the mean of [draw, arrow] from each first to its end. NaN if empty."""
+    totals = np.pad(draws, ((1, 0), (0, 0))).cumsum(axis=0, dtype=np.int32)
+    lengths = np.where(ends > firsts, ends - firsts, np.nan)
+    return np.asarray((totals[ends] - totals[np.minimum(firsts, ends)]) / lengths[:, None])

@@ -1,0 +1,64 @@
+"""The small networks that the lessons simulate from. They are invented for illustration."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from mixbn.analysis.networks import Network
+from mixbn.compiling import Floats, Ints
+from mixbn.data.diary import Diary, read
+
+_RUN_IN_ROWS = 50
+
+
+def story(items: str, edges: Sequence[tuple[str, str, int, float]], inertia: float = 0) -> Network:
+    """Edges are from, to, lag and weight. `inertia` is the weight of every self-loop."""
+    names = items.split()
+    weights = np.array([0, inertia])[:, None, None] * np.eye(len(names))
+    for source, target, lag, weight in edges:
+        weights[lag, names.index(source), names.index(target)] = weight
+    return Network(names, weights, np.arange(len(names)))
+
+
+FOUR_FEELINGS = story(
+    "Stressed Worried Tired Sad",
+    [("Stressed", "Worried", 0, 0.9), ("Worried", "Sad", 0, 0.7), ("Tired", "Sad", 0, 0.7)],
+)
+PATIENT = story(
+    "Stressed Worried Sad Lonely Unfocused Tired",
+    [
+        ("Stressed", "Worried", 0, 0.6),
+        ("Worried", "Sad", 0, 0.5),
+        ("Tired", "Unfocused", 0, 0.6),
+        ("Stressed", "Tired", 1, 0.45),
+        ("Sad", "Lonely", 1, 0.4),
+    ],
+    inertia=0.5,
+)
+
+
+def series(network: Network, rows: int, seed: int) -> Floats:
+    """A longer series with the same seed begins with the shorter one."""
+    noise = np.random.default_rng(seed).standard_normal((_RUN_IN_ROWS + rows, len(network.items)))
+    transition = network.transition()
+    moments = itertools.accumulate(noise @ network.spread(), lambda x, new: x @ transition + new)
+    return np.array(list(moments))[_RUN_IN_ROWS:]
+
+
+def as_diary(values: Floats, items: Sequence[str], **clock: Ints) -> Diary:
+    return read(pd.DataFrame(values, columns=list(items)).assign(**clock), items=list(items))
+
+
+def simulated(network: Network, rows: int, seed: int) -> Diary:
+    return as_diary(series(network, rows, seed), network.items)
+
+
+def two_triangles(rows: int, seed: int) -> Diary:
+    """Two unrelated threes, adjusted until the correlations within each are exactly equal."""
+    noise = np.random.default_rng(seed).standard_normal((rows, 6))
+    uncorrelated = np.linalg.qr(noise - noise.mean(axis=0))[0]
+    correlations = np.kron(np.eye(2), 0.75 + 0.25 * np.eye(3))
+    values = uncorrelated @ np.linalg.cholesky(correlations).T
+    return as_diary(values, ["Sad", "Low", "Flat", "Tense", "Edgy", "Wary"])
