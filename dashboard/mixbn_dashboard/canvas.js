@@ -14,6 +14,25 @@ function save(name, base64) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000)
 }
 
+// Buttons name their own keys. A focused field keeps its arrows, but not a presenter's page keys.
+function pressByKey(box, event) {
+  const path = event.composedPath()
+  if (event.ctrlKey || event.metaKey || event.altKey || path.some(at => at.tagName == "DIALOG")) return
+  if (path[0].tagName == "INPUT" && event.key.startsWith("Arrow")) return
+  const button = box.querySelector(`[aria-keyshortcuts~="${CSS.escape(event.key)}"]`)
+  if (button?.checkVisibility()) event.preventDefault(), button.click()
+}
+
+async function copyLink(button) {
+  const link = new URL(button.dataset.link, location).href
+  try {
+    await navigator.clipboard.writeText(link)
+    button.textContent = "Copied"
+  } catch {
+    prompt("Copy this link", link)
+  }
+}
+
 export function render({model}) {
   const [root, box, tip, problem] = ["canvas", "", "tip", "alert"].map(className =>
     Object.assign(document.createElement("div"), {className}))
@@ -21,7 +40,7 @@ export function render({model}) {
   const nodeAt = at => box.querySelector(`[data-node="${at}"]`)
   const ends = edge => edge.dataset.edge.split(",").slice(0, 2)
   const edges = () => [...box.querySelectorAll("[data-edge]")]
-  let drag = null
+  let drag = null, pressed = false, overdue = false
 
   function mark() {
     const key = model.chosen.join(",")
@@ -35,10 +54,13 @@ export function render({model}) {
     // A click on Cancel would be lost if the button were replaced whenever its bar advances.
     const bar = box.querySelector("progress"), share = /<progress value="(.*?)"/.exec(model.markup)
     if (bar && share) return bar.value = share[1]
-    const focused = box.querySelector(":focus")?.dataset.node
+    // Nor may a button or a slider be replaced under the pointer.
+    if (overdue = pressed) return
+    const {node: focused, key} = box.querySelector(":focus")?.dataset ?? {}
     drag = null
     box.innerHTML = model.markup
-    nodeAt(focused)?.focus({preventScroll: true})
+    const same = key ? box.querySelector(`[data-key="${CSS.escape(key)}"]`) : nodeAt(focused)
+    same?.focus({preventScroll: true})
     mark()
   }
 
@@ -71,6 +93,7 @@ export function render({model}) {
   }
 
   box.onpointerdown = event => {
+    if (pressed = !!event.target.closest("[data-key]")) return
     const node = event.target.closest("[data-node]")
     if (!node) return event.target.closest("svg") && choose(event.target)
     drag = {node, x: event.clientX, y: event.clientY, shift: null}
@@ -90,15 +113,27 @@ export function render({model}) {
   }
   box.onpointerleave = () => { tip.textContent = "" }
   box.onkeydown = event => {
+    if (event.key == "Enter" && event.target.matches("g[data-key]")) box.onclick(event)
     if (!event.target.dataset.node) return
     if (event.key == "Enter") choose(event.target)
     if (event.key in ARROW_KEYS) event.preventDefault(), move(event.target, ARROW_KEYS[event.key])
   }
   box.onclick = ({target}) => {
-    const {key, file} = target.dataset
-    if (key) model.send_msg({key})
+    const {key, file, link} = (target.closest("[data-key]") ?? target).dataset
+    if (key && target.type != "range") model.send_msg({key})
+    if (link) copyLink(target)
     if (file) target.disabled = true, model.send_msg({file})
   }
+  box.oninput = ({target}) => {
+    if (target.type != "range") return
+    target.parentNode.querySelector("output").value = target.dataset.labels.split("|")[target.value]
+    model.send_msg({key: `${target.dataset.key}=${target.value}`})
+  }
+  const listening = new AbortController(), {signal} = listening
+  const release = () => pressed && setTimeout(() => { pressed = false; if (overdue) draw() })
+  for (const type of ["pointerup", "pointercancel"]) addEventListener(type, release, {signal})
+  addEventListener("keydown", event => pressByKey(box, event), {signal})
+  model.on("remove", () => listening.abort())
   model.on("msg:custom", ({name, content, failure}) => {
     for (const button of box.querySelectorAll(`[data-file="${name}"]`)) button.disabled = false
     problem.textContent = failure ?? ""

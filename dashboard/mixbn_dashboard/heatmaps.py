@@ -8,14 +8,18 @@ import panel as pn
 from numpy.typing import NDArray
 
 import mixbn
+from mixbn_dashboard.markup import explained
 from mixbn_dashboard.parts import card, figure_pane, heading
 from mixbn_dashboard.pictures import LAG_TITLES
 from mixbn_dashboard.plots.heatmap import MOST_LABELS, Heatmap
 from mixbn_dashboard.workspace import Workspace
 
 _TITLES = (
-    (LAG_TITLES[0], "what goes together at one moment"),
-    (LAG_TITLES[1], "what predicts what (lag 1); self-loops lie on the diagonal"),
+    (LAG_TITLES[0], explained("what [goes together](same-time) at one moment")),
+    (
+        LAG_TITLES[1],
+        explained("what predicts what ([lag 1](lag)); [self-loops](self-loop) lie on the diagonal"),
+    ),
 )
 _PIXELS_FOR_LABELS = 130
 _LEAST_ROW_PIXELS = 9

@@ -4,6 +4,9 @@ import html
 import re
 from collections.abc import Iterable, Sequence
 
+from mixbn_assets.texts import GLOSSARY
+
+_TERM = re.compile(r"\[([^]]+)]\(([a-z-]+)\)")
 _LISTED = re.compile(r'\s*"((?:[^"]|"")+)"\s*(?=,|$)|([^,]+)')
 
 
@@ -13,16 +16,27 @@ def comma_separated(text: str) -> list[str]:
     return [part for part in parts if part]
 
 
+class Safe(str):
+    """Markup already, which `fill` leaves as it is."""
+
+
 def fill(template: str, *texts: object) -> str:
-    return template.format(*(html.escape(str(text)) for text in texts))
+    return template.format(*(t if isinstance(t, Safe) else html.escape(str(t)) for t in texts))
+
+
+def explained(text: str) -> Safe:
+    """The program's own text, in which [some words](key) opens that entry of the glossary."""
+
+    def link(match: re.Match[str]) -> str:
+        words, key = match.groups()
+        template = '<a class="term" href="#" data-term="{}" title="Glossary: {}">{}</a>'
+        return fill(template, key, GLOSSARY[key].title, Safe(words))
+
+    return Safe(_TERM.sub(link, html.escape(text)))
 
 
 def notes(texts: Iterable[object], kind: str = "note") -> str:
     return "".join(fill('<p class="{}">{}</p>', kind, text) for text in texts)
-
-
-class Safe(str):
-    """A table cell that is markup already."""
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -30,7 +44,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     kinds = ["number" if header.startswith("#") else "" for header in headers]
 
     def line(tag: str, cells: Iterable[object]) -> str:
-        texts = (cell if isinstance(cell, Safe) else fill("{}", cell) for cell in cells)
+        texts = (fill("{}", cell) for cell in cells)
         pairs = zip(kinds, texts, strict=True)
         return "<tr>" + "".join(f'<{tag} class="{k}">{text}</{tag}>' for k, text in pairs) + "</tr>"
 

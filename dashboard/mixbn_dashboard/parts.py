@@ -12,10 +12,13 @@ from mixbn_dashboard.markup import fill
 from mixbn_dashboard.workspace import Workspace
 
 PRIMARY = "var(--mui-palette-primary-main)"
-STYLESHEET = "".join(
-    (mixbn_assets.FOLDER / name).read_text(encoding="utf-8")
-    for name in ("findings.css", "text.css")
-)
+
+
+def stylesheet(*names: str) -> str:
+    return "".join((mixbn_assets.FOLDER / name).read_text(encoding="utf-8") for name in names)
+
+
+STYLESHEET = stylesheet("findings.css", "text.css")
 
 
 class View(pn.viewable.Viewer):
@@ -76,7 +79,7 @@ class Text(pn.pane.HTML):
 
     def __init__(self, markup: str = "", **params: Any) -> None:
         defaults = {"margin": 0, "sizing_mode": "stretch_width", "disable_math": True}
-        pn.pane.HTML.__init__(self, markup, stylesheets=[STYLESHEET], **defaults | params)
+        pn.pane.HTML.__init__(self, markup, **defaults | {"stylesheets": [STYLESHEET]} | params)
 
     def write(self, template: str, *texts: object) -> None:
         self.object = fill(template, *texts)

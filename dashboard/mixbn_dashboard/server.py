@@ -16,6 +16,7 @@ from tornado.websocket import WebSocketClosedError
 import mixbn
 from mixbn_dashboard.page import Page
 from mixbn_dashboard.registry import Registry
+from mixbn_dashboard.views.learn.tab import lesson_number, rehearse
 from mixbn_dashboard.workspace import Workspace
 
 ADDRESS = "127.0.0.1"
@@ -52,12 +53,18 @@ def serve(port: int, open_browser: bool, fill: Callable[[Workspace], None]) -> N
     server.io_loop.asyncio_loop.set_exception_handler(_report_unless_tab_closed)
     server.start()
     PeriodicCallback(registry.tidy, 60_000).start()
-    threading.Thread(target=mixbn.compile_kernels, name="mixbn-compile", daemon=True).start()
+    threading.Thread(target=_get_ready, name="mixbn-compile", daemon=True).start()
     url = f"http://{ADDRESS}:{server.port}/"
     print(f"mixbn is at {url} (Ctrl-C ends it)", flush=True)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     server.io_loop.start()
+
+
+def _get_ready() -> None:
+    """Compile what Start needs, and then what the lessons need, so that a lecture never waits."""
+    mixbn.compile_kernels()
+    rehearse()
 
 
 def _report_unless_tab_closed(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
@@ -69,21 +76,42 @@ def _report_unless_tab_closed(loop: asyncio.AbstractEventLoop, context: dict[str
 def _open_page(registry: Registry, shown: WeakValueDictionary[str, Any]) -> Any:
     document: Any = pn.state.curdoc
     location: Any = pn.state.location
-    asked = pn.state.session_args.get("workspace", [b""])[0].decode(errors="replace")
-    key, workspace = registry.find(asked)
-    page = Page(workspace)
+    context = document.session_context
+    lesson, asked = lesson_number(_argument("lesson")), _argument("workspace")
+
+    def open_workspace(key: str) -> tuple[str, Workspace]:
+        key, workspace = registry.find("" if _is_connected(shown.get(key)) else key)
+        shown[key] = context
+        return key, workspace
+
+    page = Page(open_workspace)
+    if lesson:
+        page.show_lesson(lesson)
+    else:
+        page.show_workspace(*registry.find(asked))
 
     def attach() -> None:
-        earlier = shown.get(key)
-        # On a reload the earlier page is gone by now. If it is not, this is a copy of its address.
-        if earlier and earlier.session and earlier.session.connection_count:
-            location.param.update(reload=True, search="")
-            return
-        shown[key] = document.session_context
-        location.update_query(workspace=key)
+        if not lesson:
+            # On a reload the earlier page is gone by now. If not, this is a copy of its address.
+            if _is_connected(shown.get(page.key)):
+                location.param.update(reload=True, search="")
+                return
+            shown[page.key] = context
         # Panel keeps some documents after their session ends, and they must not keep the data.
         refresh = WeakMethod(page.refresh)
-        document.add_periodic_callback(lambda: (own := refresh()) and own(), FRAME_MILLISECONDS)
+        document.add_periodic_callback(
+            lambda: _is_connected(context) and (own := refresh()) and own(), FRAME_MILLISECONDS
+        )
+        page.attached = True
 
     pn.state.onload(attach)
     return page.template
+
+
+def _argument(name: str) -> str:
+    return str(pn.state.session_args.get(name, [b""])[0].decode(errors="replace"))
+
+
+def _is_connected(context: Any) -> bool:
+    """A session outlives its page by half a minute or so."""
+    return bool(context and context.session and context.session.connection_count)

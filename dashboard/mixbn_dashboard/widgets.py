@@ -13,7 +13,9 @@ import param
 from panel.custom import JSComponent
 
 import mixbn
-from mixbn_dashboard.parts import STYLESHEET
+from mixbn_assets.texts import GLOSSARY
+from mixbn_dashboard.markup import explained, fill
+from mixbn_dashboard.parts import STYLESHEET, stylesheet
 from mixbn_dashboard.workspace import Files, Workspace
 from mixbn_dashboard.workspace.actions import in_words
 
@@ -26,7 +28,7 @@ class _Control(JSComponent):
     _stylesheets: ClassVar[list[Any]] = [STYLESHEET]
 
     def __init__(self, **params: Any) -> None:
-        JSComponent.__init__(self, sizing_mode="stretch_width", margin=0, **params)
+        JSComponent.__init__(self, **{"sizing_mode": "stretch_width", "margin": 0} | params)
 
 
 class Picker(_Control):
@@ -46,6 +48,7 @@ class Canvas(_Control):
     """Escaped markup whose buttons and figures answer to the pointer.
 
     A click on `data-key` calls `on_key`, and one on `data-file` downloads what `make_file` gives.
+    A slider sends its key and value as "key=value". `data-link` copies an address.
     """
 
     markup = param.String()
@@ -70,6 +73,37 @@ class Canvas(_Control):
             self._send_msg({"name": name, "content": base64.b64encode(content).decode()})
         except Exception as error:
             self._send_msg({"name": name, "failure": in_words(error)})
+
+
+class Glossary(_Control):
+    """A button for the whole glossary. It also opens at any `explained` term on the page."""
+
+    markup = param.String(
+        "".join(
+            fill('<section id="{}"><h3>{}</h3><p>{}</p></section>', key, title, explained(words))
+            for key, (title, words, _) in GLOSSARY.items()
+        )
+    )
+
+    _esm = Path(__file__).with_name("glossary.js").read_text(encoding="utf-8")
+    _stylesheets: ClassVar[list[Any]] = [STYLESHEET, stylesheet("glossary.css")]
+
+
+class Address(_Control):
+    """Sets the address bar's query. `key` is kept out of it, where only a reload finds it again."""
+
+    query = param.String()
+    key = param.String()
+
+    _esm = """
+    export function render({model}) {
+      const write = () => history.replaceState({key: model.key}, "", model.query || null)
+      model.key ||= history.state?.key ?? ""
+      model.on("query", write)
+      model.on("key", write)
+      write()
+    }
+    """
 
 
 class FileInput(pmui.FileInput):

@@ -29,11 +29,14 @@ _CELL = """([lag, row, column]) => {
 
 
 @contextlib.contextmanager
-def server(*arguments, prelude=""):
-    """Yields the address of `mixbn serve`. `prelude` is Python to run in its process first."""
+def server(*arguments, prelude="", errors=None):
+    """Yields the address of `mixbn serve`. `prelude` is Python to run in its process first.
+
+    `errors` is an open file for what it logs.
+    """
     program = f"{prelude}\nfrom mixbn_dashboard.cli import main\nmain()"
     command = [sys.executable, "-c", program, "serve", "--no-browser", "--port", "0", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True) as process:
         try:
             yield process.stdout.readline().split()[3]
         finally:
@@ -69,8 +72,8 @@ class Tab:
         self.wait_until_loaded()
 
     def wait_until_loaded(self):
-        self.page.wait_for_url("**/?*workspace=*")
-        self.button("Start").wait_for()
+        self.page.wait_for_url(re.compile("[?&](workspace|lesson)="))
+        self.button("Projector" if "lesson=" in self.page.url else "Start").wait_for()
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True).locator("visible=true")

@@ -38,24 +38,33 @@ class Link(NamedTuple):
     directed: bool
     certain: bool
     tip: str
+    colour: str = ""
+    """In place of the colour of the weight's sign."""
+    key: str = ""
+    """What a click sends, in a plain drawing."""
+    label: str = ""
 
 
 class Drawing:
     """The nodes' sizes, and the way between positions in the unit square and pixels."""
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(
+        self, names: Sequence[str], size: tuple[float, float] | None = None, font: float = 0
+    ) -> None:
         few = len(names) <= _FEW_ITEMS
-        self._names, self._font = names, 14 if few else 10.5
+        self._names, self._font = names, font or (14 if few else 10.5)
         self._size = np.array([_WIDTH, np.interp(len(names), (7, 40, 200), (390, 660, 2000))])
         self._inset = np.array([92, 52] if few else [58, 38])
         """Room for labels and loops around the unit square."""
-        self._span = self._size - 2 * self._inset
         lines = [textwrap.wrap(name, 14) or [""] for name in shorten(names, 26 if few else 24)]
         self._lines = [[first, " ".join(rest)] if rest else [first] for first, *rest in lines]
         widths = [max(text_width(line, self._font) for line in own) for own in self._lines]
         heights = [1.15 * self._font * len(own) for own in self._lines]
         self._halves = np.column_stack([widths, heights]) / 2 + ((11, 8) if few else (5, 3.5))
         self._thickest = 9 if few else 6
+        if size:
+            self._size, self._inset = np.array(size), self._halves.max(axis=0) + 2
+        self._span = self._size - 2 * self._inset
 
     def position(self, pixels: Sequence[float] | Floats) -> Floats:
         return np.asarray((np.asarray(pixels) - self._inset) / self._span).clip(0, 1)
@@ -72,16 +81,24 @@ class Drawing:
         return positions
 
     def scene(self, positions: Floats, links: Sequence[Link], instead: str = "") -> Scene:
+        parts, (width, height) = self._groups(positions, links), self._size
+        empty = [Label(width / 2, 12, instead, 13, "middle", MUTED)] if instead else []
+        legend = _legend({link.lag for link in links}, height + 12)
+        return Scene("The network", width, height + 44, [*parts, *empty, *legend])
+
+    def plain_scene(self, title: str, positions: Floats, links: Sequence[Link]) -> Scene:
+        """With no legend, and nothing to choose or drag."""
+        parts = [group._replace(edge=None, node=None) for group in self._groups(positions, links)]
+        width, height = self._size
+        return Scene(title, width, height, parts)
+
+    def _groups(self, positions: Floats, links: Sequence[Link]) -> list[Group]:
         centres = self._inset + positions * self._span
         ordered = sorted(links, key=lambda link: (link.certain, abs(link.weight)))
         drawn = [self._link(link, centres) for link in ordered]
         nodes = [self._node(at, centre) for at, centre in enumerate(centres)]
-        width, height = self._size
         # Arrowheads come last, so that no node can hide one.
-        parts = [*(line for line, _ in drawn), *nodes, *(head for _, head in drawn)]
-        empty = [Label(width / 2, 12, instead, 13, "middle", MUTED)] if instead else []
-        legend = _legend({link.lag for link in links}, height + 12)
-        return Scene("The network", width, height + 44, [*parts, *empty, *legend])
+        return [*(line for line, _ in drawn), *nodes, *(head for _, head in drawn)]
 
     def _node(self, at: int, centre: Floats) -> Group:
         (x, y), (across, down), lines = centre, self._halves[at], self._lines[at]
@@ -96,9 +113,12 @@ class Drawing:
     def _link(self, link: Link, centres: Floats) -> tuple[Group, Group]:
         loop = link.source == link.target
         width = 1 + self._thickest * min(abs(link.weight), 0.8) * (0.5 if loop else 1)
-        colour, alpha = sign_colour(link.weight), 1 if link.certain else _FAINT
+        colour = link.colour or sign_colour(link.weight)
+        alpha = 1 if link.certain else _FAINT
         path = self._loop(link, centres) if loop else self._arc(link, centres)
         marks = _minus(*path[len(path) // 2]) if link.weight < 0 else []
+        if link.label:
+            marks += _tag(path[len(path) // 2], link.label, 0.9 * self._font)
         head: list[Shape] = []
         if link.directed:
             path, triangle = _arrow(path, width)
@@ -107,7 +127,7 @@ class Drawing:
             np.vstack([path[:-1:4], path[-1:]]), colour, width, alpha, link.lag == 1 and not loop
         )
         edge = link.source, link.target, link.lag
-        return Group([line, *marks], link.tip, edge), Group(head, link.tip, edge)
+        return Group([line, *marks], link.tip, edge, key=link.key), Group(head, link.tip, edge)
 
     def _arc(self, link: Link, centres: Floats) -> Floats:
         """The curve between two nodes' borders that passes behind the fewest others."""
@@ -147,6 +167,12 @@ def _minus(x: float, y: float) -> list[Shape]:
     """Tells the sign where the colour cannot, as on a grey print."""
     colour = sign_colour(-1)
     return [dot(x, y, 5, PAPER, colour), Box(x - 3, y - 0.8, 6, 1.6, colour)]
+
+
+def _tag(centre: Floats, text: str, size: float) -> list[Shape]:
+    (x, y), across, down = centre, text_width(text, size) / 2 + 2, 0.6 * size
+    box = Box(x - across, y - down, 2 * across, 2 * down, PAPER, 1, 4)
+    return [box, Label(x, y, text, size, "middle", bold=True)]
 
 
 def _legend(lags: set[int], y: float) -> list[Shape]:

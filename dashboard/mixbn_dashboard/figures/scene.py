@@ -61,6 +61,8 @@ class Group(NamedTuple):
     edge: tuple[int, int, int] | None = None
     """The positions of its two items, and its lag."""
     node: int | None = None
+    key: str = ""
+    """Makes it a button that sends this."""
 
 
 class Scene(NamedTuple):

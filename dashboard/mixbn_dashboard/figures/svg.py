@@ -28,6 +28,9 @@ def _group(group: Group) -> str:
     body = "".join(_shape(shape, True) for shape in group.shapes)
     if group.edge:
         marks += ' data-edge="{},{},{}"'.format(*group.edge)
+    if group.key:
+        marks += f' data-key="{_text(group.key)}" tabindex="0" role="button"'
+    if group.edge or group.key:
         # A thin line is hard to hit, so a wide invisible one lies over it.
         lines = (shape for shape in group.shapes if isinstance(shape, Line))
         body += "".join(f'<polyline class="reach" points="{_points(line)}"/>' for line in lines)

@@ -10,7 +10,7 @@ from bokeh.transform import linear_cmap
 from numpy.typing import NDArray
 
 from mixbn_dashboard.look import EDGE_COLOURS, GREY
-from mixbn_dashboard.plots.style import add_placeholder, render
+from mixbn_dashboard.plots.style import add_placeholder, render, set_type_size
 
 _MOST_POINTS = 1200
 _NAME = """
@@ -33,7 +33,8 @@ class ScoreScatter:
         )
         self._band, _, self._points = self.figure.renderers
         self._points.data_source.data = {"x": [], "y": [], "kind": [], "edge": []}
-        self._points.glyph.fill_color = linear_cmap("kind", list(EDGE_COLOURS.values()), 0, 2)
+        self._by_kind = linear_cmap("kind", list(EDGE_COLOURS.values()), 0, 2)
+        self.paint()
         self._names = ColumnDataSource({"item": []})
         hover = HoverTool(
             renderers=[self._points],
@@ -55,6 +56,15 @@ class ScoreScatter:
         self._names.data = {"item": list(items)}
         self._kinds = (lag + (source == target)).astype(np.int32)
         self._edges = ((lag * len(items) + source) * len(items) + target).astype(np.int32)
+
+    def paint(self, colour: str = "") -> None:
+        """Give all points one colour, or else each that of its kind of edge."""
+        self._points.glyph.fill_color = colour or self._by_kind
+
+    def enlarge(self, type_pixels: int) -> None:
+        set_type_size(self.figure, type_pixels)
+        self._points.glyph.size = 0.55 * type_pixels
+        self._placeholder.text_font_size = f"{type_pixels}px"
 
     def set_axes(self, x_label: str, y_label: str, band_width: float) -> None:
         self.figure.xaxis.axis_label, self.figure.yaxis.axis_label = x_label, y_label

@@ -26,13 +26,22 @@ def probability_palette(lag: int, dark: bool) -> list[str]:
     return list(interp_palette(_RAMPS[lag, dark], 100))
 
 
-def set_label_size(axis: Any, pixels: int) -> None:
+def set_label_size(axis: Any, pixels: int, title_pixels: int = 13) -> None:
     """Size an axis's labels. The page's theme resets them to a size that has no room for 40."""
-    sizes = {"major_label_text_font_size": f"{pixels}px", "axis_label_standoff": 2}
+    sizes = {
+        "major_label_text_font_size": f"{pixels}px",
+        "axis_label_text_font_size": f"{title_pixels}px",
+        "axis_label_standoff": 2,
+    }
     if not axis.tags:
         for name in sizes:
             axis.js_on_change(name, CustomJS(code="cb_obj.setv(JSON.parse(cb_obj.tags[0]))"))
     axis.update(tags=[json.dumps(sizes)], **sizes)
+
+
+def set_type_size(figure: Any, pixels: int) -> None:
+    for axis in figure.axis:
+        set_label_size(axis, pixels - 2, pixels)
 
 
 def name_ticks(axis: Any, labels: list[str], every: int = 1) -> None:

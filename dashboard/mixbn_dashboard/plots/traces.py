@@ -1,5 +1,7 @@
 """One quantity's trace in every chain, with the warm-up shaded."""
 
+from collections.abc import Sequence
+
 import holoviews as hv
 import numpy as np
 from bokeh.models import NumeralTickFormatter
@@ -7,7 +9,7 @@ from bokeh.models.annotations.geometry import BoxAnnotation
 from numpy.typing import NDArray
 
 from mixbn_dashboard.look import CHAIN_COLOURS, GREY
-from mixbn_dashboard.plots.style import add_placeholder, render
+from mixbn_dashboard.plots.style import add_placeholder, render, set_type_size
 
 _MOST_POINTS = 300
 
@@ -21,7 +23,7 @@ class TracePlot:
         [self._lines] = figure.renderers
         self._lines.data_source.data = {"xs": [], "ys": [], "colour": []}
         self._lines.glyph.line_color = "colour"
-        figure.axis.formatter = NumeralTickFormatter(format="0,0.[0]")
+        figure.axis.formatter = NumeralTickFormatter(format="0,0.[00]")
         figure.yaxis.ticker.desired_num_ticks = 3
         figure.xaxis.axis_label = None
         figure.min_border_left, figure.min_border_bottom = 84, 5
@@ -31,27 +33,43 @@ class TracePlot:
         figure.add_layout(self._warm_up)
         self._placeholder = add_placeholder(figure)
 
+    def enlarge(self, type_pixels: int) -> None:
+        set_type_size(self.figure, type_pixels)
+        self._lines.glyph.line_width = type_pixels / 9
+        self.figure.min_border_left, self.figure.min_border_right = 0, type_pixels * 3 // 2
+
     def show(
-        self, steps: NDArray[np.int64], chains: NDArray[np.float64], warm_up: int, instead: str = ""
+        self,
+        steps: NDArray[np.int64],
+        chains: NDArray[np.float64],
+        warm_up: int,
+        instead: str = "",
+        until: int = 0,
+        limits: tuple[float, float] | None = None,
+        colours: Sequence[str] = CHAIN_COLOURS,
     ) -> None:
-        """Draw [chain, point] values against their steps."""
+        """Draw [chain, point] values against their steps. `until` and `limits` hold the axes."""
         self._placeholder.text = instead
         self._warm_up.right = warm_up if len(steps) else 0
         self.figure.axis.major_label_text_alpha = 1 if len(steps) else 0
         if len(steps):
-            self._frame(steps, chains, warm_up)
+            low, high = limits or _fitting(steps, chains, warm_up)
+            self.figure.y_range.update(start=low, end=high)
+            self.figure.x_range.update(start=0, end=max(int(steps[-1]), warm_up, until))
         # A power of two keeps the same points from one frame to the next, so lines do not shimmer.
         kept = slice(None, None, 1 << (len(steps) // _MOST_POINTS).bit_length())
         self._lines.data_source.data = {
             "xs": [steps[kept].astype(np.float64)] * len(chains),
             "ys": [np.ascontiguousarray(chain[kept]) for chain in chains],
-            "colour": [CHAIN_COLOURS[index % len(CHAIN_COLOURS)] for index in range(len(chains))],
+            "colour": [colours[index % len(colours)] for index in range(len(chains))],
         }
 
-    def _frame(self, steps: NDArray[np.int64], chains: NDArray[np.float64], warm_up: int) -> None:
-        """Fit the counted draws, so that the climb from the start does not flatten them."""
-        counted = chains[:, steps > warm_up]
-        shown = counted if counted.shape[1] > 1 else chains
-        margin = 0.25 * max(float(np.ptp(shown)), 1.0)
-        self.figure.y_range.update(start=shown.min() - margin, end=shown.max() + margin)
-        self.figure.x_range.update(start=0, end=max(int(steps[-1]), warm_up))
+
+def _fitting(
+    steps: NDArray[np.int64], chains: NDArray[np.float64], warm_up: int
+) -> tuple[float, float]:
+    """Fit the counted draws, so that the climb from the start does not flatten them."""
+    counted = chains[:, steps > warm_up]
+    shown = counted if counted.shape[1] > 1 else chains
+    margin = 0.25 * max(float(np.ptp(shown)), 1.0)
+    return shown.min() - margin, shown.max() + margin

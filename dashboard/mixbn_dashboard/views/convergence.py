@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 import mixbn
 from mixbn_dashboard.heatmaps import HeatmapPair
 from mixbn_dashboard.look import CHAIN_COLOURS, EDGE_COLOURS, GREY
-from mixbn_dashboard.markup import notes
+from mixbn_dashboard.markup import explained, notes
 from mixbn_dashboard.parts import Text, View, card, colour_key, figure_pane, heading
 from mixbn_dashboard.plots.scatter import ScoreScatter
 from mixbn_dashboard.plots.traces import TracePlot
@@ -34,18 +34,28 @@ class ConvergenceTab(View):
         self._trace_key = Text(height=18)
         self._pair = pmui.Select(label="Compare", size="small", width=170, margin=(12, 0, 6, 0))
         self._pair.param.watch(self._compare, "value")
-        keys = [*EDGE_COLOURS.items(), ("Gap within tolerance", f"{GREY}55")]
+        keys = [
+            *EDGE_COLOURS.items(),
+            (explained("Gap within [tolerance](tolerance)"), f"{GREY}55"),
+        ]
         legend = Text(colour_key(keys, "<br>"))
         traces = card(
             heading(
-                "Traces", "log posterior and edge count at each step; the chains should overlap"
+                explained("[Traces](trace)"),
+                explained(
+                    "[log posterior](log-posterior) and edge count at each step; "
+                    "the [chains](chain) should overlap"
+                ),
             ),
             *(figure_pane(plot.figure) for plot in self._traces.values()),
             self._trace_key,
         )
         scatter = card(
             heading(
-                "Agreement", "each edge's score in two chains; they should lie on the diagonal"
+                explained("[Agreement](convergence)"),
+                explained(
+                    "each [edge's score](edge-score) in two chains; they should lie on the diagonal"
+                ),
             ),
             pn.Row(
                 figure_pane(self._scatter.figure),
@@ -95,7 +105,10 @@ class ConvergenceTab(View):
         for name, plot in self._traces.items():
             plot.show(steps, values[name], warm_up)
         colours = CHAIN_COLOURS[: len(result.chains)] if len(result.chains) <= 6 else ()
-        keys = [("Warm-up", f"{GREY}55"), *zip("123456", colours, strict=False)]
+        keys = [
+            (explained("[Warm-up](burn-in)"), f"{GREY}55"),
+            *zip("123456", colours, strict=False),
+        ]
         self._trace_key.object = (
             f'<div class="line"><span>{colour_key(keys)}</span>'
             f'<span class="figures">{_mixing(result)}</span></div>'
@@ -124,9 +137,7 @@ def _mixing(result: mixbn.Result) -> str:
     verdict = result.verdict
     if not verdict or math.isnan(verdict.ess["edges"]):
         return ""
-    return (
-        '<abbr title="The worse of the two traces. Near 1 when the chains overlap.">R-hat</abbr> '
-        f"{max(verdict.r_hat.values()):.3f} · "
-        '<abbr title="The lower effective sample size of the two thinned traces.">ESS</abbr> '
-        f"{min(verdict.ess.values()):,.0f}"
+    return explained(
+        f"[R-hat](r-hat) {max(verdict.r_hat.values()):.3f} · "
+        f"[ESS](ess) {min(verdict.ess.values()):,.0f}"
     )

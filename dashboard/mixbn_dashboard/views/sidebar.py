@@ -8,8 +8,9 @@ import panel_material_ui as pmui
 
 import mixbn
 from mixbn_assets.examples import EXAMPLES
+from mixbn_assets.texts import GLOSSARY
 from mixbn_dashboard.forms import Form, labelled
-from mixbn_dashboard.markup import notes
+from mixbn_dashboard.markup import explained, notes
 from mixbn_dashboard.parts import Text, View
 from mixbn_dashboard.widgets import upload_button
 from mixbn_dashboard.workspace import Workspace
@@ -19,6 +20,7 @@ _SIMULATE = "Simulate…"
 _WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (4, 0)}
 _ELSEWHERE = {"mode", "self_loops", "knowledge", "score", *mixbn.Preparation.declared()}
 """Settings that have a place of their own, or only one choice."""
+_TERMS = {name: key for key, entry in GLOSSARY.items() for name in entry.settings}
 
 
 class Sidebar(View):
@@ -53,7 +55,7 @@ class Sidebar(View):
             _section("Network"),
             self._settings.add("mode", mode),
             self._mode_note,
-            self._settings.add("self_loops"),
+            self._setting("self_loops"),
             self._knowledge_note,
             _section("Run"),
             self._buttons["Start"],
@@ -76,6 +78,14 @@ class Sidebar(View):
         pause.disabled = stop.disabled = not status or status.over
         pause.label = "Resume" if status is mixbn.Status.PAUSED else "Pause"
         longer.disabled = not (status and status.over)
+
+    def _setting(self, name: str) -> Any:
+        """Its widget, beside a link to the glossary: a tooltip cannot be clicked."""
+        link = explained(f"[?]({_TERMS[name]})") if name in _TERMS else ""
+        mark = Text(
+            link, sizing_mode="fixed", width=24, height=25, align="center", css_classes=["ask"]
+        )
+        return pn.Row(self._settings.add(name), mark, sizing_mode="stretch_width")
 
     def _make_buttons(self) -> dict[str, Any]:
         small = {"variant": "outlined", "size": "small", "sx": {"whiteSpace": "nowrap"}}
@@ -125,7 +135,7 @@ class Sidebar(View):
             for label, values in {"Defaults": {}, **mixbn.PRESETS}.items()
         ]
         names = [name for name in mixbn.Settings.declared() if name not in _ELSEWHERE]
-        self._advanced[:] = [pn.Row(*presets, margin=0), *map(self._settings.add, names)]
+        self._advanced[:] = [pn.Row(*presets, margin=0), *map(self._setting, names)]
         self._show_choices()
 
     def _use_preset(self, values: dict[str, Any], _: object) -> None:
@@ -142,7 +152,9 @@ class Sidebar(View):
         for name, widget in self._settings.widgets.items():
             widget.disabled = not workspace.settings.applies(name)
         self._mode_note.write(
-            '<p class="note">{}</p>', mixbn.MODES[workspace.settings.mode].summary
+            '<p class="note">{} {}</p>',
+            mixbn.MODES[workspace.settings.mode].summary,
+            explained("[Which to choose?](network-kind)"),
         )
         known = len(workspace.settings.knowledge)
         in_force = f"Prior knowledge is in force for {known:,} edge{'s' * (known != 1)}."

@@ -3,7 +3,7 @@
 import panel as pn
 
 import mixbn
-from mixbn_dashboard.markup import fill
+from mixbn_dashboard.markup import explained, fill
 from mixbn_dashboard.parts import Text, View
 from mixbn_dashboard.workspace import Workspace
 
@@ -52,6 +52,8 @@ class StatusStrip(View):
         headline, detail = result.explanation
         if workspace.is_outdated:
             return _strip("warning", f"Out of date ({headline.lower()})", _OUTDATED, _figures(run))
+        if result.status.over and not result.failure:
+            headline = explained(f"[{headline}](convergence)")
         return _strip(_tone(result), headline, detail, _figures(run), run.progress)
 
 
@@ -66,16 +68,16 @@ def _tone(result: mixbn.Result) -> str:
 def _figures(run: mixbn.Run) -> str:
     result = run.snapshot()
     parts = [
-        f"{len(result.chains)} chains × {result.steps:,} steps",
+        f"{len(result.chains)} [chains](chain) × {result.steps:,} [steps](mcmc)",
         f"{result.seconds:.{2 if result.seconds < 1 else 1}f} s",
         f"{result.observations.count:,} observations",
-        f"seed {result.settings.seed}",
+        f"[seed](seed) {result.settings.seed}",
     ]
     if result.rungs > 1:
-        parts.insert(1, f"tempered at {result.rungs} heats")
+        parts.insert(1, f"[tempered](tempering) at {result.rungs} heats")
     if result.status.busy and (left := mixbn.describe_time_left(run.seconds_left)):
         parts.insert(0, left)
-    return " · ".join(parts)
+    return explained(" · ".join(parts))
 
 
 def _strip(tone: str, headline: str, detail: str, figures: str = "", progress: float = 0) -> str:

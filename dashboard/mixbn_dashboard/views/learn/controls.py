@@ -1,0 +1,62 @@
+"""The markup of the lessons' menu and controls. Each sends its `data-key`."""
+
+from collections.abc import Sequence
+
+from mixbn_assets.texts import LESSONS
+from mixbn_dashboard.markup import Safe, fill
+from mixbn_dashboard.views.learn.player import Player
+
+_SLIDER = """<div><div class="line"><span>{0}</span><output>{1}</output></div>
+<input type="range" data-key="move" aria-label="{0}" aria-valuetext="{1}" max="{2}" value="{3}"
+ data-labels="{4}"></div>"""
+
+
+def menu(keys: Sequence[str], number: int, query: str, projector: bool) -> str:
+    lessons = (
+        _button(
+            f"lesson={at}",
+            Safe(fill("<b>{}</b>{}", at, LESSONS[key].short_title)),
+            aria_current=at == number,
+        )
+        for at, key in enumerate(keys, 1)
+    )
+    turns = [
+        _button(f"turn={by}", sign, aria_label=name, aria_keyshortcuts=by_key, disabled=at_end)
+        for by, sign, name, by_key, at_end in (
+            (-1, "←", "Previous lesson", "ArrowLeft PageUp", number == 1),
+            (1, "→", "Next lesson", "ArrowRight PageDown", number == len(keys)),
+        )
+    ]
+    link = fill('<button class="tool" data-link="{}">Copy link</button>', query)
+    large = _button("projector", "Projector", "tool", aria_pressed=projector)
+    return f'<nav aria-label="Lessons">{turns[0]}{"".join(lessons)}{turns[1]}{link}{large}</nav>'
+
+
+def controls(player: Player) -> str:
+    lesson = player.lesson
+    name, labels, at = LESSONS[lesson.key].control, lesson.labels, lesson.position
+    if lesson.control == "buttons":
+        choices = "".join(
+            _button(f"move={position}", label, aria_pressed=position == at)
+            for position, label in enumerate(labels)
+        )
+        control = fill('<div>{}<div class="choices">{}</div></div>', name, Safe(choices))
+    else:
+        control = fill(_SLIDER, name, labels[at], len(labels) - 1, at, "|".join(labels))
+    ended = lesson.frame == lesson.frames - 1
+    play = "Pause" if player.playing else "Replay" if ended else "Play"
+    buttons = [
+        _button("step", "Step", "main", disabled=ended) * lesson.stepwise,
+        _button("play", play) * (lesson.frames > 1),
+        _button("reset", "Reset") * lesson.stepwise,
+        _button("seed", "New data", title=f"Simulated with seed {player.seed}") * lesson.has_data,
+    ]
+    transport = f'<div class="transport">{"".join(buttons)}</div>' * any(buttons)
+    return f'<div class="controls">{control}{transport}</div>'
+
+
+def _button(key: str, label: str, look: str = "", disabled: bool = False, **more: object) -> str:
+    values = {name: str(v).lower() if isinstance(v, bool) else v for name, v in more.items()}
+    marks = "".join(fill(' {}="{}"', name.replace("_", "-"), v) for name, v in values.items())
+    marks += " disabled" * disabled
+    return fill('<button data-key="{}" class="{}"{}>{}</button>', key, look, Safe(marks), label)

@@ -1,0 +1,103 @@
+"""The plots that the lessons take turns with. Sharing them makes a change of lesson cheap."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import panel as pn
+from bokeh.models.annotations.geometry import Span
+
+from mixbn_dashboard.look import EDGE_COLOURS
+from mixbn_dashboard.markup import Safe, explained, fill
+from mixbn_dashboard.parts import STYLESHEET, Text, figure_pane, stylesheet
+from mixbn_dashboard.plots.scatter import ScoreScatter
+from mixbn_dashboard.plots.traces import TracePlot
+from mixbn_dashboard.widgets import Canvas
+
+_LEARN = stylesheet("learn.css")
+GRID_STYLE = """
+.scroll-button { display: none !important; }
+:host(.stale) { opacity: 0.25; transition: opacity 0.2s 0.2s; }
+"""
+"""For a column that is laid out as a grid, where its unseen button would take a row."""
+_FRAME = {
+    "border": "1px solid var(--mui-palette-divider)",
+    "border-radius": "10px",
+    "padding": "6px 10px",
+}
+
+
+def placed(area: str, **styles: str) -> dict[str, str]:
+    return {"grid-area": area, "min-width": "0", "min-height": "0", **styles}
+
+
+def text_pane(**params: Any) -> Text:
+    return Text(stylesheets=[STYLESHEET, _LEARN], **params)
+
+
+def canvas(area: str, on_key: Any, **params: Any) -> Canvas:
+    made = Canvas(on_key=on_key)
+    made.param.update(stylesheets=[_LEARN], styles=placed(area), **params)
+    return made
+
+
+def title_markup(title: str, note: str = "") -> Safe:
+    """Both may point to the glossary, unless they are markup already."""
+    words = (text if isinstance(text, Safe) else explained(text) for text in (title, note))
+    return Safe(fill('<div class="heading"><b>{}</b> <span>{}</span></div>', *words))
+
+
+class Stage:
+    """Its areas are named trace, curves, scatter0 to scatter2, upper and lower."""
+
+    def __init__(self, on_key: Any) -> None:
+        self.trace, self.curves = TracePlot("Fit"), TracePlot("Value")
+        self.scatters = [ScoreScatter() for _ in range(3)]
+        self.upper, self.lower = (
+            canvas(area, on_key, sizing_mode="stretch_both") for area in ("upper", "lower")
+        )
+        self.line: Any = Span(
+            dimension="height", line_color=EDGE_COLOURS["Lagged"], line_width=5, editable=True
+        )
+        self.trace.figure.add_layout(self.line)
+        self.type_pixels = 0
+        self._plots: dict[str, TracePlot | ScoreScatter] = {
+            "trace": self.trace,
+            "curves": self.curves,
+            **{f"scatter{at}": scatter for at, scatter in enumerate(self.scatters)},
+        }
+        self._titles = {area: text_pane() for area in self._plots}
+        self._panes: dict[str, Any] = {"upper": self.upper, "lower": self.lower}
+        for area, plot in self._plots.items():
+            self._panes[area] = pn.Column(
+                self._titles[area],
+                figure_pane(plot.figure, styles={"min-height": "0"}),
+                sizing_mode="stretch_both",
+                styles=placed(area, **_FRAME),
+            )
+        self.layout = pn.Column(
+            *self._panes.values(), sizing_mode="stretch_both", stylesheets=[GRID_STYLE]
+        )
+        self.arrange([("upper", 1)])
+
+    def arrange(self, rows: Sequence[tuple[str, float]]) -> None:
+        """Each row names its areas, column by column, and has a share of the height."""
+        areas = rows[0][0].split()
+        template = " ".join(f'"{names}" minmax(0, {height}fr)' for names, height in rows)
+        columns = "minmax(0, 1fr) " * len(areas)
+        grid = {"display": "grid", "gap": "8px", "grid-template": f"{template} / {columns}"}
+        self.layout.styles = placed("stage", **grid)
+        for area, pane in self._panes.items():
+            pane.visible = any(area in names.split() for names, _ in rows)
+        self.line.visible = False
+        for scatter in self.scatters:
+            scatter.paint()
+
+    def name(self, area: str, title: str, note: str = "", axes: Sequence[str] = ()) -> None:
+        self._titles[area].object = title_markup(title, note)
+        for axis, label in zip(self._plots[area].figure.axis, axes, strict=False):
+            axis.axis_label = label
+
+    def enlarge(self, type_pixels: int) -> None:
+        self.type_pixels = type_pixels
+        for plot in self._plots.values():
+            plot.enlarge(type_pixels)
