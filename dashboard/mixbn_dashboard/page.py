@@ -109,6 +109,12 @@ class Page:
         self._sidebar[:], self._status[:] = ([view.layout] for view in self._fixed)
         self.refresh()
 
+    def tick(self, connected: bool) -> None:
+        if connected:
+            self.refresh()
+        elif self._learn:
+            self._learn.leave()
+
     def refresh(self) -> None:
         if self._workspace:
             self._workspace.last_seen = time.monotonic()
@@ -154,7 +160,9 @@ class Page:
                 sx=_PAGE_STYLE | (_NO_SIDEBAR if learning else {}),
             )
             self._sidebar.visible = self._status.visible = not learning
-            self._learn.set_visible(learning)
+            self._learn.layout.visible = learning
+            if was_learning:
+                self._learn.leave()
 
     def _tab(self, workspace: Workspace, name: str) -> View:
         if name not in self._tabs:

@@ -98,9 +98,9 @@ def _open_page(registry: Registry, shown: WeakValueDictionary[str, Any]) -> Any:
                 return
             shown[page.key] = context
         # Panel keeps some documents after their session ends, and they must not keep the data.
-        refresh = WeakMethod(page.refresh)
+        tick = WeakMethod(page.tick)
         document.add_periodic_callback(
-            lambda: _is_connected(context) and (own := refresh()) and own(), FRAME_MILLISECONDS
+            lambda: (own := tick()) and own(_is_connected(context)), FRAME_MILLISECONDS
         )
         page.attached = True
 

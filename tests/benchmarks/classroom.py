@@ -28,6 +28,8 @@ _TIME_A_CLICK = """async ([key, text, butNot, waiting]) => {
     button.click()
     return [await until(() => has(text) && !has(butNot)), await until(() => !has(waiting))]
 }"""
+_LESSON_DRAWN = """() => [...Bokeh.index.all_views()]
+    .some(view => view.shadow_el?.querySelector(".ledger")?.checkVisibility())"""
 
 
 def clicks():
@@ -53,6 +55,15 @@ async def timed(student, key, text, but_not):
 
 async def together(jobs):
     return await asyncio.gather(*jobs)
+
+
+def first_visit(tab):
+    tab.says("Ready")
+    tab.page.wait_for_timeout(1000)
+    started = time.perf_counter()
+    tab.open("Learn")
+    tab.page.wait_for_function(_LESSON_DRAWN)
+    print(f"From the Convergence tab to lesson 1: {time.perf_counter() - started:.2f} s")
 
 
 def main(size=20):
@@ -81,6 +92,8 @@ def main(size=20):
             tab.page.wait_for_timeout(1000 * _WATCH_SECONDS)
         begin([student.leave() for student in students]).result()
         assert tab.faults == []
+        if not students:
+            first_visit(driving.Tab(tab.page.context, url))
     print("Seconds, as median and worst")
     for (kind, who), pairs in times.items():
         spans = [f"{statistics.median(x):.2f} {max(x):.2f}" for x in zip(*pairs, strict=True)]

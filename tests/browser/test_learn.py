@@ -132,6 +132,7 @@ def test_the_address_of_a_lesson_leads_nobody_else_to_the_lecturer_s_data(
     tab.open("Data")
     tab.sees("77 rows, 4 items")
     expect(tab.page).to_have_url(private)
+    expect(tab.button("Projector")).to_have_count(0)
 
     tab.open("Convergence")
     tab.page.get_by_role("link", name="log posterior").click()

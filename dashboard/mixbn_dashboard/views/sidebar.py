@@ -135,7 +135,7 @@ class Sidebar(View):
             for label, values in {"Defaults": {}, **mixbn.PRESETS}.items()
         ]
         names = [name for name in mixbn.Settings.declared() if name not in _ELSEWHERE]
-        self._advanced[:] = [pn.Row(*presets, margin=0), *map(self._setting, names)]
+        self._advanced[:] = [pn.FlexBox(*presets, margin=0), *map(self._setting, names)]
         self._show_choices()
 
     def _use_preset(self, values: dict[str, Any], _: object) -> None:

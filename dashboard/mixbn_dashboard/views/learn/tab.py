@@ -56,7 +56,9 @@ class LearnTab:
         self._story = text_pane(styles=placed("story", overflow="auto"))
         self._takeaway = text_pane(styles=placed("takeaway"))
         parts = self._menu, self._story, self._controls, self._stage.layout, self._takeaway
-        self.layout = pn.Column(*parts, sizing_mode="stretch_both", stylesheets=[GRID_STYLE])
+        self._grid = pn.Column(*parts, sizing_mode="stretch_both", stylesheets=[GRID_STYLE])
+        # The grid's own display style would overrule `visible`.
+        self.layout = pn.Column(self._grid, sizing_mode="stretch_both")
         self._projector = False
         self._outcome: Any = None
         self._drawn: object = None
@@ -70,10 +72,8 @@ class LearnTab:
     def press(self, key: str) -> None:
         self._keys.append(key)
 
-    def set_visible(self, visible: bool) -> None:
-        self.layout.visible = visible
-        if not visible:
-            self._player.leave()
+    def leave(self) -> None:
+        self._player.leave()
 
     def refresh(self) -> None:
         while self._keys:
@@ -126,7 +126,7 @@ class LearnTab:
     def _set_type(self) -> None:
         in_plots, elsewhere = _TYPE[self._projector]
         self._stage.enlarge(in_plots)
-        self.layout.styles = _GRID | {"--type": elsewhere}
+        self._grid.styles = _GRID | {"--type": elsewhere}
 
     def _drag_line(self, _name: str, _old: float, step: float) -> None:
         lesson = self._player.lesson
