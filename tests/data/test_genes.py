@@ -58,6 +58,17 @@ def test_a_file_for_each_replicate_and_mixed_units():
     assert np.array_equal(diary.answers, VALUES)
 
 
+def test_scattered_gaps_cost_genes_and_a_failed_sample_costs_its_time_point():
+    frame = pd.DataFrame(
+        np.random.default_rng(2).normal(size=(100, 10)), columns=headers("{t}h_r{r}")
+    )
+    frame.iloc[:10] = frame.iloc[:10].mask(np.eye(10, dtype=bool))
+    frame.iloc[20:, 9] = np.nan
+    found = mixbn.transitions(mixbn.read(frame.add_prefix("g", axis=0), genes_in_rows=True))
+    assert found.after.shape == (7, 91)
+    assert any("having gaps" in note and "'g0'" in note for note in found.notes)
+
+
 def test_headers_that_are_not_times():
     with pytest.raises(mixbn.InputError, match="must be time points"):
         mixbn.read(in_rows([f"GSM{at}" for at in range(10)]), genes_in_rows=True)

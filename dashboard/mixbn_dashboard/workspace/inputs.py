@@ -16,7 +16,7 @@ ROLES = ("id", "day", "beep", "time", "period")
 GUESS_AGAIN: dict[str, Any] = {"items": [], **dict.fromkeys(ROLES)}
 _NEW_COLUMNS = {"sheet", "questionnaire", "genes_in_rows"}
 """Changing one of these makes another table, in which the earlier roles mean nothing."""
-_NO_ROLES = GUESS_AGAIN | {"group": None, "covariates": [], "regulators": []}
+_NO_ROLES: dict[str, Any] = GUESS_AGAIN | {"group": None, "covariates": [], "regulators": []}
 SIMULATED = "Simulated data"
 
 

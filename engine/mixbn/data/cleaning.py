@@ -206,6 +206,9 @@ def _standardised(
     timeline, count = diary.timeline, len(diary.roles.items)
     varies = np.fmin.reduce(timeline.values, axis=0) < np.fmax.reduce(timeline.values, axis=0)
     columns = _varying(diary.roles.columns, count, varies, notes, diary.notes)
+    if diary.is_experiment and preparation.missing == "complete":
+        varies &= ~_gappy_genes(diary, varies, notes)
+        columns = tuple(compress(diary.roles.columns, varies))
     count = int(varies[:count].sum())
     timeline = replace(timeline, values=_columns(timeline.values, varies))
     answered = np.isnan(timeline.values[:, :count]).sum(axis=1) < count
@@ -223,6 +226,23 @@ def _standardised(
     spread = np.sqrt(squares / (known.sum(axis=0) - 1).clip(1)).clip(1e-150)
     recipe = Recipe(preparation, lagged, columns, reference, centre, spread, Nuisance(True), spread)
     return replace(timeline, values=(timeline.values - centre) / spread), columns, recipe
+
+
+def _gappy_genes(diary: Diary, varies: Flags, notes: list[str]) -> Flags:
+    """Among thousands of genes, scattered gaps would leave no complete time point.
+
+    So the genes with gaps go instead, if that loses a smaller share of the table.
+    """
+    is_gene = varies & (np.arange(len(varies)) < len(diary.roles.items))
+    missing = np.isnan(diary.timeline.values) & is_gene
+    missing = missing[missing.sum(axis=1) < is_gene.sum() / 2]
+    gappy = missing.sum(axis=0) > 0
+    if not gappy.any() or gappy.sum() / is_gene.sum() >= min(0.9, missing.any(axis=1).mean()):
+        return np.zeros_like(varies)
+    regulators = set(diary.roles.regulators)
+    names = sorted(compress(diary.roles.columns, gappy), key=lambda name: name not in regulators)
+    notes.append(f"Left out for having gaps, which would cost whole time points: {listing(names)}.")
+    return np.asarray(gappy)
 
 
 def _columns(values: Floats, keep: Flags) -> Floats:

@@ -11,6 +11,9 @@ from mixbn.data.timeline import Timeline
 
 FALSE_ALARMS = 0.01
 """The nominal chance that each of the two tests finds a drift in stationary data."""
+_LONG = 80
+"""From this many rows, the error in the estimated persistence is allowed for. With fewer, rounding
+noisy autocorrelations up already leaves a margin, and a wider one would miss real drifts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +42,14 @@ def find_drift(timeline: Timeline, values: Floats) -> Drift:
         weights = centring.lag_weights(share[centring.owner] * slope, slope)[LAGS:]
         return np.asarray(variance * (2 * weights @ correlations - weights[0]).clip(1e-12))
 
-    # How far a series wanders is itself estimated, which widens the tails. For an AR(1) whose
-    # autocorrelations sum to `memory`, that estimate has these degrees of freedom.
-    memory = 2 * np.sum(correlations, axis=0) - 1
-    freedom = np.maximum(2, spare / (1 + 2 * memory))
-    # It also comes out too small, by the first-order bias of the fitted weights and residuals.
-    pairs = len(timeline.pairs)
-    fitted = n if pairs >= PAIRS_PER_ITEM * n else 1
-    variance = variance * (1 + (fitted + 2 * (memory - 1)) / (pairs or spare))
+    # Persistent series tell their own variance poorly, which widens the tails.
+    freedom = np.maximum(2, spare / (2 * np.sum(correlations**2, axis=0) - 1) / 2)
+    if spare >= _LONG:
+        # These are the degrees of freedom and the first-order bias of the estimated wandering.
+        memory = 2 * np.sum(correlations, axis=0) - 1
+        freedom = np.maximum(2, spare / (1 + 2 * memory))
+        fitted = n if len(timeline.pairs) >= PAIRS_PER_ITEM * n else 1
+        variance = variance * (1 + (fitted + 2 * (memory - 1)) / (len(timeline.pairs) or spare))
     together = (reach @ slopes) ** 2
     shared = special.fdtrc(1, freedom, together / by_chance(reach**2))
     personal = np.ones(n)

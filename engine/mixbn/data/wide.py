@@ -68,7 +68,7 @@ def every_measurement(
     ):
         if unusable.any():
             values[unusable] = np.nan
-            where = listing(frame.columns[unusable.any(axis=0)])
+            where = listing(frame.columns[unusable.sum(axis=0) > 0])
             notes.append(f"{what} count as missing in {where}.")
     return pd.DataFrame(values, columns=frame.columns), notes
 
