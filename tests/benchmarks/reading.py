@@ -41,7 +41,8 @@ def report(title, files):
 
 
 def timed(title, work):
-    print(f"{title}: {sorted(timeit.repeat(work, number=1, repeat=3))[1]:.2f} s")
+    seconds = timeit.repeat(work, timer=time.process_time, number=1, repeat=3)
+    print(f"{title}: {sorted(seconds)[1]:.2f} CPU s")
 
 
 def genes(count):

@@ -34,13 +34,15 @@ class Nuisance:
         nuisance = self
         if self.lines == "shared" and self.apart and not timeline.has_several_series:
             nuisance = replace(self, lines="personal")
+        if nuisance.apart and nuisance.beeps is None and nuisance.lines != "shared":
+            return nuisance
         values, terms = nuisance._own_residuals(timeline)
-        inverse = np.linalg.pinv(terms.T @ terms, rcond=1e-10) if terms.size else np.zeros((0, 0))
+        inverse = np.linalg.pinv(terms.T @ terms, rcond=1e-10)
         return replace(nuisance, weights=inverse @ (terms.T @ values))
 
     def residuals(self, timeline: Timeline) -> Floats:
         values, terms = self._own_residuals(timeline)
-        return values - terms @ self.weights if self.weights is not None and terms.size else values
+        return values if self.weights is None else values - terms @ self.weights
 
     def _own_residuals(self, timeline: Timeline) -> tuple[Floats, Floats]:
         """The answers and the shared terms, without each series' own mean or line."""
