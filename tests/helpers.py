@@ -41,15 +41,15 @@ def enumerated(table, mode="mixed", self_loops=True, prior="sparse", knowledge=(
     return naive.posterior(naive.design(table, mode != "static"), chances, **options)
 
 
-def assert_matches(result, scores, arrows):
+def assert_matches(result, scores, arrows, most_error=0.006):
     """Every edge lies within its own Monte Carlo error of the enumeration, and that is small."""
     edges = result.edges
-    assert edges["mc_error"].max() < 0.006
+    assert edges["mc_error"].max() < most_error
     assert by_edge(result, scores).sum() > scores.sum() - 1e-9, "an edge is missing"
     np.testing.assert_array_less(
         abs(edges["score"] - by_edge(result, scores)), 4.5 * edges["mc_error"] + 3e-4
     )
-    np.testing.assert_allclose(edges["p_dag"], by_edge(result, arrows), atol=0.02)
+    np.testing.assert_allclose(edges["p_dag"], by_edge(result, arrows), atol=most_error / 0.3)
 
 
 def wait_until(condition, seconds=60):

@@ -18,14 +18,18 @@ def design(table, lagged):
     return np.hstack([values[1:], values[:-1]]) if lagged else values
 
 
-def log_evidence(values, scale=0.5, mean_weight=1.0, freedom=2.0):
+def log_evidence(values, **prior):
     """The normal-Wishart marginal likelihood of some columns."""
-    rows, size = values.shape
+    mean = values.mean(axis=0)
+    return moment_evidence(len(values), mean, (values - mean).T @ (values - mean), **prior)
+
+
+def moment_evidence(rows, mean, scatter, scale=0.5, mean_weight=1.0, freedom=2.0):
+    size = len(mean)
     if size == 0:
         return 0.0
-    mean = values.mean(axis=0)
     prior = scale * np.eye(size)
-    posterior = prior + (values - mean).T @ (values - mean)
+    posterior = prior + scatter
     posterior += mean_weight * rows / (mean_weight + rows) * np.outer(mean, mean)
     degrees = freedom + size
     return (

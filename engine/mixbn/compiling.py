@@ -44,7 +44,12 @@ def inlined_kernel(function: _Function) -> _Function:
     return _compile(function, _nrt=False, no_cfunc_wrapper=True, forceinline=True)
 
 
-def _compile(function: _Function, **options: bool) -> _Function:
+def view_kernel(function: _Function) -> _Function:
+    """Written into its callers before they are compiled, so it may return views to any kernel."""
+    return _compile(function, inline="always")
+
+
+def _compile(function: _Function, **options: bool | str) -> _Function:
     # numba reads the folder when it decorates, so other libraries' kernels are unaffected.
     usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
     try:

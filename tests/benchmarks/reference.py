@@ -27,7 +27,7 @@ def score_difference(reference, data, mode):
     problem = Problem.pose(mixbn.read(data), SETTINGS.replace(mode=mode))
     scatter = np.cov(values.T) * (len(values) - 1)
     observations = replace(problem.observations, mean=values.mean(axis=0), scatter=scatter)
-    target = build_target(observations, problem.settings)
+    target = build_target(observations, problem.settings, problem.data.roles)
     differences = []
     for row in pd.read_csv(reference, dtype={"parents": str}, keep_default_na=False).itertuples():
         family = np.array([*map(int, row.parents.split()), row.node])

@@ -43,7 +43,9 @@ def from_the_model(seed, mode, nodes=5, rows=30):
     stand_in = Problem.pose(noise(0, nodes), settings)
     scatter, mean = np.cov(values.T) * (rows - 1), values.mean(axis=0)
     seen = replace(stand_in.observations, scatter=scatter, mean=mean, effective_count=rows)
-    problem = Problem.pose(stand_in.data, settings, build_target(seen, settings))
+    problem = Problem.pose(
+        stand_in.data, settings, build_target(seen, settings, stand_in.data.roles)
+    )
     run = mixbn.Run(mixbn.Result(problem, new_chains(problem), mixbn.Status.PAUSED))
     run.resume()
     return judged(run.wait(), weights)

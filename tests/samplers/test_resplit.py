@@ -7,9 +7,10 @@ import pytest
 from scipy import stats
 
 import mixbn
-from mixbn.model.building import build_target
+from mixbn.run.problem import Problem
+from mixbn.samplers.dealing import make_dealer
 from mixbn.samplers.families import make_network, make_scorer, refresh
-from mixbn.samplers.resplit import make_dealer, resplit
+from mixbn.samplers.resplit import resplit
 from tests import naive
 from tests.helpers import diary_of, small_series
 
@@ -21,7 +22,7 @@ from tests.helpers import diary_of, small_series
 def test_it_keeps_the_posterior_over_the_graphs_that_it_joins(heat, options):
     table = small_series(3, rows=20, strength=0.3)
     settings = mixbn.Settings(trend="none", knowledge=[("x0", "x1", 0, 0.6)], **options)
-    target = build_target(mixbn.prepare(diary_of(table), settings, lagged=True), settings)
+    target = Problem.pose(diary_of(table), settings).target
     values = naive.design(table, lagged=True)
     chances = naive.prior_chances(3, self_loops=settings.self_loops)
     chances[0, 1] = 0.6
@@ -42,10 +43,10 @@ def test_it_keeps_the_posterior_over_the_graphs_that_it_joins(heat, options):
                 score = sum(naive.bge(values, child, families[child]) for child in families)
                 odds = np.prod((chances / (1 - chances)).T[graph])
                 if odds:
-                    weights[graph.tobytes()] = odds ** (0.3 + 0.7 * heat) * np.exp(heat * score)
+                    weights[graph.tobytes()] = odds * np.exp(heat * score)
 
     # Start each move from an exact draw: an exact move leaves the frequencies as they are.
-    rng, dealer, scorer = np.random.default_rng(0), make_dealer(target), make_scorer(target)
+    rng, dealer, scorer = np.random.default_rng(0), make_dealer(6), make_scorer(target)
     graphs = list(weights)
     probabilities = np.array(list(weights.values())) / sum(weights.values())
     seen, accepted, moves = Counter(), 0, 10_000

@@ -64,7 +64,9 @@ def _sample_prior(
                 full = dag.parent_count[child] >= target.fan_in
                 if not present and (full or is_marked(dag, parent)):
                     continue
-                chance = 1 / (1 + np.exp(-target.log_odds[child, parent]))
+                others = dag.parent_count[child] - present
+                growth = target.size_prior[others + 1] - target.size_prior[others]
+                chance = 1 / (1 + np.exp(-target.log_odds[child, parent] - growth))
                 arrows[child, parent] += chance / sweeps if sweep >= 0 else 0.0
                 if (rng.random() < chance) != present:
                     toggle(dag, child, parent)

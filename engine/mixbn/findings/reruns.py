@@ -5,11 +5,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from mixbn.api import start
 from mixbn.data.diary import Diary
 from mixbn.errors import InputError
 from mixbn.model.settings import Settings
-from mixbn.run.api import start
 from mixbn.run.result import Result
+from mixbn.run.run import Run
 
 Progress = Callable[[float], None] | None
 """Is told the share of the work that is done. It may raise an error to cancel."""
@@ -39,7 +40,8 @@ def rerun_settings(result: Result, seconds: float, **changes: Any) -> Settings:
 
 def rerun(data: Diary, settings: Settings, progress: Progress) -> Result:
     report(progress, 0.0)
-    run, share = start(data, settings), 0.0
+    run: Run[Result] = start(data, settings)
+    share = 0.0
     try:
         while True:
             with contextlib.suppress(TimeoutError):

@@ -4,13 +4,13 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from mixbn.api import check
 from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.findings.draws import sampled_graphs
 from mixbn.findings.links import KEY, keyed, links
 from mixbn.findings.reruns import Progress, part_of, report, rerun, rerun_settings
 from mixbn.model.settings import Settings
-from mixbn.run.api import check
 from mixbn.run.result import Result
 
 _PRIOR_FACTOR = 3

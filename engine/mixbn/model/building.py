@@ -3,65 +3,106 @@
 import math
 
 import numpy as np
+from scipy import special
 
 from mixbn.compiling import Bools, Floats
 from mixbn.data.observations import Observations
+from mixbn.data.roles import Roles
 from mixbn.errors import InputError
 from mixbn.model import knowledge
 from mixbn.model.bge import BgePrior
 from mixbn.model.settings import MODES, Settings
+from mixbn.model.size_prior import log_choose, log_set_priors
 from mixbn.model.target import Target
 
 MAX_ITEMS = 500
 
 
-def build_target(observations: Observations, settings: Settings) -> Target:
+def check_item_count(count: int) -> None:
+    if count > MAX_ITEMS:
+        raise InputError(
+            f"There are {count:,} items, and the limit is {MAX_ITEMS}. Choose fewer, or fit a "
+            "dynamic network.",
+            option="items",
+        )
+
+
+def build_target(observations: Observations, settings: Settings, roles: Roles) -> Target:
     items = observations.items
-    if len(items) > MAX_ITEMS:
-        message = f"There are {len(items):,} items, and the limit is {MAX_ITEMS}. Choose fewer."
-        raise InputError(message, option="items")
-    allowed = _allowed_edges(len(items), settings)
-    log_odds = _log_odds(len(items), settings)[:, : allowed.shape[1]] * allowed
+    allowed = _allowed_edges(observations, settings, roles)
+    columns = allowed.shape[1]
+    fan_in = min(settings.fan_in or columns, columns)
+    log_odds = _log_odds(observations, settings, roles)[:, :columns] * allowed
+    size_prior, usual_odds = _size_prior(int(allowed.sum(axis=1).max()), fan_in, columns, settings)
     required = np.zeros_like(allowed)
     for belief in knowledge.parse_beliefs(settings.knowledge):
         if edge := knowledge.locate(belief, items, allowed):
             chance = belief.probability
             allowed[edge], required[edge] = chance > 0, chance == 1
-            log_odds[edge] = _logit(chance) if 0 < chance < 1 else 0.0
-    columns = allowed.shape[1]
-    fan_in = min(settings.fan_in or columns, columns)
+            log_odds[edge] = _logit(chance) - usual_odds if 0 < chance < 1 else 0.0
     knowledge.check_required(required, items, fan_in)
-    prior = BgePrior(settings.bge_scale, settings.bge_mean_weight, settings.bge_freedom)
-    count = observations.effective_count
-    return Target(
-        gram=prior.gram(observations.scatter, observations.mean, count),
-        freedom=float(prior.freedom + count),
-        size_score=np.array([prior.size_score(parents, count) for parents in range(columns + 1)]),
-        log_odds=log_odds,
-        allowed=allowed,
-        required=required,
-        fan_in=fan_in,
+    no_data = np.zeros((0, 0)), 0.0, size_prior
+    prior = Target(*no_data, log_odds, allowed, required, fan_in, size_prior)
+    return given(prior, observations, settings)
+
+
+def given(prior: Target, observations: Observations, settings: Settings) -> Target:
+    """The same graph prior with these data. An item that is constant in them gets no edges."""
+    bge = BgePrior(settings.bge_scale, settings.bge_mean_weight, settings.bge_freedom)
+    count, columns = observations.effective_count, prior.allowed.shape[1]
+    sizes = np.array([bge.size_score(parents, count) for parents in range(columns + 1)])
+    varies = np.array([item not in observations.constant for item in observations.items])
+    return prior._replace(
+        gram=bge.gram(observations.scatter, observations.mean, count),
+        freedom=float(bge.freedom + count),
+        size_score=sizes + prior.size_prior,
+        allowed=prior.allowed & (np.outer(varies, np.resize(varies, columns)) | prior.required),
     )
 
 
-def _allowed_edges(nodes: int, settings: Settings) -> Bools:
-    mode = MODES[settings.mode]
-    others = ~np.eye(nodes, dtype=np.bool_)
-    blocks = [others & mode.same_time]
+def _allowed_edges(observations: Observations, settings: Settings, roles: Roles) -> Bools:
+    """A covariate is a node with no parents, which predicts items at its own time in any mode."""
+    items, mode = observations.items, MODES[settings.mode]
+    is_item = np.array([name not in observations.covariates for name in items])
+    others = ~np.eye(len(items), dtype=np.bool_)
+    blocks = [others & mode.same_time & is_item]
+    for covariate in observations.covariates:
+        targets = roles.covariate_targets.get(covariate) or items
+        blocks[0][:, items.index(covariate)] = [name in targets for name in items]
     if mode.lagged:
-        blocks.append(others | settings.self_loops)
-    return np.hstack(blocks)
+        regulates = np.array([name in (roles.regulators or items) for name in items])
+        blocks.append((others | settings.self_loops) & is_item & regulates)
+    return np.asarray(np.hstack(blocks) & is_item[:, None])
 
 
-def _log_odds(nodes: int, settings: Settings) -> Floats:
-    if settings.prior == "uniform":
+def _log_odds(observations: Observations, settings: Settings, roles: Roles) -> Floats:
+    nodes, covariates = len(observations.items), len(observations.covariates)
+    if settings.prior != "sparse":
         return np.zeros((nodes, 2 * nodes))
-    others = max(nodes - 1, 1)
+    others = nodes - covariates - 1
     # A same-time link can point either way, so each arrow has half of the link's odds.
-    same_time = _logit(min(settings.same_time_links / others, 0.5)) - math.log(2)
-    lagged = np.full((nodes, nodes), _logit(min(settings.lagged_links / others, 0.5)))
+    same_time = np.full((nodes, nodes), _odds(settings.same_time_links, others) - math.log(2))
+    same_time[:, nodes - covariates :] = _odds(settings.lagged_links, covariates)
+    lagged = np.full((nodes, nodes), _odds(settings.lagged_links, len(roles.regulators) or others))
     np.fill_diagonal(lagged, _logit(settings.self_loop_chance))
-    return np.hstack([np.full((nodes, nodes), same_time), lagged])
+    return np.hstack([same_time, lagged])
+
+
+def _size_prior(
+    candidates: int, fan_in: int, columns: int, settings: Settings
+) -> tuple[Floats, float]:
+    """By size, and the log odds that it gives an edge, which a belief has to make up for."""
+    if settings.prior != "poisson" or not candidates:
+        return np.zeros(columns + 1), 0.0
+    found = log_set_priors(candidates, fan_in, settings.poisson_shape, settings.poisson_rate)
+    expected = np.exp(found + log_choose(candidates, len(found) - 1)) @ np.arange(len(found))
+    # Larger sets never occur, but a re-split passes through them and needs finite weights.
+    padded = np.pad(found, (0, columns + 1 - len(found)), mode="edge")
+    return padded, float(special.logit(expected / candidates))
+
+
+def _odds(links: float, candidates: int) -> float:
+    return _logit(min(links / max(candidates, 1), 0.5))
 
 
 def _logit(probability: float) -> float:

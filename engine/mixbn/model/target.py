@@ -22,6 +22,8 @@ class Target(NamedTuple):
     required: Bools
     fan_in: int
     """The most parents that a node may have."""
+    size_prior: Floats
+    """A parent set's log prior by its size, beside its edges' odds. `size_score` includes it."""
 
     def one_way(self) -> Bools:
         """The same-time arrows that may not be reversed."""
@@ -32,7 +34,7 @@ class Target(NamedTuple):
 
 def either_way(arrows: Floats) -> Floats:
     """The probability of a link in either direction, from those of the arrows."""
-    nodes = len(arrows)
+    nodes = arrows.shape[-2]
     links = arrows.copy()
-    links[:, :nodes] += arrows[:, :nodes].T
+    links[..., :nodes] += arrows[..., :nodes].swapaxes(-1, -2)
     return np.minimum(links, 1.0)

@@ -34,27 +34,33 @@ class Chain:
 
     def advanced(self, sampler: Sampler, draws: int) -> "Chain":
         """The chain so many draws later. They must not straddle the end of the warm-up."""
-        target, (*earlier, warm_up) = sampler.target, self.discarded
+        *earlier, warm_up = self.discarded
         rng = np.random.Generator(np.random.PCG64(0))
         rng.bit_generator.state = self.generator
         state = {name: array.copy() for name, array in self.state.items()} or sampler.init(rng)
-        graphs = np.empty((draws, *target.allowed.shape), np.bool_)
-        sampler.advance(state, rng, warm_up.draws + self.record.draws, graphs)
+        graphs = np.empty((draws, *sampler.shape), np.bool_)
+        strengths = sampler.advance(state, rng, warm_up.draws + self.record.draws, graphs)
+        strengths = np.zeros((draws, 0)) if strengths is None else strengths
         moved = replace(self, state=state, generator=dict(rng.bit_generator.state))
         if not self.warm_up_left:
-            return replace(moved, record=self.record.extended(target, graphs))
-        discarded = (*earlier, warm_up.extended(target, graphs))
+            return replace(moved, record=self.record.extended(sampler, graphs, strengths))
+        discarded = (*earlier, warm_up.extended(sampler, graphs, strengths))
         return replace(moved, discarded=discarded, warm_up_left=self.warm_up_left - draws)
+
+    def of_layer(self, layer: int) -> "Chain":
+        """One group's part of a coupled chain. It can be read, but not advanced."""
+        discarded = tuple(record.of_layer(layer) for record in self.discarded)
+        return replace(self, discarded=discarded, record=self.record.of_layer(layer))
 
     def restarted(self, sampler: Sampler, state: State, warm_up: int) -> "Chain":
         """The chain at the start of a new warm-up, with all its draws discarded."""
-        empty = Record.empty(sampler.target)
+        empty = Record.empty(sampler)
         finished = (replace(record, batches=()) for record in (*self.discarded, self.record))
         return Chain(state, self.generator, (*finished, empty), warm_up, empty)
 
 
 def new_chains(problem: Problem) -> tuple[Chain, ...]:
-    empty, warm_up = Record.empty(problem.target), problem.sampler.warm_up_draws
+    empty, warm_up = Record.empty(problem.sampler), problem.sampler.warm_up_draws
     seeds = np.random.SeedSequence(problem.settings.seed).spawn(problem.settings.chains)
     return tuple(
         Chain({}, dict(np.random.PCG64(seed).state), (empty,), warm_up, empty) for seed in seeds

@@ -11,7 +11,7 @@ from mixbn.model.settings import DEFAULT_TOLERANCE
 from mixbn.run.chain import Chain
 from mixbn.run.diagnostics import FEWEST_POINTS, mixing
 from mixbn.run.problem import Problem
-from mixbn.run.record import MOST_BATCHES, TRACES, Record, stride
+from mixbn.run.record import MOST_BATCHES, Record, stride
 
 MOST_R_HAT = 1.05
 STUCK_GAP = 0.5
@@ -39,6 +39,7 @@ class Verdict:
     stuck: bool
     """The chains differ in a way that does not fade as they run."""
     r_hat: dict[str, float]
+    """By trace. For coupled groups, the worst of any group."""
     ess: dict[str, float]
 
 
@@ -57,14 +58,14 @@ def judge(problem: Problem, chains: Sequence[Chain]) -> Verdict | None:
         return None
     fewest = problem.sampler.draws_to_trust(chains[0].state)
     errors, edge_r_hats = _edge_mixing(records)
-    traces = mixing(np.stack([record.trace.T for record in records], axis=1))
+    names, points = problem.sampler.trace_names, len(records[0].trace)
+    traces = mixing(np.stack([record.trace.reshape(points, -1).T for record in records], axis=1))
     gap = float(np.ptp([record.scores for record in records], axis=0).max() / draws)
-    precision = 1.0 if np.isnan(errors).any() else _precision(errors[errors > 0], _RISK)
+    risk = _RISK * problem.risk_share
+    precision = 1.0 if np.isnan(errors).any() else _precision(errors[errors > 0], risk)
     arrows = np.mean([record.arrows for record in records], axis=0) / draws
     states = [chain.state for chain in chains]
-    doubt = problem.sampler.doubts_the_modes(
-        states, arrows, records[0].unpacked_graphs()[::4].copy()
-    )
+    doubt = problem.sampler.doubts_the_modes(states, arrows, records[0].unpacked_graphs(every=4))
     settled = not doubt and gap < STUCK_GAP and traces.r_hat.max() < MOST_R_HAT
     frozen = (edge_r_hats > _STUCK_R_HAT) & (errors > DEFAULT_TOLERANCE / 2)
     converged = bool(precision <= tolerance and settled and draws >= fewest)
@@ -79,8 +80,8 @@ def judge(problem: Problem, chains: Sequence[Chain]) -> Verdict | None:
         gap=gap,
         modes_in_doubt=doubt,
         stuck=doubt or bool(frozen.any()),
-        r_hat=dict(zip(TRACES, traces.r_hat.tolist(), strict=True)),
-        ess=dict(zip(TRACES, traces.ess.tolist(), strict=True)),
+        r_hat=dict(zip(names, traces.r_hat.reshape(-1, len(names)).max(0).tolist(), strict=True)),
+        ess=dict(zip(names, traces.ess.reshape(-1, len(names)).min(0).tolist(), strict=True)),
     )
 
 

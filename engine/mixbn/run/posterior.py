@@ -18,7 +18,8 @@ from mixbn.model.target import either_way
 from mixbn.run.chain import Chain
 from mixbn.run.convergence import Verdict
 from mixbn.run.problem import Problem
-from mixbn.run.record import TRACES
+
+_TRUSTED_ERRORS = 3
 
 
 class Status(StrEnum):
@@ -108,15 +109,25 @@ class Posterior:
         return self._exact_where_lagged(self.chain_scores.mean(axis=0), self._arrows)
 
     @cached_property
+    def trusted(self) -> Bools:
+        """The edges whose scores are within the tolerance already, as far as the chains show."""
+        if self.verdict is None or self.converged:
+            return np.full(len(self.pairs), self.converged)
+        errors, tolerance = self.verdict.errors[self.problem.cells], self.verdict.tolerance
+        gaps = np.ptp(self.chain_scores, axis=0)
+        return np.asarray((_TRUSTED_ERRORS * errors <= tolerance) & (gaps <= 2 * tolerance))
+
+    @cached_property
     def traces(self) -> Traces:
         first, thinning = self.chains[0], self.problem.sampler.thinning
         records = [(*chain.discarded, chain.record) for chain in self.chains]
         starts = np.cumsum([0, *(record.draws for record in first.discarded)])
         draws = [at + record.trace_draws() for at, record in zip(starts, records[0], strict=True)]
-        points = np.array([np.vstack([record.trace for record in chain]) for chain in records])
+        names = self.problem.sampler.trace_names
+        points = np.array([np.concatenate([record.trace for record in chain]) for chain in records])
         return Traces(
             steps=(np.concatenate(draws) + 1) * thinning,
-            values=dict(zip(TRACES, points.transpose(2, 0, 1), strict=True)),
+            values=dict(zip(names, np.moveaxis(points, -1, 0), strict=False)),
             warm_up_steps=int(starts[-1] + first.warm_up_left) * thinning,
         )
 
@@ -144,7 +155,7 @@ class Posterior:
             weight_low=weights.low[cells],
             weight_high=weights.high[cells],
         )
-        table.insert(0, "group", "")
+        table.insert(0, "group", self.problem.group)
         return table
 
     def matrix(self, column: str = "score", lag: int = 0) -> pd.DataFrame:

@@ -11,11 +11,17 @@ import pandas as pd
 from mixbn.compiling import Ints
 from mixbn.data.diary import Diary
 from mixbn.data.observations import Observations, prepare
-from mixbn.model.building import build_target
+from mixbn.model.building import build_target, check_item_count
 from mixbn.model.settings import DEFAULT_TOLERANCE, MODES, Settings
 from mixbn.model.target import Target
 from mixbn.samplers.base import Sampler
 from mixbn.samplers.registry import make_sampler
+
+
+def seeded(settings: Settings) -> Settings:
+    """A private copy, with a fresh seed if it has none."""
+    seed = secrets.randbelow(2**31) if settings.seed is None else settings.seed
+    return settings.replace(seed=seed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +32,17 @@ class Problem:
     observations: Observations
     target: Target
     sampler: Sampler
+    group: str = ""
+    risk_share: float = 1.0
+    """Its part of the risk that "Converged" takes, where one verdict is made of several."""
 
     @classmethod
     def pose(cls, data: Diary, settings: Settings, target: Target | None = None) -> Self:
         """Check everything that can be checked before sampling."""
-        seed = secrets.randbelow(2**31) if settings.seed is None else settings.seed
-        settings = settings.replace(seed=seed)
+        settings = seeded(settings)
+        check_item_count(len(data.roles.columns))
         observations = prepare(data, settings, lagged=MODES[settings.mode].lagged)
-        target = target or build_target(observations, settings)
+        target = target or build_target(observations, settings, data.roles)
         return cls(data, settings, observations, target, make_sampler(target, settings))
 
     @property

@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixbn.compiling import Bools, Floats, Ints, kernel
-from mixbn.model.bge import family_log_posteriors
 from mixbn.model.cpdag import fill_cpdag
-from mixbn.model.target import Target
+from mixbn.samplers.base import Sampler
 
 MOST_BATCHES = 32
 MOST_TRACE_POINTS = 1024
 MOST_GRAPHS = 256
-TRACES = ("log_posterior", "edges")
+TRACES = Sampler.trace_names
 Counts = NDArray[np.uint32]
 
 
@@ -25,7 +24,10 @@ def stride(draws: int, capacity: int) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """Never changed once made, so a reader on another thread needs no lock."""
+    """Never changed once made, so a reader on another thread needs no lock.
+
+    For coupled groups, every array has the layer as one more axis, before the child or quantity.
+    """
 
     draws: int
     scores: Ints
@@ -40,10 +42,22 @@ class Record:
     """Evenly thinned graphs, with their parents packed into bits."""
 
     @classmethod
-    def empty(cls, target: Target) -> Self:
-        zeros = np.zeros(target.allowed.shape, np.int64)
-        no_graphs = np.packbits(np.zeros((0, *zeros.shape), np.bool_), axis=2)
-        return cls(0, zeros, zeros, (), np.zeros((0, len(TRACES))), no_graphs)
+    def empty(cls, sampler: Sampler) -> Self:
+        zeros = np.zeros(sampler.shape, np.int64)
+        no_trace = np.zeros((0, *zeros.shape[:-2], len(sampler.trace_names)))
+        no_graphs = np.packbits(np.zeros((0, *zeros.shape), np.bool_), axis=-1)
+        return cls(0, zeros, zeros, (), no_trace, no_graphs)
+
+    def of_layer(self, layer: int) -> "Record":
+        """One group's part of the record of coupled groups."""
+        return Record(
+            self.draws,
+            self.scores[layer],
+            self.arrows[layer],
+            tuple(batch[layer] for batch in self.batches),
+            self.trace[:, layer, : len(TRACES)],
+            self.graphs[:, layer],
+        )
 
     @property
     def batch_length(self) -> int:
@@ -52,29 +66,36 @@ class Record:
     def full_batches(self) -> tuple[Counts, ...]:
         return self.batches[: self.draws // self.batch_length]
 
-    def unpacked_graphs(self) -> Bools:
-        return np.unpackbits(self.graphs, axis=2, count=self.scores.shape[1]).view(np.bool_)
+    def unpacked_graphs(self, every: int = 1) -> Bools:
+        columns = self.scores.shape[-1]
+        return np.unpackbits(self.graphs[::every], axis=-1, count=columns).view(np.bool_)
 
     def trace_draws(self) -> Ints:
         """The draw that each point of the trace comes from."""
         return np.arange(0, self.draws, stride(self.draws, MOST_TRACE_POINTS))
 
-    def extended(self, target: Target, graphs: Bools) -> "Record":
+    def extended(self, sampler: Sampler, graphs: Bools, strengths: Floats) -> "Record":
         draws = self.draws + len(graphs)
         length = stride(draws, MOST_BATCHES)
         begun = self.draws % length
         fresh = np.zeros((-(-(begun + len(graphs)) // length), *self.scores.shape), np.uint32)
         arrows = self.arrows.copy()
-        _count_edges(graphs, target.one_way(), begun, length, fresh, arrows)
+        stack = (-1, *arrows.shape[-2:])
+        _count_edges(
+            graphs.reshape(len(graphs), *stack),
+            sampler.one_way,
+            begun,
+            length,
+            fresh.reshape(len(fresh), *stack),
+            arrows.reshape(stack),
+        )
         scores = self.scores + fresh.sum(axis=0, dtype=np.int64)
         batches = self._merged_batches(length)
         if begun:
             fresh[0] += batches.pop()
 
         kept_trace, traced = self._thinning(draws, MOST_TRACE_POINTS)
-        sample = np.ascontiguousarray(graphs[traced])
-        log_posteriors = family_log_posteriors(target, sample).sum(axis=1)
-        points = np.column_stack([log_posteriors, np.count_nonzero(sample, (1, 2))])
+        points = sampler.trace(np.ascontiguousarray(graphs[traced]), strengths[traced])
         kept_graphs, sampled = self._thinning(draws, MOST_GRAPHS)
         return Record(
             draws=draws,
@@ -82,7 +103,9 @@ class Record:
             arrows=arrows,
             batches=(*batches, *(batch.copy() for batch in fresh)),
             trace=np.concatenate([self.trace[kept_trace], points]),
-            graphs=np.concatenate([self.graphs[kept_graphs], np.packbits(graphs[sampled], axis=2)]),
+            graphs=np.concatenate(
+                [self.graphs[kept_graphs], np.packbits(graphs[sampled], axis=-1)]
+            ),
         )
 
     def _merged_batches(self, length: int) -> list[Counts]:
@@ -101,13 +124,17 @@ class Record:
 def _count_edges(
     graphs: Bools, one_way: Bools, begun: int, length: int, batches: Counts, arrows: Ints
 ) -> None:
-    nodes, columns = arrows.shape
+    layers, nodes, columns = arrows.shape
     pattern = np.empty((nodes, columns), np.bool_)
     scratch = np.empty((2, nodes), np.int64)
-    for draw, graph in enumerate(graphs):
-        fill_cpdag(graph, one_way, pattern, scratch)
-        batch = batches[(begun + draw) // length]
-        for child in range(nodes):
-            for parent in range(columns):
-                batch[child, parent] += pattern[child, parent]
-                arrows[child, parent] += graph[child, parent]
+    for layer in range(layers):
+        for draw in range(len(graphs)):
+            graph, batch = graphs[draw, layer], batches[(begun + draw) // length, layer]
+            # A hypernetwork may have cycles, so it has no CPDAG and is counted as it is.
+            scored = pattern if layer < len(one_way) else graph
+            if layer < len(one_way):
+                fill_cpdag(graph, one_way[layer], pattern, scratch)
+            for child in range(nodes):
+                for parent in range(columns):
+                    batch[child, parent] += scored[child, parent]
+                    arrows[layer, child, parent] += graph[child, parent]

@@ -37,7 +37,7 @@ def play_round(before: Result, goal: Goal, wanted: int) -> Result:
     problem, sampler, chain = before.problem, before.problem.sampler, before.chains[0]
     check_at = next_check(before.draws, sampler.fewest_draws)
     room = min(chain.warm_up_left or check_at - before.draws, goal.most_draws - chain.total_draws)
-    draws = int(min(wanted, room, max(_MOST_ROUND_BYTES // problem.target.allowed.size, 1)))
+    draws = int(min(wanted, room, max(_MOST_ROUND_BYTES // math.prod(sampler.shape), 1)))
     chains = workers.run_all(
         lambda chain: chain.advanced(sampler, draws), before.chains, problem.settings.threads
     )

@@ -1,9 +1,13 @@
 """Saved analyses: a zip of JSON and plain arrays, never a pickle. See docs/interface.md."""
 
+import contextlib
 import io
 import json
 import zipfile
 import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from importlib import metadata
 from typing import Any
 
@@ -19,45 +23,33 @@ from mixbn.run.posterior import Posterior, Status
 from mixbn.run.presentation import Presentation
 from mixbn.run.problem import Problem
 from mixbn.run.record import Record
+from mixbn.samplers.ladder import untaught
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MOST_UNPACKED_BYTES = 4 * 2**30
+
+Folders = dict[str, dict[str, Any]]
+"""Arrays by folder and name."""
 
 
 def versions() -> dict[str, str]:
     return {name: metadata.version(name) for name in ("mixbn", "numpy", "numba", "pandas")}
 
 
-def pack(run: Posterior, presentation: Presentation) -> bytes:
+def pack(result: Any, facts: dict[str, Any], folders: Folders) -> bytes:
+    """Any kind of result, with the facts and arrays that are its own."""
     manifest = {
         "format": FORMAT_VERSION,
         "versions": versions(),
-        "settings": run.problem.settings.to_dict(),
-        "presentation": vars(presentation),
-        "status": run.status if run.status.over else Status.STOPPED,
-        "seconds": run.seconds,
-        "failure": run.failure,
-        "chains": [
-            {
-                "generator": c.generator,
-                "warm_up_left": c.warm_up_left,
-                "records": len(c.discarded) + 1,
-            }
-            for c in run.chains
-        ],
+        "settings": result.settings.portable().to_dict(),
+        "presentation": vars(result.presentation),
+        **_state(result),
+        **facts,
     }
-    # The target is kept too, so the results stand even if data come to be prepared differently.
-    folders: dict[str, dict[str, Any]] = {"target": run.problem.target._asdict()}
-    if run.exact_arrows is not None:
-        folders["exact"] = {"arrows": run.exact_arrows}
-    for number, chain in enumerate(run.chains):
-        folders[f"chains/{number}/state"] = chain.state
-        for index, record in enumerate((*chain.discarded, chain.record)):
-            folders[f"chains/{number}/records/{index}"] = vars(record)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("analysis.json", json.dumps(manifest, indent=1))
-        archive.writestr("diary", run.data.to_bytes())
+        archive.writestr("diary", result.data.to_bytes())
         for folder, arrays in folders.items():
             for name, array in arrays.items():
                 with archive.open(f"{folder}/{name}.npy", "w", force_zip64=True) as member:
@@ -65,10 +57,38 @@ def pack(run: Posterior, presentation: Presentation) -> bytes:
     return packed.getvalue()
 
 
-def unpack(name: str, content: bytes) -> tuple[Posterior, Presentation]:
+def describe(run: Posterior, prefix: str) -> tuple[dict[str, Any], Folders]:
+    """What `Archive.posterior` needs, beside the problem."""
+    folders: Folders = {}
+    if run.exact_arrows is not None:
+        folders[f"{prefix}exact"] = {"arrows": run.exact_arrows}
+    for number, chain in enumerate(run.chains):
+        folders[f"{prefix}chains/{number}/state"] = chain.state
+        for index, record in enumerate((*chain.discarded, chain.record)):
+            folders[f"{prefix}chains/{number}/records/{index}"] = vars(record)
+    chains = [
+        {"generator": c.generator, "warm_up_left": c.warm_up_left, "records": len(c.discarded) + 1}
+        for c in run.chains
+    ]
+    return _state(run) | {"chains": chains}, folders
+
+
+def _state(run: Any) -> dict[str, Any]:
+    status = run.status if run.status.over else Status.STOPPED
+    return {"status": status, "seconds": run.seconds, "failure": run.failure}
+
+
+@contextlib.contextmanager
+def opened(name: str, content: bytes) -> Iterator["Archive"]:
+    """Whatever damage shows within the block becomes an InputError."""
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            return _unpack(name, archive)
+        with zipfile.ZipFile(io.BytesIO(content)) as file:
+            if sum(member.file_size for member in file.infolist()) > _MOST_UNPACKED_BYTES:
+                raise InputError(f"{name} unpacks to more than {_MOST_UNPACKED_BYTES // 2**30} GB.")
+            archive = Archive(file)
+            if archive.manifest["format"] > FORMAT_VERSION:
+                raise InputError(f"{name} was saved by a newer mixbn. Upgrade to open it.")
+            yield archive
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError) as error:
@@ -76,46 +96,66 @@ def unpack(name: str, content: bytes) -> tuple[Posterior, Presentation]:
         raise InputError(message) from error
 
 
-def _unpack(name: str, archive: zipfile.ZipFile) -> tuple[Posterior, Presentation]:
-    if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_BYTES:
-        raise InputError(f"{name} unpacks to more than {_MOST_UNPACKED_BYTES // 2**30} GB.")
-    manifest = json.loads(archive.read("analysis.json"))
-    if manifest["format"] > FORMAT_VERSION:
-        raise InputError(f"{name} was saved by a newer mixbn. Upgrade to open it.")
-    saved = _folder(archive, "target")
-    target = Target(**{key: array if array.ndim else array.item() for key, array in saved.items()})
-    data = Diary.from_bytes(archive.read("diary"))
-    problem = Problem.pose(data, Settings(**manifest["settings"]), target)
-    chains = tuple(
-        _chain(archive, f"chains/{number}", facts)
-        for number, facts in enumerate(manifest["chains"])
-    )
-    posterior = Posterior(
-        problem=problem,
-        chains=chains,
-        status=Status(manifest["status"]),
-        verdict=judge(problem, chains),
-        seconds=manifest["seconds"],
-        failure=manifest["failure"],
-        exact_arrows=_folder(archive, "exact").get("arrows"),
-    )
-    return posterior, Presentation().changed(posterior.items, manifest.get("presentation", {}))
+class Archive:
+    def __init__(self, file: zipfile.ZipFile) -> None:
+        self.file = file
+        self.manifest: dict[str, Any] = json.loads(file.read("analysis.json"))
+        self._names: dict[str, list[str]] = defaultdict(list)
+        for path in file.namelist():
+            folder, _, name = path.removesuffix(".npy").rpartition("/")
+            self._names[folder].append(name)
 
+    @cached_property
+    def data(self) -> Diary:
+        return Diary.from_bytes(self.file.read("diary"))
 
-def _folder(archive: zipfile.ZipFile, folder: str) -> dict[str, Any]:
-    return {
-        path.stem: np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)
-        for path in zipfile.Path(archive, f"{folder}/").iterdir()
-    }
+    @property
+    def settings(self) -> Settings:
+        return Settings(**self.manifest["settings"]).portable()
 
+    def presentation(self, items: Sequence[str]) -> Presentation:
+        return Presentation().changed(items, self.manifest.get("presentation", {}))
 
-def _chain(archive: zipfile.ZipFile, folder: str, facts: dict[str, Any]) -> Chain:
-    names = (f"{folder}/records/{index}" for index in range(facts["records"]))
-    *discarded, record = (_record(_folder(archive, name)) for name in names)
-    state = _folder(archive, f"{folder}/state")
-    return Chain(state, facts["generator"], tuple(discarded), facts["warm_up_left"], record)
+    def folder(self, folder: str) -> dict[str, Any]:
+        return {
+            name: np.load(io.BytesIO(self.file.read(f"{folder}/{name}.npy")), allow_pickle=False)
+            for name in self._names[folder]
+        }
+
+    def target(self, folder: str) -> Target:
+        saved = {key: a if a.ndim else a.item() for key, a in self.folder(folder).items()}
+        if self.manifest["format"] == 1:
+            saved["size_prior"] = np.zeros_like(saved["size_score"])
+        return Target(**saved)
+
+    def posterior(self, problem: Problem, prefix: str, facts: dict[str, Any]) -> Posterior:
+        chains = tuple(
+            self._chain(problem, f"{prefix}chains/{number}", own)
+            for number, own in enumerate(facts["chains"])
+        )
+        return Posterior(
+            problem=problem,
+            chains=chains,
+            status=Status(facts["status"]),
+            verdict=judge(problem, chains),
+            seconds=facts["seconds"],
+            failure=facts["failure"],
+            exact_arrows=self.folder(f"{prefix}exact").get("arrows"),
+        )
+
+    def _chain(self, problem: Problem, folder: str, facts: dict[str, Any]) -> Chain:
+        names = (f"{folder}/records/{index}" for index in range(facts["records"]))
+        *discarded, record = (_record(self.folder(name)) for name in names)
+        state = self.folder(f"{folder}/state")
+        if self.manifest["format"] == 1 and "heats" in state:
+            state |= untaught(problem.target.log_odds)
+        return Chain(state, facts["generator"], tuple(discarded), facts["warm_up_left"], record)
 
 
 def _record(arrays: dict[str, Any]) -> Record:
     arrays.update(draws=int(arrays["draws"]), batches=tuple(arrays["batches"]))
     return Record(**arrays)
+
+
+def _folder(file: zipfile.ZipFile, folder: str) -> dict[str, Any]:
+    return Archive(file).folder(folder)

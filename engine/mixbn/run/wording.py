@@ -1,11 +1,14 @@
 """A run's state and verdict in plain words, the same on the page and at the command line."""
 
+import itertools
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from mixbn.analysis.evidence import least_present
+from mixbn.data.wording import listing
 from mixbn.run.convergence import MOST_R_HAT, STUCK_GAP, Verdict
 from mixbn.run.posterior import Posterior, Status
 from mixbn.run.workers import CORES
@@ -58,7 +61,8 @@ def _shortfall(run: Posterior, verdict: Verdict) -> str:
         worst = np.argsort(-verdict.errors[run.problem.cells], kind="stable")[:_EDGES_NAMED]
         return (
             f"Scores may be off by {verdict.precision:.3f}; the aim is {verdict.tolerance:g}. "
-            f"The chains differ most on {', '.join(_disagreement(run, edge) for edge in worst)}."
+            f"The chains differ most on {', '.join(_disagreement(run, edge) for edge in worst)}. "
+            f"{run.trusted.sum():,} of the {len(run.pairs):,} scores can be trusted already."
         )
     if verdict.modes_in_doubt:
         return "The chains agree, but there are good networks that they do not yet travel between."
@@ -91,17 +95,35 @@ def _advice(run: Posterior) -> str:
 def notes(run: Posterior) -> list[str]:
     """What else a reader of the results should know."""
     found = [*run.data.notes, *run.observations.notes, *run.problem.sampler.notes]
-    if (least := least_present(run.problem.target, run.observations.effective_count)) > 0.5:
+    return found + notes_on_groups({"": run})
+
+
+def notes_on_groups(runs: Mapping[str, Posterior]) -> list[str]:
+    """The notes on the fit, each made once for all the groups that it concerns."""
+    found = []
+    bars = {
+        name: least_present(run.problem.target, run.observations.effective_count)
+        for name, run in runs.items()
+    }
+    if short := [name for name, bar in bars.items() if bar > 0.5]:
         found.append(
-            "There are fewer observations than possible parents, so chance alone makes links look "
-            f"probable. Only those above {least:.0%} count as present. Choose fewer items."
+            f"There are fewer observations than possible parents{_in_groups(short)}, so chance "
+            f"alone makes links look probable. Only those above {bars[short[0]]:.0%} count as "
+            "present. Choose fewer items."
         )
-    if limited := _items_at_fan_in(run):
+    limited = {name: items for name, run in runs.items() if (items := _items_at_fan_in(run))}
+    if limited:
+        fan_in = runs[next(iter(limited))].problem.target.fan_in
+        items = list(dict.fromkeys(itertools.chain(*limited.values())))
         found.append(
-            f"The fan-in of {run.problem.target.fan_in} binds for {', '.join(limited)}: "
+            f"The fan-in of {fan_in} binds for {', '.join(items)}{_in_groups(list(limited))}: "
             "links into them may be missed. Raise it, or leave it empty."
         )
     return found
+
+
+def _in_groups(names: list[str]) -> str:
+    return f" in {listing(names)}" if any(names) else ""
 
 
 def _items_at_fan_in(run: Posterior) -> list[str]:

@@ -1,5 +1,6 @@
 """The default sampler. It starts plain, and tempers only when the chains show that it must."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,10 +8,12 @@ import numpy as np
 from mixbn.compiling import Bools, Floats, Ints
 from mixbn.model.settings import Settings
 from mixbn.model.target import Target
+from mixbn.samplers import ladder
 from mixbn.samplers.base import Restart, Sampler, State
-from mixbn.samplers.ladder import is_frozen, new_ladder, respace
+from mixbn.samplers.heat import Heating, plain_reference
 from mixbn.samplers.scouts import found_rival
-from mixbn.samplers.sweeps import NO_EXCHANGES, Tallies, sweep_all
+from mixbn.samplers.sweeps import Plan, sweep_all
+from mixbn.samplers.tallies import NO_EXCHANGES, Tallies
 
 _SEARCHES = (6, 24)
 """The chain itself and its scouts, each from its own start: more where they cost little."""
@@ -22,8 +25,13 @@ _CHEAP_FAN_IN = 32
 _ANNEALED_SHARE = 0.7
 _SIGHTINGS = (0.85, 0.9, 0.95, 1.0)
 _FEWEST_SCOUTING_DRAWS = 20
-_LADDER_WARM_UP = 600
-_RESPACINGS = (0.15, 0.4, 0.8)
+_LADDER_WARM_UP = 900
+_LESSON = 0.6
+"""When a ladder learns its reference, as a share of its warm-up."""
+_RESPACINGS = (0.1, 0.25, _LESSON, 0.7, 0.85)
+_EFFORT, _HOT_EFFORT = (0.8, 1.0), (0.6, 0.18)
+"""The chances of a re-split and of a scan. Below 1, edges that always turn do not turn in lockstep.
+Hot rungs are there to turn edges, so they spend less on scans."""
 _SLOW_DRAWS = 25_000
 """A plain chain that needs more draws than this for a precision of 0.05 gains by tempering."""
 _PATIENCE = 8192
@@ -49,47 +57,59 @@ class AutoSampler(Sampler):
             self.notes = (_NO_SCOUTS,)
 
     def init(self, rng: np.random.Generator) -> State:
-        searches = int(np.clip(_SEARCHED_EDGES // self.target.allowed.size, *_SEARCHES))
+        searches = int(np.clip(_SEARCHED_EDGES // math.prod(self.shape), *_SEARCHES))
         if self.warm_up_draws < _FEWEST_SCOUTING_DRAWS:
             searches = 1
         graphs = np.array([self.starting_graph(rng) for _ in range(searches)])
         if self.settings.tempering == "always":
-            return new_ladder(graphs, level=1, rows=self.target.freedom)
+            return self._new_ladder(graphs, level=1)
         sightings = np.zeros((searches, 0, *graphs.shape[1:]), np.bool_)
         return {"level": np.array(0), "graphs": graphs, "sightings": sightings}
 
-    def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> None:
+    def advance(
+        self, state: State, rng: np.random.Generator, first: int, graphs: Bools
+    ) -> Floats | None:
         tempered = bool(state["level"])
         warm_up = int(state.get("warm_up", self.warm_up_draws))
         halts = {round(share * warm_up) for share in (_RESPACINGS if tempered else _SIGHTINGS)}
-        last = first + len(graphs)
-        start = first
+        start, last, strengths = first, first + len(graphs), []
         for stop in sorted({last} | {halt for halt in halts if first < halt < last}):
-            heats = self._heats(state, np.arange(start, stop), warm_up)
-            tallies = Tallies(state["rejections"], state["turnover"]) if tempered else NO_EXCHANGES
+            plan = self._plan(state, np.arange(start, stop), warm_up)
+            tallies = ladder.tallies_of(state) if tempered else NO_EXCHANGES
             draws = graphs[start - first : stop - first]
-            sweep_all(self.target, state["graphs"], heats, tallies, rng, self.thinning, draws)
+            strengths.append(self._sweep(state["graphs"], plan, tallies, rng, draws))
+            if tempered:
+                state["tallied"] += plan.heats.size * self.thinning
+                if stop == round(_LESSON * warm_up):
+                    ladder.learn_reference(state)
             if stop in halts and tempered:
-                respace(state)
+                ladder.respace(state)
             elif stop in halts:
                 _note_sightings(state, last_one=stop == warm_up)
             start = stop
+        return np.concatenate(strengths)
+
+    def _sweep(
+        self, graphs: Bools, plan: Plan, tallies: Tallies, rng: np.random.Generator, draws: Bools
+    ) -> Floats:
+        sweep_all(self.target, graphs, plan, tallies, rng, draws)
+        return np.zeros((len(draws), 0))
 
     def draws_to_trust(self, state: State) -> int:
         """A ladder's mix of modes drifts slowly, and a short run would take that for agreement."""
         if not state["level"]:
             return self.fewest_draws
-        affordable = _PATIENT_EDGE_STEPS // self.target.allowed.size
+        affordable = _PATIENT_EDGE_STEPS // math.prod(self.shape)
         least = _FEWEST_LADDER_STEPS if state["level"] == 1 else _PATIENCE
         return max(min(max(affordable, least), 2 * _PATIENCE) // self.thinning, self.fewest_draws)
 
     def doubts_the_modes(self, states: Sequence[State], arrows: Floats, sample: Bools) -> bool:
         if states[0]["level"]:
-            return is_frozen(states, arrows)
+            return ladder.is_frozen(states, arrows)
         if states[0]["sightings"].shape[1] < len(_SIGHTINGS):
             return False
         sightings = np.concatenate([state["sightings"] for state in states])
-        return found_rival(self.target, sightings, arrows, sample)
+        return found_rival(self.node_log_posteriors, sightings, arrows, sample)
 
     def restart(
         self, states: Sequence[State], draws: int, precision: float, stuck: bool
@@ -102,9 +122,18 @@ class AutoSampler(Sampler):
         if not hotter or self.settings.tempering == "never":
             return None
         warm_up = -(-_LADDER_WARM_UP // self.thinning)
-        rows = self.target.freedom
-        ladders = [new_ladder(_all_graphs(state), level + 1, rows) for state in states]
-        return Restart([ladder | {"warm_up": np.array(warm_up)} for ladder in ladders], warm_up)
+        ladders = [self._new_ladder(_all_graphs(state), level + 1) for state in states]
+        return Restart([each | {"warm_up": np.array(warm_up)} for each in ladders], warm_up)
+
+    def _new_ladder(self, graphs: Bools, level: int) -> State:
+        return ladder.new_ladder(graphs, level, self.target.freedom, self.target.log_odds)
+
+    def _plan(self, state: State, draws: Ints, warm_up: int) -> Plan:
+        log_odds, rungs = self.target.log_odds, len(state["graphs"])
+        efforts = np.array([_EFFORT, *[_HOT_EFFORT if state["level"] else _EFFORT] * (rungs - 1)])
+        reference = state["reference"] if state["level"] else plain_reference(log_odds)
+        heats = np.ascontiguousarray(self._heats(state, draws, warm_up))
+        return Plan(heats, efforts, Heating(log_odds, reference), self.thinning)
 
     def _heats(self, state: State, draws: Ints, warm_up: int) -> Floats:
         if state["level"]:

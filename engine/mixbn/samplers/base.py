@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mixbn.compiling import Bools, Floats
 from mixbn.errors import InputError
+from mixbn.model.bge import family_log_posteriors
 from mixbn.model.settings import Settings
 from mixbn.model.target import Target
 from mixbn.samplers.dag import random_graph
@@ -37,9 +38,14 @@ class Sampler(ABC):
     """What a reader must know about this sampler's results."""
     fewest_draws = 256
     """The first verdict comes after so many draws."""
+    trace_names: tuple[str, ...] = ("log_posterior", "edges")
 
     def __init__(self, target: Target, settings: Settings) -> None:
         self.target, self.settings = target, settings
+        self.shape: tuple[int, ...] = target.allowed.shape
+        """Of one draw. Coupled groups draw a stack of graphs."""
+        self.one_way = target.one_way()[None]
+        """For each DAG of a draw, the arrows that may not be reversed."""
         self.thinning = settings.thinning or self.default_thinning
         burn_in = settings.burn_in
         if burn_in is None:
@@ -71,12 +77,23 @@ class Sampler(ABC):
         return {"graph": self.starting_graph(rng)}
 
     @abstractmethod
-    def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> None:
+    def advance(
+        self, state: State, rng: np.random.Generator, first: int, graphs: Bools
+    ) -> Floats | None:
         """Update `state` and fill `graphs` with the next draws, `thinning` steps apart.
 
         `first` counts the draws since the latest warm-up began. How the draws are split between
-        calls must not change them.
+        calls must not change them. Samplers of coupled groups return β [draw, group].
         """
+
+    def node_log_posteriors(self, graphs: Bools) -> Floats:
+        """[draw, node], up to a constant."""
+        return family_log_posteriors(self.target, graphs)
+
+    def trace(self, graphs: Bools, strengths: Floats) -> Floats:
+        """For each draw, and each graph of a stack, the quantities of `trace_names`."""
+        log_posteriors = self.node_log_posteriors(graphs).sum(axis=1)
+        return np.column_stack([log_posteriors, np.count_nonzero(graphs, (1, 2))])
 
     def draws_to_trust(self, state: State) -> int:
         """The fewest draws on which a chain in this state can be judged to have converged."""

@@ -6,32 +6,26 @@ the parent sets of each component can be swapped alone. The union stays as it is
 move its own reverse.
 """
 
-import math
-
 import numpy as np
 
 from mixbn.compiling import Bools, Floats, Ints, inlined_kernel, inner_kernel
-from mixbn.model.target import Target
 from mixbn.samplers.dag import Dag, is_marked, mark_descendants, toggle
 from mixbn.samplers.families import Network
-from mixbn.samplers.heat import heated
+from mixbn.samplers.heat import Heating, heated_prior
+from mixbn.samplers.tallies import is_swapped
 
 
 @inner_kernel
 def exchange(
-    target: Target,
+    heating: Heating,
     union: Dag,
     cold: Network,
     hot: Network,
-    heats: Floats,
+    heat_gap: float,
     rng: np.random.Generator,
     rejections: Floats,
 ) -> None:
-    """Offer a swap of every cluster. Both networks must be fresh, and `heats` holds their heats.
-
-    `rejections` gathers the weighted chances of rejection, and the weights: large clusters count
-    most, since they carry the modes.
-    """
+    """Offer a swap of every cluster. Both networks must be fresh."""
     nodes, words = union.children.shape
     # The union has no use for parent counts, so they label its components.
     cluster_of = union.parent_count
@@ -46,15 +40,12 @@ def exchange(
             continue
         size = _find_cluster(union, cold.dag.graph, hot.dag.graph, first, cluster_of)
         cluster = union.stack[:size]
-        score = log_prior = 0.0
+        lead = 0.0
         for node in cluster:
-            score += hot.scores[node] - cold.scores[node]
-            log_prior += _prior_gap(target, cold.dag.graph, hot.dag.graph, node)
-        log_ratio = heated(heats[0], score, log_prior) - heated(heats[1], score, log_prior)
-        chance = math.exp(min(log_ratio, 0.0))
-        rejections[0] += size**2 * (1 - chance)
-        rejections[1] += size**2
-        if rng.random() < chance:
+            lead += hot.scores[node] + heated_prior(heating, hot.dag.graph, node)
+            lead -= cold.scores[node] + heated_prior(heating, cold.dag.graph, node)
+        # Large clusters count most in spacing the rungs, since they carry the modes.
+        if is_swapped(heat_gap * lead, size**2, rng, rejections):
             for node in cluster:
                 _swap_family(cold, hot, node)
 
@@ -75,15 +66,6 @@ def _find_cluster(union: Dag, one: Bools, other: Bools, first: int, cluster_of: 
                 cluster[size], cluster_of[parent] = parent, first
                 size += 1
     return size
-
-
-@inlined_kernel
-def _prior_gap(target: Target, cold: Bools, hot: Bools, node: int) -> float:
-    gap = 0.0
-    for parent in range(cold.shape[1]):
-        if cold[node, parent] != hot[node, parent]:
-            gap += target.log_odds[node, parent] * (1 if hot[node, parent] else -1)
-    return gap
 
 
 @inlined_kernel

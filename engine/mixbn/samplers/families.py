@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn.compiling import Bools, Floats, Ints, inner_kernel
+from mixbn.compiling import Bools, Floats, Ints, inner_kernel, view_kernel
 from mixbn.model.bge import list_parents, score_from
+from mixbn.model.coupling import Coupling
 from mixbn.model.target import Target
 from mixbn.samplers.dag import Dag, make_dag
 from mixbn.samplers.vectors import padded, padded_zeros, subtract_multiple, vector_log
@@ -27,6 +28,14 @@ def make_network(graph: Bools) -> Network:
     )
 
 
+@view_kernel
+def network_at(networks: Network, at: int | slice) -> Network:
+    """Part of a stack, sharing its memory."""
+    graph, parent_count, children, reached, stack = networks.dag
+    dag = Dag(graph[at], parent_count[at], children[at], reached[at], stack[at])
+    return Network(dag, networks.scores[at], networks.gains[at], networks.stale[at])
+
+
 class Scorer(NamedTuple):
     """One chain's working space for `refresh`. Rows are padded to whole blocks."""
 
@@ -38,16 +47,23 @@ class Scorer(NamedTuple):
     spare_row: Floats
 
 
-def make_scorer(target: Target) -> Scorer:
-    columns = len(target.gram)
+def make_scorer(target: Target | Coupling) -> Scorer:
+    columns = target.gram.shape[-1]
     return Scorer(
         gram=padded(target.gram),
-        gram_diagonal=padded(target.gram.diagonal()),
+        gram_diagonal=padded(target.gram.diagonal(axis1=-2, axis2=-1)),
         parents=np.zeros(columns + 1, np.int64),
         rows=padded_zeros(columns + 1, columns),
         diagonal=padded_zeros(columns),
         spare_row=padded_zeros(columns),
     )
+
+
+@view_kernel
+def scorer_at(scorers: Scorer, group: int) -> Scorer:
+    """Coupled groups differ in their gram matrices, and share the rest."""
+    grams, gram_diagonals, parents, rows, diagonal, spare_row = scorers
+    return Scorer(grams[group], gram_diagonals[group], parents, rows, diagonal, spare_row)
 
 
 @inner_kernel

@@ -8,28 +8,53 @@ import numpy as np
 from mixbn.compiling import Bools, Floats
 from mixbn.model.target import either_way
 from mixbn.samplers.base import State
+from mixbn.samplers.heat import learnt_reference, plain_reference
+from mixbn.samplers.tallies import Tallies
 
-_HEAT_A_LEVEL = 0.38
-_BARRIER_ROWS = 350
+_FIRST_HEAT, _HEAT_A_LEVEL = 0.3, 0.38
+_BARRIER_ROWS = 225
 """More rows raise the barriers between modes, so large data start with a hotter ladder."""
-_FIRST_RUNGS, _MOST_RUNGS = 6, 24
+_FIRST_RUNGS, _MOST_RUNGS = 6, 32
 _UNCERTAIN = 0.49
 _LEAST_TURNOVER = 20
 _REJECTION = 0.62
 """Aimed at between any two neighbours."""
 
 
-def new_ladder(graphs: Bools, level: int, rows: float) -> State:
+def new_ladder(graphs: Bools, level: int, rows: float, log_odds: Floats) -> State:
     """A ladder that starts with all these graphs, so that each mode among them gets its chance."""
     rungs = max(len(graphs), _FIRST_RUNGS)
-    hottest = min((_BARRIER_ROWS / rows) ** 0.5, _HEAT_A_LEVEL) * _HEAT_A_LEVEL ** (level - 1)
+    hottest = min((_BARRIER_ROWS / rows) ** 0.5, _FIRST_HEAT) * _HEAT_A_LEVEL ** (level - 1)
     return {
         "level": np.array(level),
         "graphs": graphs[np.arange(rungs) % len(graphs)],
         "heats": np.geomspace(1, hottest, rungs),
         "rejections": np.zeros((rungs - 1, 2)),
         "turnover": np.zeros((2, *graphs.shape[1:]), np.int64),
+        **untaught(log_odds),
     }
+
+
+def untaught(log_odds: Floats) -> State:
+    """The part of a ladder that learns its reference."""
+    return {
+        "reference": plain_reference(log_odds),
+        "useful": np.zeros(log_odds.shape, np.int64),
+        "tallied": np.array(0),
+    }
+
+
+def tallies_of(ladder: State) -> Tallies:
+    """They share the ladder's memory."""
+    graphs = ladder["graphs"]
+    columns = graphs.shape[-1]
+    holders = graphs.sum(axis=0, dtype=np.int64).reshape(-1, columns)
+    turnover = ladder["turnover"].reshape(2, -1, columns)
+    return Tallies(ladder["rejections"], turnover, ladder["useful"], np.array([holders, holders]))
+
+
+def learn_reference(ladder: State) -> None:
+    ladder["reference"] = learnt_reference(ladder["useful"] / ladder["tallied"])
 
 
 def respace(ladder: State) -> None:
@@ -43,7 +68,8 @@ def respace(ladder: State) -> None:
     ladder["graphs"] = ladder["graphs"][nearest]
     ladder["heats"] = np.exp(np.interp(places, climbed, np.log(ladder["heats"])))
     ladder["rejections"] = np.zeros((rungs - 1, 2))
-    ladder["turnover"][:] = 0
+    for tally in ("turnover", "useful", "tallied"):
+        ladder[tally][...] = 0
 
 
 def is_frozen(ladders: Sequence[State], arrows: Floats) -> bool:

@@ -9,7 +9,6 @@ from mixbn.model.bge import list_parents
 from mixbn.model.target import Target
 from mixbn.samplers.dag import is_marked, mark_descendants, toggle
 from mixbn.samplers.families import Network, Scorer, refresh
-from mixbn.samplers.heat import heated
 from mixbn.samplers.vectors import vector_exp
 
 
@@ -54,7 +53,7 @@ def _chances_to_stay(
     gains, present = network.gains[child], network.dag.graph[child]
     allowed, required = target.allowed[child], target.required[child]
     for parent in range(len(present)):
-        log_odds = heated(heat, gains[parent], target.log_odds[child, parent])
+        log_odds = heat * gains[parent] + target.log_odds[child, parent]
         chance = 1 / (1 + vector_exp(-log_odds if present[parent] else log_odds))
         stay[parent] = chance if allowed[parent] & ~required[parent] else 1.0
 
@@ -81,7 +80,7 @@ def replace_parent(
     columns, largest = dag.graph.shape[1], -math.inf
     for parent in range(columns):
         taken = dag.graph[child, parent] | is_marked(dag, parent)
-        log_odds = heated(heat, network.gains[child, parent], target.log_odds[child, parent])
+        log_odds = heat * network.gains[child, parent] + target.log_odds[child, parent]
         weights[parent] = log_odds if target.allowed[child, parent] & ~taken else -math.inf
         largest = max(largest, weights[parent])
     for parent in range(columns):

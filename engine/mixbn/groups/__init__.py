@@ -1,0 +1,1 @@
+"""A network for each group: coupled through a hypernetwork, or separate."""

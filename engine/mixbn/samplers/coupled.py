@@ -1,0 +1,79 @@
+"""What all samplers of coupled groups share, and the default one among them."""
+
+import numpy as np
+
+from mixbn.compiling import Bools, Floats, Ints, kernel
+from mixbn.model.bge import family_log_posteriors
+from mixbn.model.coupling import STRENGTHS, Coupling, group_target, node_log_prior
+from mixbn.model.settings import Settings
+from mixbn.samplers.auto import AutoSampler
+from mixbn.samplers.base import Sampler
+from mixbn.samplers.coupled_sweeps import sweep_coupled
+from mixbn.samplers.sweeps import Plan
+from mixbn.samplers.tallies import Tallies
+
+
+class CoupledSampler(Sampler):
+    """A draw is a stack of the groups' DAGs and the hypernetwork. `target` is the groups pooled."""
+
+    trace_names = (*Sampler.trace_names, "coupling")
+
+    def __init__(self, coupling: Coupling, settings: Settings) -> None:
+        super().__init__(coupling.hyper, settings)
+        self.coupling = coupling
+        self.shape = (len(coupling.allowed) + 1, *self.shape)
+        own = (self.target._replace(allowed=allowed) for allowed in coupling.allowed)
+        self.one_way = np.array([target.one_way() for target in own])
+
+    def starting_graph(self, rng: np.random.Generator) -> Bools:
+        """The same for all groups: apart, they would stay loosely coupled in different modes."""
+        graph = super().starting_graph(rng)
+        return np.concatenate([graph & self.coupling.allowed, graph[None]])
+
+    def node_log_posteriors(self, graphs: Bools) -> Floats:
+        """With each β where it best explains the group's mismatches."""
+        free = self.coupling.free
+        mismatches = np.count_nonzero((graphs[:, :-1] != graphs[:, -1:]) & free, axis=(2, 3))
+        best = np.log((np.count_nonzero(free, axis=(1, 2)) + 1) / (mismatches + 0.5))
+        levels = np.searchsorted(STRENGTHS, best).clip(max=len(STRENGTHS) - 1)
+        priors = _node_log_priors(self.coupling, graphs, levels)
+        if not len(self.coupling.log_partitions):
+            priors -= np.log1p(np.exp(-STRENGTHS[levels])) @ free.sum(axis=2)
+        return np.asarray(priors + _scores(self.coupling, graphs).sum(axis=1))
+
+    def trace(self, graphs: Bools, strengths: Floats) -> Floats:
+        """A group's fit is its score alone. The hypernetwork has their sum, and their mean β."""
+        scores = _scores(self.coupling, graphs).sum(axis=2)
+        fits = np.column_stack([scores, scores.sum(axis=1)])
+        couplings = np.column_stack([strengths, strengths.mean(axis=1)])
+        return np.stack([fits, np.count_nonzero(graphs, (2, 3)), couplings], axis=-1)
+
+
+class CoupledAutoSampler(CoupledSampler, AutoSampler):
+    def _sweep(
+        self, graphs: Bools, plan: Plan, tallies: Tallies, rng: np.random.Generator, draws: Bools
+    ) -> Floats:
+        return sweep_coupled(self.coupling, graphs, plan, tallies, rng, draws)
+
+
+@kernel
+def _scores(coupling: Coupling, graphs: Bools) -> Floats:
+    """[draw, group, node]"""
+    draws, layers, nodes, columns = graphs.shape
+    scores, no_odds = np.zeros((draws, layers - 1, nodes)), np.zeros((nodes, columns))
+    for group in range(layers - 1):
+        own = np.ascontiguousarray(graphs[:, group])
+        found = family_log_posteriors(group_target(coupling, group, no_odds), own)
+        for draw in range(draws):
+            for node in range(nodes):
+                scores[draw, group, node] = found[draw, node]
+    return scores
+
+
+@kernel
+def _node_log_priors(coupling: Coupling, graphs: Bools, levels: Ints) -> Floats:
+    log_odds, priors = coupling.hyper.log_odds, np.zeros((len(graphs), graphs.shape[2]))
+    for draw, stack in enumerate(graphs):
+        for node in range(priors.shape[1]):
+            priors[draw, node] = node_log_prior(coupling, log_odds, stack, levels[draw], node)
+    return priors
