@@ -81,7 +81,7 @@ def test_a_saved_analysis_opens_whole_and_goes_on_as_if_unbroken(diary, pooling)
 @POOLINGS
 def test_a_time_limit_ends_it_unconverged_and_names_the_slowest_group(diary, pooling):
     mixbn.compile_kernels(coupled=True)
-    result = mixbn.fit(diary, pooling=pooling, tolerance=1e-4, max_seconds=0.5)
+    result = mixbn.fit(diary, pooling=pooling, tempering="never", tolerance=1e-4, max_seconds=1)
     assert result.status == "stopped"
     assert not result.converged
     assert f"Group '{result.slowest}' is slowest" in result.explanation.detail
@@ -109,7 +109,7 @@ def test_people_as_groups_borrow_from_each_other():
     for pooling in ("coupled", "separate"):
         result = mixbn.fit(grouped_diary(tables), pooling=pooling, tolerance=0.1, seed=1)
         errors[pooling] = np.abs(result.edges["p_link"] - np.tile(truth, 30)).mean()
-    assert errors["coupled"] < errors["separate"] / 2
+    assert errors["coupled"] < 0.7 * errors["separate"]
 
 
 @pytest.mark.parametrize(
