@@ -19,8 +19,8 @@ def methods(genes):
         "The paper's preset": mixbn.PRESETS["ingham"],
         "Dynamic defaults": {"mode": "dynamic"},
         "BGe, a self-loop and at most two more": three,
-        "The same, uniform prior and no drift removed": three
-        | {"prior": "uniform", "trend": "none"},
+        "The same, uniform prior": three | {"prior": "uniform"},
+        "The same, sparse prior and each series centred": three | {"centre": "each"},
     }
 
 

@@ -19,9 +19,10 @@ METHODS = {
 
 
 def timed(label, work):
-    started = time.perf_counter()
+    started, used = time.perf_counter(), time.process_time()
     outcome = work()
-    print(f"{label}: {time.perf_counter() - started:.2f} s", flush=True)
+    wall, cpu = time.perf_counter() - started, time.process_time() - used
+    print(f"{label}: {wall:.2f} s, and {cpu:.2f} s of processor time", flush=True)
     return outcome
 
 

@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, cast
 
-from mixbn.errors import RunError
+from mixbn.errors import InputError, RunError
 from mixbn.run.drivers import driver_of
 from mixbn.run.posterior import Status
 from mixbn.run.result import Result
@@ -120,7 +120,10 @@ class Run(Generic[_Snapshot]):
         except Exception as error:
             with self._changed:
                 self._error, self._driving = error, False
-                self._halt(Status.FAILED, f"{type(error).__name__}: {error}".rstrip(":. ") + ".")
+                kind = (
+                    "" if isinstance(error, InputError | RunError) else f"{type(error).__name__}: "
+                )
+                self._halt(Status.FAILED, f"{kind}{error}".rstrip(":. ") + ".")
 
     def _get_ready(self) -> None:
         self._driver.compile()
