@@ -98,7 +98,7 @@ class Page:
         self.template.param.watch(self._follow_theme, "dark_theme")
 
     def show_lesson(self, number: int) -> None:
-        self._learn = LearnTab(number)
+        self._learn = LearnTab(number, in_a_hurry=self.attached)
         self._body.append(self._learn.layout)
         self._turn_to(LEARN)
         self.refresh()

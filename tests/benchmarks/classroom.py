@@ -64,6 +64,9 @@ def first_visit(tab):
     tab.open("Learn")
     tab.page.wait_for_function(_LESSON_DRAWN)
     print(f"From the Convergence tab to lesson 1: {time.perf_counter() - started:.2f} s")
+    tab.page.wait_for_timeout(1000 * _WATCH_SECONDS)
+    _, drawn = tab.page.evaluate(_TIME_A_CLICK, [*next(clicks())[1:], WAITING])
+    print(f"From there to lesson 2, whose plots are yet to be made: {drawn:.2f} s")
 
 
 def main(size=20):

@@ -1,6 +1,6 @@
 """The plots that the lessons take turns with. Sharing them makes a change of lesson cheap."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import panel as pn
@@ -50,8 +50,8 @@ class Stage:
     """Its areas are named trace, curves, scatter0 to scatter2, upper and lower."""
 
     def __init__(self, on_key: Any) -> None:
-        self.trace, self.curves = TracePlot("Fit"), TracePlot("Value")
-        self.scatters = [ScoreScatter() for _ in range(3)]
+        self.type_pixels = 14
+        self.trace, self.scatters = TracePlot("Fit"), list[ScoreScatter]()
         self.upper, self.lower = (
             canvas(area, on_key, sizing_mode="stretch_both") for area in ("upper", "lower")
         )
@@ -59,25 +59,21 @@ class Stage:
             dimension="height", line_color=EDGE_COLOURS["Lagged"], line_width=5, editable=True
         )
         self.trace.figure.add_layout(self.line)
-        self.type_pixels = 0
-        self._plots: dict[str, TracePlot | ScoreScatter] = {
-            "trace": self.trace,
-            "curves": self.curves,
-            **{f"scatter{at}": scatter for at, scatter in enumerate(self.scatters)},
-        }
-        self._titles = {area: text_pane() for area in self._plots}
+        self._plots: dict[str, TracePlot | ScoreScatter] = {}
+        self._titles: dict[str, Text] = {}
         self._panes: dict[str, Any] = {"upper": self.upper, "lower": self.lower}
-        for area, plot in self._plots.items():
-            self._panes[area] = pn.Column(
-                self._titles[area],
-                figure_pane(plot.figure, styles={"min-height": "0"}),
-                sizing_mode="stretch_both",
-                styles=placed(area, **_FRAME),
-            )
         self.layout = pn.Column(
-            *self._panes.values(), sizing_mode="stretch_both", stylesheets=[GRID_STYLE]
+            self.upper, self.lower, sizing_mode="stretch_both", stylesheets=[GRID_STYLE]
         )
+        self._add({"trace": self.trace})
         self.arrange([("upper", 1)])
+
+    def complete(self) -> None:
+        """Make the plots that the first lesson can start without."""
+        if not self.scatters:
+            self.curves, self.scatters = TracePlot("Value"), [ScoreScatter() for _ in range(3)]
+            scatters = {f"scatter{at}": scatter for at, scatter in enumerate(self.scatters)}
+            self._add({"curves": self.curves, **scatters})
 
     def arrange(self, rows: Sequence[tuple[str, float]]) -> None:
         """Each row names its areas, column by column, and has a share of the height."""
@@ -101,3 +97,16 @@ class Stage:
         self.type_pixels = type_pixels
         for plot in self._plots.values():
             plot.enlarge(type_pixels)
+
+    def _add(self, plots: Mapping[str, TracePlot | ScoreScatter]) -> None:
+        for area, plot in plots.items():
+            plot.enlarge(self.type_pixels)
+            self._plots[area], self._titles[area] = plot, text_pane()
+            self._panes[area] = pn.Column(
+                self._titles[area],
+                figure_pane(plot.figure, styles={"min-height": "0"}),
+                sizing_mode="stretch_both",
+                styles=placed(area, **_FRAME),
+                visible=False,
+            )
+        self.layout.extend([self._panes[area] for area in plots])

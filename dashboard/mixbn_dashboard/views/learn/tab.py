@@ -47,10 +47,13 @@ def rehearse() -> None:
 
 
 class LearnTab:
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, in_a_hurry: bool = False) -> None:
+        """In a hurry, the plots that lesson 1 does not need wait until another lesson opens."""
         # Clicks may come on any thread, so they wait here for the next frame.
         self._keys: deque[str] = deque()
         self._stage = Stage(self.press)
+        if not in_a_hurry:
+            self._stage.complete()
         self._stage.line.on_change("location", self._drag_line)
         self._menu, self._controls = (canvas(area, self.press) for area in ("menu", "controls"))
         self._story = text_pane(styles=placed("story", overflow="auto"))
@@ -78,6 +81,8 @@ class LearnTab:
     def refresh(self) -> None:
         while self._keys:
             self._answer(self._keys.popleft())
+        if self._number > 1:
+            self._stage.complete()
         player, lesson = self._player, self._player.lesson
         if (outcome := player.outcome()) is not None:
             player.advance()
