@@ -31,6 +31,12 @@ from .errors import InputError as InputError
 from .errors import RunError as RunError
 from .findings.arrangement import clustered as clustered
 from .findings.arrangement import layout as layout
+from .findings.classification import Classification as Classification
+from .findings.classifying import classify as classify
+from .findings.classifying import classify_new as classify_new
+from .findings.differences import Differences as Differences
+from .findings.differences import all_differences as all_differences
+from .findings.differences import differences as differences
 from .findings.dynamics import WhatIf as WhatIf
 from .findings.dynamics import loops as loops
 from .findings.dynamics import strengths as strengths

@@ -1,0 +1,132 @@
+"""Test two groups' weights by dealing their people, or blocks of days, to the groups anew."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from mixbn.compiling import Bools, Floats, Ints
+from mixbn.data.cleaning import Rows
+from mixbn.data.observations import Observations
+from mixbn.data.schedule import continues
+from mixbn.findings.influence import influence
+
+ERROR_RATE = 0.05
+DEALS = 999
+_FEWEST_UNITS = 3
+_SHORTEST_BLOCK = 5
+_CHUNK = 256
+_TINY = 1e-12
+
+
+class Design(NamedTuple):
+    """The units that are dealt. The first group's are numbered before the second's."""
+
+    units: tuple[Ints, Ints]
+    """The unit of each group's observations, from 0 in each."""
+    twins: Ints
+    """[2, person in both groups]: their two units, which can only change places."""
+    by_blocks: bool
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return int(self.units[0].max()) + 1, int(self.units[1].max()) + 1
+
+    @property
+    def can_claim(self) -> bool:
+        """Whether there are so many deals that the real one could be among the rarest."""
+        twins = self.twins.shape[1]
+        deals = 2**twins * math.comb(sum(self.sizes) - 2 * twins, self.sizes[0] - twins)
+        # With groups of one size, each deal has a mirror image that is as extreme.
+        return min(self.sizes) >= _FEWEST_UNITS and bool(deals > 2 / ERROR_RATE)
+
+    def deals(self, rng: np.random.Generator) -> Floats:
+        """[deal, unit]: 1 for the first group. The real deal comes first."""
+        deals = np.tile(np.repeat([1.0, 0.0], self.sizes), (DEALS + 1, 1))
+        single = np.setdiff1d(np.arange(deals.shape[1]), self.twins)
+        deals[1:, single] = rng.permuted(deals[1:, single], axis=1)
+        kept = rng.integers(2, size=(DEALS, self.twins.shape[1]))
+        deals[1:, self.twins[0]], deals[1:, self.twins[1]] = kept, 1 - kept
+        return deals
+
+
+class Resampled(NamedTuple):
+    """Each has a value for each tested link."""
+
+    difference: Floats
+    low: Floats
+    high: Floats
+    p_adjusted: Floats
+
+
+def by_people(first: Observations, second: Observations) -> Design:
+    _, mine, theirs = np.intersect1d(first.people, second.people, return_indices=True)
+    twins = np.array([mine, theirs + len(first.people)])
+    return Design((first.person, second.person), twins, by_blocks=False)
+
+
+def by_blocks(first: Rows, second: Rows) -> Design:
+    length = max(_SHORTEST_BLOCK, math.isqrt(min(len(first.used), len(second.used))))
+    units = _blocks(first, length), _blocks(second, length)
+    return Design(units, np.zeros((2, 0), np.int64), by_blocks=True)
+
+
+def _blocks(rows: Rows, length: int) -> Ints:
+    """Runs of about so many observations: whole days, unless a day is far longer than that."""
+    timeline, place = rows.timeline, np.arange(len(rows.used))
+    same_day = continues(timeline.series[rows.used], timeline.day[rows.used])
+    morning = np.maximum.accumulate(np.where(same_day, 0, place))
+    start = morning if (place - morning).max() < 2 * length else place
+    return np.unique(start // length, return_inverse=True)[1]
+
+
+def resample(
+    groups: tuple[Observations, Observations], design: Design, graph: Bools, tested: Bools
+) -> Resampled:
+    """The second group's weights less the first's, with each node's parents as in `graph`."""
+    weights, shifts = [], []
+    for group, units in zip(groups, design.units, strict=True):
+        weight, pull, mass = (part[..., tested] for part in influence([group], [units], graph))
+        weights.append(weight)
+        # How far the weight moves without each unit: the jackknife.
+        shift = pull / (mass.sum(axis=0) - mass).clip(_TINY)
+        shifts.append((shift - shift.mean(axis=0)) * math.sqrt(1 - 1 / len(shift)))
+    difference, every = weights[1] - weights[0], np.vstack(shifts)
+    variance = (every**2).sum(axis=0) - 2 * every[design.twins].prod(axis=0).sum(axis=0)
+    reach = special.stdtrit(min(design.sizes) - 1, 1 - ERROR_RATE / 2) * np.sqrt(variance.clip(0))
+    _, pull, mass = influence(groups, design.units, graph)
+    p_adjusted = _max_t(pull[:, tested], mass[:, tested], design)
+    return Resampled(difference, difference - reach, difference + reach, p_adjusted)
+
+
+def _max_t(pull: Floats, mass: Floats, design: Design) -> Floats:
+    """Westfall and Young's step-down p-values. The deals are the same at every call."""
+    deals = design.deals(np.random.default_rng(0))
+    real = _statistics(deals[:1], pull, mass, design)[0]
+    order, p_values = np.argsort(real), np.ones(len(real))
+    largest = np.zeros((DEALS, 1))
+    for links in np.split(order, range(_CHUNK, len(order), _CHUNK)):
+        dealt = _statistics(deals[1:], pull[:, links], mass[:, links], design)
+        largest = np.maximum.accumulate(np.hstack([largest[:, -1:], dealt]), axis=1)
+        p_values[links] = (1 + (largest[:, 1:] >= real[links] - 1e-9).sum(axis=0)) / (DEALS + 1)
+    p_values[order[::-1]] = np.maximum.accumulate(p_values[order[::-1]])
+    return p_values
+
+
+def _statistics(deals: Floats, pull: Floats, mass: Floats, design: Design) -> Floats:
+    """[deal, link]: the size of the difference, in standard errors if there were none.
+
+    That error, unlike one about each group's own weight, does not vanish when a single person
+    gives nearly all of an item's variation.
+    """
+
+    def sums(values: Floats) -> Floats:
+        first = deals @ values
+        return np.array([first, values.sum(axis=0) - first])
+
+    masses = sums(mass).clip(_TINY)
+    first, second = sums(pull) / masses
+    variance = (sums(pull**2) / masses**2).sum(axis=0)
+    variance -= 2 * pull[design.twins].prod(axis=0).sum(axis=0) / masses.prod(axis=0)
+    return np.asarray(np.abs(second - first) / np.sqrt(variance.clip(_TINY)))

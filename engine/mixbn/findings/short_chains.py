@@ -1,0 +1,54 @@
+"""Chains of a fixed, short length, for findings that need many fits and no verdict on each."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mixbn.compiling import Bools
+from mixbn.data.newcomer import Newcomer
+from mixbn.data.observations import Observations
+from mixbn.findings.reruns import default_sampling
+from mixbn.model.settings import Settings
+from mixbn.model.target import Target
+from mixbn.samplers.auto import AutoSampler
+
+
+class _Starter(AutoSampler):
+    """With no warm-up, its state has no scouts, which serve only the verdict."""
+
+    graph: Bools | None = None
+
+    def starting_graph(self, rng: np.random.Generator) -> Bools:
+        if self.graph is None:
+            return super().starting_graph(rng)
+        return np.asarray(self.graph & self.target.allowed)
+
+
+class ShortChain:
+    """Its warm-up heats and cools it, so it leaves the mode that it started in."""
+
+    def __init__(
+        self, target: Target, settings: Settings, seed: list[int], start: Bools | None = None
+    ) -> None:
+        self._rng, self._made = np.random.default_rng(seed), 0
+        settings = default_sampling(settings)
+        self._sampler = AutoSampler(target, settings)
+        starter = _Starter(target, settings.replace(burn_in=0))
+        starter.graph = start
+        self._state = starter.init(self._rng)
+
+    def draw(self, count: int) -> Bools:
+        """The next graphs after the warm-up."""
+        warm_up = 0 if self._made else self._sampler.warm_up_draws
+        graphs = np.empty((warm_up + count, *self._sampler.shape), np.bool_)
+        self._sampler.advance(self._state, self._rng, self._made, graphs)
+        self._made += len(graphs)
+        return graphs[warm_up:]
+
+
+def joined(one: Observations, other: Observations | Newcomer) -> Observations:
+    """With the moments of both sets of rows: enough to score, though `values` are `one`'s."""
+    count = one.effective_count + other.effective_count
+    share, gap = other.effective_count / count, other.mean - one.mean
+    scatter = one.scatter + other.scatter + one.effective_count * share * np.outer(gap, gap)
+    return replace(one, effective_count=count, mean=one.mean + share * gap, scatter=scatter)
