@@ -11,7 +11,7 @@ from mixbn.groups import result as groups
 from mixbn.groups.result import GroupedResult
 from mixbn.model.settings import Settings
 from mixbn.regulation import api as by_target
-from mixbn.regulation import saving as saved_by_target
+from mixbn.regulation import result as regulation
 from mixbn.regulation.problem import is_by_target
 from mixbn.regulation.result import TargetResult
 from mixbn.run import saving
@@ -63,8 +63,8 @@ def load(source: str | os.PathLike[str] | Mapping[str, bytes]) -> Any:
         raise InputError("Open one saved analysis at a time, with no other file beside it.")
     with saving.opened(*next(iter(source.items()))) as archive:
         kind = archive.manifest.get("kind")
-        if kind == saved_by_target.KIND:
-            return by_target.unpack(archive.file)
+        if kind == regulation.KIND:
+            return TargetResult.unpack(archive)
         return (GroupedResult if kind == groups.KIND else Result).unpack(archive)
 
 

@@ -1,8 +1,5 @@
 """Simulated expression tables, and a way to fit them by target."""
 
-import io
-import zipfile
-
 import numpy as np
 import pandas as pd
 
@@ -35,4 +32,4 @@ def fit(table, reading=None, **settings):
 
 
 def reopened(result):
-    return api.unpack(zipfile.ZipFile(io.BytesIO(result.to_bytes())))
+    return mixbn.load({"saved.mixbn": result.to_bytes()})

@@ -126,8 +126,7 @@ def test_a_result_with_nothing_done_answers_everything(table):
 def test_files_hold_the_result(solved, sampled, tmp_path):
     for result in (solved, sampled):
         result.presented(labels={"g1": "clock"}).write(tmp_path)
-        with zipfile.ZipFile(tmp_path / "analysis.mixbn") as archive:
-            again = api.unpack(archive)
+        again = mixbn.load(tmp_path / "analysis.mixbn")
         assert_same(again, result)
         assert again.presentation.label("g1") == "clock"
         assert again.summary() == json.loads((tmp_path / "summary.json").read_text())
@@ -144,7 +143,7 @@ def test_a_file_cannot_name_a_scheduler(solved):
             new.writestr(name, old.read(name).replace(b'"scheduler": null', b'"scheduler": "a:b"'))
     with zipfile.ZipFile(edited) as archive:
         assert b'"a:b"' in archive.read("analysis.json")
-        assert api.unpack(archive).settings.scheduler is None
+    assert mixbn.load({"edited.mixbn": edited.getvalue()}).settings.scheduler is None
 
 
 def test_queries_agree_with_the_edge_table(solved):
@@ -198,6 +197,8 @@ def test_which_analyses_go_by_target():
     assert not problem.is_by_target(many, mixbn.Settings(mode="mixed"))
     named = mixbn.read(genes(101), regulators=["g0", "g1"])
     assert problem.is_by_target(named, mixbn.Settings(mode="dynamic"))
+    with_covariate = mixbn.read(genes(501), covariates=["g0"])
+    assert problem.is_by_target(with_covariate, mixbn.Settings(mode="dynamic"))
 
 
 def test_groups_are_refused():

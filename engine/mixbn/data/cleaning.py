@@ -9,39 +9,18 @@ import pandas as pd
 
 from mixbn.data import adjustments, checks
 from mixbn.data.answers import NOT_FINITE
-from mixbn.data.cells import Flags, Floats, Integers
+from mixbn.data.cells import Flags, Integers
 from mixbn.data.covariates import ELAPSED
 from mixbn.data.diary import Diary
 from mixbn.data.nuisance import Lines, Nuisance, lines_for_drift
 from mixbn.data.options import NO_COLUMN, Preparation
-from mixbn.data.resampling import resampled
 from mixbn.data.schedule import continues
+from mixbn.data.standardising import Recipe, kept_columns, standardised, varying
 from mixbn.data.timeline import Ledger, Step, Timeline, logged
 from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 
 FEWEST_IN_GROUP = 10
-_IMPUTED = (
-    "Gaps were filled with moving averages. A filled answer is made of its neighbours, so lagged "
-    "links, self-loops above all, appear even in pure noise."
-)
-
-
-@dataclass(frozen=True, eq=False)
-class Recipe:
-    """How one group's answers became its values."""
-
-    preparation: Preparation
-    lagged: bool
-    columns: tuple[str, ...]
-    reference: Floats
-    """The items' answers that the transform was fitted to."""
-    centre: Floats
-    spread: Floats
-    """With `centre`, what standardises the transformed answers of all groups together."""
-    nuisance: Nuisance
-    scale: Floats
-    """The group's standard deviations after all that."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +84,7 @@ def clean(diary: Diary, preparation: Preparation | None = None, *, lagged: bool)
     preparation = preparation or Preparation()
     notes = list(diary.timeline.notes)
     one_row_each = _has_one_row_each(diary, lagged, notes)
-    timeline, columns, first = _standardised(diary, preparation, lagged, notes)
+    timeline, columns, first = standardised(diary, preparation, lagged, notes)
     items = columns[: first.reference.shape[1]]
     together = one_row_each or _centres_together(diary, preparation, notes)
     timeline = complete_rows(timeline, len(items), lagged=lagged, apart=not together)
@@ -122,7 +101,7 @@ def clean(diary: Diary, preparation: Preparation | None = None, *, lagged: bool)
         name: _scaled(part, nuisance, first, is_plain=is_plain) for name, part in parts.items()
     }
     keep = np.any([rows.varies for rows in groups.values()], axis=0)
-    kept = _varying(columns, len(items), keep, notes)
+    kept = varying(columns, len(items), keep, notes)
     items = tuple(compress(items, keep))
     groups = {name: _narrowed(rows, keep) for name, rows in groups.items()}
     pooled = next(iter(groups.values()))
@@ -134,22 +113,6 @@ def clean(diary: Diary, preparation: Preparation | None = None, *, lagged: bool)
     sizes = {name: (len(rows.used), rows.effective_count) for name, rows in groups.items()}
     notes += checks.few_observations(sizes, _unit(lagged), len(items))
     return Cleaned(items, kept[len(items) :], pooled, groups if diary.groups else {}, (*notes,))
-
-
-def filled_in(
-    timeline: Timeline, columns: tuple[str, ...], preparation: Preparation, notes: list[str]
-) -> Timeline:
-    if preparation.missing == "moving-average":
-        timeline = adjustments.imputed(timeline)
-        notes.append(_IMPUTED)
-    if preparation.resample:
-        # A line is drawn only between points that have every value.
-        timeline = timeline.take(
-            np.isnan(timeline.values).sum(axis=1) == 0, "prompts answered in part"
-        )
-        if len(timeline.step):
-            timeline = resampled(timeline, columns, preparation.resample, notes)
-    return timeline
 
 
 def complete_rows(timeline: Timeline, items: int, *, lagged: bool, apart: bool) -> Timeline:
@@ -197,77 +160,6 @@ def _centres_together(diary: Diary, preparation: Preparation, notes: list[str]) 
             "level between them count as signal. For people, centre each."
         )
     return bool(together)
-
-
-def _standardised(
-    diary: Diary, preparation: Preparation, lagged: bool, notes: list[str]
-) -> tuple[Timeline, tuple[str, ...], Recipe]:
-    """Transformed and standardised over every answer, with the recipe so far."""
-    timeline, count = diary.timeline, len(diary.roles.items)
-    varies = np.fmin.reduce(timeline.values, axis=0) < np.fmax.reduce(timeline.values, axis=0)
-    columns = _varying(diary.roles.columns, count, varies, notes, diary.notes)
-    if diary.is_experiment and preparation.missing == "complete":
-        varies &= ~_gappy_genes(diary, varies, notes)
-        columns = tuple(compress(diary.roles.columns, varies))
-    count = int(varies[:count].sum())
-    timeline = replace(timeline, values=_columns(timeline.values, varies))
-    answered = np.isnan(timeline.values[:, :count]).sum(axis=1) < count
-    timeline = timeline.take(answered, "prompts with no answers")
-    reference = timeline.values[:, :count]
-    notes += checks.odd_distributions(reference, columns[:count])
-    if preparation.transform != "none":
-        changed = adjustments.transformed(reference, preparation.transform)
-        timeline = replace(timeline, values=np.hstack([changed, timeline.values[:, count:]]))
-    timeline = filled_in(timeline, columns, preparation, notes)
-    notes += checks.costliest_item(timeline, columns, count, lagged=lagged)
-    known = ~np.isnan(timeline.values)
-    centre = timeline.values.sum(axis=0, where=known) / known.sum(axis=0).clip(1)
-    squares = np.sum((timeline.values - centre) ** 2, axis=0, where=known)
-    spread = np.sqrt(squares / (known.sum(axis=0) - 1).clip(1)).clip(1e-150)
-    recipe = Recipe(preparation, lagged, columns, reference, centre, spread, Nuisance(True), spread)
-    return replace(timeline, values=(timeline.values - centre) / spread), columns, recipe
-
-
-def _gappy_genes(diary: Diary, varies: Flags, notes: list[str]) -> Flags:
-    """Among thousands of genes, scattered gaps would leave no complete time point.
-
-    So the genes with gaps go instead, if that loses a smaller share of the table.
-    """
-    is_gene = varies & (np.arange(len(varies)) < len(diary.roles.items))
-    missing = np.isnan(diary.timeline.values) & is_gene
-    missing = missing[missing.sum(axis=1) < is_gene.sum() / 2]
-    gappy = missing.sum(axis=0) > 0
-    if not gappy.any() or gappy.sum() / is_gene.sum() >= min(0.9, missing.any(axis=1).mean()):
-        return np.zeros_like(varies)
-    regulators = set(diary.roles.regulators)
-    names = sorted(compress(diary.roles.columns, gappy), key=lambda name: name not in regulators)
-    notes.append(f"Left out for having gaps, which would cost whole time points: {listing(names)}.")
-    return np.asarray(gappy)
-
-
-def _columns(values: Floats, keep: Flags) -> Floats:
-    return values if keep.all() else values[:, keep]
-
-
-def _varying(
-    columns: tuple[str, ...],
-    items: int,
-    varies: Flags,
-    notes: list[str],
-    read_notes: tuple[str, ...] = (),
-) -> tuple[str, ...]:
-    if constant := list(compress(columns[:items], ~varies)):
-        notes.append(f"Left out as empty, or constant within each person: {listing(constant)}.")
-    if varies[:items].sum() < 2:
-        causes = [notes[-1], *(note for note in read_notes if note.startswith(NOT_FINITE))]
-        message = " ".join(["A network needs two items that vary.", *causes])
-        raise InputError(message, option="items")
-    if constant := list(compress(columns[items:], ~varies[items:])):
-        notes.append(
-            f"Left out of the covariates: {listing(constant)}. Nothing is left of a covariate that "
-            "is constant within each person, or that follows a removed drift or time of day."
-        )
-    return tuple(compress(columns, varies))
 
 
 def _require_enough(timeline: Timeline, notes: list[str], lagged: bool) -> None:
@@ -342,7 +234,7 @@ def _scaled(timeline: Timeline, nuisance: Nuisance, recipe: Recipe, *, is_plain:
 
 
 def _narrowed(rows: Rows, keep: Flags) -> Rows:
-    timeline = replace(rows.timeline, values=_columns(rows.timeline.values, keep))
+    timeline = replace(rows.timeline, values=kept_columns(rows.timeline.values, keep))
     return replace(rows, timeline=timeline, varies=rows.varies[keep])
 
 

@@ -12,12 +12,12 @@ import pandas as pd
 
 from mixbn.data import cells
 from mixbn.data.header import COLUMNS_EXAMINED, ROWS_EXAMINED, Header, find_header
+from mixbn.data.limits import check_shape
 from mixbn.data.options import Reading
 from mixbn.data.table import DECIMAL_MARKS, Table, named
 from mixbn.data.wording import UnsettledError
 from mixbn.errors import InputError
 
-MOST_CELLS = 110_000_000
 # Unrestricted, the library takes Western European text for Central European.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _MISSING = [form for text in cells.MISSING_WORDS for form in (text, text.upper(), text.title())]
@@ -43,6 +43,8 @@ def _read_text(name: str, text: str, decimal: str | None) -> Table:
     start = text[: max(text.find("\n", 2_000_000) + 1, 0) or None]
     lines = list(islice(io.StringIO(start, newline=""), 5 * ROWS_EXAMINED))
     separator = _separator(lines)
+    if separator != " ":
+        check_shape(f"'{name}'", 0, max((line.count(separator) for line in lines), default=0))
     reader = csv.reader(
         (line.strip() + "\n" if separator == " " else line for line in lines),
         delimiter=separator,
@@ -54,6 +56,7 @@ def _read_text(name: str, text: str, decimal: str | None) -> Table:
         lines_before.append(reader.line_num)
     if not any(cells.tidy(cell) for row in top for cell in row):
         raise InputError(f"'{name}' is empty.")
+    check_shape(f"'{name}'", 0, max(map(len, top)))
     header = find_header(top)
     rows = [row for row in top[header.first_data_row :] if len(row) > 1]
     if not rows:
@@ -71,8 +74,7 @@ def _read_text(name: str, text: str, decimal: str | None) -> Table:
             raise cells.which_mark(dotted[0])
     # One more than any row should have, so that a longer row cannot pass unseen.
     width = max(len(header.names), *map(len, rows)) + 1
-    if width * body.count("\n") > MOST_CELLS:
-        raise InputError(f"'{name}' has too many cells. Save only the columns you need.")
+    check_shape(f"'{name}'", max(body.count("\n"), body.count("\r")), width - 1)
     frame = _parse(name, body, separator, width, decimal, skipped)
     _check_row_lengths(name, frame, header)
     return replace(named(frame, header), decimal=decimal)

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from mixbn.data.limits import check_compression
 from mixbn.errors import InputError
 
 MOST_BYTES = 200 * 2**20
@@ -64,7 +65,10 @@ def reading_of(name: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except Exception as error:
+    except BaseException as error:
+        # The workbook parser's panic is no Exception, and has no name to import.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
         detail = " ".join(str(error).split())[:160] or type(error).__name__
         raise InputError(
             f"'{base_name(name)}' cannot be read. It may be damaged, cut off, locked with a "
@@ -76,8 +80,11 @@ def _read_paths(paths: list[Path]) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     room = MOST_BYTES
     for path in paths:
+        # Unlike Path's own, this leaves a name such as ~$diary.xlsx alone.
+        whole = Path(os.path.expanduser(path))  # noqa: PTH111
+        _check_allowed(whole)
         try:
-            with path.expanduser().open("rb") as file:
+            with whole.open("rb") as file:
                 files[str(path)] = file.read(room + 1)
         except OSError as error:
             raise InputError(f"'{path}' cannot be opened: {error.strerror}.") from error
@@ -86,15 +93,25 @@ def _read_paths(paths: list[Path]) -> dict[str, bytes]:
     return files
 
 
-def _members(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
+def _check_allowed(path: Path) -> None:
+    """A server sets this, so that nothing typed or uploaded can name one of its files."""
+    folder = os.environ.get("MIXBN_ONLY_FOLDER")
+    if folder and not Path(os.path.realpath(path)).is_relative_to(Path(folder).resolve()):
+        raise InputError("Files on the server cannot be opened from here. Upload the file.")
+
+
+def _decompressed(name: str, content: bytes) -> tuple[str, bytes]:
     for magic, module in _DECOMPRESSORS.items():
         if content.startswith(magic):
             with module.open(io.BytesIO(content)) as stream:
-                yield re.sub(r"\.(gz|bz2|xz)$", "", name), stream.read(MOST_BYTES + 1)
-            return
+                return re.sub(r"\.(gz|bz2|xz)$", "", name), stream.read(MOST_BYTES + 1)
+    return name, content
+
+
+def _members(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
     archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK\x03\x04") else None
     if archive is None or is_workbook(archive):
-        yield name, content
+        yield _decompressed(name, content)
         return
     entries = [
         entry
@@ -108,11 +125,10 @@ def _members(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
         )
     _check_size(sum(entry.file_size for entry in entries), f"Unpacked, '{base_name(name)}'")
     for entry in entries:
-        # zipfile bounds what it unpacks only for these two methods.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError(f"'{base_name(name)}' uses an unusual compression. Unpack it first.")
+        check_compression(base_name(name), entry)
         with archive.open(entry) as member:
-            yield entry.filename, member.read(entry.file_size + 1)
+            # R compresses its files itself.
+            yield _decompressed(entry.filename, member.read(entry.file_size + 1))
 
 
 def _check_size(size: int, what: str) -> None:

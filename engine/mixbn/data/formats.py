@@ -6,14 +6,17 @@ import warnings
 import zipfile
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mixbn.data import cells
-from mixbn.data.delimited import MOST_CELLS, read_delimited
-from mixbn.data.files import MOST_BYTES, base_name, reading_of, unpack
+from mixbn.data.delimited import read_delimited
+from mixbn.data.files import base_name, reading_of, unpack
 from mixbn.data.header import ROWS_EXAMINED, distinct_names, find_header
+from mixbn.data.limits import MOST_CELLS, MOST_ROWS, check_shape, check_workbook
 from mixbn.data.options import Reading
 from mixbn.data.table import DECIMAL_MARKS, Table, joined, named
 from mixbn.data.wording import UnsettledError, listing
@@ -28,12 +31,18 @@ _DOCUMENT = re.compile(
 
 def parse(files: Mapping[str, bytes], reading: Reading) -> Table:
     tables = {}
+    rows, columns = 0, set[str]()
     for path, content in unpack(files).items():
         name = base_name(path)
         with reading_of(name):
             tables[path] = _parse_file(name, content, reading)
         if tables[path].frame.empty:
             raise InputError(f"'{name}' has no rows of data.")
+        rows += len(tables[path].frame)
+        columns |= {column.casefold() for column in tables[path].columns}
+        check_shape(
+            f"'{name}'" + ", with the files before it," * (len(tables) > 1), rows, len(columns)
+        )
     return joined(tables) if len(tables) > 1 else next(iter(tables.values()))
 
 
@@ -64,9 +73,9 @@ def _parse_file(name: str, content: bytes, reading: Reading) -> Table:
         table = _choose(name, _read_workbook(name, content), reading.sheet)
         return replace(table, decimal=DECIMAL_MARKS.get(reading.decimal))
     if re.match(rb"RD[XAB][23]\n|[XAB]\n\0", content):
-        return _choose(name, _read_r(content, reading), reading.sheet)
+        return _choose(name, _read_r(name, content, reading), reading.sheet)
     if content.startswith((b"$FL2", b"$FL3")):
-        return _read_spss(content)
+        return _read_spss(name, content)
     if _DOCUMENT.match(content):
         raise InputError(f"'{name}' is a document, not a table. Save the data as CSV or Excel.")
     return read_delimited(name, content, reading)
@@ -94,7 +103,7 @@ def _choose(name: str, tables: Mapping[str, Table], sheet: str | None) -> Table:
 
 def _read_workbook(name: str, content: bytes) -> dict[str, Table]:
     if content.startswith(b"PK"):
-        _check_workbook_size(name, zipfile.ZipFile(io.BytesIO(content)))
+        check_workbook(name, zipfile.ZipFile(io.BytesIO(content)))
     grids = pd.read_excel(
         io.BytesIO(content),
         engine="calamine",
@@ -113,30 +122,31 @@ def _read_workbook(name: str, content: bytes) -> dict[str, Table]:
     return tables
 
 
-def _check_workbook_size(name: str, archive: zipfile.ZipFile) -> None:
-    """The parser lays out every cell up to the farthest, and cannot survive lack of memory."""
-    too_large = sum(entry.file_size for entry in archive.infolist()) > 3 * MOST_BYTES
-    for entry in archive.namelist():
-        if entry.startswith("xl/worksheets/") and not too_large:
-            with archive.open(entry) as sheet:
-                corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4000))
-            if corner:
-                width = sum((letter - 64) * 26**at for at, letter in enumerate(corner[1][::-1]))
-                too_large = width * int(corner[2]) > MOST_CELLS // 4
-    if too_large:
-        raise InputError(f"'{name}' is too large as a workbook. Save the data as CSV.")
-
-
-def _read_r(content: bytes, reading: Reading) -> dict[str, Table]:
+def _read_r(name: str, content: bytes, reading: Reading) -> dict[str, Table]:
     import rdata  # Slow to import, and seldom needed.
 
     def dates(unit: str) -> object:
         return lambda values, _: pd.to_datetime(np.asarray(values, dtype=float), unit=unit)  # type: ignore[call-overload]
 
+    spelt = 0
+
+    def spelt_out(construct: Any, sequence: Any) -> Any:
+        """R saves 1:2000000000 in a few bytes."""
+        nonlocal spelt
+        spelt += abs(int(sequence.value[0]))
+        check_shape(f"'{name}'", spelt, 1)
+        return construct(sequence)
+
+    compact = {
+        kind: partial(spelt_out, construct) if kind.startswith(b"compact_") else construct
+        for kind, construct in rdata.parser.DEFAULT_ALTREP_MAP.items()
+    }
     classes = {**rdata.conversion.DEFAULT_CLASS_MAP, "Date": dates("D"), "POSIXct": dates("s")}
     is_archive = content.startswith(b"RD")
     with warnings.catch_warnings(action="ignore"):  # About R classes that it has no use for.
-        parsed = rdata.parser.parse_data(content, extension=".rda" if is_archive else ".rds")
+        parsed = rdata.parser.parse_data(
+            content, altrep_constructor_dict=compact, extension=".rda" if is_archive else ".rds"
+        )
         found = rdata.conversion.convert(parsed, classes)  # type: ignore[arg-type]
     tables = {}
     for title, value in (found if is_archive else {"data": found}).items():
@@ -148,11 +158,17 @@ def _read_r(content: bytes, reading: Reading) -> dict[str, Table]:
     return tables
 
 
-def _read_spss(content: bytes) -> Table:
+def _read_spss(file: str, content: bytes) -> Table:
     import pyreadstat
 
+    _, meta = pyreadstat.read_sav(io.BytesIO(content), metadataonly=True)
+    check_shape(f"'{file}'", meta.number_rows or 0, meta.number_columns)
+    # A file need not state its rows. Then one too many is enough to refuse it.
+    most = 0 if meta.number_rows else min(MOST_ROWS, MOST_CELLS // meta.number_columns) + 1
     # By default, answers stay numbers and declared missing codes become NaN.
-    frame, meta = pyreadstat.read_sav(io.BytesIO(content), dates_as_pandas_datetime=True)
+    frame, meta = pyreadstat.read_sav(
+        io.BytesIO(content), dates_as_pandas_datetime=True, row_limit=most
+    )
     notes = []
     for name, meanings in meta.variable_value_labels.items():
         codes = [code for code, text in meanings.items() if text and not cells.word(text)]

@@ -6,9 +6,10 @@ import numpy as np
 
 from mixbn.data import adjustments
 from mixbn.data.cells import Floats
-from mixbn.data.cleaning import Rows, complete_rows, filled_in
+from mixbn.data.cleaning import Rows, complete_rows
 from mixbn.data.diary import Diary
 from mixbn.data.observations import Observations, moments
+from mixbn.data.standardising import filled_in
 from mixbn.data.wording import listing
 from mixbn.errors import InputError
 

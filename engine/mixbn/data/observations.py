@@ -6,10 +6,11 @@ from itertools import compress
 import numpy as np
 
 from mixbn.data.cells import Floats, Integers
-from mixbn.data.cleaning import Cleaned, Recipe, Rows, clean
+from mixbn.data.cleaning import Cleaned, Rows, clean
 from mixbn.data.diary import Diary
 from mixbn.data.nuisance import Lines as Lines
 from mixbn.data.options import Preparation
+from mixbn.data.standardising import Recipe
 from mixbn.data.timeline import Ledger
 from mixbn.errors import InputError
 

@@ -1,11 +1,9 @@
-"""The entry points that `mixbn.check`, `start` and `load` hand an analysis by target to."""
+"""Pose an analysis by target, or start one."""
 
 import math
-import zipfile
 
 from mixbn.data.diary import Diary
 from mixbn.model.settings import Settings
-from mixbn.regulation import saving
 from mixbn.regulation.problem import Problem
 from mixbn.regulation.result import TargetResult
 from mixbn.run.executors import executor_for
@@ -21,13 +19,8 @@ def pose(data: Diary, settings: Settings) -> TargetResult:
 
 
 def start(data: Diary, settings: Settings) -> Run[TargetResult]:
+    """Unlike `mixbn.start`, also where whole networks would be sampled, to compare the two."""
     run = Run(pose(data, settings))
     executor_for(settings).check()
     run.resume()
     return run
-
-
-def unpack(archive: zipfile.ZipFile) -> TargetResult:
-    """Open an archive whose analysis.json has the kind `saving.KIND`."""
-    network, presentation = saving.unpack(archive)
-    return TargetResult(**vars(network), presentation=presentation)

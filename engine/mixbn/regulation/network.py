@@ -75,8 +75,7 @@ class Network:
         """One field of `Estimates` for all targets; NaN, 0 or False for the unfinished."""
         gathered = vars(self).get(f"_{field}")
         if gathered is None:
-            chains = 0 if self.exact else self.problem.settings.chains
-            like = getattr(Estimates.empty((0, len(self.problem.sources)), chains), field)
+            like = getattr(self.problem.no_estimates, field)
             blank = np.nan if like.dtype.kind == "f" else 0
             gathered = np.full((len(self.items), *like.shape[1:]), blank, like.dtype)
             size = self.problem.block_size

@@ -1,7 +1,6 @@
 """What a run by target is about, which method serves it, and how it is cut into blocks."""
 
 import math
-import secrets
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -14,12 +13,13 @@ from mixbn.data.transitions import Transitions, transitions
 from mixbn.errors import InputError
 from mixbn.model.building import MAX_ITEMS
 from mixbn.model.settings import DEFAULT_TOLERANCE, Settings
-from mixbn.regulation.block import Block
+from mixbn.regulation.block import Block, Estimates
 from mixbn.regulation.listing import count_sets, listing_cost
 from mixbn.regulation.priors import Priors, make_priors
 from mixbn.regulation.regression import Design, Responses, make_design
 from mixbn.regulation.sampling import Method, heats_for
 from mixbn.run.convergence import _RISK
+from mixbn.run.problem import seeded
 
 MOST_TARGETS = 20_000
 MOST_PAIRS = 10_000_000
@@ -37,8 +37,10 @@ _BLOCK_SIZES = (8, 256)
 def is_by_target(data: Diary, settings: Settings) -> bool:
     """Whether this engine should take the analysis. It refuses groups, if it has to take them."""
     roles = data.roles
-    most = _MOST_WITH_REGULATORS if roles.regulators and not roles.group else MAX_ITEMS
-    return settings.mode == "dynamic" and (settings.score == "nig" or len(roles.items) > most)
+    is_large = len(roles.columns) > MAX_ITEMS
+    if roles.regulators and not roles.group:
+        is_large |= len(roles.items) > _MOST_WITH_REGULATORS
+    return settings.mode == "dynamic" and (settings.score == "nig" or is_large)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +57,7 @@ class Problem:
     def pose(cls, data: Diary, settings: Settings) -> Self:
         """Check everything that can be checked before solving."""
         _check_settings(data, settings)
-        seed = secrets.randbelow(2**31) if settings.seed is None else settings.seed
-        settings = settings.replace(seed=seed)
+        settings = seeded(settings)
         seen = transitions(data, settings)
         _check_size(seen)
         priors = make_priors(seen, settings)
@@ -75,6 +76,11 @@ class Problem:
     @property
     def fan_in(self) -> int:
         return self.priors.fan_in
+
+    @property
+    def no_estimates(self) -> Estimates:
+        """Those of no target, which show each field's type and further axes."""
+        return Estimates.empty((0, len(self.sources)), 0 if self.exact else self.settings.chains)
 
     @cached_property
     def regression(self) -> tuple[Design, Responses]:

@@ -1,21 +1,54 @@
 """The result of a run by target, with the same face as `Result`."""
 
-import os
-from dataclasses import dataclass, field
-from typing import Any, Self, cast
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
-from mixbn.regulation import saving, wording
+from mixbn.regulation import wording
+from mixbn.regulation.block import Estimates
 from mixbn.regulation.driver import BlockDriver
+from mixbn.regulation.problem import Problem
 from mixbn.regulation.queries import Queries
+from mixbn.run import saving
+from mixbn.run.keeping import Keepable
+from mixbn.run.posterior import Status
 from mixbn.run.presentation import Presentation
-from mixbn.run.result import Result, _finite_or_null
-from mixbn.run.saving import versions
 from mixbn.run.wording import Explanation
+
+KIND = "by target"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TargetResult(Queries):
+class TargetResult(Queries, Keepable):
     presentation: Presentation = field(default_factory=Presentation)
+
+    @classmethod
+    def unpack(cls, archive: saving.Archive) -> Self:
+        manifest = archive.manifest
+        problem = replace(
+            Problem.pose(archive.data, archive.settings),
+            exact=bool(manifest["exact"]),
+            block_size=int(manifest["block_size"]),
+        )
+        targets = problem.seen.targets
+        if [*targets] != manifest["targets"] or [*problem.sources] != manifest["sources"]:
+            raise ValueError("The estimates are of other items.")
+        state = Status(manifest["status"]), float(manifest["seconds"]), manifest["failure"]
+        blocks = _blocks(problem, archive.folder("targets"))
+        return cls(problem, blocks, *state, archive.presentation(targets))
+
+    def to_bytes(self) -> bytes:
+        facts = {
+            "kind": KIND,
+            "exact": self.exact,
+            "block_size": self.problem.block_size,
+            "targets": self.items,
+            "sources": self.problem.sources,
+        }
+        arrays = {name: self.by_target(name) for name in Estimates._fields}
+        return saving.pack(self, facts, {"targets": arrays | {"finished": self.finished}})
+
+    def driver(self) -> BlockDriver:
+        return BlockDriver(self.problem, self.blocks)
 
     @property
     def explanation(self) -> Explanation:
@@ -31,45 +64,26 @@ class TargetResult(Queries):
             f"{len(self.items):,} targets and {len(self.observations.regulators):,} regulators>"
         )
 
-    def driver(self) -> BlockDriver:
-        return BlockDriver(self.problem, self.blocks)
-
-    def summary(self, total_seconds: float | None = None) -> dict[str, Any]:
-        """The content of summary.json."""
-        summary = {
-            "converged": self.converged,
-            "verdict": ". ".join(self.explanation),
-            "rows_read": self.data.rows_read,
-            "observations": self.observations.count,
-            "roles": self.data.roles.to_dict(),
-            "settings": self.problem.settings.portable().to_dict(),
-            "seconds": {"sampling": self.seconds, "total": total_seconds or self.seconds},
+    def _own_summary(self) -> dict[str, Any]:
+        return {
             "exact": self.exact,
             "targets": len(self.items),
             "targets_done": int(self.by_target("settled").sum()),
             "draws": self.steps,
-            "notes": self.notes,
-            "versions": versions(),
         }
-        if self.verdict:
-            summary["precision"] = self.verdict.precision
-            summary["r_hat"] = _finite_or_null(self.verdict.r_hat)
-            summary["ess"] = _finite_or_null(self.verdict.ess)
-        return summary
 
-    def to_bytes(self) -> bytes:
-        return saving.pack(self, self.presentation)
 
-    # These use only what both kinds of result have.
-
-    def presented(self, **changes: Any) -> Self:
-        return cast(Self, Result.presented(cast(Result, self), **changes))
-
-    def edges_csv(self) -> str:
-        return Result.edges_csv(cast(Result, self))
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        Result.save(cast(Result, self), path)
-
-    def write(self, folder: str | os.PathLike[str], total_seconds: float | None = None) -> None:
-        Result.write(cast(Result, self), folder, total_seconds)
+def _blocks(problem: Problem, arrays: dict[str, Any]) -> tuple[Estimates | None, ...]:
+    """Saved arrays over all targets, checked and cut into blocks."""
+    targets, size = len(problem.seen.targets), problem.block_size
+    if not 0 < size <= targets:
+        raise ValueError("The blocks have an impossible size.")
+    for name, like in problem.no_estimates._asdict().items():
+        if arrays[name].shape != (targets, *like.shape[1:]) or arrays[name].dtype != like.dtype:
+            raise ValueError(f"The array {name} has the wrong shape.")
+    return tuple(
+        Estimates._make(arrays[name][start : start + size] for name in Estimates._fields)
+        if arrays["finished"][start]
+        else None
+        for start in range(0, targets, size)
+    )

@@ -1,8 +1,10 @@
 """Independent jobs, on this computer's threads or on a Dask cluster. See docs/clusters.md."""
 
 import contextlib
+import os
 import queue
 import threading
+import traceback
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -62,6 +64,8 @@ class Batch(Generic[_Outcome]):
         if future.cancelled():
             raise RunError("The connection to the cluster was lost")
         outcome = future.result()
+        if isinstance(outcome, _Failure):
+            raise outcome.error
         self.done += 1
         return index, outcome
 
@@ -100,6 +104,9 @@ class Executor(ABC):
 
 def executor_for(settings: Settings) -> Executor:
     address = (settings.scheduler or "").strip()
+    if address and address != os.environ.get("MIXBN_ONLY_SCHEDULER", address).strip():
+        message = "This server uses only a scheduler that it was started with. Leave that empty."
+        raise InputError(message, option="scheduler")
     return Cluster(address) if address else Threads(settings.threads)
 
 
@@ -186,6 +193,14 @@ class _Sealed:
         self.content = content
 
 
+class _Failure:
+    """A job's error, sent back as its outcome. Dask would log its text, which may quote data."""
+
+    def __init__(self, error: Exception) -> None:
+        error.add_note("On the worker:\n" + "".join(traceback.format_tb(error.__traceback__)))
+        self.error = error
+
+
 def _keep(sealed: _Sealed) -> _Sealed:
     return sealed
 
@@ -204,4 +219,7 @@ def _do_job(sealed: _Sealed, shared: _Sealed, engine: str) -> Any:
 
     work, job = sealed.content
     with workers.as_job(cancelled, has_core=True):
-        return work(job, *shared.content)
+        try:
+            return work(job, *shared.content)
+        except Exception as error:
+            return _Failure(error)

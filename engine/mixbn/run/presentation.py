@@ -1,6 +1,7 @@
 """How a result is shown. It is saved with the analysis, and changes no number."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -30,16 +31,17 @@ class Presentation:
             labels = {item: text.strip() for item, text in values["labels"].items() if text.strip()}
             positions = {item: (float(x), float(y)) for item, (x, y) in values["positions"].items()}
             threshold = float(values["threshold"])
-        except (AttributeError, TypeError, ValueError) as error:
+        except (AttributeError, OverflowError, TypeError, ValueError) as error:
             message = "Labels map items to text, positions to (x, y), and threshold is a number."
             raise InputError(message) from error
-        if strangers := [item for item in labels | positions if item not in items]:
+        known = set(items)
+        if strangers := [item for item in labels | positions if item not in known]:
             raise InputError(f"Not among the items: {listing(strangers)}.")
         if not all(math.isfinite(x + y) for x, y in positions.values()):
             raise InputError("Positions must be finite numbers.")
         if not 0 <= threshold <= 1:
             raise InputError(f"The threshold must lie between 0 and 1, not {threshold:g}.")
-        shown = [labels.get(item, item) for item in items]
-        if shared := sorted({name for name in shown if shown.count(name) > 1}):
+        shown = Counter(labels.get(item, item) for item in items)
+        if shared := sorted(name for name, count in shown.items() if count > 1):
             raise InputError(f"Two items cannot share the name {listing(shared)}.")
         return type(self)(labels, positions, threshold)

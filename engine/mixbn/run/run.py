@@ -5,6 +5,7 @@ import threading
 import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, cast
+from weakref import WeakSet
 
 from mixbn.errors import InputError, RunError
 from mixbn.run.drivers import driver_of
@@ -21,6 +22,10 @@ else:
     _Snapshot = TypeVar("_Snapshot")
 
 ROUND_SECONDS = 0.08
+MOST_RUNS = 100
+"""Sampling at once in one process. Paused and finished runs do not count."""
+_started: "WeakSet[Run[Any]]" = WeakSet()
+_starting = threading.Lock()
 
 
 class Run(Generic[_Snapshot]):
@@ -96,7 +101,14 @@ class Run(Generic[_Snapshot]):
 
     def _go(self) -> None:
         ready = self._driver.is_compiled()
-        self._publish(status=Status.RUNNING if ready else Status.COMPILING, failure=None)
+        with _starting:
+            if sum(run._latest.status.busy for run in _started) >= MOST_RUNS:
+                raise InputError(
+                    f"{MOST_RUNS} runs are sampling already, which is the limit. Try again once "
+                    "one of them has ended."
+                )
+            _started.add(self)
+            self._publish(status=Status.RUNNING if ready else Status.COMPILING, failure=None)
         if not self._driving:
             self._driving = True
             threading.Thread(target=self._drive, name="mixbn-run", daemon=True).start()

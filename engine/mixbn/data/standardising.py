@@ -1,0 +1,126 @@
+"""A diary's answers on one scale: the columns that vary, transformed and standardised."""
+
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+
+from mixbn.data import adjustments, checks
+from mixbn.data.answers import NOT_FINITE
+from mixbn.data.cells import Flags, Floats
+from mixbn.data.diary import Diary
+from mixbn.data.nuisance import Nuisance
+from mixbn.data.options import Preparation
+from mixbn.data.resampling import resampled
+from mixbn.data.timeline import Timeline
+from mixbn.data.wording import listing
+from mixbn.errors import InputError
+
+_IMPUTED = (
+    "Gaps were filled with moving averages. A filled answer is made of its neighbours, so lagged "
+    "links, self-loops above all, appear even in pure noise."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """How one group's answers became its values."""
+
+    preparation: Preparation
+    lagged: bool
+    columns: tuple[str, ...]
+    reference: Floats
+    """The items' answers that the transform was fitted to."""
+    centre: Floats
+    spread: Floats
+    """With `centre`, what standardises the transformed answers of all groups together."""
+    nuisance: Nuisance
+    scale: Floats
+    """The group's standard deviations after all that."""
+
+
+def standardised(
+    diary: Diary, preparation: Preparation, lagged: bool, notes: list[str]
+) -> tuple[Timeline, tuple[str, ...], Recipe]:
+    """Transformed and standardised over every answer, with the recipe so far."""
+    timeline, count = diary.timeline, len(diary.roles.items)
+    varies = np.fmin.reduce(timeline.values, axis=0) < np.fmax.reduce(timeline.values, axis=0)
+    columns = varying(diary.roles.columns, count, varies, notes, diary.notes)
+    if diary.is_experiment and preparation.missing == "complete":
+        varies &= ~_gappy_genes(diary, varies, notes)
+        columns = tuple(compress(diary.roles.columns, varies))
+    count = int(varies[:count].sum())
+    timeline = replace(timeline, values=kept_columns(timeline.values, varies))
+    answered = np.isnan(timeline.values[:, :count]).sum(axis=1) < count
+    timeline = timeline.take(answered, "prompts with no answers")
+    reference = timeline.values[:, :count]
+    notes += checks.odd_distributions(reference, columns[:count])
+    if preparation.transform != "none":
+        changed = adjustments.transformed(reference, preparation.transform)
+        timeline = replace(timeline, values=np.hstack([changed, timeline.values[:, count:]]))
+    timeline = filled_in(timeline, columns, preparation, notes)
+    notes += checks.costliest_item(timeline, columns, count, lagged=lagged)
+    known = ~np.isnan(timeline.values)
+    centre = timeline.values.sum(axis=0, where=known) / known.sum(axis=0).clip(1)
+    squares = np.sum((timeline.values - centre) ** 2, axis=0, where=known)
+    spread = np.sqrt(squares / (known.sum(axis=0) - 1).clip(1)).clip(1e-150)
+    recipe = Recipe(preparation, lagged, columns, reference, centre, spread, Nuisance(True), spread)
+    return replace(timeline, values=(timeline.values - centre) / spread), columns, recipe
+
+
+def filled_in(
+    timeline: Timeline, columns: tuple[str, ...], preparation: Preparation, notes: list[str]
+) -> Timeline:
+    if preparation.missing == "moving-average":
+        timeline = adjustments.imputed(timeline)
+        notes.append(_IMPUTED)
+    if preparation.resample:
+        # A line is drawn only between points that have every value.
+        timeline = timeline.take(
+            np.isnan(timeline.values).sum(axis=1) == 0, "prompts answered in part"
+        )
+        if len(timeline.step):
+            timeline = resampled(timeline, columns, preparation.resample, notes)
+    return timeline
+
+
+def _gappy_genes(diary: Diary, varies: Flags, notes: list[str]) -> Flags:
+    """Among thousands of genes, scattered gaps would leave no complete time point.
+
+    So the genes with gaps go instead, if that loses a smaller share of the table.
+    """
+    is_gene = varies & (np.arange(len(varies)) < len(diary.roles.items))
+    missing = np.isnan(diary.timeline.values) & is_gene
+    missing = missing[missing.sum(axis=1) < is_gene.sum() / 2]
+    gappy = missing.sum(axis=0) > 0
+    if not gappy.any() or gappy.sum() / is_gene.sum() >= min(0.9, missing.any(axis=1).mean()):
+        return np.zeros_like(varies)
+    regulators = set(diary.roles.regulators)
+    names = sorted(compress(diary.roles.columns, gappy), key=lambda name: name not in regulators)
+    notes.append(f"Left out for having gaps, which would cost whole time points: {listing(names)}.")
+    return np.asarray(gappy)
+
+
+def kept_columns(values: Floats, keep: Flags) -> Floats:
+    return values if keep.all() else values[:, keep]
+
+
+def varying(
+    columns: tuple[str, ...],
+    items: int,
+    varies: Flags,
+    notes: list[str],
+    read_notes: tuple[str, ...] = (),
+) -> tuple[str, ...]:
+    if constant := list(compress(columns[:items], ~varies)):
+        notes.append(f"Left out as empty, or constant within each person: {listing(constant)}.")
+    if varies[:items].sum() < 2:
+        causes = [notes[-1], *(note for note in read_notes if note.startswith(NOT_FINITE))]
+        message = " ".join(["A network needs two items that vary.", *causes])
+        raise InputError(message, option="items")
+    if constant := list(compress(columns[items:], ~varies[items:])):
+        notes.append(
+            f"Left out of the covariates: {listing(constant)}. Nothing is left of a covariate that "
+            "is constant within each person, or that follows a removed drift or time of day."
+        )
+    return tuple(compress(columns, varies))
