@@ -1,9 +1,10 @@
-"""Serves the page on this computer alone."""
+"""Serves the page. See docs/privacy.md for what a visitor can and cannot reach."""
 
 import asyncio
+import os
+import secrets
 import threading
 import webbrowser
-from collections.abc import Callable
 from typing import Any
 from weakref import WeakMethod, WeakValueDictionary
 
@@ -14,12 +15,15 @@ from tornado.web import OutputTransform
 from tornado.websocket import WebSocketClosedError
 
 import mixbn
+import mixbn_assets
+from mixbn_dashboard import logs
+from mixbn_dashboard.access import Access
+from mixbn_dashboard.login import login_options
 from mixbn_dashboard.page import Page
-from mixbn_dashboard.registry import Registry
+from mixbn_dashboard.registry import Fill, Registry
 from mixbn_dashboard.views.learn.tab import lesson_number, rehearse
 from mixbn_dashboard.workspace import Workspace
 
-ADDRESS = "127.0.0.1"
 FRAME_MILLISECONDS = 125
 _HEADERS = {
     # The browser itself then refuses any request to another host.
@@ -37,26 +41,64 @@ class _PrivacyHeaders(OutputTransform):
         return status_code, headers, chunk
 
 
-def serve(port: int, open_browser: bool, fill: Callable[[Workspace], None]) -> None:
-    """Serve until interrupted. `fill` sets up each new workspace."""
-    registry = Registry(fill)
+class _Files:
+    """What the command line opened. It goes only to a page whose address has a key."""
+
+    def __init__(self, fill: Fill | None) -> None:
+        self._fill = fill
+        # Other accounts can see the address that a browser is started with, so that works once.
+        self.printed_key, self.browser_key = (
+            secrets.token_urlsafe(16) if fill else "" for _ in range(2)
+        )
+
+    def unlock(self, key: str) -> Fill | None:
+        if _matches(key, self.browser_key):
+            self.browser_key = ""
+            return self._fill
+        return self._fill if _matches(key, self.printed_key) else None
+
+
+def _matches(given: str, key: str) -> bool:
+    return bool(key) and secrets.compare_digest(given.encode(), key.encode())
+
+
+def serve(
+    access: Access, open_browser: bool, settings: mixbn.Settings, fill: Fill | None = None
+) -> None:
+    """Serve until interrupted. Every page gets the settings, and one with the key gets `fill`."""
+    logs.keep_private()
+    os.environ["MIXBN_ONLY_FOLDER"] = str(mixbn_assets.FOLDER)
+    if access.password:
+        # Blank for none, as Windows drops a variable that is empty.
+        os.environ["MIXBN_ONLY_SCHEDULER"] = settings.scheduler or " "
+    registry = Registry(lambda workspace: setattr(workspace, "settings", settings))
+    files = _Files(fill)
     shown: WeakValueDictionary[str, Any] = WeakValueDictionary()
     server: Any = pn.io.server.get_server(
-        {"/": lambda: _open_page(registry, shown)},
-        address=ADDRESS,
-        port=port,
+        {"/": lambda: _open_page(registry, files, shown)},
+        address=access.address,
+        port=access.port,
         title="mixbn",
-        websocket_origin=[f"{host}:{port}" for host in (ADDRESS, "localhost")],
+        websocket_origin=access.origins,
+        # Otherwise a link could choose the session's name, and its sender could join it.
+        sign_sessions=True,
+        secret_key=secrets.token_bytes(32),
+        ssl_certfile=access.certificate and str(access.certificate),
+        ssl_keyfile=access.private_key and str(access.private_key),
         start=False,
         transforms=[_PrivacyHeaders],
+        **login_options(access.password) if access.password else {},
     )
     server.io_loop.asyncio_loop.set_exception_handler(_report_unless_tab_closed)
     server.start()
     PeriodicCallback(registry.tidy, 60_000).start()
     threading.Thread(target=_get_ready, name="mixbn-compile", daemon=True).start()
-    url = f"http://{ADDRESS}:{server.port}/"
-    print(f"mixbn is at {url} (Ctrl-C ends it)", flush=True)
+    lines = [f"mixbn is at {access.url(files.printed_key)} (Ctrl-C ends it)"]
+    if fill:
+        lines.append("Only this whole address shows your files. Keep it to yourself.")
+    print(*lines, *access.advice, sep="\n", flush=True)
     if open_browser:
+        url = access.url(files.browser_key)
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     server.io_loop.start()
 
@@ -73,14 +115,19 @@ def _report_unless_tab_closed(loop: asyncio.AbstractEventLoop, context: dict[str
         loop.default_exception_handler(context)
 
 
-def _open_page(registry: Registry, shown: WeakValueDictionary[str, Any]) -> Any:
+def _open_page(registry: Registry, files: _Files, shown: WeakValueDictionary[str, Any]) -> Any:
     document: Any = pn.state.curdoc
     location: Any = pn.state.location
     context = document.session_context
     lesson, asked = lesson_number(_argument("lesson")), _argument("workspace")
+    fill = files.unlock(_argument("key"))
 
     def open_workspace(key: str) -> tuple[str, Workspace]:
-        key, workspace = registry.find("" if _is_connected(shown.get(key)) else key)
+        try:
+            key, workspace = registry.find("" if _is_connected(shown.get(key)) else key, fill)
+        except mixbn.InputError:
+            location.param.update(reload=True, search="?full")  # That page gives the reason.
+            raise
         shown[key] = context
         return key, workspace
 
@@ -88,7 +135,11 @@ def _open_page(registry: Registry, shown: WeakValueDictionary[str, Any]) -> Any:
     if lesson:
         page.show_lesson(lesson)
     else:
-        page.show_workspace(*registry.find(asked))
+        try:
+            found = registry.find(asked, fill)
+        except mixbn.InputError as refusal:
+            return pn.pane.HTML(f"<h2>mixbn is full</h2><p>{refusal}</p>", margin=40)
+        page.show_workspace(*found)
 
     def attach() -> None:
         if not lesson:
