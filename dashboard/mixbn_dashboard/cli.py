@@ -8,9 +8,15 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import mixbn
-from mixbn_dashboard.commands import fit, inspect, serve, simulate
+from mixbn_dashboard.commands import classify, fit, inspect, serve, simulate
 
-COMMANDS = {"serve": serve, "inspect": inspect, "fit": fit, "simulate": simulate}
+COMMANDS = {
+    "serve": serve,
+    "inspect": inspect,
+    "fit": fit,
+    "classify": classify,
+    "simulate": simulate,
+}
 BAD_INPUT = 2
 
 

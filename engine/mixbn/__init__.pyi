@@ -49,8 +49,8 @@ from .findings.forecast import forecast_check as forecast_check
 from .findings.links import compare as compare
 from .findings.links import edge_data as edge_data
 from .findings.links import links as links
+from .findings.paragraph import methods as methods
 from .findings.provenance import command as command
-from .findings.provenance import methods as methods
 from .findings.sensitivity import Sensitivity as Sensitivity
 from .findings.sensitivity import sensitivity as sensitivity
 from .findings.sentences import sentences as sentences

@@ -67,7 +67,7 @@ def test_the_command_repeats_the_analysis(tmp_path):
 
 def test_the_methods_follow_the_analysis(patient):
     text = mixbn.methods(patient)
-    for fact in ("137 pairs", "mixed", "sparse", "drift was removed from", "seed 1", "converged:"):
+    for fact in ("137 pairs", "mixed", "sparse", "a test for drift", "seed 1", "converged:"):
         assert fact in text
     changes = {"prior": "uniform", "trend": "none", "transform": "log", "iterations": 10}
     text = mixbn.methods(mixbn.fit(patient.data, mode="static", fan_in=2, seed=5, **changes))

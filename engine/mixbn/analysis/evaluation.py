@@ -2,7 +2,7 @@
 
 import graphlib
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,11 @@ from mixbn.errors import InputError
 from mixbn.model.cpdag import cpdag
 
 MEASURES = ("score", "p_link", "p_dag")
+
+
+class Fit(Protocol):
+    @property
+    def edges(self) -> pd.DataFrame: ...
 
 
 @dataclass(frozen=True)
@@ -87,17 +92,18 @@ class Evaluation:
         return ties.reindex(thresholds, fill_value=0).cumsum()
 
 
-def evaluate(edges: pd.DataFrame, truth: EdgeSource, by: str = "score") -> Evaluation:
+def evaluate(edges: pd.DataFrame | Fit, truth: EdgeSource, by: str = "score") -> Evaluation:
     """Ranks a fit's edges by one of their columns and holds them against the true network.
 
+    It takes a result of any kind, or its `edges`. One group is held against its own truth.
     `score` is judged against the true CPDAG, `p_dag` against the true arrows, and `p_link`
     against the true links whatever their direction, each same-time pair counting once.
     """
     if by not in MEASURES:
         raise InputError(f"Edges are ranked by one of {', '.join(MEASURES)}, not {by!r}.")
-    fitted, true = _fitted(edges, by), _true(truth)
+    table = edges if isinstance(edges, pd.DataFrame) else edges.edges
+    fitted, true = _same_groups(_fitted(table, by), _true(truth))
     _check_items(fitted, true)
-    fitted, true = _same_groups(fitted, true)
     networks = [network for _, network in true.groupby("group")]
     if by == "score" and networks:
         true = pd.concat(
@@ -135,7 +141,7 @@ def _true(truth: EdgeSource) -> pd.DataFrame:
 
 
 def _items(edges: pd.DataFrame) -> list[str]:
-    return sorted({*edges["from"], *edges["to"]})
+    return sorted({*edges["from"].unique(), *edges["to"].unique()})
 
 
 def _check_items(fitted: pd.DataFrame, true: pd.DataFrame) -> None:
@@ -154,12 +160,12 @@ def _same_groups(fitted: pd.DataFrame, true: pd.DataFrame) -> tuple[pd.DataFrame
         return fitted, _for_each(fitted_groups, true)
     if not any(fitted_groups):
         return _for_each(true_groups, fitted), true
-    if fitted_groups != true_groups:
+    if not set(fitted_groups) <= set(true_groups):
         raise InputError(
             f"The true network's groups are {listing(true_groups)}, "
             f"but the fit's are {listing(fitted_groups)}."
         )
-    return fitted, true
+    return fitted, true[true["group"].isin(fitted_groups)]
 
 
 def _for_each(groups: list[str], edges: pd.DataFrame) -> pd.DataFrame:
@@ -177,6 +183,8 @@ def _has_cycle(network: pd.DataFrame) -> bool:
 
 def _with_reversible(network: pd.DataFrame, fitted: pd.DataFrame) -> pd.DataFrame:
     """One group's CPDAG as a list of edges, with each undirected link both ways."""
+    if not network.loc[network["lag"] == 0, "from"].isin(fitted["to"]).any():
+        return network  # Nothing can turn, and a genome's matrix would take gigabytes.
     items = pd.Index(_items(fitted))
     size = len(items)
     graph = np.zeros((size, 2 * size), dtype=bool)

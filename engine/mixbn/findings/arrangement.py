@@ -4,6 +4,7 @@ import numpy as np
 
 from mixbn.compiling import Floats
 from mixbn.findings.links import affinity
+from mixbn.groups.result import GroupedResult
 from mixbn.run.result import Result
 
 _MOST_ON_A_RING = 10
@@ -11,7 +12,7 @@ _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 _PULL_OF_NO_LINK = 0.02
 
 
-def clustered(result: Result) -> list[str]:
+def clustered(result: Result | GroupedResult) -> list[str]:
     """The items, ordered so that linked ones are neighbours."""
     from scipy.cluster import hierarchy
 
@@ -20,8 +21,11 @@ def clustered(result: Result) -> list[str]:
     return [result.items[leaf] for leaf in hierarchy.leaves_list(tree)]
 
 
-def layout(result: Result) -> dict[str, tuple[float, float]]:
-    """Each item's (x, y), within the unit circle unless the presentation places it elsewhere."""
+def layout(result: Result | GroupedResult) -> dict[str, tuple[float, float]]:
+    """Each item's (x, y), within the unit circle unless the presentation places it elsewhere.
+
+    Of a grouped result, it is one layout for all groups.
+    """
     kept, count = result.presentation.positions, len(result.items)
     if len(kept) == count:
         return {item: kept[item] for item in result.items}

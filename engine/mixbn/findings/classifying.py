@@ -144,7 +144,7 @@ def _predictors(
 ) -> dict[str, Predictor]:
     compile_kernels()
     return {
-        name: Predictor(own, data, settings, [settings.seed, number, at], starts.get(name))
+        name: Predictor(own, data, settings, [settings.seed or 0, number, at], starts.get(name))
         for at, (name, own) in enumerate(groups.items())
     }
 
@@ -174,7 +174,7 @@ def _gathered(
     models: list[Settings],
     notes: list[str],
 ) -> Classification:
-    keys = [(mode, *row) for mode in cohorts for row in people.itertuples(index=False)]
+    keys = [(mode, who, group) for mode in cohorts for who, group in people.to_numpy()]
     made = [found.get(key) or Prediction({}, np.nan, False) for key in keys]
     groups = list(dict.fromkeys(name for cohort in cohorts.values() for name in cohort))
     logs = pd.DataFrame([own.logs for own in made], columns=groups, dtype=float)

@@ -146,7 +146,7 @@ def _common_graph(result: GroupedResult, *names: str) -> Bools:
 
 
 def _posterior_table(
-    one: Result, other: Result, cells: tuple[Ints, Ints], *, coupled: bool
+    one: Result, other: Result, cells: tuple[Ints, ...], *, coupled: bool
 ) -> pd.DataFrame:
     items, (child, parent) = np.array(one.items, dtype=object), cells
     lag, source = np.divmod(parent, len(items))
@@ -216,9 +216,9 @@ def _method(design: Design) -> str:
         )
     scope = " Each group is one person, so this says nothing of other people." * design.by_blocks
     return (
-        f"A difference is claimed only if it stands out after {how} (a max-T permutation test, "
-        f"{resampling.DEALS} deals). If the groups do not differ, the chance of any claim is at "
-        f"most {ERROR_RATE:.0%}.{scope}"
+        f"A difference is claimed only if it stands out after {how} (max-T permutation and wild "
+        f"bootstrap tests, {resampling.DEALS} draws each). If the groups do not differ, the chance "
+        f"of any claim is held to {ERROR_RATE:.0%}.{scope}"
     )
 
 

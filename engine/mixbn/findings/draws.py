@@ -8,6 +8,8 @@ from mixbn.analysis.weights import Draws, draw_parameters
 from mixbn.compiling import Bools, Floats
 from mixbn.data.wording import listing
 from mixbn.errors import InputError
+from mixbn.groups.result import GroupedResult
+from mixbn.regulation.result import TargetResult
 from mixbn.run.chain import Chain
 from mixbn.run.result import Result
 
@@ -16,8 +18,28 @@ _MOST_COEFFICIENTS = 6_000_000
 _DRAWN: WeakKeyDictionary[Chain, Draws] = WeakKeyDictionary()
 
 
+def require_one_network(result: object) -> None:
+    if isinstance(result, GroupedResult):
+        raise InputError(
+            "This needs one network, so choose a group, as in result.groups[name]. The groups are "
+            f"{listing(result.groups)}.",
+            option="group",
+        )
+    if isinstance(result, TargetResult):
+        raise InputError(
+            "This needs samples of the whole network, and this one was solved target by target. "
+            "Read its edges, strongest, neighbourhood and regulators instead."
+        )
+
+
+def item_count(result: Result | GroupedResult) -> int:
+    """The nodes that are not covariates. They come first."""
+    return len(result.items) - len(result.observations.covariates)
+
+
 def joint_draws(result: Result) -> Draws:
     """The same result always gives the same draws."""
+    require_one_network(result)
     if result.chains[0] not in _DRAWN:
         graphs = sampled_graphs(result)
         thinned = graphs[:: -(-graphs.size // _MOST_COEFFICIENTS)]
@@ -27,6 +49,7 @@ def joint_draws(result: Result) -> Draws:
 
 
 def sampled_graphs(result: Result) -> Bools:
+    require_one_network(result)
     if not len(result.graphs):
         raise InputError("No network has been sampled yet. Run longer.")
     return result.graphs
@@ -52,6 +75,7 @@ def summarised(draws: Floats) -> dict[str, Floats]:
 
 
 def place_of(result: Result, item: str) -> int:
+    require_one_network(result)
     if item not in result.items:
         raise InputError(f"'{item}' is not one of the items: {listing(result.items)}.")
     return result.items.index(item)

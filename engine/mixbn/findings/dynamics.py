@@ -8,7 +8,15 @@ import pandas as pd
 
 from mixbn.compiling import Floats
 from mixbn.errors import InputError
-from mixbn.findings.draws import by_lag, carried, joint_draws, place_of, require_count, summarised
+from mixbn.findings.draws import (
+    by_lag,
+    carried,
+    item_count,
+    joint_draws,
+    place_of,
+    require_count,
+    summarised,
+)
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 
@@ -29,6 +37,8 @@ class WhatIf(NamedTuple):
 def strengths(result: Result) -> pd.DataFrame:
     """Each item's summed absolute weights, without self-loops, in item order: this is no ranking.
 
+    A covariate's links are its own "same time" strength, and add to no item's.
+
     item; measure: "in" and "out" for lagged links, and "same time" for the others, whose direction
     is seldom known (only those of the mode appear); estimate (the median), low and high (95%).
     """
@@ -37,8 +47,9 @@ def strengths(result: Result) -> pd.DataFrame:
     totals: dict[str, Floats] = {}
     if mode.lagged:
         totals |= {"in": lagged.sum(axis=2) - own, "out": lagged.sum(axis=1) - own}
-    if mode.same_time:
-        totals["same time"] = same_time.sum(axis=1) + same_time.sum(axis=2)
+    if mode.same_time or result.observations.covariates:
+        incoming = same_time[..., : item_count(result)].sum(axis=2)
+        totals["same time"] = same_time.sum(axis=1) + incoming
     tables = (
         pd.DataFrame({"item": result.items, "measure": measure, **summarised(draws)})
         for measure, draws in totals.items()
@@ -129,6 +140,9 @@ def _assumptions(result: Result, item: str) -> str:
         if mode.same_time
         else "This network has no same-time links, so nothing else moves until the next prompt."
     )
+    if item in result.observations.covariates:
+        at_once = "A covariate moves the items at once, and is back to normal a prompt later."
+        now = f"{at_once} {now}" if mode.same_time else at_once
     later = (
         "Nights and missed prompts are not modelled."
         if mode.lagged

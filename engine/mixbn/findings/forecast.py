@@ -9,9 +9,9 @@ from scipy import special
 from mixbn.analysis.weights import Draws, draw_parameters
 from mixbn.compiling import Floats, Ints
 from mixbn.data.wording import counted, listing
-from mixbn.findings.draws import carried, joint_draws
+from mixbn.findings.draws import carried, joint_draws, require_one_network
 from mixbn.findings.holdout import Split, split
-from mixbn.findings.reruns import Progress, part_of, report, rerun, rerun_settings
+from mixbn.findings.reruns import Progress, rerun, rerun_settings, run_jobs
 from mixbn.model.bge import family_log_posteriors
 from mixbn.model.knowledge import parse_beliefs
 from mixbn.model.settings import MODES, Settings
@@ -42,28 +42,40 @@ class ForecastCheck(NamedTuple):
 
 def forecast_check(result: Result, progress: Progress = None, seconds: float = 10) -> ForecastCheck:
     """Fit each mode to the first three quarters of every series, for at most `seconds` each."""
+    require_one_network(result)
     parts = split(result.data, result.problem.settings)
     settings = {mode: _settings(result, parts, mode, seconds) for mode in MODES}
-    scores = {BASELINE: _scores(_self_loops_alone(parts, settings["dynamic"]), parts.later)}
-    converged = [True]
-    for index, mode in enumerate(MODES):
-        fitted = rerun(parts.earlier, settings[mode], part_of(progress, index, len(MODES)))
-        scores[mode] = _scores(joint_draws(fitted), parts.later)
-        converged.append(fitted.converged)
-    table = _compared(scores, _blocks(parts.series)).assign(converged=converged)
-    report(progress, 1.0)
-    count = len(parts.later)
-    return ForecastCheck(_headline(table), _detail(table, count), table, count)
+    covariates = len(parts.earlier.roles.covariates)
+    baseline = _scores(_self_loops_alone(parts, settings["dynamic"]), parts.later, covariates)
+    fits = run_jobs(_fit_and_score, [*settings.values()], result.problem.settings, progress, parts)
+    scores, converged = zip((baseline, True), *fits, strict=True)
+    table = _compared(dict(zip((BASELINE, *MODES), scores, strict=True)), _blocks(parts.series))
+    table, count = table.assign(converged=converged), len(parts.later)
+    detail = _detail(table, count)
+    if covariates:
+        detail += " Unlike self-loops alone, the networks are told the covariates of each prompt."
+    if result.problem.settings.resample:
+        detail += " Only measured time points were used, as resampled ones are made of each other."
+    return ForecastCheck(_headline(table), detail, table, count)
+
+
+def _fit_and_score(settings: Settings, parts: Split) -> tuple[Floats, bool]:
+    fitted = rerun(parts.earlier, settings)
+    covariates = len(fitted.observations.covariates)
+    return _scores(joint_draws(fitted), parts.later, covariates), fitted.converged
 
 
 def _settings(result: Result, parts: Split, mode: str, seconds: float) -> Settings:
-    lags, items = MODES[mode][:2], set(parts.earlier.roles.items)
-    beliefs = parse_beliefs(result.problem.settings.knowledge)
-    knowledge = [tuple(b) for b in beliefs if lags[b.lag] and {b.parent, b.child} <= items]
-    prepared = {"transform": "none", "missing": "complete", "time_of_day": False}
-    return rerun_settings(
-        result, seconds, mode=mode, knowledge=knowledge, trend=parts.trend, **prepared
-    )
+    lags, roles = MODES[mode][:2], parts.earlier.roles
+    knowledge = [
+        tuple(belief)
+        for belief in parse_beliefs(result.problem.settings.knowledge)
+        if (lags[belief.lag] or belief.parent in roles.covariates)
+        and {belief.parent, belief.child} <= set(roles.columns)
+    ]
+    prepared = {"transform": "none", "missing": "complete", "time_of_day": False, "resample": None}
+    prepared |= {"trend": parts.trend, "centre": parts.centre}
+    return rerun_settings(result, seconds, mode=mode, knowledge=knowledge, **prepared)
 
 
 def _self_loops_alone(parts: Split, dynamic: Settings) -> Draws:
@@ -76,18 +88,23 @@ def _self_loops_alone(parts: Split, dynamic: Settings) -> Draws:
     return draw_parameters(target, own & (kept[..., None] | target.required), rng)
 
 
-def _scores(draws: Draws, pairs: Floats) -> Floats:
-    """[2, pair]: the log predictive density of each prompt, and its mean squared error."""
+def _scores(draws: Draws, pairs: Floats, covariates: int = 0) -> Floats:
+    """[2, pair]: the log predictive density of each prompt's items, and their mean squared error.
+
+    The covariates, which are the last nodes, are given and not forecast.
+    """
     coefficients, variances = (part[:: -(-len(part) // _DRAWS)] for part in draws)
     nodes, columns = coefficients.shape[1:]
-    now, before = pairs[:, :nodes], pairs[:, nodes:]
+    items = nodes - covariates
+    now, beside, before = np.split(pairs, [items, nodes], axis=1)
     density = np.full(len(pairs), -np.inf)
-    for weights, variance in zip(coefficients, variances, strict=True):
+    for weights, variance in zip(coefficients[:, :items], variances[:, :items], strict=True):
         misfit = (now - pairs[:, :columns] @ weights.T) ** 2 @ (1 / variance)
         density = np.logaddexp(density, -(misfit + np.log(2 * np.pi * variance).sum()) / 2)
-    transition = np.matmul(*carried(coefficients)).mean(axis=0)
-    errors = ((now - before @ transition.T) ** 2).mean(axis=1)
-    return np.array([density - np.log(len(variances)), errors])
+    spread, lagged = carried(coefficients)
+    forecast = before @ (spread @ lagged).mean(axis=0)[:items].T
+    forecast += beside @ spread.mean(axis=0)[:items, items:].T
+    return np.array([density - np.log(len(variances)), ((now - forecast) ** 2).mean(axis=1)])
 
 
 def _blocks(series: Ints) -> Ints:

@@ -25,7 +25,8 @@ class Split(NamedTuple):
     earlier: Diary
     """Already transformed, centred and scaled, so that a fit to it is in the units of `later`."""
     trend: str
-    """What the earlier rows make of 'auto'."""
+    centre: str
+    """With `trend`, what the earlier rows make of 'auto'."""
     later: Floats
     """The held-out lag pairs, [X(t), X(t-1)], in time order."""
     series: Ints
@@ -33,7 +34,7 @@ class Split(NamedTuple):
 
 
 def split(data: Diary, preparation: Preparation) -> Split:
-    """Hold out the last quarter of each series' complete rows. No gap is ever filled."""
+    """Hold out the last quarter of each series' complete rows. Nothing is filled or resampled."""
     timeline, is_early = _marked(data)
     pairs = timeline.pairs[~is_early[timeline.pairs]]
     if min(len(pairs), len(timeline.pairs) - len(pairs)) < FEWEST_PAIRS:
@@ -41,21 +42,28 @@ def split(data: Diary, preparation: Preparation) -> Split:
             f"A forecast check needs {FEWEST_PAIRS} lag pairs to fit and as many later ones to "
             f"forecast. The last quarter of these data has {counted(len(pairs), 'lag pair')}."
         )
+    group = timeline.group
+    data, timeline = data.without_groups(), replace(timeline, group=0 * group, groups=())
     raw = replace(data, timeline=timeline.take(is_early, "held out"))
-    seen = prepare(raw, preparation.replace(missing="complete"), lagged=True)
-    values = timeline.values[:, [data.roles.items.index(item) for item in seen.items]]
-    timeline = replace(timeline, values=_transformed(values, is_early, preparation.transform))
-    lines = seen.lines_removed
-    values = _without_nuisance(timeline, is_early, lines, preparation.time_of_day)
-    values /= values[is_early].std(axis=0, ddof=1)
+    seen = prepare(raw, preparation.replace(missing="complete", resample=None), lagged=True)
+    items = seen.items[: len(seen.items) - len(seen.covariates)]
+    values = timeline.values[:, [data.roles.columns.index(name) for name in seen.items]]
+    values[:, : len(items)] = _transformed(values[:, : len(items)], is_early, preparation.transform)
+    timeline = replace(timeline, values=values)
+    lines, apart = seen.lines_removed, seen.centred or not timeline.has_several_series
+    values = _without_nuisance(timeline, is_early, lines, preparation.time_of_day, apart=apart)
+    for own in group == np.unique(group)[:, None]:  # Pooled groups are each scaled on their own.
+        centre = values[own & is_early].mean(axis=0)
+        spread = values[own & is_early].std(axis=0, ddof=1)
+        values[own] = (values[own] - centre) / np.where(spread > 1e-7, spread, 1)
     earlier = replace(
         data,
-        roles=replace(data.roles, items=seen.items),
+        roles=replace(data.roles, items=items, covariates=seen.covariates),
         timeline=replace(timeline, values=values).take(is_early, "held out"),
     )
     trend = "linear" if lines == "personal" else "none"
     later = np.hstack([values[pairs], values[pairs - 1]])
-    return Split(earlier, trend, later, timeline.series[pairs])
+    return Split(earlier, trend, "each" if apart else "together", later, timeline.series[pairs])
 
 
 def _marked(data: Diary) -> tuple[Timeline, Bools]:
@@ -80,7 +88,7 @@ def _transformed(values: Floats, is_early: Bools, transform: str) -> Floats:
 
 
 def _without_nuisance(
-    timeline: Timeline, is_early: Bools, lines: Lines, time_of_day: bool
+    timeline: Timeline, is_early: Bools, lines: Lines, time_of_day: bool, *, apart: bool
 ) -> Floats:
     """Fit means, lines and the time of day to the early rows, and take them from all rows."""
     early = Centring(timeline.take(is_early, "held out"), slopes=lines == "personal")
@@ -88,6 +96,8 @@ def _without_nuisance(
     time = timeline.clock - (early.timeline.clock - early.time)[early.starts][owner]
 
     def residuals(values: Floats) -> Floats:
+        if not apart:
+            return np.asarray(values - values[is_early].mean(axis=0))
         for shape in (np.ones((len(time), 1)), time[:, None])[: 1 + early.slopes]:
             size = early.sums(shape[is_early] ** 2).clip(1e-12)
             values = values - shape * (early.sums((shape * values)[is_early]) / size)[owner]

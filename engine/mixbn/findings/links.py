@@ -1,5 +1,6 @@
 """One row for each link, the data behind it, and two results side by side."""
 
+import functools
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -8,7 +9,9 @@ import pandas as pd
 from mixbn.analysis.weights import same_time_weights
 from mixbn.compiling import Floats
 from mixbn.errors import InputError
-from mixbn.findings.draws import place_of
+from mixbn.findings.draws import item_count, place_of, require_one_network
+from mixbn.groups.result import GroupedResult
+from mixbn.model.settings import MODES
 from mixbn.run.chain import Chain
 from mixbn.run.result import Result
 
@@ -27,9 +30,10 @@ def links(result: Result) -> pd.DataFrame:
     weight, weight_low, weight_high: the standardised coefficient given the link, with its 95%
         interval. NaN if no sampled graph has the link.
     p_direction: given the link, the probability that every equivalent network has from → to.
-    directed: whether to draw an arrowhead. True at lag 1; at lag 0 it needs a probability above
-        0.5 and a p_direction of at least 0.9.
+    directed: whether to draw an arrowhead. True at lag 1 and from a covariate; otherwise it needs a
+        probability above 0.5 and a p_direction of at least 0.9.
     """
+    require_one_network(result)
     if result.chains[0] not in _TABLES:
         _TABLES[result.chains[0]] = _link_table(result)
     return _TABLES[result.chains[0]].copy()
@@ -48,9 +52,10 @@ def _link_table(result: Result) -> pd.DataFrame:
     weights = np.array(same_time_weights(result.problem.target, result.graphs))[:, child, source]
     table[_WEIGHTS] = np.where(lagged[:, None], table[_WEIGHTS], weights.T)
     compelled = np.minimum(table["probability"] - backward.clip(0), scores).clip(0)
-    table["p_direction"] = np.where(lagged, 1.0, pd.Series(compelled) / table["probability"])
+    one_way = lagged | (source >= item_count(result))
+    table["p_direction"] = np.where(one_way, 1.0, pd.Series(compelled) / table["probability"])
     supported = (table["p_direction"] >= SUPPORTED_DIRECTION) & (table["probability"] > 0.5)
-    table["directed"] = lagged | supported
+    table["directed"] = one_way | supported
     table["kind"] = np.select([~lagged, source == child], ["same time", "self-loop"], "lagged")
     table = table[lagged | (forward > backward) | ((forward == backward) & (source < child))]
     order = np.lexsort((-table["weight"].abs(), -table["probability"].round(2)))
@@ -65,10 +70,12 @@ def edge_data(result: Result, source: str, target: str, lag: int) -> pd.DataFram
     x_adjusted, y_adjusted: both less what the target's other probable parents predict. Their
         slope is close to the edge's weight.
     """
-    values, nodes = result.observations.values, len(result.items)
     child, parent = place_of(result, target), place_of(result, source)
-    if lag not in range(values.shape[1] // nodes) or (source, lag) == (target, 0):
-        mode = result.problem.settings.mode
+    values, nodes, items = result.observations.values, len(result.items), item_count(result)
+    mode = result.problem.settings.mode
+    possible = [MODES[mode].same_time and parent != child, MODES[mode].lagged]
+    possible = possible if parent < items else [True, False]
+    if lag not in (0, 1) or child >= items or not possible[int(lag)]:
         raise InputError(f"A {mode} network has no edge '{source}' → '{target}' at lag {lag!r}.")
     parent += int(lag) * nodes
     others = result.graphs[:, child].sum(axis=0) > len(result.graphs) / 2
@@ -81,8 +88,11 @@ def edge_data(result: Result, source: str, target: str, lag: int) -> pd.DataFram
     )
 
 
-def affinity(result: Result) -> Floats:
-    """[item, item]: the largest probability of any link between two items."""
+def affinity(result: Result | GroupedResult) -> Floats:
+    """[item, item]: the largest probability of any link between two items, in any group."""
+    if isinstance(result, GroupedResult):
+        return functools.reduce(np.maximum, map(affinity, result.groups.values()))
+    require_one_network(result)
     edges, nodes = result.edges, len(result.items)
     child, parent = result.problem.cells
     square = np.zeros((nodes, nodes))

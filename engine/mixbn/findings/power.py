@@ -25,6 +25,8 @@ class Design(NamedTuple):
     chance: float
     """The link's prior probability."""
     prior: BgePrior
+    least: float = 0.5
+    """The probability that a present link must exceed."""
 
 
 def power(design: Design) -> Floats:
@@ -40,7 +42,8 @@ def power(design: Design) -> Floats:
     root[..., 2, :] = own * root[..., 0, :] + weight[..., None] * root[..., 1, :]
     root[..., 2, 2] = np.sqrt(noise[possible, None])
     factor = root @ _wishart_factors(design.size)
-    needed = max(STRONG_BAYES_FACTOR, (1 - design.chance) / design.chance)
+    odds = design.least / (1 - design.least) * (1 - design.chance) / design.chance
+    needed = max(STRONG_BAYES_FACTOR, odds)
     shares = np.full(len(WEIGHTS), np.nan)
     scatter = factor @ factor.swapaxes(-1, -2)
     shares[possible] = (_log_bayes_factors(scatter, design) >= np.log(needed)).mean(axis=1)

@@ -1,17 +1,19 @@
 """Further fits, with a time limit each and one measure of progress."""
 
-import contextlib
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from mixbn.api import start
 from mixbn.data.diary import Diary
 from mixbn.errors import InputError
 from mixbn.model.settings import Settings
+from mixbn.run.chain import new_chains
+from mixbn.run.drivers import ChainDriver
 from mixbn.run.executors import executor_for
+from mixbn.run.posterior import Status
+from mixbn.run.problem import Problem
 from mixbn.run.result import Result
-from mixbn.run.run import Run
+from mixbn.run.run import ROUND_SECONDS
 
 Progress = Callable[[float], None] | None
 """Is told the share of the work that is done. It may raise an error to cancel."""
@@ -28,10 +30,6 @@ def report(progress: Progress, share: float) -> None:
         progress(share)
 
 
-def part_of(progress: Progress, index: int, parts: int) -> Progress:
-    return lambda share: report(progress, (index + share) / parts)
-
-
 def default_sampling(settings: Settings, **changes: Any) -> Settings:
     """The same model under the default sampler, which suits any mode and size."""
     return settings.replace(**{name: Settings.param[name].default for name in _SAMPLING} | changes)
@@ -43,18 +41,16 @@ def rerun_settings(result: Result, seconds: float, **changes: Any) -> Settings:
     return default_sampling(result.problem.settings, max_seconds=seconds, **changes)
 
 
-def rerun(data: Diary, settings: Settings, progress: Progress) -> Result:
-    report(progress, 0.0)
-    run: Run[Result] = start(data, settings)
-    share = 0.0
-    try:
-        while True:
-            with contextlib.suppress(TimeoutError):
-                return run.wait(_POLL_SECONDS)
-            share = max(share, run.progress)
-            report(progress, share)
-    finally:
-        run.stop()
+def rerun(data: Diary, settings: Settings) -> Result:
+    """One whole network, with any groups pooled. It is the body of a job."""
+    problem = Problem.pose(data, settings)
+    result = Result(problem, new_chains(problem), Status.RUNNING)
+    driver = ChainDriver(result)
+    driver.compile()
+    goal = driver.goal_beyond(result)
+    while not result.status.over:
+        result = driver.play(result, goal, ROUND_SECONDS)
+    return result
 
 
 def run_jobs(
@@ -65,6 +61,7 @@ def run_jobs(
     *shared: Any,
 ) -> list[_Outcome]:
     """The outcomes in order, from this computer's threads or the settings' cluster."""
+    report(progress, 0.0)
     outcomes: dict[int, _Outcome] = {}
     with executor_for(settings).submit(work, jobs, *shared) as batch:
         while not batch.over:

@@ -1,6 +1,13 @@
-"""Test two groups' weights by dealing their people, or blocks of days, to the groups anew."""
+"""Test two groups' weights by resampling their people, or blocks of one person's days.
+
+Dealing people to the groups anew is right however skewed their answers, but not if one group has
+longer series or more varied people. Flipping each person's sign (a wild bootstrap) is right then,
+but not under skew. So a claim must pass both.
+"""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +57,13 @@ class Design(NamedTuple):
         deals[1:, self.twins[0]], deals[1:, self.twins[1]] = kept, 1 - kept
         return deals
 
+    def flips(self, rng: np.random.Generator) -> Floats:
+        """[flip, unit]: a sign for each person. The first row is the data as they are."""
+        signs = rng.choice([-1.0, 1.0], (DEALS + 1, sum(self.sizes)))
+        signs[:, self.twins[1]] = signs[:, self.twins[0]]
+        signs[0] = 1
+        return signs
+
 
 class Resampled(NamedTuple):
     """Each has a value for each tested link."""
@@ -94,27 +108,35 @@ def resample(
         shifts.append((shift - shift.mean(axis=0)) * math.sqrt(1 - 1 / len(shift)))
     difference, every = weights[1] - weights[0], np.vstack(shifts)
     variance = (every**2).sum(axis=0) - 2 * every[design.twins].prod(axis=0).sum(axis=0)
-    reach = special.stdtrit(min(design.sizes) - 1, 1 - ERROR_RATE / 2) * np.sqrt(variance.clip(0))
+    error = np.sqrt(variance.clip(_TINY))
+    reach = special.stdtrit(min(design.sizes) - 1, 1 - ERROR_RATE / 2) * error
+    # Both tests work to first order. This bound stops a claim that a few people's weights undo.
+    bonferroni = (2 * len(error) * special.ndtr(-np.abs(difference) / error)).clip(max=1)
     _, pull, mass = influence(groups, design.units, graph)
-    p_adjusted = _max_t(pull[:, tested], mass[:, tested], design)
+    # A fixed seed, so that the same data always give the same claims.
+    rng = np.random.default_rng(0)
+    tests = partial(_dealt, design.deals(rng), design), partial(_flipped, design.flips(rng), design)
+    p_adjusted = np.max([_max_t(test, pull[:, tested], mass[:, tested]) for test in tests], axis=0)
+    p_adjusted = np.maximum(p_adjusted, bonferroni)
     return Resampled(difference, difference - reach, difference + reach, p_adjusted)
 
 
-def _max_t(pull: Floats, mass: Floats, design: Design) -> Floats:
-    """Westfall and Young's step-down p-values. The deals are the same at every call."""
-    deals = design.deals(np.random.default_rng(0))
-    real = _statistics(deals[:1], pull, mass, design)[0]
+def _max_t(
+    statistics: Callable[[Floats, Floats, slice], Floats], pull: Floats, mass: Floats
+) -> Floats:
+    """Westfall and Young's step-down p-values."""
+    real = statistics(pull, mass, slice(1))[0]
     order, p_values = np.argsort(real), np.ones(len(real))
     largest = np.zeros((DEALS, 1))
     for links in np.split(order, range(_CHUNK, len(order), _CHUNK)):
-        dealt = _statistics(deals[1:], pull[:, links], mass[:, links], design)
-        largest = np.maximum.accumulate(np.hstack([largest[:, -1:], dealt]), axis=1)
+        drawn = statistics(pull[:, links], mass[:, links], slice(1, None))
+        largest = np.maximum.accumulate(np.hstack([largest[:, -1:], drawn]), axis=1)
         p_values[links] = (1 + (largest[:, 1:] >= real[links] - 1e-9).sum(axis=0)) / (DEALS + 1)
     p_values[order[::-1]] = np.maximum.accumulate(p_values[order[::-1]])
     return p_values
 
 
-def _statistics(deals: Floats, pull: Floats, mass: Floats, design: Design) -> Floats:
+def _dealt(deals: Floats, design: Design, pull: Floats, mass: Floats, rows: slice) -> Floats:
     """[deal, link]: the size of the difference, in standard errors if there were none.
 
     That error, unlike one about each group's own weight, does not vanish when a single person
@@ -122,7 +144,7 @@ def _statistics(deals: Floats, pull: Floats, mass: Floats, design: Design) -> Fl
     """
 
     def sums(values: Floats) -> Floats:
-        first = deals @ values
+        first = deals[rows] @ values
         return np.array([first, values.sum(axis=0) - first])
 
     masses = sums(mass).clip(_TINY)
@@ -130,3 +152,18 @@ def _statistics(deals: Floats, pull: Floats, mass: Floats, design: Design) -> Fl
     variance = (sums(pull**2) / masses**2).sum(axis=0)
     variance -= 2 * pull[design.twins].prod(axis=0).sum(axis=0) / masses.prod(axis=0)
     return np.asarray(np.abs(second - first) / np.sqrt(variance.clip(_TINY)))
+
+
+def _flipped(signs: Floats, design: Design, pull: Floats, mass: Floats, rows: slice) -> Floats:
+    """[flip, link]: the same statistic, with everyone in their own group."""
+    signs, masses = signs[rows], [part.sum(axis=0) for part in np.split(mass, design.sizes[:1])]
+    contrast = np.repeat([[-1], [1]] / np.clip(masses, _TINY, None), design.sizes, axis=0)
+    effect, reach = contrast * pull, contrast * mass
+    for own in (effect, reach):
+        own[design.twins[0]] += own[design.twins[1]]
+        own[design.twins[1]] = 0
+    # Flipping moves the weight of both groups together, from which the pulls are measured.
+    moved = signs @ pull / mass.sum(axis=0).clip(_TINY)
+    variance = (effect**2).sum(axis=0) - 2 * moved * (signs @ (effect * reach))
+    variance += moved**2 * (reach**2).sum(axis=0)
+    return np.asarray(np.abs(signs @ effect) / np.sqrt(variance.clip(_TINY)))

@@ -4,17 +4,19 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mixbn.api import check
+from mixbn.data.diary import Diary
 from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.findings.draws import sampled_graphs
 from mixbn.findings.links import KEY, keyed, links
-from mixbn.findings.reruns import Progress, part_of, report, rerun, rerun_settings
+from mixbn.findings.reruns import Progress, rerun, rerun_settings, run_jobs
 from mixbn.model.settings import Settings
 from mixbn.run.result import Result
 
 _PRIOR_FACTOR = 3
 _SCALE_FACTOR = 4
+_ALONE = "This group alone"
+_UNCOUPLED = " Every rerun fits this group alone, so a link that it only borrows does not hold."
 
 
 class Sensitivity(NamedTuple):
@@ -35,15 +37,15 @@ def sensitivity(result: Result, progress: Progress = None, seconds: float = 10) 
     variants = _variants(result)
     table = keyed(links(result))[[*KEY, "kind", "probability", "evidence", "weight"]]
     holds, rows = table["evidence"] == "present", []
-    for index, (name, changes) in enumerate(variants.items()):
-        settings = rerun_settings(result, seconds, **changes)
-        other = _counted_rerun(result, settings, part_of(progress, index, len(variants)))
-        if other is None:
+    jobs = [rerun_settings(result, seconds, **changes) for changes in variants.values()]
+    outcomes = run_jobs(_counted_rerun, jobs, result.problem.settings, progress, result.data)
+    for (name, changes), outcome in zip(variants.items(), outcomes, strict=True):
+        if outcome is None:
             table[name] = float("nan")
             rows.append((name, changes, False, False, 0))
             continue
-        found = keyed(links(other))
-        rows.append((name, changes, other.converged, True, (found["evidence"] == "present").sum()))
+        found, converged = outcome
+        rows.append((name, changes, converged, True, (found["evidence"] == "present").sum()))
         found = found.reindex(table.index)
         table[name] = found["probability"]
         holds &= (found["probability"] > 0.5) & (found["weight"] * table["weight"] > 0)
@@ -51,17 +53,17 @@ def sensitivity(result: Result, progress: Progress = None, seconds: float = 10) 
     reruns = table[list(variants)]
     holds &= bool(runs["counted"].any())
     table = table.assign(lowest=reruns.min(axis=1), highest=reruns.max(axis=1), holds=holds)
-    report(progress, 1.0)
-    return Sensitivity(_headline(table, runs), _detail(runs), table.reset_index(drop=True), runs)
+    detail = _detail(runs) + _UNCOUPLED * (_ALONE in variants)
+    return Sensitivity(_headline(table, runs), detail, table.reset_index(drop=True), runs)
 
 
-def _counted_rerun(result: Result, settings: Settings, progress: Progress) -> Result | None:
+def _counted_rerun(settings: Settings, data: Diary) -> tuple[pd.DataFrame, bool] | None:
+    """Its links, and whether it converged."""
     try:
-        check(result.data, settings)
+        other = rerun(data, settings)
     except InputError:  # Such as too few rows, once the gaps are left unfilled.
         return None
-    other = rerun(result.data, settings, progress)
-    return other if other.draws else None
+    return (keyed(links(other)), other.converged) if other.draws else None
 
 
 def _variants(result: Result) -> dict[str, dict[str, Any]]:
@@ -94,6 +96,12 @@ def _variants(result: Result) -> dict[str, dict[str, Any]]:
         variants[name] = {"time_of_day": not settings.time_of_day}
     if settings.missing != "complete":
         variants["Gaps left unfilled"] = {"missing": "complete"}
+    if settings.resample:
+        variants["Not resampled"] = {"resample": None}
+    if result.data.timeline.has_several_series and not result.observations.centred:
+        variants["Each series centred"] = {"centre": "each"}
+    if result.problem.group and settings.pooling == "coupled":
+        variants[_ALONE] = {"pooling": "separate"}
     return variants
 
 

@@ -33,7 +33,8 @@ def sentences(result: Result, most: int = 5) -> list[str]:
 def _cautions(result: Result, table: pd.DataFrame) -> Iterator[str]:
     if not result.converged:
         yield "The computation has not converged, so these findings may still change."
-    between = table.loc[(table["kind"] != "self-loop") & ~table["assumed"], "evidence"]
+    outside = table["from"].isin(result.observations.covariates)
+    between = table.loc[(table["kind"] != "self-loop") & ~table["assumed"] & ~outside, "evidence"]
     found, undecided = (between == "present").sum(), (between == "undecided").sum()
     if not result.draws:
         yield "No link can be judged before the warm-up is over."

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mixbn.analysis.evidence import prior_links
+from mixbn.analysis.evidence import least_present, prior_links
 from mixbn.compiling import Floats
 from mixbn.data.diary import Diary
 from mixbn.data.wording import counted
+from mixbn.findings.draws import item_count, require_one_network
 from mixbn.findings.power import WEIGHTS, Design, power
 from mixbn.findings.reruns import Progress, report
 from mixbn.findings.sentences import MODERATE, STRONG
@@ -46,12 +47,15 @@ class Sufficiency(NamedTuple):
 
 def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
     """Simulate studies with the result's usable observations, persistence and priors."""
+    require_one_network(result)
     designs, days, count = _designs(result), _days(result.data), result.observations.count
     rows, curves = [], []
     for index, multiple in enumerate(_MULTIPLES):
         report(progress, index / len(_MULTIPLES))
         for kind, design in designs.items():
-            shares = power(design._replace(size=design.size * multiple))
+            size = design.size * multiple
+            least = least_present(result.problem.target, size)
+            shares = power(design._replace(size=size, least=least))
             more_days = np.ceil(days * (multiple - 1))
             rows.append((kind, multiple, round(count * multiple), more_days, _findable(shares)))
             if multiple == 1:
@@ -64,6 +68,10 @@ def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
     level = next(name for name, (most, _) in _LEVELS.items() if findable <= most)
     unit = "lag pair" if MODES[result.problem.settings.mode].lagged else "row"
     detail = f"{_now(result, findable, unit)} {_with_more(sizes, unit)}".strip()
+    if result.problem.group and result.problem.settings.pooling == "coupled":
+        detail += (
+            " That is from this group's own data: links that the others share are found sooner."
+        )
     report(progress, 1.0)
     findable = findable if findable < math.inf else math.nan
     curve = pd.concat(curves).dropna().reset_index(drop=True)
@@ -72,16 +80,16 @@ def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
 
 def _designs(result: Result) -> dict[str, Design]:
     settings, target, nodes = result.problem.settings, result.problem.target, len(result.items)
-    mode, persistence = MODES[settings.mode], 0.0
+    mode, persistence, items = MODES[settings.mode], 0.0, item_count(result)
     if mode.lagged and settings.self_loops:
         spread = np.sqrt(target.gram.diagonal())
         own = target.gram.diagonal(nodes) / spread[:nodes] / spread[nodes:]
-        persistence = float(np.clip(np.median(own), 0, _MOST_PERSISTENT))
+        persistence = float(np.clip(np.median(own[:items]), 0, _MOST_PERSISTENT))
     prior = BgePrior(settings.bge_scale, settings.bge_mean_weight, settings.bge_freedom)
     chances, designs = prior_links(target), {}
     for lag, kind in enumerate(("same time", "lagged")):
         if mode[lag]:
-            block = chances[:, lag * nodes : (lag + 1) * nodes][~np.eye(nodes, dtype=np.bool_)]
+            block = chances[:items, lag * nodes :][:, :items][~np.eye(items, dtype=np.bool_)]
             open_links = block[(block > 0) & (block < 1)]
             chance = float(np.median(open_links)) if len(open_links) else 0.5
             designs[kind] = Design(result.observations.effective_count, persistence, chance, prior)
@@ -103,7 +111,7 @@ def _findable(shares: Floats) -> float:
 
 
 def _now(result: Result, findable: float, unit: str) -> str:
-    size = f"With {counted(result.observations.count, unit)} of {len(result.items)} items"
+    size = f"With {counted(result.observations.count, unit)} of {item_count(result)} items"
     if findable == math.inf:
         return f"{size}, not even the strongest link would be found 4 times in 5."
     return (

@@ -1,0 +1,237 @@
+"""How an analysis was made, as a methods paragraph for a paper."""
+
+from collections.abc import Iterator
+
+from mixbn.analysis.evidence import STRONG_BAYES_FACTOR, least_present
+from mixbn.api import AnyResult
+from mixbn.data.cleaning import Cleaned, clean
+from mixbn.data.diary import Diary
+from mixbn.data.wording import counted, listing
+from mixbn.findings.links import SUPPORTED_DIRECTION
+from mixbn.findings.resampling import DEALS, ERROR_RATE
+from mixbn.groups.result import GroupedResult
+from mixbn.model.coupling import MOST_STRENGTH
+from mixbn.model.settings import MODES, Settings
+from mixbn.regulation.result import TargetResult
+from mixbn.run.result import Result
+from mixbn.run.saving import versions
+
+_SAMPLERS = {
+    "auto": "MCMC over directed acyclic graphs with Gibbs scans of parents and edge reversals",
+    "structure": "structure MCMC with single-edge moves",
+    "order": "order MCMC, which is biased towards graphs that fit many orders",
+    "exact": "independent draws from the exact posterior",
+}
+_TRANSFORMS = {
+    "log": "Answers were log-transformed.",
+    "rank-normal": "Answers were replaced by the normal scores of their ranks.",
+}
+_DRIFT = {
+    "personal": "A straight-line drift was removed from each item of each series.",
+    "shared": "A straight-line drift common to all series was removed from each item.",
+    "none": "No drift was removed.",
+}
+_POOLING = {
+    "coupled": "Each group had its own network, coupled to a hypernetwork by a Gibbs prior on the "
+    "number of edges in which they differ (Werhli and Husmeier's model), with a strength β of its "
+    f"own, uniform on [0, {MOST_STRENGTH:g}]. The graph prior was that of the hypernetwork.",
+    "separate": "Each group's network was fitted separately.",
+    "pooled": "One network was fitted to all groups pooled.",
+}
+_DIFFERENCES = (
+    "A link's weight was said to differ between two groups only if it passed both a permutation "
+    f"and a wild bootstrap max-T test ({DEALS} draws each, over people, or over blocks of days if "
+    f"each group is one person), at a family-wise error rate of {ERROR_RATE:.0%} for that pair."
+)
+
+
+def methods(result: AnyResult) -> str:
+    """A methods paragraph in plain text, from the settings and what was done to the data."""
+    settings, data = result.problem.settings, result.data
+    group = result.problem.group if isinstance(result, Result) else ""
+    # A group was prepared together with the others, so it is the whole study that is described.
+    data = data._cut[0] if group and data._cut else data
+    cleaned = clean(data, settings, lagged=MODES[settings.mode].lagged)
+    parts = (
+        *_data(data, cleaned, settings),
+        *_preparation(data, cleaned, settings),
+        *_model(data, cleaned, settings),
+        *(_by_target(result) if isinstance(result, TargetResult) else _chains(result)),
+        *_reading(result),
+        f"These results are those of the group '{group}'." if group else "",
+    )
+    return " ".join(part for part in parts if part)
+
+
+def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
+    filled, lagged = settings.missing == "moving-average", MODES[settings.mode].lagged
+    whole = "resampled" if settings.resample else "complete or filled-in" if filled else "complete"
+    points = "time points" if data.is_experiment else "prompts"
+    unit = f"pairs of consecutive {whole} {points}" if lagged else f"{whole} rows"
+    series, people = "series" if data.is_experiment else "people", data.people["id"].nunique()
+    who = f" from {people:,} {series}" if people > 1 else ""
+    yield (
+        f"Of {counted(data.rows_read, 'row')}{who}, the analysis used {cleaned.count:,} {unit} of "
+        f"{len(cleaned.items):,} items."
+    )
+    if cleaned.groups:
+        sizes = [len(rows.used) for rows in cleaned.groups.values()]
+        span = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
+        yield (
+            f"The column '{data.roles.group}' sorted them into {len(sizes)} groups "
+            f"({listing(cleaned.groups)}) of {span} each."
+        )
+    if lagged and not data.roles.has_clock:
+        yield "The order of the rows was taken as the clock."
+    elif lagged:
+        gaps = "" if filled or settings.resample else " or a missed prompt"
+        yield f"No pair spans two {series}{' or two groups' * bool(cleaned.groups)}{gaps}."
+
+
+def _preparation(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
+    nuisance = cleaned.pooled.nuisance
+    yield _TRANSFORMS.get(settings.transform, "")
+    if settings.missing == "moving-average":
+        yield "Gaps were filled with moving averages, which inflates lagged links."
+    elif not settings.resample:
+        yield "Missing answers were not imputed."
+    if settings.resample:
+        yield (
+            f"Each series was interpolated linearly onto a grid with a step of "
+            f"{settings.resample:g}, which inflates autocorrelation."
+        )
+    if cleaned.pooled.timeline.has_several_series:
+        yield (
+            "Each person or study period was centred on its own mean."
+            if nuisance.apart
+            else "The series were centred together, so differences in level count as signal."
+        )
+    yield _DRIFT[nuisance.lines]
+    untested = any(note.startswith("No drift was removed:") for note in cleaned.notes)
+    if settings.trend == "auto" and not untested:
+        yield "That was decided by a test for drift."
+    if settings.time_of_day:
+        yield "The average effect of the time of day was removed."
+    yield f"Items were standardised{' within each group' * bool(data.groups)}."
+
+
+def _model(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
+    mode = MODES[settings.mode]
+    kinds = ["acyclic same-time links"] * mode.same_time + ["lag-1 links"] * mode.lagged
+    own = f", {'with' if settings.self_loops else 'without'} self-loops" * mode.lagged
+    links = " and ".join(kinds) + own
+    yield (
+        f"We fitted a {settings.mode} linear Gaussian Bayesian network ({links}) "
+        f"with mixbn {versions()['mixbn']}, under {_score(settings)}."
+    )
+    if cleaned.covariates:
+        chosen = any(data.roles.covariate_targets.values())
+        yield (
+            f"Covariates ({listing(cleaned.covariates)}) had no parents, and could predict "
+            f"{'chosen ' * chosen}items at the same time point."
+        )
+    if data.roles.regulators and mode.lagged:
+        count = len(set(data.roles.regulators) & set(cleaned.items))
+        yield f"Only {counted(count, 'regulator')} could be lagged parents."
+    yield _prior(settings)
+    if cleaned.groups:
+        yield _POOLING[settings.pooling]
+    if settings.fan_in:
+        yield f"An item could have at most {counted(settings.fan_in, 'parent')}."
+    if settings.knowledge:
+        yield f"Prior knowledge was given for {counted(len(settings.knowledge), 'edge')}."
+
+
+def _score(settings: Settings) -> str:
+    if settings.score == "nig":
+        return (
+            f"the normal-inverse-gamma score (ν = {settings.nig_freedom:g}, gamma = "
+            f"{settings.nig_scale:g}), with δ² integrated over an inverse-gamma prior of shape "
+            f"{settings.nig_signal_shape:g} and scale {settings.nig_signal_scale:g}"
+        )
+    return (
+        f"the BGe score (t = {settings.bge_scale:g}, ν = {settings.bge_mean_weight:g}, "
+        f"a = {settings.bge_freedom:g})"
+    )
+
+
+def _prior(settings: Settings) -> str:
+    if settings.prior == "poisson":
+        return (
+            "The graph prior was Poisson in an item's number of parents, with its mean Λ "
+            f"integrated over a gamma prior of shape {settings.poisson_shape:g} and rate "
+            f"{settings.poisson_rate:g}."
+        )
+    expected = {
+        "same_time_links": f"{settings.same_time_links:g} expected same-time links an item",
+        "lagged_links": f"{settings.lagged_links:g} expected lagged parents an item",
+        "self_loop_chance": f"a self-loop probability of {settings.self_loop_chance:g}",
+    }
+    terms = "; ".join(text for name, text in expected.items() if settings.applies(name))
+    return f"The graph prior was {settings.prior}{f' ({terms})' if terms else ''}."
+
+
+def _chains(result: Result | GroupedResult) -> Iterator[str]:
+    settings, runs = result.problem.settings, getattr(result, "runs", [result])
+    heated = f", with parallel tempering on up to {result.rungs} rungs" * (result.rungs > 1)
+    shortest, each = min(runs, key=lambda run: run.draws), len(runs) > 1
+    yield (
+        f"Graphs came from {_SAMPLERS[settings.sampler]}{heated}: {settings.chains} chains of "
+        f"{'at least ' * each}{counted(result.draws, 'draw')}{' for each group' * each} (warm-up "
+        f"{shortest.traces.warm_up_steps:,} steps, thinning "
+        f"{shortest.problem.sampler.thinning:,}, seed {settings.seed})."
+    )
+    if settings.candidates and settings.applies("candidates"):
+        yield f"Each item had {counted(settings.candidates, 'candidate parent')}."
+    yield _verdict(result)
+
+
+def _by_target(result: TargetResult) -> Iterator[str]:
+    settings = result.problem.settings
+    if not result.exact:
+        yield (
+            f"Each target's parents were sampled apart by MCMC: {settings.chains} chains of "
+            f"{counted(result.steps, 'step')} on average (seed {settings.seed})."
+        )
+        yield _verdict(result)
+        return
+    yield "Each target's posterior was computed exactly, by scoring every allowed set of parents."
+    if not result.converged:
+        yield "Not every target was finished, so the results are provisional."
+
+
+def _verdict(result: AnyResult) -> str:
+    if not (result.converged and result.verdict):
+        return "The chains had not converged, so the results are provisional."
+    return (
+        f"The chains converged: Monte Carlo error was within {result.verdict.tolerance:g} for all "
+        "edge scores together, with 95% confidence."
+    )
+
+
+def _reading(result: AnyResult) -> Iterator[str]:
+    if isinstance(result, TargetResult):
+        levels = {result.least_present}
+    else:
+        problems = (
+            [*result.problem.parts.values()]
+            if isinstance(result, GroupedResult)
+            else [result.problem]
+        )
+        levels = {least_present(own.target, own.observations.effective_count) for own in problems}
+    least = f"{min(levels):g}"
+    if len(levels) > 1:
+        least += f" ({max(levels):g} in groups with fewer observations than possible parents)"
+    yield (
+        f"A link was called present at an inclusion Bayes factor of at least {STRONG_BAYES_FACTOR} "
+        f"and a probability above {least}, absent at 1/{STRONG_BAYES_FACTOR} or less and a "
+        "probability below 0.5, and otherwise undecided. Weights are standardised coefficients, "
+        "averaged over the graphs that have the link, with 95% credible intervals."
+    )
+    if MODES[result.problem.settings.mode].same_time:
+        yield (
+            "A same-time link was given a direction only if that was compelled in at least "
+            f"{SUPPORTED_DIRECTION:.0%} of those graphs."
+        )
+    if isinstance(result, GroupedResult):
+        yield _DIFFERENCES

@@ -1,0 +1,119 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mixbn
+from mixbn.findings import differences as finding
+from mixbn.findings.influence import influence
+from mixbn.findings.links import keyed
+from tests.findings.cohorts import brief_fit, diary, people, stacked, two_groups
+
+
+def compared(table, **settings):
+    return mixbn.differences(brief_fit(diary(table), **settings), "a", "b")
+
+
+def claims(found):
+    return keyed(found.table).query("differs").index.tolist()
+
+
+def test_weights_are_least_squares_and_pulls_are_their_derivatives():
+    table = two_groups(0, (30, 2))
+    seen = mixbn.prepare_groups(diary(table), lagged=False).groups["a"]
+    graph = np.zeros((4, 4), bool)
+    graph[3, [1, 2]] = True
+
+    def fitted(rows):
+        """The weights of x0, added to the family, and of x2, which is in it."""
+        values = seen.values * np.sqrt(rows)[:, None]
+        values /= np.linalg.norm(values, axis=0)
+        added, own = (np.linalg.lstsq(values[:, at:3], values[:, 3])[0] for at in (0, 1))
+        return np.array([added[0], own[1]])
+
+    weight, pull, mass = (part[..., 3, [0, 2]] for part in influence([seen], [seen.person], graph))
+    np.testing.assert_allclose(weight, fitted(np.ones(seen.count)), atol=1e-6)
+    slope = (fitted(1 + 1e-6 * (seen.person == 7)) - fitted(np.ones(seen.count))) / 1e-6
+    np.testing.assert_allclose(pull[7] / mass.sum(axis=0), slope, atol=1e-6)
+
+
+def test_people_split_at_random_seldom_differ_though_the_model_says_so():
+    tables = [compared(two_groups(seed, spread=0.3), mode="static").table for seed in range(40)]
+    assert sum(table["differs"].any() for table in tables) <= 5
+    assert sum((table["low"] * table["high"] > 0).any() for table in tables) >= 20
+
+
+def test_a_real_difference_is_found_and_worded():
+    found = compared(two_groups(0, shift=-0.7, spread=0.1))
+    assert claims(found)[0] == ("x0", "x1", 0)
+    top = found.table.iloc[0]
+    assert top["resampled_low"] < top["difference"] < top["resampled_high"] < 0
+    assert top["difference"] == pytest.approx(top["weight_second"] - top["weight_first"])
+    assert "lower in 'b' than in 'a'" in found.sentences[1]
+    assert "dealing the 20 people" in found.method
+
+
+def test_pairing_finds_what_the_spread_between_people_hides():
+    before = people(1, 14, items=2, rows=200, spread=0.5, who=0)
+    after = people(2, 14, items=2, rows=200, spread=0.5, who=0, shift=0.25)
+    paired = compared(stacked(a=before, b=after.eval("day = day + 200")))
+    assert ("x0", "x1", 0) in claims(paired)
+    assert "swapping the two series" in paired.method
+    assert not claims(compared(stacked(a=before, b=after.assign(id="q" + after["id"]))))
+
+
+def test_phases_of_one_person_are_compared_by_blocks_of_days():
+    later = people(2, 1, rows=200, who=0, shift=-0.8).eval("day = day + 200")
+    found = compared(stacked(a=people(1, 1, rows=200, who=0), b=later))
+    assert ("x0", "x1", 0) in claims(found)
+    assert "blocks of days" in found.method
+
+
+@pytest.mark.parametrize("sizes", [(3, 3), (1, 20)])
+def test_too_few_people_give_no_claim(sizes):
+    found = compared(two_groups(0, sizes, shift=-2))
+    assert not found.can_claim
+    assert found.table["p_adjusted"].isna().all()
+    assert "nothing can be claimed" in found.sentences[0]
+
+
+def test_joint_draws_say_whether_a_link_differs():
+    result = brief_fit(diary(two_groups(0, (2, 2), rows=20)), mode="dynamic")
+    apart = mixbn.differences(result, "a", "b").table
+    np.testing.assert_allclose(
+        apart["p_differs"], apart.eval("p_first * (1 - p_second) + p_second * (1 - p_first)")
+    )
+    one = result.groups["a"]
+    twin = finding._posterior_table(one, replace(one), one.problem.cells, coupled=True)
+    assert twin["p_differs"].max() == 0 < twin.eval("p_first * (1 - p_first)").max()
+    assert (twin["high"] - twin["low"]).max() > 0.2
+
+
+def test_a_constant_item_and_a_covariate():
+    table = two_groups(0)
+    table["dose"] = np.random.default_rng(0).normal(size=len(table))
+    table["x2"] += table["dose"] * (table["group"] == "b")
+    table.loc[table["group"] == "a", "x3"] = 1
+    result = brief_fit(diary(table, covariates=["dose"]), mode="dynamic")
+    found = mixbn.differences(result, "a", "b").table
+    assert found.iloc[0][["from", "to", "lag", "differs"]].tolist() == ["dose", "x2", 0, True]
+    untested = (found[["from", "to"]] == "x3").any(axis=1)
+    assert found["p_adjusted"].isna().equals(untested)
+    assert len(found) == len(mixbn.links(result.groups["b"]))
+
+
+def test_all_pairs_are_those_of_the_largest_groups(monkeypatch):
+    sizes = {"a": 5, "b": 2, "c": 6, "d": 4}
+    groups = {name: people(n, n, first=10 * n) for name, n in sizes.items()}
+    result = brief_fit(diary(stacked(**groups)))
+    monkeypatch.setattr(finding, "MOST_PAIRED_GROUPS", 3)
+    table = mixbn.all_differences(result).set_index(["first", "second"])
+    assert table.index.unique().tolist() == [("a", "c"), ("a", "d"), ("c", "d")]
+    own = table.loc["a", "d"].drop(columns="differs_overall").reset_index(drop=True)
+    pd.testing.assert_frame_equal(own, mixbn.differences(result, "a", "d").table)
+    for pair, message in ((("a", "a"), "two different"), (("a", "z"), "no group 'z'")):
+        with pytest.raises(mixbn.InputError, match=message):
+            mixbn.differences(result, *pair)
+    with pytest.raises(mixbn.InputError, match="a network for each group"):
+        mixbn.differences(result.groups["a"], "a", "b")
