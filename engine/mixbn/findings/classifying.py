@@ -21,7 +21,6 @@ from mixbn.findings.reruns import Progress, report, run_jobs
 from mixbn.model.building import build_target, check_item_count
 from mixbn.model.settings import MODES, Settings
 from mixbn.run.problem import seeded
-from mixbn.run.rehearsal import compile_kernels
 
 _FOLD_EFFORT, _NEWCOMER_EFFORT = Effort(1, 4), Effort(8, 32)
 _OVERCONFIDENT = (
@@ -142,7 +141,6 @@ def _predictors(
     number: int,
     starts: dict[str, Bools],
 ) -> dict[str, Predictor]:
-    compile_kernels()
     return {
         name: Predictor(own, data, settings, [settings.seed or 0, number, at], starts.get(name))
         for at, (name, own) in enumerate(groups.items())
