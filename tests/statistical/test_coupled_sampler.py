@@ -3,7 +3,7 @@
 import pytest
 
 import mixbn
-from mixbn.samplers import coupled
+from mixbn.samplers import coupled_auto
 from tests.groups.tiny import assert_matches_enumeration, grouped_diary, tiny_groups
 
 KNOWLEDGE = [("x0", "x1", 0, 1.0), ("x2", "x1", 0, 0.0), ("x0", "x2", 1, 0.8), ("x1", "x0", 1, 0.0)]
@@ -65,7 +65,9 @@ def test_an_item_that_is_constant_in_one_group(fan_in):
     ids=["partition function", "degrees of freedom"],
 )
 def test_a_slightly_wrong_sampler_fails(monkeypatch, spoil):
-    sweep = coupled.sweep_coupled
-    monkeypatch.setattr(coupled, "sweep_coupled", lambda model, *rest: sweep(spoil(model), *rest))
+    sweep = coupled_auto.sweep_coupled
+    monkeypatch.setattr(
+        coupled_auto, "sweep_coupled", lambda model, *rest: sweep(spoil(model), *rest)
+    )
     with pytest.raises(AssertionError, match="not strictly ordered"):
         check(tiny_groups(), fan_in=2, **NO_LOOPS)

@@ -23,6 +23,7 @@ from mixbn.run.posterior import Posterior, Status
 from mixbn.run.presentation import Presentation
 from mixbn.run.problem import Problem
 from mixbn.run.record import Record
+from mixbn.samplers.heat import plain_reference
 from mixbn.samplers.ladder import untaught
 
 FORMAT_VERSION = 2
@@ -148,7 +149,7 @@ class Archive:
         *discarded, record = (_record(self.folder(name)) for name in names)
         state = self.folder(f"{folder}/state")
         if self.manifest["format"] == 1 and "heats" in state:
-            state |= untaught(problem.target.log_odds)
+            state |= untaught(plain_reference(problem.target.log_odds))
         return Chain(state, facts["generator"], tuple(discarded), facts["warm_up_left"], record)
 
 

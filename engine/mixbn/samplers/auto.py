@@ -77,22 +77,22 @@ class AutoSampler(Sampler):
             plan = self._plan(state, np.arange(start, stop), warm_up)
             tallies = ladder.tallies_of(state) if tempered else NO_EXCHANGES
             draws = graphs[start - first : stop - first]
-            strengths.append(self._sweep(state["graphs"], plan, tallies, rng, draws))
+            strengths.append(self._sweep(state, plan, tallies, rng, draws))
             if tempered:
                 state["tallied"] += plan.heats.size * self.thinning
                 if stop == round(_LESSON * warm_up):
-                    ladder.learn_reference(state)
+                    self._learn(state)
             if stop in halts and tempered:
                 ladder.respace(state)
             elif stop in halts:
-                _note_sightings(state, last_one=stop == warm_up)
+                self._note_sightings(state, last_one=stop == warm_up)
             start = stop
         return np.concatenate(strengths)
 
     def _sweep(
-        self, graphs: Bools, plan: Plan, tallies: Tallies, rng: np.random.Generator, draws: Bools
+        self, state: State, plan: Plan, tallies: Tallies, rng: np.random.Generator, draws: Bools
     ) -> Floats:
-        sweep_all(self.target, graphs, plan, tallies, rng, draws)
+        sweep_all(self.target, state["graphs"], plan, tallies, rng, draws)
         return np.zeros((len(draws), 0))
 
     def draws_to_trust(self, state: State) -> int:
@@ -126,7 +126,11 @@ class AutoSampler(Sampler):
         return Restart([each | {"warm_up": np.array(warm_up)} for each in ladders], warm_up)
 
     def _new_ladder(self, graphs: Bools, level: int) -> State:
-        return ladder.new_ladder(graphs, level, self.target.freedom, self.target.log_odds)
+        hottest = ladder.first_hottest(self.target.freedom)
+        return ladder.new_ladder(graphs, level, hottest, plain_reference(self.target.log_odds))
+
+    def _learn(self, state: State) -> None:
+        ladder.learn_reference(state)
 
     def _plan(self, state: State, draws: Ints, warm_up: int) -> Plan:
         log_odds, rungs = self.target.log_odds, len(state["graphs"])
@@ -139,17 +143,25 @@ class AutoSampler(Sampler):
         if state["level"]:
             return np.tile(state["heats"], (len(draws), 1))
         annealed = max(_ANNEALED_SHARE * warm_up, 1e-9)
+        first_heats = self._first_heats(len(state["graphs"]))
+        return np.asarray(first_heats ** np.maximum(1 - (draws[:, None] + 1) / annealed, 0))
+
+    def _first_heats(self, searches: int) -> Floats:
         hottest = _FIRST_HEAT
         if self.target.fan_in <= _CHEAP_FAN_IN:
             hottest = min(_FIRST_ROWS / self.target.freedom, hottest)
-        first_heats = np.geomspace(_FIRST_HEAT, hottest, len(state["graphs"]))
-        return np.asarray(first_heats ** np.maximum(1 - (draws[:, None] + 1) / annealed, 0))
+        return np.geomspace(_FIRST_HEAT, hottest, searches)
 
+    def _note_sightings(self, state: State, last_one: bool) -> None:
+        seen = np.concatenate([state["sightings"], state["graphs"][:, None]], axis=1)
+        if last_one:
+            seen = np.roll(seen, -self._leader(seen), axis=0)
+            state["graphs"] = seen[:1, -1].copy()
+        state["sightings"] = seen
 
-def _note_sightings(state: State, last_one: bool) -> None:
-    state["sightings"] = np.concatenate([state["sightings"], state["graphs"][:, None]], axis=1)
-    if last_one:
-        state["graphs"] = state["graphs"][:1]
+    def _leader(self, sightings: Bools) -> int:
+        """The search that goes on as the chain."""
+        return 0
 
 
 def _all_graphs(state: State) -> Bools:

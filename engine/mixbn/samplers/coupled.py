@@ -1,4 +1,4 @@
-"""What all samplers of coupled groups share, and the default one among them."""
+"""What all samplers of coupled groups share."""
 
 import numpy as np
 
@@ -6,11 +6,7 @@ from mixbn.compiling import Bools, Floats, Ints, kernel
 from mixbn.model.bge import family_log_posteriors
 from mixbn.model.coupling import STRENGTHS, Coupling, group_target, node_log_prior
 from mixbn.model.settings import Settings
-from mixbn.samplers.auto import AutoSampler
 from mixbn.samplers.base import Sampler
-from mixbn.samplers.coupled_sweeps import sweep_coupled
-from mixbn.samplers.sweeps import Plan
-from mixbn.samplers.tallies import Tallies
 
 
 class CoupledSampler(Sampler):
@@ -30,12 +26,21 @@ class CoupledSampler(Sampler):
         graph = super().starting_graph(rng)
         return np.concatenate([graph & self.coupling.allowed, graph[None]])
 
+    def mismatches(self, graphs: Bools) -> Ints:
+        """[..., group], for stacks [...]."""
+        differ = graphs[..., :-1, :, :] != graphs[..., -1:, :, :]
+        return np.asarray(np.count_nonzero(differ & self.coupling.free, axis=(-2, -1)))
+
+    def fitting_strengths(self, graphs: Bools) -> Floats:
+        """[..., group]: the β that best explains its mismatches, with none counted as half."""
+        free = np.count_nonzero(self.coupling.free, axis=(1, 2))
+        return np.asarray(np.log((free + 1) / (self.mismatches(graphs) + 0.5)))
+
     def node_log_posteriors(self, graphs: Bools) -> Floats:
-        """With each β where it best explains the group's mismatches."""
-        free = self.coupling.free
-        mismatches = np.count_nonzero((graphs[:, :-1] != graphs[:, -1:]) & free, axis=(2, 3))
-        best = np.log((np.count_nonzero(free, axis=(1, 2)) + 1) / (mismatches + 0.5))
-        levels = np.searchsorted(STRENGTHS, best).clip(max=len(STRENGTHS) - 1)
+        free, levels = (
+            self.coupling.free,
+            np.searchsorted(STRENGTHS, self.fitting_strengths(graphs)),
+        )
         priors = _node_log_priors(self.coupling, graphs, levels)
         if not len(self.coupling.log_partitions):
             priors -= np.log1p(np.exp(-STRENGTHS[levels])) @ free.sum(axis=2)
@@ -47,13 +52,6 @@ class CoupledSampler(Sampler):
         fits = np.column_stack([scores, scores.sum(axis=1)])
         couplings = np.column_stack([strengths, strengths.mean(axis=1)])
         return np.stack([fits, np.count_nonzero(graphs, (2, 3)), couplings], axis=-1)
-
-
-class CoupledAutoSampler(CoupledSampler, AutoSampler):
-    def _sweep(
-        self, graphs: Bools, plan: Plan, tallies: Tallies, rng: np.random.Generator, draws: Bools
-    ) -> Floats:
-        return sweep_coupled(self.coupling, graphs, plan, tallies, rng, draws)
 
 
 @kernel

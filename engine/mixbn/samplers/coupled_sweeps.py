@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn.compiling import Bools, Floats, Ints, inlined_kernel, inner_kernel, kernel
-from mixbn.model.coupling import SLACKS, STRENGTHS, Coupling, group_target
+from mixbn.compiling import Bools, Floats, Ints, inner_kernel, kernel, view_kernel
+from mixbn.model.coupling import SLACKS, STRENGTHS, Coupling, group_target, node_log_prior
 from mixbn.samplers.dag import copy_graph
 from mixbn.samplers.dealing import dealer_at
 from mixbn.samplers.families import (
@@ -16,7 +16,7 @@ from mixbn.samplers.families import (
     network_at,
     scorer_at,
 )
-from mixbn.samplers.heat import Heating, fill_heated_odds, heated_prior
+from mixbn.samplers.heat import fill_heated_odds, heated_prior
 from mixbn.samplers.hypernetwork import (
     Cohort,
     draw_strengths,
@@ -33,6 +33,21 @@ _LOOSE_STRENGTH = 6.0
 """A group that is held more strongly can seldom turn an edge alone, so it tries less often."""
 
 
+class Loosening(NamedTuple):
+    """How a ladder weakens the coupling on its hot rungs, and what it puts in its place."""
+
+    levels: Ints
+    """[rung, group]: the β of a fixed group, and 0 for others. The first rung's is still drawn."""
+    fixed: Bools
+    """[group]. Any other group draws its β on every rung, and takes it along in an exchange."""
+    shares: Floats
+    """[rung, group]: how much of the group's reference it gets."""
+    references: Floats
+    """[group, child, parent]"""
+    joint_efforts: Floats
+    """[rung]: the chance of a joint re-split for each edge."""
+
+
 class _Space(NamedTuple):
     scorers: Scorer
     table: Table
@@ -40,16 +55,17 @@ class _Space(NamedTuple):
     weights: Floats
     odds: Floats
     """[the hypernetwork's prior, the pull of the groups on it, one group's prior, child, parent]"""
+    no_odds: Floats
+    fields: Floats
     places: Ints
     """[rung]: which stack of graphs it holds. Exchanges swap these, and not the graphs."""
-    energies: Floats
-    """[stack]: the part of its log posterior that the heat multiplies."""
 
 
 def sweep_coupled(
     coupling: Coupling,
     graphs: Bools,
     plan: Plan,
+    loosening: Loosening,
     tallies: Tallies,
     rng: np.random.Generator,
     draws: Bools,
@@ -62,16 +78,15 @@ def sweep_coupled(
         levels=np.zeros(layers - 1, np.int64),
         weights=make_weights(coupling),
         odds=np.zeros((3, *shape)),
+        no_odds=np.zeros(shape),
+        fields=np.zeros(coupling.free.shape),
         places=np.arange(rungs, dtype=np.int64),
-        energies=np.zeros(rungs),
     )
-    networks, strengths = (
-        make_network(graphs.reshape(-1, *shape)),
-        np.zeros((len(draws), layers - 1)),
-    )
-    _draw(coupling, space, networks, plan, tallies, rng, draws, strengths)
+    networks = make_network(graphs.reshape(-1, *shape))
+    levels = np.zeros((len(draws), layers - 1), np.int64)
+    _draw(coupling, space, networks, plan, loosening, tallies, rng, draws, levels)
     graphs[:] = networks.dag.graph.reshape(graphs.shape)[space.places]
-    return strengths
+    return STRENGTHS[levels]
 
 
 @kernel
@@ -80,29 +95,47 @@ def _draw(
     space: _Space,
     networks: Network,
     plan: Plan,
+    loosening: Loosening,
     tallies: Tallies,
     rng: np.random.Generator,
     draws: Bools,
-    strengths: Floats,
+    drawn_levels: Ints,
 ) -> None:
     layers, places, rejections = draws.shape[1], space.places, tallies.rejections
     for step in range(len(draws) * plan.thinning):
         draw = step // plan.thinning
         heats = plan.heats[draw]
-        for rung in range(len(heats) - 1, -1, -1):
-            stack = network_at(networks, slice(places[rung] * layers, (places[rung] + 1) * layers))
-            cohort = Cohort(stack, space.scorers, space.levels, space.odds[0], space.weights)
-            fill_heated_odds(plan.heating, heats[rung], cohort.log_odds)
-            _step(coupling, space, cohort, rng, heats[rung], plan.efforts[rung])
+        for rung, heat in enumerate(heats):
+            stack, levels = _stack_at(networks, places[rung], layers), space.levels
+            cohort = Cohort(
+                stack, space.scorers, levels, space.odds[0], space.weights, space.fields
+            )
+            fill_heated_odds(plan.heating, heat, cohort.log_odds)
+            draw_strengths(coupling, stack.dag.graph, rng, levels, cohort.weights)
+            for group, fixed in enumerate(loosening.fixed):
+                if not rung:
+                    drawn_levels[draw, group] = levels[group]
+                    loosening.levels[0, group] = fixed * levels[group]
+                elif fixed:
+                    levels[group] = loosening.levels[rung, group]
             if len(rejections):
-                space.energies[places[rung]] = _energy(plan.heating, stack)
-                _count_useful(cohort, space.odds[1], tallies.useful)
-        for group, level in enumerate(space.levels):
-            strengths[draw, group] = STRENGTHS[level]
+                _fill_fields(loosening, rung, cohort.fields)
+            _turn_jointly(coupling, space.table, cohort, rng, heat, loosening.joint_efforts[rung])
+            turning, scanning = plan.efforts[rung, 0], plan.efforts[rung, 1]
+            _sweep_each_group(coupling, space, cohort, rng, heat, turning, scanning)
+            for node in range(draws.shape[2]):
+                for groups_follow in range(1 + (rng.random() < scanning)):
+                    scan_hypernetwork(coupling, cohort, rng, node, heat, bool(groups_follow))
+            if len(rejections):
+                _count_useful(stack, space.odds[1], tallies.useful)
         for parity in range(2):
             for lower in range(parity, len(rejections), 2):
-                lead = space.energies[places[lower + 1]] - space.energies[places[lower]]
-                if is_swapped((heats[lower] - heats[lower + 1]) * lead, 1, rng, rejections[lower]):
+                log_ratio = 0.0
+                for side in range(2):
+                    stack = _stack_at(networks, places[lower + side], layers)
+                    liking = _colder_liking(coupling, space, plan, loosening, stack, draw, lower)
+                    log_ratio += liking if side else -liking
+                if is_swapped(log_ratio, 1, rng, rejections[lower]):
                     places[lower], places[lower + 1] = places[lower + 1], places[lower]
         if len(rejections):
             count_turnover(networks.dag.graph, tallies)
@@ -110,31 +143,38 @@ def _draw(
             copy_graph(networks.dag.graph[places[0] * layers + layer], draws[draw, layer])
 
 
+@view_kernel
+def _stack_at(networks: Network, place: int, layers: int) -> Network:
+    return network_at(networks, slice(place * layers, (place + 1) * layers))
+
+
 @inner_kernel
-def _step(
+def _fill_fields(loosening: Loosening, rung: int, fields: Floats) -> None:
+    for group, share in enumerate(loosening.shares[rung]):
+        for child in range(fields.shape[1]):
+            row, reference = fields[group, child], loosening.references[group, child]
+            for parent in range(len(row)):
+                row[parent] = share * reference[parent]
+
+
+@inner_kernel
+def _turn_jointly(
     coupling: Coupling,
-    space: _Space,
+    table: Table,
     cohort: Cohort,
     rng: np.random.Generator,
     heat: float,
-    effort: Floats,
+    chance: float,
 ) -> None:
-    graphs, (turning, scanning) = cohort.networks.dag.graph, (effort[0], effort[1])
-    shared = graphs[-1]
-    draw_strengths(coupling, graphs, rng, cohort.levels, cohort.weights)
+    shared = cohort.networks.dag.graph[-1]
     for group in range(len(cohort.levels)):
         for node in range(len(shared)):
             refresh_group(coupling, cohort, group, node)
     for one in range(len(shared)):
         for other in range(one):
-            if shared[one, other] != shared[other, one] and rng.random() < turning:
+            if shared[one, other] != shared[other, one] and rng.random() < chance:
                 tail, head = (other, one) if shared[one, other] else (one, other)
-                joint_resplit(coupling, space.table, cohort, rng, tail, head, heat)
-    _sweep_each_group(coupling, space, cohort, rng, heat, turning, scanning)
-    for node in range(len(shared)):
-        scan_hypernetwork(coupling, cohort, rng, node, heat, False)
-        if rng.random() < scanning:
-            scan_hypernetwork(coupling, cohort, rng, node, heat, True)
+                joint_resplit(coupling, table, cohort, rng, tail, head, heat)
 
 
 @inner_kernel
@@ -158,13 +198,14 @@ def _sweep_each_group(
     for group, level in enumerate(cohort.levels):
         _add_pull(coupling, cohort, group, -1.0, pull)
         for child in range(pull.shape[0]):
-            row, others = log_odds[child], pull[child]
+            row, others, fields = log_odds[child], pull[child], cohort.fields[group, child]
             if summed_out:
                 for parent in range(len(row)):
-                    row[parent] = passed_on(others[parent], SLACKS[level])
+                    row[parent] = fields[parent] + passed_on(others[parent], SLACKS[level])
             else:
                 for parent in range(len(row)):
-                    row[parent] = STRENGTHS[level] if shared[child, parent] else -STRENGTHS[level]
+                    sign = 1.0 if shared[child, parent] else -1.0
+                    row[parent] = fields[parent] + sign * STRENGTHS[level]
         target, network = (
             group_target(coupling, group, log_odds),
             network_at(cohort.networks, group),
@@ -184,25 +225,42 @@ def _add_pull(coupling: Coupling, cohort: Cohort, group: int, sign: float, pull:
             pull[child, parent] += (strength if own[parent] else -strength) * free[parent]
 
 
-@inlined_kernel
-def _energy(heating: Heating, stack: Network) -> float:
-    total = 0.0
-    for node in range(stack.scores.shape[1]):
-        total += heated_prior(heating, stack.dag.graph[-1], node)
-        for group in range(len(stack.scores) - 1):
-            total += stack.scores[group, node]
-    return total
+@inner_kernel
+def _colder_liking(
+    coupling: Coupling,
+    space: _Space,
+    plan: Plan,
+    loosening: Loosening,
+    stack: Network,
+    draw: int,
+    rung: int,
+) -> float:
+    """The stack's log density on this rung, less that on the next hotter one."""
+    graphs, levels, shares = stack.dag.graph, loosening.levels, loosening.shares
+    heated = total = 0.0
+    for node in range(graphs.shape[1]):
+        heated += heated_prior(plan.heating, graphs[-1], node)
+        total += node_log_prior(coupling, space.no_odds, graphs, levels[rung], node)
+        total -= node_log_prior(coupling, space.no_odds, graphs, levels[rung + 1], node)
+        for group in range(len(graphs) - 1):
+            heated += stack.scores[group, node]
+            own, reference = graphs[group, node], loosening.references[group, node]
+            field = 0.0
+            for parent in range(len(own)):
+                if own[parent]:
+                    field += reference[parent]
+            total += (shares[rung, group] - shares[rung + 1, group]) * field
+    return float(total + (plan.heats[draw, rung] - plan.heats[draw, rung + 1]) * heated)
 
 
 @inner_kernel
-def _count_useful(cohort: Cohort, gains: Floats, useful: Ints) -> None:
+def _count_useful(stack: Network, summed: Floats, useful: Ints) -> None:
     """An edge of the hypernetwork earns what it adds in the groups that have it."""
-    graphs = cohort.networks.dag.graph
-    for child in range(gains.shape[0]):
-        for parent in range(gains.shape[1]):
-            gains[child, parent] = 0.0
-        for group in range(len(cohort.levels)):
-            own = cohort.networks.gains[group, child]
-            for parent in range(gains.shape[1]):
-                gains[child, parent] += own[parent] if graphs[group, child, parent] else 0.0
-    count_useful(graphs[-1], gains, useful)
+    graphs, nodes = stack.dag.graph, len(summed)
+    for layer in range(len(graphs)):
+        gains = stack.gains[layer] if layer < len(graphs) - 1 else summed
+        count_useful(graphs[layer], gains, useful[layer * nodes : (layer + 1) * nodes])
+        for child in range(nodes):
+            for parent in range(summed.shape[1]):
+                own = gains[child, parent] if graphs[layer, child, parent] else 0.0
+                summed[child, parent] = own + (summed[child, parent] if layer else 0.0)

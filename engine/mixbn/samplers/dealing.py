@@ -134,15 +134,22 @@ def make_choice(dealer: Dealer, position: int, choice: int) -> None:
 
 
 @inlined_kernel
-def score_gain(target: Target, dealer: Dealer, network: Network) -> float:
-    """Score the two families that a pass has left, and compare them with the present ones."""
-    gain = 0.0
+def proposal_gain(
+    target: Target, dealer: Dealer, network: Network, size: int, heat: float
+) -> float:
+    """The log posterior ratio of the two families that a pass has left to the present ones."""
+    members, choices = dealer.members, dealer.choices
+    gain = target.log_odds[members[TAIL], members[HEAD]]
+    gain -= target.log_odds[members[HEAD], members[TAIL]]
     for end in (TAIL, HEAD):
         residual = 1 / dealer.families[end, end, end]
         log_det = dealer.log_dets[end] - vector_log(residual)
         dealer.scores[end] = score_from(target, dealer.kept[end], log_det, residual)
-        gain += dealer.scores[end] - network.scores[dealer.members[end]]
-    return gain
+        gain += heat * (dealer.scores[end] - network.scores[members[end]])
+        for position in range(FIRST_PARENT, size):
+            added = int(choices[TAIL, position] == end) - int(choices[HEAD, position] == end)
+            gain += added * target.log_odds[members[end], members[position]]
+    return float(gain)
 
 
 @inner_kernel

@@ -29,9 +29,9 @@ def plain_reference(log_odds: Floats) -> Floats:
 
 def learnt_reference(usefulness: Floats) -> Floats:
     """From the share of graphs in which each edge earned its place. It favours no direction."""
-    nodes = len(usefulness)
     shares = usefulness.copy()
-    shares[:, :nodes] = np.maximum(shares[:, :nodes], shares[:, :nodes].T)
+    same_time = shares[..., : shares.shape[-2]]
+    same_time[:] = np.maximum(same_time, same_time.swapaxes(-1, -2))
     chances = np.clip(shares**_FLATTENING, *_CHANCES)
     return np.asarray(np.log(chances / (1 - chances)))
 

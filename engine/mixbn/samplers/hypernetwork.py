@@ -34,6 +34,8 @@ class Cohort(NamedTuple):
     """The hypernetwork's prior, which tempering may heat."""
     weights: Floats
     """Room for a number for each level, or for each parent."""
+    fields: Floats = np.zeros((0, 0, 0))
+    """[group, child, parent]: log odds that stand in for a loosened coupling, in joint moves."""
 
 
 def make_weights(coupling: Coupling) -> Floats:
@@ -167,11 +169,11 @@ def _fill_own_odds(coupling: Coupling, cohort: Cohort, group: int, child: int, h
     """Leave in the spare row what the group's own data say of each edge into the child."""
     network, row = network_at(cohort.networks, group), cohort.scorers.spare_row
     refresh_group(coupling, cohort, group, child)
-    dag, gains = network.dag, network.gains[child]
+    dag, gains, fields = network.dag, network.gains[child], cohort.fields[group, child]
     full = dag.parent_count[child] >= coupling.hyper.fan_in
     for parent in range(dag.graph.shape[1]):
         blocked = (full | is_marked(dag, parent)) & ~dag.graph[child, parent]
-        row[parent] = -CERTAIN if blocked else heat * gains[parent]
+        row[parent] = -CERTAIN if blocked else heat * gains[parent] + fields[parent]
 
 
 @inner_kernel

@@ -38,7 +38,6 @@ class Table(NamedTuple):
     """[group, choice], from its own data. The last row is for the hypernetwork's choices."""
     proposal: Bools
     """A stack of graphs, of which only the two ends' rows are filled in."""
-    no_odds: Floats
 
 
 def make_table(coupling: Coupling) -> Table:
@@ -50,7 +49,6 @@ def make_table(coupling: Coupling) -> Table:
         positions=np.zeros(groups, np.int64),
         weights=np.zeros((groups + 1, _SHARED_CHOICES)),
         proposal=np.zeros((groups + 1, nodes, columns), np.bool_),
-        no_odds=np.zeros((nodes, columns)),
     )
 
 
@@ -71,15 +69,15 @@ def joint_resplit(
     log_ratio = _choose_groups(coupling, table, cohort, rng, tail, head)
     if log_ratio == -math.inf:
         return False
-    count = _set_up(coupling, table, graphs, rng, tail, head)
+    count = _set_up(coupling, table, cohort, rng, tail, head)
     forward = _deal(coupling, table, cohort, rng, tail, head, count, HEAD, heat)
     if forward == -math.inf:
         return False
     for group, size in enumerate(table.sizes):
         if size:
-            target = group_target(coupling, group, table.no_odds)
+            target = group_target(coupling, group, cohort.fields[group])
             dealer, network = dealer_at(table.dealers, group), network_at(cohort.networks, group)
-            log_ratio += heat * dealing.score_gain(target, dealer, network)
+            log_ratio += dealing.proposal_gain(target, dealer, network, size, heat)
     for end in (tail, head):
         log_ratio += node_log_prior(coupling, cohort.log_odds, proposal, cohort.levels, end)
         log_ratio -= node_log_prior(coupling, cohort.log_odds, graphs, cohort.levels, end)
@@ -104,7 +102,7 @@ def _choose_groups(
     """Mark those that take part, and return that choice's log Hastings ratio: -inf if none does."""
     log_ratio, anyone = 0.0, False
     for group, level in enumerate(cohort.levels):
-        target = group_target(coupling, group, table.no_odds)
+        target = group_target(coupling, group, cohort.fields[group])
         dag, log_chance = network_at(cohort.networks, group).dag, -_SITTING_OUT * STRENGTHS[level]
         table.sizes[group] = 0
         if dag.graph[head, tail] and can_turn(target, dag, tail, head):
@@ -120,10 +118,10 @@ def _choose_groups(
 
 @inner_kernel
 def _set_up(
-    coupling: Coupling, table: Table, graphs: Bools, rng: np.random.Generator, tail: int, head: int
+    coupling: Coupling, table: Table, cohort: Cohort, rng: np.random.Generator, tail: int, head: int
 ) -> int:
     """Begin the proposal, list all parents in one random order, and count them."""
-    proposal, count = table.proposal, 0
+    graphs, proposal, count = cohort.networks.dag.graph, table.proposal, 0
     for layer in range(len(graphs)):
         for end in (tail, head):
             for column in range(graphs.shape[2]):
@@ -144,7 +142,7 @@ def _set_up(
                 dealer.members[size] = parent
                 size += graphs[group, tail, parent] | graphs[group, head, parent]
             table.sizes[group] = size
-            target = group_target(coupling, group, table.no_odds)
+            target = group_target(coupling, group, cohort.fields[group])
             dealing.set_up(target, dealer, graphs[group], tail, head, size)
     return count
 
@@ -218,7 +216,7 @@ def _weigh_shared_choices(
         slacks, own = _slacks(coupling, cohort, group, tail, head, parent), table.weights[group]
         if _is_next(table, group, parent):
             target, dealer = (
-                group_target(coupling, group, table.no_odds),
+                group_target(coupling, group, cohort.fields[group]),
                 dealer_at(table.dealers, group),
             )
             own[0], own[1], own[2] = dealing.weigh_choices(

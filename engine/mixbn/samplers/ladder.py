@@ -8,10 +8,10 @@ import numpy as np
 from mixbn.compiling import Bools, Floats
 from mixbn.model.target import either_way
 from mixbn.samplers.base import State
-from mixbn.samplers.heat import learnt_reference, plain_reference
+from mixbn.samplers.heat import learnt_reference
 from mixbn.samplers.tallies import Tallies
 
-_FIRST_HEAT, _HEAT_A_LEVEL = 0.3, 0.38
+FIRST_HEAT, _HEAT_A_LEVEL = 0.3, 0.38
 _BARRIER_ROWS = 225
 """More rows raise the barriers between modes, so large data start with a hotter ladder."""
 _FIRST_RUNGS, _MOST_RUNGS = 6, 32
@@ -21,25 +21,28 @@ _REJECTION = 0.62
 """Aimed at between any two neighbours."""
 
 
-def new_ladder(graphs: Bools, level: int, rows: float, log_odds: Floats) -> State:
+def first_hottest(rows: float) -> float:
+    return float(min((_BARRIER_ROWS / rows) ** 0.5, FIRST_HEAT))
+
+
+def new_ladder(graphs: Bools, level: int, hottest: float, reference: Floats) -> State:
     """A ladder that starts with all these graphs, so that each mode among them gets its chance."""
     rungs = max(len(graphs), _FIRST_RUNGS)
-    hottest = min((_BARRIER_ROWS / rows) ** 0.5, _FIRST_HEAT) * _HEAT_A_LEVEL ** (level - 1)
     return {
         "level": np.array(level),
         "graphs": graphs[np.arange(rungs) % len(graphs)],
-        "heats": np.geomspace(1, hottest, rungs),
+        "heats": np.geomspace(1, hottest * _HEAT_A_LEVEL ** (level - 1), rungs),
         "rejections": np.zeros((rungs - 1, 2)),
         "turnover": np.zeros((2, *graphs.shape[1:]), np.int64),
-        **untaught(log_odds),
+        **untaught(reference),
     }
 
 
-def untaught(log_odds: Floats) -> State:
+def untaught(reference: Floats) -> State:
     """The part of a ladder that learns its reference."""
     return {
-        "reference": plain_reference(log_odds),
-        "useful": np.zeros(log_odds.shape, np.int64),
+        "reference": reference,
+        "useful": np.zeros(reference.shape, np.int64),
         "tallied": np.array(0),
     }
 
@@ -49,8 +52,9 @@ def tallies_of(ladder: State) -> Tallies:
     graphs = ladder["graphs"]
     columns = graphs.shape[-1]
     holders = graphs.sum(axis=0, dtype=np.int64).reshape(-1, columns)
-    turnover = ladder["turnover"].reshape(2, -1, columns)
-    return Tallies(ladder["rejections"], turnover, ladder["useful"], np.array([holders, holders]))
+    turnover, useful = ladder["turnover"], ladder["useful"].reshape(holders.shape)
+    both = np.array([holders, holders])
+    return Tallies(ladder["rejections"], turnover.reshape(both.shape), useful, both)
 
 
 def learn_reference(ladder: State) -> None:

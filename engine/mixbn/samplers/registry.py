@@ -6,7 +6,8 @@ from mixbn.model.settings import APPLIES_WHEN, Settings
 from mixbn.model.target import Target
 from mixbn.samplers.auto import AutoSampler
 from mixbn.samplers.base import Sampler
-from mixbn.samplers.coupled import CoupledAutoSampler, CoupledSampler
+from mixbn.samplers.coupled import CoupledSampler
+from mixbn.samplers.coupled_auto import CoupledAutoSampler
 from mixbn.samplers.exact import ExactSampler
 from mixbn.samplers.order import OrderSampler
 from mixbn.samplers.structure import StructureSampler

@@ -40,13 +40,7 @@ def resplit(
     forward = _deal(target, dealer, rng, size, HEAD, heat)
     if forward == 0:
         return False
-    log_ratio = heat * dealing.score_gain(target, dealer, network)
-    log_ratio += target.log_odds[tail, head] - target.log_odds[head, tail]
-    for position in range(FIRST_PARENT, size):
-        proposed, present = dealer.choices[HEAD, position], dealer.choices[TAIL, position]
-        for end in (TAIL, HEAD):
-            added = int(present == end) - int(proposed == end)
-            log_ratio += added * target.log_odds[members[end], members[position]]
+    log_ratio = dealing.proposal_gain(target, dealer, network, size, heat)
     # Most proposals would fail even if the way back were certain, and then need no replay.
     needed = rng.random() * forward * math.exp(-log_ratio)
     if not (needed < 1 and needed < _deal(target, dealer, rng, size, TAIL, heat)):

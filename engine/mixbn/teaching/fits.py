@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from mixbn.api import fit
 from mixbn.data.diary import Diary
 from mixbn.findings.links import KEY, links
-from mixbn.run.api import fit
 from mixbn.run.result import Result
 from mixbn.teaching.stories import PATIENT, as_diary, series, simulated
 
