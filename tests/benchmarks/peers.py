@@ -1,10 +1,16 @@
 """CPU seconds for each chain until two chains agree, side by side with Gibby and BiDAG.
 
-python -m tests.benchmarks.peers DATA_FOLDER --gibby PATH --rscript PATH [--seeds N]
+python -m tests.benchmarks.peers DATA_FOLDER --gibby PATH [--rscript PATH] [--seeds N]
 
 The peers are installed elsewhere, and Rscript must find BiDAG. All three sample from the same
-scores and are compared at the same ladder of lengths. Reading the data, compiling, writing a
-peer's input and turning its DAGs into edge scores are charged to nobody. Needs Linux.
+scores and are compared at the same ladder of lengths. Needs Linux.
+
+Like is charged for like. Everyone starts from the finished gram matrix, and each chain pays for
+the whole set-up. Gibby's scores cost it no more than mixbn's own table of them takes. The length
+at which two chains agree is found first, and mixbn and Gibby are then timed on an unbroken run of
+that length. Reading and preparing the data, compiling, writing a peer's input and turning its DAGs
+into edge scores are charged to nobody. Only mixbn pays for its own CPDAGs, traces and verdicts, and
+only Gibby for starting a process and parsing its scores.
 """
 
 import argparse
@@ -16,6 +22,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +35,8 @@ from mixbn.model.cpdag import cpdag
 from mixbn.run.chain import new_chains
 from mixbn.run.problem import Problem
 from mixbn.run.rounds import Goal, play_round
+from mixbn.samplers.parent_sets import make_parent_sets
+from mixbn.samplers.registry import make_sampler
 
 CASES = {
     # Gibby's basic, REV and Markov-blanket moves for each draw, and its pruning mode, tuned to
@@ -70,22 +79,30 @@ def agree(scores):
     return np.ptp(scores, axis=0).max() <= AGREEMENT
 
 
-def time_mixbn(data, settings, seed):
-    """Play the rounds of a run, so that its warm-ups, verdicts and restarts all count."""
+def begin(posed, seed):
+    settings = posed.settings.replace(chains=2, tolerance=0, seed=seed)
     started = time.process_time()
-    problem = Problem.pose(data, settings.replace(chains=2, tolerance=0, seed=seed))
+    problem = replace(posed, settings=settings, sampler=make_sampler(posed.target, settings))
     problem.sampler.prepare()
     result = mixbn.Result(problem, new_chains(problem), mixbn.Status.RUNNING)
-    goal, set_up, sampling = Goal.beyond(result), time.process_time() - started, 0.0
-    lengths = LADDER[RUNGS_TO_FIVEFOLD:]
-    while sampling < 2 * MOST_SECONDS and result.draws < lengths[-1]:
+    return result, Goal.beyond(result), time.process_time() - started
+
+
+def time_mixbn(posed, seed):
+    """Play the rounds of a run, so that its warm-ups, verdicts and restarts all count."""
+    (result, goal, _), lengths, scores = begin(posed, seed), LADDER[RUNGS_TO_FIVEFOLD:], None
+    while scores is None and result.seconds < 2 * MOST_SECONDS and result.draws < lengths[-1]:
         length = next(length for length in lengths if length > result.draws)
-        started = time.process_time()
         result = play_round(result, goal, result.chains[0].warm_up_left or length - result.draws)
-        sampling += time.process_time() - started
         if result.draws == length and agree(result.chain_scores):
-            return Timing(set_up, sampling / 2, result.chains[0].total_draws, result.scores)
-    return Timing(set_up, sampling / 2, result.chains[0].total_draws, None)
+            scores = result.scores
+    draws, (again, goal, set_up) = result.chains[0].total_draws, begin(posed, seed)
+    started = time.process_time()
+    while left := draws - again.chains[0].total_draws:
+        again = play_round(again, goal, left)
+    sampling = time.process_time() - started
+    assert (again.chain_scores == result.chain_scores).all()
+    return Timing(set_up, sampling / 2, draws, scores)
 
 
 def time_verdict(data, settings, seed):
@@ -159,6 +176,9 @@ class ScoreFile:
             masks = np.array([sum(1 << parent for parent in now) for now in named])
             self.tables.append((masks, sets, np.cumsum(np.exp(scores - sums[groups]))))
         path.write_text("".join(f"{line}\n" for line in lines))
+        started = time.process_time()
+        make_parent_sets(target)
+        self.seconds = min(self.seconds, time.process_time() - started)
 
     def completed(self, dags, rng):
         """Same-time DAGs with their lagged parents drawn back, exactly."""
@@ -291,7 +311,7 @@ def time_bidag(rscript, problem, seeds, folder, most_seconds):
 def cell(runs):
     run = middle(runs)
     over = "over " if run.scores is None else ""
-    return f"{run.set_up:.3f} + {over}{run.sampling:.3f}"
+    return f"{run.set_up:.4f} + {over}{run.sampling:.4f}"
 
 
 def error(runs, truth):
@@ -308,12 +328,13 @@ def measure(case, options, folder):
     problem = Problem.pose(data, settings)
     # Unmeasured, so that no timed run loads a kernel.
     mixbn.fit(data, settings, seed=0, tempering="always", burn_in=0, iterations=64)
-    ours = [time_mixbn(data, settings, seed) for seed in range(seeds)]
+    ours = [time_mixbn(problem, seed) for seed in range(seeds)]
     seconds, results = zip(*(time_verdict(data, settings, s) for s in range(seeds)), strict=True)
     gibby = time_gibby(options.gibby.resolve(), problem, CASES[case], seeds, folder)
-    cap = max(middle(gibby).total, FEWEST_BIDAG_SECONDS)
-    bidag = time_bidag(options.rscript, problem, seeds, folder, cap)
-    everyone = {"mixbn": ours, "Gibby": gibby, "BiDAG": bidag}
+    everyone = {"mixbn": ours, "Gibby": gibby}
+    if options.rscript:
+        cap = max(middle(gibby).total, FEWEST_BIDAG_SECONDS)
+        everyone["BiDAG"] = time_bidag(options.rscript, problem, seeds, folder, cap)
     for name, runs in everyone.items():
         each = (f"{cell([run])} ({run.draws} draws)" for run in runs)
         print(f"{case}, {name}: {'; '.join(each)}", flush=True)
@@ -323,7 +344,7 @@ def measure(case, options, folder):
     else:
         truth = np.mean([result.scores for result in results], axis=0)
         source = "mixbn's four-chain runs"
-    own, peers = middle(ours), (middle(gibby), middle(bidag))
+    own, *peers = map(middle, everyone.values())
     ratios = (
         min(peer.total for peer in peers) / own.total,
         min(peer.sampling for peer in peers) / own.sampling,
@@ -347,17 +368,20 @@ def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="the folder of static11.csv and the other cases")
     parser.add_argument("--gibby", type=Path, required=True, help="Gibby's program")
-    parser.add_argument("--rscript", required=True, help="an Rscript that finds BiDAG")
+    parser.add_argument(
+        "--rscript", help="an Rscript that finds BiDAG; without it, BiDAG is left out"
+    )
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     options = parser.parse_args(arguments)
     mixbn.compile_kernels()
+    mixbn.compile_kernels("exact")
     rows = []
     for case in options.cases:
         with tempfile.TemporaryDirectory() as folder:
             rows.append(measure(case, options, Path(folder)))
     times, errors = zip(*rows, strict=True)
-    names = ["mixbn", "Gibby", "BiDAG"]
+    names = ["mixbn", "Gibby", *["BiDAG"] * bool(options.rscript)]
     print_table(
         f"CPU seconds for each chain, set-up + sampling, median of {options.seeds} seeds",
         ["Case", *names, "Speed-up", "On sampling alone", "mixbn to Converged, all 4 chains"],

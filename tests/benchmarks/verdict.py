@@ -1,11 +1,14 @@
-"""Is "Converged" true where the exact answer is known? python -m tests.benchmarks.verdict"""
+"""Is "Converged" true where the exact answer is known? python -m tests.benchmarks.verdict
+
+The Markov chains are on trial, so they run also where "auto" would make independent draws.
+"""
 
 import itertools
 
 import numpy as np
 
 import mixbn
-from tests.statistical.modes import two_modes
+from tests.statistical.modes import chains_only, two_modes
 
 MOST_SECONDS = 20
 
@@ -39,6 +42,7 @@ def families():
         )
 
 
+@chains_only()
 def main(seeds=20):
     print("| Problems | Converged | Within 0.05 | Largest error | Tempered | Median s |")
     for name, problem in families():

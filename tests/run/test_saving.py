@@ -11,7 +11,7 @@ import mixbn
 from mixbn.run import run as run_module
 from mixbn_assets.examples import EXAMPLES
 from tests.helpers import diary_of, small_series
-from tests.statistical.modes import two_modes
+from tests.statistical.modes import chains_only, two_modes
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +45,7 @@ def test_an_opened_analysis_goes_on_as_if_unbroken(sampler):
     np.testing.assert_array_equal(longer(reopened(result)).graphs, longer(result).graphs)
 
 
+@chains_only()
 def test_a_tempered_run_is_the_same_however_it_is_broken_up(monkeypatch):
     data, settings = two_modes(seed=0, rows=600)
     settings = settings.replace(seed=1)

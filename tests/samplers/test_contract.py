@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import mixbn
+from mixbn.model.coupling import couple
 from mixbn.run.problem import Problem
-from mixbn.samplers.registry import SAMPLERS
+from mixbn.samplers.registry import COUPLED_SAMPLERS, SAMPLERS, make_sampler
 from tests.helpers import diary_of, small_series
 
 
@@ -14,23 +15,33 @@ def test_every_choice_in_the_settings_exists():
     assert list(SAMPLERS) == list(mixbn.Settings.param["sampler"].objects)
 
 
+def assert_splitting_changes_nothing(sampler):
+    sampler.prepare()
+
+    def draws(*cuts):
+        rng = np.random.default_rng(0)
+        state, graphs = sampler.init(rng), np.ones((200, *sampler.shape), np.bool_)
+        for first, part in zip((0, *cuts), np.split(graphs, cuts), strict=True):
+            sampler.advance(state, rng, first, part)
+        return graphs
+
+    assert (draws() <= sampler.target.allowed).all()
+    np.testing.assert_array_equal(draws(), draws(1, 2, 50, 123))
+
+
 @pytest.mark.parametrize("mode", mixbn.MODES)
 @pytest.mark.parametrize("name", SAMPLERS)
 def test_draws_do_not_depend_on_how_they_are_split(name, mode):
     settings = mixbn.Settings(sampler=name, mode=mode, thinning=3, burn_in=0)
-    problem = Problem.pose(diary_of(small_series(5)), settings)
-    problem.sampler.prepare()
+    assert_splitting_changes_nothing(Problem.pose(diary_of(small_series(5)), settings).sampler)
 
-    def draws(*cuts):
-        rng = np.random.default_rng(0)
-        state = problem.sampler.init(rng)
-        graphs = np.ones((200, *problem.target.allowed.shape), np.bool_)
-        for first, part in zip((0, *cuts), np.split(graphs, cuts), strict=True):
-            problem.sampler.advance(state, rng, first, part)
-        return graphs
 
-    assert (draws() <= problem.target.allowed).all()
-    np.testing.assert_array_equal(draws(), draws(1, 2, 50, 123))
+@pytest.mark.parametrize("fan_in", [None, 2])
+@pytest.mark.parametrize("name", COUPLED_SAMPLERS)
+def test_nor_do_those_of_coupled_groups(name, fan_in):
+    settings = mixbn.Settings(sampler=name, fan_in=fan_in, thinning=3, burn_in=300)
+    groups = [Problem.pose(diary_of(small_series(4, seed=s)), settings).target for s in range(2)]
+    assert_splitting_changes_nothing(make_sampler(couple(groups[0], groups), settings))
 
 
 @pytest.mark.parametrize("name", SAMPLERS)

@@ -1,11 +1,19 @@
 """A posterior with two far-apart modes."""
 
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 
 import mixbn
+from mixbn.samplers import registry
 
 SETTINGS = {"mode": "static", "fan_in": 2, "trend": "none"}
+
+
+def chains_only():
+    """A context or decorator in which "auto" runs chains, even where exact draws are cheap."""
+    return mock.patch.object(registry, "is_cheap", mock.Mock(return_value=False))
 
 
 def two_modes(seed, rows=1000, tilt=0.0):

@@ -5,7 +5,7 @@ import pytest
 
 import mixbn
 from tests.helpers import diary_of, small_series
-from tests.statistical.modes import two_modes
+from tests.statistical.modes import chains_only, two_modes
 
 
 def error(result):
@@ -25,6 +25,7 @@ def test_it_holds_in_19_runs_of_20():
 
 
 @pytest.mark.parametrize("tilt", [0.0, 1.7])
+@chains_only()
 def test_tempering_starts_by_itself_and_weighs_far_apart_modes(tilt):
     data, settings = two_modes(seed=3, rows=3000, tilt=tilt)
     plain = mixbn.fit(data, settings, tempering="never", iterations=3000, seed=1)
@@ -35,6 +36,15 @@ def test_tempering_starts_by_itself_and_weighs_far_apart_modes(tilt):
     assert result.rungs > 1
     assert result.traces.warm_up_steps == result.steps - result.draws > 900
     assert error(result) < 0.05
+
+
+@pytest.mark.parametrize("tilt", [0.0, 1.7])
+def test_independent_draws_weigh_them_in_19_runs_of_20(tilt):
+    data, settings = two_modes(seed=3, rows=3000, tilt=tilt)
+    exact = mixbn.fit(data, settings, sampler="exact", seed=0).scores
+    results = [mixbn.fit(data, settings, seed=seed) for seed in range(1, 21)]
+    assert all(result.converged and result.steps == result.draws for result in results)
+    assert sum(np.abs(result.scores - exact).max() > 0.05 for result in results) <= 1
 
 
 def test_chains_that_agree_by_luck_are_caught_by_the_scouts():

@@ -9,6 +9,7 @@ from mixbn.run.convergence import judge
 from mixbn.run.rehearsal import compile_kernels, is_compiled
 from mixbn.run.result import Result
 from mixbn.run.rounds import Goal, play_round
+from mixbn.samplers.registry import method_of
 
 _FIRST_ROUND_DRAWS = 2
 _MOST_GROWTH = 16
@@ -59,10 +60,10 @@ class ChainDriver:
         self._draws_a_second = 0.0
 
     def is_compiled(self) -> bool:
-        return is_compiled(self._problem.settings.sampler)
+        return is_compiled(method_of(self._problem.sampler))
 
     def compile(self) -> None:
-        compile_kernels(self._problem.settings.sampler)
+        compile_kernels(method_of(self._problem.sampler))
 
     def prepare(self) -> dict[str, Any]:
         self._problem.sampler.prepare()

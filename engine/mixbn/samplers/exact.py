@@ -2,65 +2,81 @@
 
 import numpy as np
 
-from mixbn.compiling import Bools, kernel
+from mixbn.compiling import Bools
 from mixbn.errors import InputError
 from mixbn.model.settings import Settings
 from mixbn.model.target import Target
 from mixbn.samplers.base import Sampler, State
 from mixbn.samplers.layers import MOST_NODES, draw_dags, make_layers, parent_set_chances
 from mixbn.samplers.parent_sets import (
-    ParentSets,
     add_optional_arrows,
     check_size,
-    draw_family,
+    count_families,
     make_parent_sets,
+    needs_order,
 )
 
 _TOTAL_DRAWS = 2**16
 """Over all chains. The standard error of a share of so many is at most 0.002."""
+_FIRST_CHECK_DRAWS = 2**12
+"""Over all chains. Fewer would cost more in verdicts than they save in draws."""
+_FAMILY_COST = 8
+_CHEAP_COST = 1_000_000
+"""In terms of the sum over layers: about the time of a Markov chain's warm-up."""
+_INDEPENDENT = (
+    "With so few items and parents, every network was drawn afresh from the exact posterior. "
+    "Such draws need no warm-up and cannot get stuck."
+)
 
 
-class ExactSampler(Sampler):
+class _TableSampler(Sampler):
     default_burn_in = 0
     default_thinning = 1
 
-    def __init__(self, target: Target, settings: Settings) -> None:
-        super().__init__(target, settings)
-        nodes = len(target.allowed)
-        self._has_same_time = bool(target.allowed[:, :nodes].any())
-        if self._has_same_time and nodes > MOST_NODES:
-            raise InputError(
-                f"The exact posterior of same-time links takes four times as long for each further "
-                f"item. It can do {MOST_NODES}, and there are {nodes}. Choose fewer items, a "
-                "dynamic network, or the auto sampler.",
-                option="sampler",
-            )
-        check_size(target, "The exact method")
-        if self._has_same_time:
-            self.fewest_draws = -(-_TOTAL_DRAWS // settings.chains)
-
     def prepare(self) -> None:
-        self._table = table = make_parent_sets(self.target)
-        chances = np.ones(len(table.log_weights))
-        if self._has_same_time:
-            self._layers = make_layers(table)
-            chances = parent_set_chances(table, self._layers)
-        arrows = self.target.required.astype(np.float64)
-        add_optional_arrows(table, chances, arrows)
-        self.exact_arrows = np.minimum(arrows, 1.0)
+        self._table = make_parent_sets(self.target)
+        self._layers = make_layers(self._table, needs_order(self.target))
 
     def init(self, rng: np.random.Generator) -> State:
         return {}
 
     def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> None:
-        if self._has_same_time:
-            draw_dags(self._table, self._layers, rng, graphs)
-        else:
-            _draw_node_by_node(self._table, rng, graphs)
+        draw_dags(self._table, self._layers, rng, graphs)
 
 
-@kernel
-def _draw_node_by_node(table: ParentSets, rng: np.random.Generator, graphs: Bools) -> None:
-    for draw in range(len(graphs)):
-        for node in range(graphs.shape[1]):
-            draw_family(table, node, table.bounds[node], rng, graphs[draw])
+class ExactSampler(_TableSampler):
+    def __init__(self, target: Target, settings: Settings) -> None:
+        super().__init__(target, settings)
+        nodes = int(needs_order(target).sum())
+        if nodes > MOST_NODES:
+            raise InputError(
+                f"The exact posterior of same-time links takes three times as long for each "
+                f"further item. It can do {MOST_NODES}, and there are {nodes}. Choose fewer items, "
+                "a dynamic network, or the auto sampler.",
+                option="sampler",
+            )
+        check_size(target, "The exact method")
+        if target.allowed[:, : len(target.allowed)].any():
+            self.fewest_draws = -(-_TOTAL_DRAWS // settings.chains)
+
+    def prepare(self) -> None:
+        super().prepare()
+        arrows = self.target.required.astype(np.float64)
+        add_optional_arrows(self._table, parent_set_chances(self._table, self._layers), arrows)
+        self.exact_arrows = np.minimum(arrows, 1.0)
+
+
+class IndependentSampler(_TableSampler):
+    """What "auto" does where a fan-in makes chains stick, and makes the tables small."""
+
+    notes: tuple[str, ...] = (_INDEPENDENT,)
+
+    def __init__(self, target: Target, settings: Settings) -> None:
+        super().__init__(target, settings)
+        self.fewest_draws = max(_FIRST_CHECK_DRAWS // settings.chains, self.fewest_draws)
+
+
+def is_cheap(target: Target) -> bool:
+    """Whether independent draws are quickly set up."""
+    terms = 3 ** int(needs_order(target).sum())
+    return bool(terms + _FAMILY_COST * count_families(target) <= _CHEAP_COST)

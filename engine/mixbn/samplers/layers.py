@@ -2,45 +2,62 @@
 
 Peeling off a DAG's roots again and again splits it into layers in exactly one way: each node has
 its parents among the nodes placed before its layer, and at least one in the last layer of those.
-So a sum over DAGs is one over chains of (placed, last layer), with 4^n terms. All are positive,
-unlike those of inclusion-exclusion. Sets of nodes are bit masks.
+Sets of nodes are bit masks.
 
-Weights span thousands of nats, so every sum is divided by the weight of the best order for the
-nodes still to place. Then no factor of a term exceeds 1, the total is at least 1, and whatever
-underflows is negligible.
+Inclusion-exclusion turns the chance that some nodes are roots into the chance that just they are.
+Weights span thousands of nats, but these 3^n terms are probabilities, and each enters the result
+times another. So what cancels costs a probability no more than the rounding errors of the terms.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mixbn.compiling import Bools, Floats, Ints, inlined_kernel, inner_kernel, kernel
 from mixbn.samplers.parent_sets import ParentSets, draw_family
+from mixbn.samplers.vectors import vector_exp, vector_log
 
 MOST_NODES = 16
-"""Two tables of 3^16 numbers take 0.7 GB."""
+"""A table of 3^16 numbers takes 0.35 GB."""
+_NEGLIGIBLE = -60.0
+_Masks = NDArray[np.uint32]
 
 
 class Layers(NamedTuple):
+    nodes: Ints
+    """Those that need an order. The other arrays know a node by its place here."""
+    others: Ints
+    """The rest, which have one parent set each."""
+    masks: Ints
+    """The members of each parent set in the table."""
     log_within: Floats
     """[placed, node]: the log weight of the node's parent sets among the placed nodes."""
-    log_scale: Floats
-    """[placed]: the log weight of the best order of the other nodes."""
+    log_rest: Floats
+    """[placed]: the log weight of all ways to give the other nodes their parents."""
     bounds: Ints
     """[placed]: where its part of `onward` starts. A part is indexed by subsets of the others."""
     onward: Floats
-    """The weight of that next layer, with any placed parents, and of all layers after it."""
+    """The share of those ways in which just this subset has all its parents among the placed."""
 
 
-def make_layers(table: ParentSets) -> Layers:
-    nodes = len(table.required)
-    log_weights = np.full((2**nodes, nodes), -np.inf)
-    log_weights[_cells(table)] = table.log_weights
-    unplaced = nodes - np.bitwise_count(np.arange(2**nodes)).astype(np.int64)
-    bounds = np.append(0, np.cumsum(2**unplaced))
-    layers = Layers(_sum_subsets(log_weights), np.zeros(2**nodes), bounds, np.zeros(3**nodes))
-    _find_best_orders(layers)
+def make_layers(table: ParentSets, ordered: Bools) -> Layers:
+    nodes, sets = np.flatnonzero(ordered), 2 ** int(ordered.sum())
+    members = np.unpackbits(table.members.view(np.uint8), axis=1, bitorder="little")[:, nodes]
+    unplaced = len(nodes) - np.bitwise_count(np.arange(sets)).astype(np.int64)
+    layers = Layers(
+        nodes=nodes,
+        others=np.flatnonzero(~ordered),
+        masks=members @ (1 << np.arange(len(nodes))),
+        log_within=np.full((sets, len(nodes)), -np.inf),
+        log_rest=np.zeros(sets),
+        bounds=np.append(0, np.cumsum(1 << unplaced)),
+        onward=np.zeros(3 ** len(nodes)),
+    )
+    entries, cells = _cells(table, layers)
+    layers.log_within[cells] = table.log_weights[entries]
+    _sum_subsets(layers.log_within)
     _sum_backward(layers)
     return layers
 
@@ -52,170 +69,204 @@ def parent_set_chances(table: ParentSets, layers: Layers) -> Floats:
     outside /= outside.sum(axis=0)
     # Given the nodes that do not descend from it, a node chooses its parents freely among them.
     possible = outside > 0
-    log_shares = np.full_like(outside, -np.inf)
-    log_shares[possible] = np.log(outside[possible]) - layers.log_within[possible]
-    over_supersets = _sum_subsets(log_shares[::-1])[::-1]
-    return np.asarray(np.exp(table.log_weights + over_supersets[_cells(table)]))
+    log_shares = np.full(outside.shape, -np.inf)
+    log_shares[::-1][possible] = np.log(outside[possible]) - layers.log_within[possible]
+    _sum_subsets(log_shares)
+    chances, (entries, cells) = np.ones(len(table.log_weights)), _cells(table, layers)
+    chances[entries] = np.exp(table.log_weights[entries] + log_shares[::-1][cells])
+    return chances
 
 
-def _cells(table: ParentSets) -> tuple[Ints, Ints]:
-    nodes = np.repeat(np.arange(len(table.required)), np.diff(table.bounds))
-    return table.members[:, 0].astype(np.int64), nodes
-
-
-def _sum_subsets(log_weights: Floats) -> Floats:
-    """[set, node]: the log of the sum over all subsets of the set."""
-    sums, nodes = log_weights.copy(), log_weights.shape[1]
-    for member in range(nodes):
-        halves = sums.reshape(-1, 2, nodes << member)
-        np.logaddexp(halves[:, 0], halves[:, 1], out=halves[:, 1])
-    return sums
+def _cells(table: ParentSets, layers: Layers) -> tuple[Bools, tuple[Ints, Ints]]:
+    """The parent sets of the nodes that need an order, and where they lie in `log_within`."""
+    places = np.full(len(table.required), -1)
+    places[layers.nodes] = np.arange(len(layers.nodes))
+    owners = np.repeat(places, np.diff(table.bounds))
+    entries = owners >= 0
+    return entries, (layers.masks[entries], owners[entries])
 
 
 @kernel
-def _find_best_orders(layers: Layers) -> None:
-    sets, nodes = layers.log_within.shape
-    for placed in range(sets - 2, -1, -1):
-        best = -math.inf
-        for node in range(nodes):
-            if not placed >> node & 1:
-                rest = layers.log_scale[placed | 1 << node]
-                best = max(best, layers.log_within[placed, node] + rest)
-        layers.log_scale[placed] = best
+def _sum_subsets(log_weights: Floats) -> None:
+    """[set, node]: replace each by the log of the sum over all subsets of the set."""
+    flat, nodes = log_weights.reshape(log_weights.size), log_weights.shape[1]
+    for member in range(nodes):
+        _add_halves(flat, nodes << member)
+
+
+@inner_kernel
+def _add_halves(logs: Floats, half: int) -> None:
+    for start in range(0, len(logs), 2 * half):
+        without, including = logs[start:], logs[start + half :]
+        for at in range(half):
+            low, high = min(without[at], including[at]), max(without[at], including[at])
+            gap = low - high if low > -math.inf else _NEGLIGIBLE
+            including[at] = high + vector_log(1 + vector_exp(gap))
 
 
 @kernel
 def _sum_backward(layers: Layers) -> None:
-    sets, nodes = layers.log_within.shape
-    hits, sums = np.zeros(nodes), np.zeros(2 * sets)
-    layers.onward[-1] = 1.0
-    for placed in range(sets - 1, 0, -1):
-        last = placed
-        while last:
-            _sum_next_layers(layers, placed, last, hits, sums)
-            index, weight = _layer(layers, placed ^ last, last)
-            layers.onward[index] = weight * sums[1]
-            last = (last - 1) & placed
+    sets = len(layers.log_rest)
+    unions, scratch = np.zeros(sets, np.uint32), np.zeros((2, sets))
+    for placed in range(sets - 2, -1, -1):
+        _sum_rest(layers, placed, unions, scratch)
+
+
+@inner_kernel
+def _sum_rest(layers: Layers, placed: int, unions: _Masks, scratch: Floats) -> None:
+    # No term exceeds the likeliest root's, so that serves as the scale until the total is known.
+    scale, unplaced = -math.inf, 0
+    for node in range(len(layers.nodes)):
+        if not placed >> node & 1:
+            scale = max(
+                scale, layers.log_within[placed, node] + layers.log_rest[placed | 1 << node]
+            )
+            unplaced += 1
+    layers.log_rest[placed] = scale
+    size = _fill_root_chances(layers, placed, unions, scratch[0])
+    scratch[0, 0], half = 0.0, size // 2
+    for turn in range(unplaced):
+        # Each turn settles the lowest bit, and moves it to the top.
+        source, without, including = (
+            scratch[turn & 1],
+            scratch[~turn & 1],
+            scratch[~turn & 1, half:],
+        )
+        for subset in range(half):
+            without[subset] = source[2 * subset] - source[2 * subset + 1]
+            including[subset] = source[2 * subset + 1]
+    # Every DAG has a root, so the term left out for the empty set would have cancelled this.
+    found, onward = scratch[unplaced & 1], layers.onward[layers.bounds[placed] :]
+    share = -1 / found[0]
+    layers.log_rest[placed] -= math.log(share)
+    for subset in range(size):
+        onward[subset] = max(found[subset], 0.0) * share
+
+
+@inner_kernel
+def _fill_root_chances(layers: Layers, placed: int, unions: _Masks, chances: Floats) -> int:
+    """For each subset of the others, the chance that its parents are all placed. Counts them."""
+    unions[0], chances[0], size = placed, -layers.log_rest[placed], 1
+    for node in range(len(layers.nodes)):
+        if not placed >> node & 1:
+            log_weight, with_node, joined = (
+                layers.log_within[placed, node],
+                chances[size:],
+                unions[size:],
+            )
+            for subset in range(size):
+                with_node[subset] = chances[subset] + log_weight
+                joined[subset] = unions[subset] | 1 << node
+            size *= 2
+    for subset in range(size):
+        chances[subset] += layers.log_rest[unions[subset]]
+    for subset in range(size):
+        chances[subset] = vector_exp(chances[subset]) * (chances[subset] > _NEGLIGIBLE)
+    return size
 
 
 @kernel
 def _sum_forward(layers: Layers, outside: Floats) -> None:
-    """Fill in [placed, node]: the weight of DAGs in which just the unplaced descend from the node.
-
-    Such a DAG is any DAG on the placed nodes, the node as a layer of its own, and all that follows.
-    """
+    """Fill in [placed, node]: the chance that just the unplaced descend from the node."""
     sets, nodes = outside.shape
-    hits, products = np.zeros(nodes), np.zeros(sets)
-    # Laid out as `onward`. The empty next layer collects the weight of all DAGs on the placed.
-    arriving = np.zeros(len(layers.onward))
+    unions, chances, signs = np.zeros(sets, np.uint32), np.zeros(sets), np.full(sets, -1.0)
+    for subset in range(1, sets):
+        signs[subset] = -signs[subset & (subset - 1)]
+    # [set]: the chance that it holds all its members' parents.
+    closed = np.zeros(sets)
+    closed[0] = 1.0
     for placed in range(sets - 1):
-        part = arriving[layers.bounds[placed] : layers.bounds[placed + 1]]
-        last = placed
-        while True:
-            index, weight = _layer(layers, placed ^ last, last)
-            weight *= arriving[index] if placed else 1.0
-            unplaced = _fill_hits(layers, placed, last, hits)
-            _add_products(weight, hits[:unplaced], products, part)
-            last = (last - 1) & placed
-            if not last:
-                break
+        chance, digit = closed[placed], 1
+        for subset in range(1, _fill_root_chances(layers, placed, unions, chances)):
+            closed[unions[subset]] += signs[subset] * chance * chances[subset]
         for node in range(nodes):
             if not placed >> node & 1:
-                index, _ = _layer(layers, placed, 1 << node)
-                outside[placed, node] = part[0] * layers.onward[index]
-
-
-@inner_kernel
-def _add_products(weight: float, hits: Floats, products: Floats, totals: Floats) -> None:
-    """Add to each subset's total the weight times its members' hits."""
-    products[0] = weight
-    for member, hit in enumerate(hits):
-        including = products[1 << member :]
-        for subset in range(1 << member):
-            including[subset] = hit * products[subset]
-    for subset in range(len(totals)):
-        totals[subset] += products[subset]
-
-
-@inner_kernel
-def _layer(layers: Layers, placed: int, layer: int) -> tuple[int, float]:
-    """A next layer's index in `onward`, and its scaled weight with any placed parents."""
-    index, digit = layers.bounds[placed], 1
-    log_weight = layers.log_scale[placed | layer] - layers.log_scale[placed]
-    for node in range(layers.log_within.shape[1]):
-        if layer >> node & 1:
-            index += digit
-            log_weight += layers.log_within[placed, node]
-        digit <<= ~placed >> node & 1
-    return index, math.exp(log_weight)
-
-
-@inner_kernel
-def _fill_hits(layers: Layers, placed: int, last: int, hits: Floats) -> int:
-    """For each unplaced node in turn, the chance that its placed parents touch the last layer."""
-    count = 0
-    for node in range(len(hits)):
-        if not placed >> node & 1:
-            hits[count] = _hit(layers, placed, last, node)
-            count += 1
-    return count
-
-
-@inlined_kernel
-def _hit(layers: Layers, placed: int, last: int, node: int) -> float:
-    # The one subtraction. Its rounding error e can only count a DAG again with this node in a wrong
-    # layer, so it moves a probability by at most about e times the square of the number of nodes.
-    missing = layers.log_within[placed ^ last, node]
-    if not placed or missing == -math.inf:
-        return 1.0
-    return max(-math.expm1(missing - layers.log_within[placed, node]), 0.0)
-
-
-@inner_kernel
-def _sum_next_layers(layers: Layers, placed: int, last: int, hits: Floats, sums: Floats) -> None:
-    """Leave in sums[2^k + s] the weight of next layers whose first k choices are the bits of s."""
-    unplaced = _fill_hits(layers, placed, last, hits)
-    onward, level = layers.onward[layers.bounds[placed] :], sums[1 << unplaced :]
-    for subset in range(1 << unplaced):
-        level[subset] = onward[subset]
-    for member in range(unplaced - 1, -1, -1):
-        half, hit = 1 << member, hits[member]
-        level, without, including = sums[half:], sums[2 * half :], sums[3 * half :]
-        for subset in range(half):
-            level[subset] = without[subset] + hit * including[subset]
+                outside[placed, node] = chance * layers.onward[layers.bounds[placed] + digit]
+                digit *= 2
 
 
 @kernel
 def draw_dags(table: ParentSets, layers: Layers, rng: np.random.Generator, graphs: Bools) -> None:
     """Fill `graphs` with independent draws, each layer by layer."""
     sets, nodes = layers.log_within.shape
-    hits, sums = np.zeros(nodes), np.zeros(2 * sets)
+    # The first of each is for the first layer, and is the same in every draw.
+    hits, sums = np.ones((2, nodes)), np.zeros((2, sets))
+    _sum_next_layers(layers.onward, hits[0], sums[0])
     for draw in range(len(graphs)):
-        placed = last = 0
-        while placed < sets - 1:
-            _sum_next_layers(layers, placed, last, hits, sums)
-            layer, choices, digit = 0, 0, 1
-            for node in range(nodes):
-                if placed >> node & 1:
-                    continue
-                if rng.random() >= sums[2 * digit + choices] / sums[digit + choices]:
-                    layer, choices = layer | 1 << node, choices | digit
-                    entry = _draw_parent_set(table, layers, placed, last, node, rng)
-                    draw_family(table, node, entry, rng, graphs[draw])
-                digit *= 2
-            placed, last = placed | layer, layer
+        _draw_dag(table, layers, rng, hits, sums, graphs[draw])
 
 
 @inner_kernel
-def _draw_parent_set(
-    table: ParentSets, layers: Layers, placed: int, last: int, node: int, rng: np.random.Generator
+def _draw_dag(
+    table: ParentSets,
+    layers: Layers,
+    rng: np.random.Generator,
+    all_hits: Floats,
+    all_sums: Floats,
+    graph: Bools,
+) -> None:
+    for node in layers.others:
+        draw_family(table, node, table.bounds[node], rng, graph)
+    placed = last = 0
+    while placed < len(layers.log_rest) - 1:
+        hits, sums = all_hits[min(placed, 1)], all_sums[min(placed, 1)]
+        onward = layers.onward[layers.bounds[placed] : layers.bounds[placed + 1]]
+        if placed:
+            _sum_next_layers(onward, hits[: _fill_hits(layers, placed, last, hits)], sums)
+        if not sums[1] > 0:
+            # Only a rounding error can lead where nothing follows.
+            placed = last = 0
+            continue
+        layer = choices = member = 0
+        for node in range(len(layers.nodes)):
+            if placed >> node & 1:
+                continue
+            digit = 1 << member
+            without = sums[2 * digit + choices] if 2 * digit < len(onward) else onward[choices]
+            if rng.random() >= without / sums[digit + choices]:
+                layer, choices = layer | 1 << node, choices | digit
+                goal = rng.random() * hits[member]
+                entry = _find_parent_set(table, layers, placed, last, node, goal)
+                draw_family(table, layers.nodes[node], entry, rng, graph)
+            member += 1
+        placed, last = placed | layer, layer
+
+
+@inlined_kernel
+def _fill_hits(layers: Layers, placed: int, last: int, hits: Floats) -> int:
+    """For each unplaced node in turn, the chance that its placed parents touch the last layer."""
+    missing, within, count = layers.log_within[placed ^ last], layers.log_within[placed], 0
+    for node in range(len(hits)):
+        hits[count] = missing[node] - within[node] if missing[node] > -math.inf else _NEGLIGIBLE
+        count += ~placed >> node & 1
+    for member in range(count):
+        hits[member] = max(1 - vector_exp(hits[member]), 0.0)
+    return count
+
+
+@inlined_kernel
+def _sum_next_layers(onward: Floats, hits: Floats, sums: Floats) -> None:
+    """Leave in sums[2^k + s] the weight of next layers whose first k choices are the bits of s."""
+    without = onward
+    for member in range(len(hits) - 1, -1, -1):
+        half, hit = 1 << member, hits[member]
+        level, including = sums[half:], without[half:]
+        for subset in range(half):
+            level[subset] = without[subset] + hit * including[subset]
+        without = level
+
+
+@inlined_kernel
+def _find_parent_set(
+    table: ParentSets, layers: Layers, placed: int, last: int, node: int, goal: float
 ) -> int:
-    left, chosen = rng.random() * _hit(layers, placed, last, node), -1
-    for entry in range(table.bounds[node], table.bounds[node + 1]):
-        members = np.int64(table.members[entry, 0])
-        if not members & ~placed and (members & last or not placed):
+    """The one at which the chances of those that fit add up to the goal."""
+    own, chosen = layers.nodes[node], -1
+    for entry in range(table.bounds[own], table.bounds[own + 1]):
+        members = layers.masks[entry]
+        if (members & ~placed == 0) & ((members & last != 0) | (placed == 0)):
             chosen = entry
-            left -= math.exp(table.log_weights[entry] - layers.log_within[placed, node])
-            if left < 0:
+            goal -= math.exp(table.log_weights[entry] - layers.log_within[placed, node])
+            if goal < 0:
                 break
     return chosen

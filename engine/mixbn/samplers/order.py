@@ -1,6 +1,7 @@
 """Order MCMC (Friedman and Koller): flip two nodes of an order, and draw a graph that fits it."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,9 +16,10 @@ from mixbn.samplers.parent_sets import (
     check_size,
     draw_family,
     make_parent_sets,
+    needs_order,
 )
 
-_NEGLIGIBLE = 1e-18
+NEGLIGIBLE = 1e-18
 _BIAS = (
     "Order MCMC is biased: it counts a network once for each order of the items that fits it, "
     "which favours networks with few same-time links and short paths."
@@ -31,49 +33,65 @@ class OrderSampler(Sampler):
     def __init__(self, target: Target, settings: Settings) -> None:
         super().__init__(target, settings)
         check_size(target, "Order MCMC", settings.candidates)
-        notes = [_BIAS] if target.allowed[:, : len(target.allowed)].any() else []
-        if settings.candidates and settings.candidates < target.allowed.sum(axis=1).max():
-            notes.append(
-                f"Only each item's {settings.candidates} best single parents were considered. "
-                "Other arrows have probability 0 for that reason, whatever the data say."
-            )
-        self.notes = tuple(notes)
+        self.notes = notes_on_order(target, settings.candidates)
 
     def prepare(self) -> None:
-        allowed = best_candidates(self.target, self.settings.candidates)
+        allowed = best_candidates(self.target, self.settings.candidates, [self.target])
         self._table = make_parent_sets(self.target._replace(allowed=allowed))
-        self._decay = np.exp(np.minimum(np.diff(self._table.log_weights, append=0.0), 0.0))
+        self._decay = decays(self._table.log_weights)
 
     def init(self, rng: np.random.Generator) -> State:
-        """A random order in which required parents come before their children."""
-        waiting = rng.permutation(len(self.target.required)).tolist()
-        order = []
-        while waiting:
-            order.append(next(n for n in waiting if not self.target.required[n, waiting].any()))
-            waiting.remove(order[-1])
-        return {"order": np.array(order, np.int64)}
+        return {"order": random_order(self.target, rng)}
 
     def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> None:
         _draw(self._table, self._decay, state["order"], rng, self.thinning, graphs)
 
 
-def best_candidates(target: Target, count: int | None) -> Bools:
+def notes_on_order(target: Target, candidates: int | None) -> tuple[str, ...]:
+    notes = [_BIAS] if needs_order(target).any() else []
+    if candidates and candidates < target.allowed.sum(axis=1).max():
+        notes.append(
+            f"Only each item's {candidates} best single parents were considered. "
+            "Other arrows have probability 0 for that reason, whatever the data say."
+        )
+    return tuple(notes)
+
+
+def random_order(target: Target, rng: np.random.Generator) -> Ints:
+    """One in which required parents come before their children."""
+    waiting = rng.permutation(len(target.required)).tolist()
+    order = []
+    while waiting:
+        order.append(next(n for n in waiting if not target.required[n, waiting].any()))
+        waiting.remove(order[-1])
+    return np.array(order, np.int64)
+
+
+def decays(log_weights: Floats) -> Floats:
+    """The ratio of the next weight to each one, where they descend."""
+    return np.asarray(np.exp(np.minimum(np.diff(log_weights, append=0.0), 0.0)))
+
+
+def best_candidates(target: Target, count: int | None, groups: Sequence[Target]) -> Bools:
     """Each node's required parents, and so many others that do best as its only parent."""
     optional = target.allowed & ~target.required
     merit = np.where(optional, target.log_odds, -np.inf)
-    _add_single_parent_scores(target, merit)
+    for group in groups:
+        _add_single_parent_gains(group, merit)
     rank = np.argsort(np.argsort(-merit, axis=1, kind="stable"), axis=1)
     return np.asarray(target.required | (optional & (rank < (count or rank.size))))
 
 
 @kernel
-def _add_single_parent_scores(target: Target, merit: Floats) -> None:
+def _add_single_parent_gains(target: Target, merit: Floats) -> None:
     family, factor = np.empty(2, np.int64), np.empty((2, 2))
     for child in range(merit.shape[0]):
+        family[0] = child
+        alone = family_score(target, family[:1], factor)
         for parent in range(merit.shape[1]):
             if target.allowed[child, parent]:
                 family[0], family[1] = parent, child
-                merit[child, parent] += family_score(target, family, factor)
+                merit[child, parent] += family_score(target, family, factor) - alone
 
 
 @kernel
@@ -173,7 +191,7 @@ def _add_up(
     """Sum the sets that fit until the total passes the goal. Returns it and the last set added.
 
     Weights are relative to the heaviest that fits, as beside the node's best they may all
-    underflow. `decay` is the ratio of the next set's weight to this one's.
+    underflow.
     """
     total, weight, last = 0.0, 1.0, heaviest
     for entry in range(heaviest, table.bounds[node + 1]):
@@ -181,7 +199,7 @@ def _add_up(
         total += weight * fits
         last = max(last, entry * fits)
         weight *= decay[entry]
-        if total > goal or weight < _NEGLIGIBLE:
+        if total > goal or weight < NEGLIGIBLE:
             break
     return total, last
 

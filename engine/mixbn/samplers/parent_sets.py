@@ -3,19 +3,21 @@
 That turns a mixed network into a static one with modular weights. A family is a parent set with one
 choice of lagged parents. Subsets of a node's candidates are numbered as binary counting meets them,
 lagged candidates in the low digits. So a parent set's families lie side by side, and a family's
-number is enough to tell its members.
+number is enough to tell its members. Covariates lie on no cycle, and so count as lagged here.
 """
 
+import functools
+import itertools
 import math
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mixbn.compiling import Bits, Bools, Floats, Ints, inlined_kernel, inner_kernel, kernel
 from mixbn.errors import InputError
-from mixbn.model.bge import score_from
+from mixbn.model.bge import list_parents, score_from
 from mixbn.model.target import Target
-from mixbn.samplers.dag import make_dag
 
 MOST_FAMILIES = 125_000_000
 """1 GB of them."""
@@ -43,10 +45,31 @@ class ParentSets(NamedTuple):
     """[candidates, room]: the number of subsets that fit."""
 
 
-def check_size(target: Target, method: str, candidates: int | None = None) -> None:
+def needs_order(target: Target) -> Bools:
+    """The nodes that could lie on a cycle. One that can have no parent, a covariate, cannot."""
+    has_parents = target.allowed.any(axis=1)
+    return np.asarray(has_parents & target.allowed[:, np.flatnonzero(has_parents)].any())
+
+
+def _ordered_columns(target: Target) -> Bools:
+    columns = np.zeros(target.allowed.shape[1], np.bool_)
+    columns[: len(target.allowed)] = needs_order(target)
+    return columns
+
+
+def check_size(
+    target: Target, method: str, candidates: int | None = None, most: int = MOST_FAMILIES
+) -> None:
     """Refuse a table that would be too big, and name the largest fan-in that would do."""
+    same_time = target.required | (target.allowed & _ordered_columns(target))
+
+    def fits(fan_in: int) -> bool:
+        limited = target._replace(fan_in=fan_in)
+        parent_sets = count_families(limited._replace(allowed=same_time), candidates)
+        return count_families(limited, candidates) <= most and parent_sets <= MOST_PARENT_SETS
+
     fan_in = 0
-    while fan_in < target.fan_in and _fits(target, fan_in + 1, candidates):
+    while fan_in < target.fan_in and fits(fan_in + 1):
         fan_in += 1
     if fan_in < target.fan_in:
         raise InputError(
@@ -57,37 +80,32 @@ def check_size(target: Target, method: str, candidates: int | None = None) -> No
         )
 
 
-def _fits(target: Target, fan_in: int, candidates: int | None) -> bool:
-    optional = target.allowed & ~target.required
-    rooms = (fan_in - target.required.sum(axis=1)).tolist()
-
-    def count(choices: Bools) -> int:
-        sizes = choices.sum(axis=1).clip(max=candidates).tolist()
-        return sum(map(_count_subsets, sizes, rooms))
-
-    same_time = optional[:, : len(optional)]
-    return count(optional) <= MOST_FAMILIES and count(same_time) <= MOST_PARENT_SETS
+def count_families(target: Target, candidates: int | None = None) -> int:
+    sizes = (target.allowed & ~target.required).sum(axis=1).clip(max=candidates)
+    rooms = target.fan_in - target.required.sum(axis=1)
+    return sum(map(_count_subsets, sizes.tolist(), rooms.tolist()))
 
 
+@functools.lru_cache(maxsize=4096)
 def _count_subsets(candidates: int, room: int) -> int:
     return sum(math.comb(candidates, size) for size in range(min(room, candidates) + 1))
 
 
 def make_parent_sets(target: Target) -> ParentSets:
-    nodes = len(target.allowed)
-    optional = target.allowed & ~target.required
+    optional, ordered = target.allowed & ~target.required, _ordered_columns(target)
+    same_time, lagged = optional & ordered, optional & ~ordered
     sizes = optional.sum(axis=1)
     rooms = np.minimum(target.fan_in - target.required.sum(axis=1), sizes).tolist()
-    bounds = np.cumsum([0, *map(_count_subsets, optional[:, :nodes].sum(axis=1).tolist(), rooms)])
+    bounds = np.cumsum([0, *map(_count_subsets, same_time.sum(axis=1).tolist(), rooms)])
     families = np.cumsum([0, *map(_count_subsets, sizes.tolist(), rooms)])
-    lagged = optional & (np.arange(optional.shape[1]) >= nodes)
     counts = [
         [_count_subsets(size, room) for room in range(max(rooms) + 1)]
         for size in range(lagged.sum(axis=1).max() + 1)
     ]
+    required = to_bits((target.required & ordered)[:, : len(optional)])
     table = ParentSets(
         bounds=bounds,
-        members=np.repeat(make_dag(target.required[:, :nodes].T).children, np.diff(bounds), axis=0),
+        members=np.repeat(required, np.diff(bounds), axis=0),
         log_weights=np.empty(bounds[-1]),
         first_family=np.empty(bounds[-1], np.int64),
         room=np.empty(bounds[-1], np.int64),
@@ -97,31 +115,72 @@ def make_parent_sets(target: Target) -> ParentSets:
         lagged_count=lagged.sum(axis=1, dtype=np.int64),
         subset_count=np.minimum(np.array(counts, np.float64), MOST_FAMILIES).astype(np.int64),
     )
-    for node, room in enumerate(rooms):
-        same_time = np.flatnonzero(optional[node, :nodes])
-        candidates = np.concatenate([np.flatnonzero(lagged[node]), same_time])
-        scores = table.cumulative[families[node] : families[node + 1]]
-        _score_families(target, node, candidates, room, scores)
-        _sum_out_lagged(table, node, same_time, room, families[node])
-        _sort_by_weight(table, node)
+    # Lagged candidates first, then same-time ones.
+    candidates = np.argsort(2 * ~optional + same_time, axis=1, kind="stable")
+    _fill(target, table, candidates, sizes, families)
+    _sort_by_weight(table)
     return table
 
 
+def list_families(target: Target, node: int) -> tuple[Bits, Floats]:
+    """The members and the log weight of each of the node's families, heaviest first."""
+    candidates = np.flatnonzero(target.allowed[node] & ~target.required[node])
+    room = min(target.fan_in - int(target.required[node].sum()), len(candidates))
+    scores = np.empty(_count_subsets(len(candidates), room))
+    members = np.tile(to_bits(target.required[node]), (len(scores), 1))
+    _score_families(target, node, candidates, room, scores)
+    _list_subsets(candidates, room, members)
+    order = np.argsort(-scores, kind="stable")
+    return members[order], scores[order] - scores.max()
+
+
+def to_bits(flags: Bools) -> Bits:
+    """The last axis, 64 to a word."""
+    whole = np.zeros((*flags.shape[:-1], -(-flags.shape[-1] // 64) * 64), np.bool_)
+    whole[..., : flags.shape[-1]] = flags
+    return np.packbits(whole, axis=-1, bitorder="little").view("<u8")
+
+
+@kernel
+def _fill(target: Target, table: ParentSets, candidates: Ints, sizes: Ints, families: Ints) -> None:
+    for node, size in enumerate(sizes):
+        own, room = candidates[node, :size], target.fan_in
+        for required in target.required[node]:
+            room -= required
+        room = min(room, size)
+        scores = table.cumulative[families[node] : families[node + 1]]
+        _score_families(target, node, own, room, scores)
+        members = table.members[table.bounds[node] : table.bounds[node + 1]]
+        _list_subsets(own[table.lagged_count[node] :], room, members)
+        _sum_out_lagged(table, node, size - table.lagged_count[node], room, families[node])
+
+
+@kernel
 def _score_families(target: Target, node: int, candidates: Ints, room: int, scores: Floats) -> None:
     """Each subset's score plus log prior, up to a constant for the node."""
-    required, kept = np.flatnonzero(target.required[node]), np.append(candidates, node)
-    cross = target.gram[np.ix_(required, kept)]
-    explained = cross.T @ np.linalg.solve(target.gram[np.ix_(required, required)], cross)
-    gram = np.ascontiguousarray(target.gram[np.ix_(kept, kept)] - explained)
-    _score_subsets(target, gram, target.log_odds[node, candidates], len(required), room, scores)
+    columns, size = target.required.shape[1], len(candidates)
+    kept, log_odds = np.full(columns + 2, node), np.zeros(size)
+    for at, candidate in enumerate(candidates):
+        kept[at], log_odds[at] = candidate, target.log_odds[node, candidate]
+    count = size + 1 + list_parents(target.required, node, kept[size + 1 :])
+    gram = np.empty((count, count))
+    for row in range(count):
+        for column in range(count):
+            gram[row, column] = target.gram[kept[row], kept[column]]
+    # Take out what the required parents explain.
+    for pivot in range(count - 1, size, -1):
+        for row in range(pivot):
+            for column in range(pivot):
+                gram[row, column] -= gram[row, pivot] * gram[pivot, column] / gram[pivot, pivot]
+    _score_subsets(target, gram, log_odds, count - size - 1, room, scores)
 
 
 @kernel
 def _score_subsets(
     target: Target, gram: Floats, log_odds: Floats, required: int, room: int, scores: Floats
 ) -> None:
-    """Each subset adds a row to an earlier one's Cholesky factor. The child is last in `gram`."""
-    child = len(gram) - 1
+    """Each subset adds a row to an earlier one's Cholesky factor. In `gram`, the child follows."""
+    child = len(log_odds)
     factor = np.zeros((room + 1, child + 1))
     variances, covariances = np.zeros((room + 1, child + 1)), np.zeros((room + 1, child + 1))
     log_dets, log_priors = np.zeros(room + 1), np.zeros(room + 1)
@@ -162,13 +221,21 @@ def _next_subset(chosen: Ints, size: int, room: int) -> int:
 
 
 @kernel
-def _sum_out_lagged(table: ParentSets, node: int, same_time: Ints, room: int, family: int) -> None:
-    """List the node's parent sets, and turn their families' scores into cumulative chances."""
-    chosen, size = np.zeros(room + 1, np.int64), 0
-    chosen[0] = len(same_time)
-    for entry in range(table.bounds[node], table.bounds[node + 1]):
+def _list_subsets(candidates: Ints, room: int, members: Bits) -> None:
+    chosen, size = np.zeros(room + 2, np.int64), 0
+    chosen[0] = len(candidates)
+    for subset in range(1, len(members)):
+        size = _next_subset(chosen, size, room)
         for position in range(1, size + 1):
-            add_member(table.members[entry], same_time[chosen[position]])
+            add_member(members[subset], candidates[chosen[position]])
+
+
+@kernel
+def _sum_out_lagged(table: ParentSets, node: int, same_time: int, room: int, family: int) -> None:
+    """Turn the scores of each parent set's families into cumulative chances."""
+    chosen, size = np.zeros(room + 1, np.int64), 0
+    chosen[0] = same_time
+    for entry in range(table.bounds[node], table.bounds[node + 1]):
         table.first_family[entry], table.room[entry] = family, room - size
         scores = table.cumulative[_families(table, node, entry)]
         table.log_weights[entry] = _accumulate(scores)
@@ -190,12 +257,12 @@ def _accumulate(scores: Floats) -> float:
     return largest + math.log(total)
 
 
-def _sort_by_weight(table: ParentSets, node: int) -> None:
-    own = slice(*table.bounds[node : node + 2])
-    table.log_weights[own] -= table.log_weights[own].max()
-    order = np.argsort(-table.log_weights[own], kind="stable")
+def _sort_by_weight(table: ParentSets) -> None:
+    spans = itertools.pairwise(table.bounds.tolist())
+    order = np.concatenate([a + (-table.log_weights[a:b]).argsort(kind="stable") for a, b in spans])
     for column in (table.members, table.log_weights, table.first_family, table.room):
-        column[own] = column[own][order]
+        column[:] = column[order]
+    table.log_weights[:] -= np.repeat(table.log_weights[table.bounds[:-1]], np.diff(table.bounds))
 
 
 @inlined_kernel
@@ -210,8 +277,8 @@ def add_member(members: Bits, node: int) -> None:
 
 
 @inlined_kernel
-def _is_member(table: ParentSets, entry: int, node: int) -> bool:
-    return bool((table.members[entry, node >> 6] >> np.uint64(node & 63)) & _ONE)
+def has_member(members: Bits, node: int) -> bool:
+    return bool((members[node >> 6] >> np.uint64(node & 63)) & _ONE)
 
 
 @inner_kernel
@@ -220,13 +287,19 @@ def draw_family(
 ) -> None:
     """Give the node this parent set, and lagged parents drawn to go with it."""
     for parent in range(graph.shape[1]):
-        same_time = parent < len(graph) and _is_member(table, entry, parent)
-        graph[node, parent] = same_time or table.required[node, parent]
+        graph[node, parent] = table.required[node, parent]
+    for word in range(table.members.shape[1]):
+        members = table.members[entry, word]
+        while members:
+            graph[node, 64 * word + np.int64(trailing_zeros(members))] = True
+            members &= members - _ONE
     cumulative, point = table.cumulative[_families(table, node, entry)], rng.random()
     passed, room = 0, table.room[entry]
     for candidate in range(table.lagged_count[node] - 1, -1, -1):
+        if not room:
+            break
         without = table.subset_count[candidate, room]
-        if room and cumulative[passed + without - 1] <= point:
+        if cumulative[passed + without - 1] <= point:
             graph[node, table.lagged[node, candidate]] = True
             passed += without
             room -= 1
@@ -239,7 +312,7 @@ def add_optional_arrows(table: ParentSets, chances: Floats, arrows: Floats) -> N
     for node in range(len(arrows)):
         for entry in range(table.bounds[node], table.bounds[node + 1]):
             for parent in range(len(arrows)):
-                if _is_member(table, entry, parent) and not table.required[node, parent]:
+                if has_member(table.members[entry], parent) and not table.required[node, parent]:
                     arrows[node, parent] += chances[entry]
             cumulative = table.cumulative[_families(table, node, entry)]
             chosen[0], size = table.lagged_count[node], 0

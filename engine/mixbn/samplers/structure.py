@@ -108,12 +108,12 @@ def _draw(
     neighbours = count_neighbours(moves, network.dag, target.fan_in)
     for draw in range(len(graphs)):
         for _ in range(thinning if neighbours else 0):
-            neighbours = _step(target, moves, scorer, network, rng, neighbours)
+            neighbours = step(target, moves, scorer, network, rng, neighbours)
         copy_graph(network.dag.graph, graphs[draw])
 
 
 @inlined_kernel
-def _step(
+def step(
     target: Target,
     moves: Moves,
     scorer: Scorer,
@@ -212,10 +212,10 @@ def _count_moves_into(moves: Moves, dag: Dag, fan_in: int, node: int) -> int:
     count = moves.allowed_count[node] - moves.required_count[node]
     mark_descendants(dag, node)
     for word in range(len(dag.reached)):
-        count -= _count_bits(dag.reached[word] & moves.allowed_parents[node, word])
+        count -= count_bits(dag.reached[word] & moves.allowed_parents[node, word])
         reversible = dag.children[node, word] & moves.reversible_children[node, word]
         if reversible:
-            count += _count_bits(reversible & ~_children_of_marked(dag, word))
+            count += count_bits(reversible & ~_children_of_marked(dag, word))
     return int(count)
 
 
@@ -231,5 +231,5 @@ def _children_of_marked(dag: Dag, word: int) -> np.uint64:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _count_bits(_: Any, bits: Any) -> Any:
+def count_bits(_: Any, bits: Any) -> Any:
     return types.int64(bits), lambda context, builder, signature, values: builder.ctpop(values[0])
