@@ -45,6 +45,18 @@ def test_an_opened_analysis_goes_on_as_if_unbroken(sampler):
     np.testing.assert_array_equal(longer(reopened(result)).graphs, longer(result).graphs)
 
 
+def test_a_run_reopens_with_the_sampler_that_made_it():
+    data = diary_of(small_series(4))
+    with chains_only():
+        chained = mixbn.fit(data, fan_in=2, seed=1)
+    independent = mixbn.fit(data, fan_in=2, seed=1)
+    assert "MCMC" in mixbn.methods(reopened(chained))
+    assert "independent draws" in mixbn.methods(reopened(independent))
+    for result in (chained, independent):
+        assert reopened(result).summary() == result.summary()
+        np.testing.assert_array_equal(longer(reopened(result)).graphs, longer(result).graphs)
+
+
 @chains_only()
 def test_a_tempered_run_is_the_same_however_it_is_broken_up(monkeypatch):
     data, settings = two_modes(seed=0, rows=600)

@@ -15,6 +15,7 @@ from mixbn.model.settings import MODES, Settings
 from mixbn.regulation.result import TargetResult
 from mixbn.run.result import Result
 from mixbn.run.saving import versions
+from mixbn.samplers.registry import method_of
 
 _SAMPLERS = {
     "auto": "MCMC over directed acyclic graphs with Gibbs scans of parents and edge reversals",
@@ -175,8 +176,9 @@ def _chains(result: Result | GroupedResult) -> Iterator[str]:
     settings, runs = result.problem.settings, getattr(result, "runs", [result])
     heated = f", with parallel tempering on up to {result.rungs} rungs" * (result.rungs > 1)
     shortest, each = min(runs, key=lambda run: run.draws), len(runs) > 1
+    method = _SAMPLERS[method_of(shortest.problem.sampler)]
     yield (
-        f"Graphs came from {_SAMPLERS[settings.sampler]}{heated}: {settings.chains} chains of "
+        f"Graphs came from {method}{heated}: {settings.chains} chains of "
         f"{'at least ' * each}{counted(result.draws, 'draw')}{' for each group' * each} (warm-up "
         f"{shortest.traces.warm_up_steps:,} steps, thinning "
         f"{shortest.problem.sampler.thinning:,}, seed {settings.seed})."

@@ -1,5 +1,6 @@
 """How a run advances groups: coupled ones as one set of chains, separate ones as jobs."""
 
+import copy
 import math
 import time
 from dataclasses import replace
@@ -13,7 +14,7 @@ from mixbn.run.posterior import Status
 from mixbn.run.rehearsal import compile_kernels, is_compiled
 from mixbn.run.result import Result
 from mixbn.run.rounds import Goal
-from mixbn.samplers.registry import make_sampler
+from mixbn.samplers.registry import method_of
 
 _Groups = TypeVar("_Groups", bound=GroupedPosterior)
 _JOB_SECONDS, _CLUSTER_JOB_SECONDS = 0.12, 5.0
@@ -72,10 +73,11 @@ class SeparateDriver(Generic[_Groups]):
         self._in_batch: list[int] = []
 
     def is_compiled(self) -> bool:
-        return is_compiled(self._settings.sampler)
+        return all(is_compiled(method_of(run.problem.sampler)) for run in self._runs)
 
     def compile(self) -> None:
-        compile_kernels(self._settings.sampler)
+        for run in self._runs:
+            compile_kernels(method_of(run.problem.sampler))
 
     def prepare(self) -> dict[str, Any]:
         return {}
@@ -148,9 +150,9 @@ def _without_data(run: Result) -> Result:
 def _go_on(job: tuple[Result, Goal], seconds: float) -> dict[str, Any]:
     """Returns the fields of the run that have changed."""
     run, goal = job
-    compile_kernels(run.problem.settings.sampler)
+    compile_kernels(method_of(run.problem.sampler))
     # A sampler of the job's own, so that 200 groups' tables are never held at once.
-    sampler = make_sampler(run.problem.target, run.problem.settings)
+    sampler = copy.copy(run.problem.sampler)
     run = replace(run, problem=replace(run.problem, sampler=sampler))
     driver, started = ChainDriver(run), time.perf_counter()
     prepared = driver.prepare()

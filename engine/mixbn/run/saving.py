@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from importlib import metadata
 from typing import Any
@@ -25,6 +26,7 @@ from mixbn.run.problem import Problem
 from mixbn.run.record import Record
 from mixbn.samplers.heat import plain_reference
 from mixbn.samplers.ladder import untaught
+from mixbn.samplers.registry import maker_of
 
 FORMAT_VERSION = 2
 _MOST_UNPACKED_BYTES = 4 * 2**30
@@ -134,6 +136,7 @@ class Archive:
             self._chain(problem, f"{prefix}chains/{number}", own)
             for number, own in enumerate(facts["chains"])
         )
+        problem = replace(problem, sampler=maker_of(chains[0].state, problem.sampler))
         return Posterior(
             problem=problem,
             chains=chains,

@@ -50,7 +50,7 @@ class CoupledAutoSampler(CoupledSampler, AutoSampler):
     def _new_ladder(self, graphs: Bools, level: int) -> State:
         groups, log_odds = len(self.coupling.free), self.target.log_odds
         coupling = self._coupling_of(graphs[0])
-        hottest = self._hottest(tight=np.count_nonzero(~coupling["loose"]))
+        hottest = self._hottest(tight=groups - int(coupling["loose"].sum()))
         reference = np.array([*[log_odds] * groups, plain_reference(log_odds)])
         return ladder.new_ladder(graphs, level, hottest, reference) | coupling
 
