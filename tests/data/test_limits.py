@@ -70,6 +70,30 @@ def test_a_far_cell_is_found_whatever_the_sheet_claims(files):
         mixbn.read({"a.xlsx": content})
 
 
+def opendocument(last_row):
+    def cell(value):
+        return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+
+    rows = [f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in TABLE.values]
+    many = (
+        '<table:table-row table:number-rows-repeated="2000">'
+        f'<table:table-cell table:number-columns-repeated="16000" {last_row}/></table:table-row>'
+    )
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        sheet = f'<table:table table:name="a">{"".join(rows)}{many}</table:table>'
+        archive.writestr("content.xml", f"<office:spreadsheet>{sheet}</office:spreadsheet>")
+    return {"a.ods": content.getvalue()}
+
+
+def test_repeated_cells_count_unless_they_are_empty():
+    assert mixbn.read(opendocument("")).rows_read == 40
+    with pytest.raises(mixbn.InputError, match="too large as a workbook"):
+        mixbn.read(opendocument('office:value-type="float" office:value="1"'))
+
+
 def test_a_workbook_is_measured_unpacked(files, monkeypatch):
     monkeypatch.setattr(limits, "MOST_WORKBOOK_BYTES", len(files["a.xlsx"]))
     with pytest.raises(mixbn.InputError, match="too large as a workbook"):

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from xml.parsers import expat
 
 from mixbn.errors import InputError
 
@@ -12,7 +13,7 @@ MOST_CELLS = 110_000_000
 MOST_WORKBOOK_BYTES = 600 * 2**20
 MOST_SHEET_CELLS = MOST_CELLS // 4
 _CORNER = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
-_FILLED_CELL = re.compile(rb'[<:]c (?:[^>]* )??r="([A-Z]+)(\d+)"[^>/]*>')
+_FILLED_CELL = re.compile(rb"""[<:]c (?:[^>]* )??r=["']([A-Z]+)(\d+)[^>/]*>""")
 _PIECE, _OVERLAP = 2**22, 200
 
 
@@ -39,27 +40,55 @@ def check_workbook(name: str, archive: zipfile.ZipFile) -> None:
     too_large = InputError(f"'{name}' is too large as a workbook. Save the data as CSV.")
     if sum(entry.file_size for entry in archive.infolist()) > MOST_WORKBOOK_BYTES:
         raise too_large
-    cells = 0
+    earlier = 0
     for entry in archive.infolist():
         check_compression(name, entry)
-        rows = columns = 0
-        # A sheet's stated corner may be missing or wrong, so its cells are looked at too.
-        for piece in _pieces(archive, entry):
-            if places := _CORNER.findall(piece[:4000]) + _FILLED_CELL.findall(piece):
-                letters, numbers = map(set, zip(*places, strict=True))
-                rows = max(rows, *map(int, numbers))
-                columns = max(columns, *map(_column_number, letters))
-            if cells + rows * columns > MOST_SHEET_CELLS:
+        measure = _opendocument_cells if entry.filename == "content.xml" else _excel_cells
+        cells = 0
+        for cells in measure(_pieces(archive, entry)):
+            if earlier + cells > MOST_SHEET_CELLS:
                 raise too_large
-        cells += rows * columns
+        earlier += cells
 
 
 def _pieces(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
     """Reading to the end also shows up a member that is larger than it claims."""
-    piece = b""
     with archive.open(entry) as member:
-        while more := member.read(_PIECE):
-            yield (piece := piece[-_OVERLAP:] + more)
+        yield from iter(lambda: member.read(_PIECE), b"")
+
+
+def _excel_cells(pieces: Iterator[bytes]) -> Iterator[int]:
+    """The count so far. A sheet's stated corner may be missing or wrong, so cells are read too."""
+    rows, columns, text = 0, 0, b""
+    for piece in pieces:
+        text = text[-_OVERLAP:] + piece
+        if places := _CORNER.findall(text[:4000]) + _FILLED_CELL.findall(text):
+            letters, numbers = map(set, zip(*places, strict=True))
+            rows = max(rows, *map(int, numbers))
+            columns = max(columns, *map(_column_number, letters))
+        yield rows * columns
+
+
+def _opendocument_cells(pieces: Iterator[bytes]) -> Iterator[int]:
+    """The count so far. One entry may stand for any number of equal rows or cells."""
+    earlier = row = column = rows = columns = 0
+
+    def start(tag: str, given: dict[str, str]) -> None:
+        nonlocal earlier, row, column, rows, columns
+        if tag == "table:table":
+            earlier, row, rows, columns = earlier + rows * columns, 0, 0, 0
+        elif tag == "table:table-row":
+            row, column = row + int(given.get("table:number-rows-repeated", 1)), 0
+        elif tag.endswith("table-cell"):
+            column += int(given.get("table:number-columns-repeated", 1))
+            if any(name.startswith("office:") for name in given):  # It has a value.
+                rows, columns = row, max(columns, column)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    for piece in pieces:
+        parser.Parse(piece)
+        yield earlier + rows * columns
 
 
 def _column_number(letters: bytes) -> int:
