@@ -39,7 +39,7 @@ class _Login(BasicLoginHandler):
 
     def set_current_user(self, user: str) -> None:
         """The websocket is allowed under whatever name led someone here with the password."""
-        super().set_current_user(user)
+        super().set_current_user(user)  # type: ignore[no-untyped-call]
         application: Any = self.application
         host = self.request.host.lower()
         application.websocket_origins.add(host if ":" in host else f"{host}:80")

@@ -23,7 +23,8 @@ def keep_private() -> None:
     # The browser sends back a model that the server has already, and Bokeh rightly keeps its own.
     warnings.filterwarnings("ignore", "reference already known")
     sys.excepthook = lambda kind, error, trace: _uncaught(error)
-    threading.excepthook = sys.unraisablehook = lambda failure: _uncaught(failure.exc_value)
+    threading.excepthook = lambda failure: _uncaught(failure.exc_value)
+    sys.unraisablehook = lambda failure: _uncaught(failure.exc_value)
 
 
 def _record(*arguments: Any, **keywords: Any) -> logging.LogRecord:
