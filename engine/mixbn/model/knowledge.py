@@ -46,12 +46,12 @@ def _rows_of_table(source: Any) -> list[Any]:
     try:
         edges = read_edges(source)
     except InputError as error:
-        raise _contradiction(str(error)) from error
+        raise contradiction(str(error)) from error
     named = [column for column in edges.columns if column.lower() == "belief"]
     if len(named) != 1:
-        raise _contradiction("the table needs the columns from, to and belief, and may have lag.")
+        raise contradiction("the table needs the columns from, to and belief, and may have lag.")
     if any(edges["group"]):
-        raise _contradiction("it holds for all groups alike, so remove the column 'group'.")
+        raise contradiction("it holds for all groups alike, so remove the column 'group'.")
     beliefs = edges[named[0]].astype(object).map(_word_or_number)
     rows = zip(edges["from"], edges["to"], edges["lag"], beliefs, strict=True)
     return [_plain_row(row) for row in rows]
@@ -71,7 +71,7 @@ def parse_beliefs(rows: Iterable[Sequence[Any]]) -> list[Belief]:
     for row in rows:
         belief = _parse_belief(row)
         if beliefs.setdefault(belief[:3], belief) != belief:
-            raise _contradiction(f"{belief} is listed twice, with different beliefs.")
+            raise contradiction(f"{belief} is listed twice, with different beliefs.")
     return list(beliefs.values())
 
 
@@ -82,7 +82,7 @@ def _parse_belief(row: Sequence[Any]) -> Belief:
     except (TypeError, ValueError):
         lag, probability = None, math.nan
     if lag not in (0, 1) or not 0 <= probability <= 1:
-        raise _contradiction(
+        raise contradiction(
             f"{row!r} should be from, to, a lag of 0 or 1, and either a probability or one of "
             f"{', '.join(BELIEFS)}."
         )
@@ -93,13 +93,13 @@ def locate(belief: Belief, items: Sequence[str], allowed: Bools) -> tuple[int, i
     """The edge's [child, parent], or None if this kind of network has no such edge."""
     for name in (belief.parent, belief.child):
         if name not in items:
-            raise _contradiction(f"'{name}' is not one of the items.")
+            raise contradiction(f"'{name}' is not one of the items.")
     child = items.index(belief.child)
     parent = items.index(belief.parent) + belief.lag * len(items)
     if parent < allowed.shape[1] and allowed[child, parent]:
         return child, parent
     if belief.probability == 1:
-        raise _contradiction(f"{belief} is required, but this kind of network has no such edge.")
+        raise contradiction(f"{belief} is required, but this kind of network has no such edge.")
     return None
 
 
@@ -107,7 +107,7 @@ def check_required(required: Bools, items: Sequence[str], fan_in: int) -> None:
     """Refuse required edges that no network can hold all at once."""
     for item, count in zip(items, required.sum(axis=1), strict=True):
         if count > fan_in:
-            raise _contradiction(f"{item} has {count} required parents, but fan-in is {fan_in}.")
+            raise contradiction(f"{item} has {count} required parents, but fan-in is {fan_in}.")
     parents = {
         item: [items[parent] for parent in np.flatnonzero(row[: len(items)]).tolist()]
         for item, row in zip(items, required, strict=True)
@@ -116,8 +116,9 @@ def check_required(required: Bools, items: Sequence[str], fan_in: int) -> None:
         graphlib.TopologicalSorter(parents).prepare()
     except graphlib.CycleError as error:
         cycle = " → ".join(error.args[1])
-        raise _contradiction(f"the required same-time edges form a cycle, {cycle}.") from error
+        raise contradiction(f"the required same-time edges form a cycle, {cycle}.") from error
 
 
-def _contradiction(cause: str) -> InputError:
+def contradiction(cause: str) -> InputError:
+    """The error for knowledge that cannot be used."""
     return InputError(f"Prior knowledge: {cause}", option="knowledge")

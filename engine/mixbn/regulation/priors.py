@@ -8,7 +8,7 @@ from scipy import special
 from mixbn.compiling import Floats, Ints, kernel
 from mixbn.data.transitions import Transitions
 from mixbn.model import knowledge
-from mixbn.model.knowledge import _contradiction
+from mixbn.model.knowledge import contradiction
 from mixbn.model.settings import Settings
 from mixbn.model.size_prior import log_choose, log_set_priors
 
@@ -75,7 +75,7 @@ def make_priors(seen: Transitions, settings: Settings) -> Priors:
     required = np.isposinf(log_odds).sum(axis=1)
     if required.max() > fan_in:
         name = seen.targets[required.argmax()]
-        raise _contradiction(
+        raise contradiction(
             f"{name} has {required.max()} required parents, but fan-in is {fan_in}."
         )
     return Priors(log_odds, kinds, sizes)
@@ -93,14 +93,12 @@ def _add_beliefs(log_odds: Floats, usual: Floats, seen: Transitions, settings: S
     for belief in knowledge.parse_beliefs(settings.knowledge):
         for name in (belief.parent, belief.child):
             if name not in rows and (name, 0) not in columns:
-                raise _contradiction(f"'{name}' is not one of the items.")
+                raise contradiction(f"'{name}' is not one of the items.")
         row, column = rows.get(belief.child), columns.get((belief.parent, belief.lag))
         if row is not None and column is not None and log_odds[row, column] > -np.inf:
             log_odds[row, column] = special.logit(belief.probability) - usual[row]
         elif belief.probability == 1:
-            raise _contradiction(
-                f"{belief} is required, but this kind of network has no such edge."
-            )
+            raise contradiction(f"{belief} is required, but this kind of network has no such edge.")
 
 
 @kernel
