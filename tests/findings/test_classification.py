@@ -107,7 +107,8 @@ def test_awkward_people_groups_and_items(distinct):
     table = pd.concat([distinct, stacked(c=alone, b=twice, a=unpaired)], ignore_index=True)
     noise = np.random.default_rng(0).normal(size=(2, len(table)))
     table = table.assign(x3=noise[0] * (table["group"] != "a"), dose=noise[1])
-    found = mixbn.classify(diary(table, covariates=["dose"]), modes=["static", "mixed"], seed=0)
+    options = {"modes": ["static", "mixed"], "knowledge": [("x0", "x0", 1, "required")], "seed": 0}
+    found = mixbn.classify(diary(table, covariates=["dose"]), **options)
     predicted = found.table.set_index(["mode", "id", "group"])["predicted"]
     assert predicted[predicted == ""].index.tolist() == [
         ("static", "p020", "c"),

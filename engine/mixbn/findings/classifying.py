@@ -17,7 +17,7 @@ from mixbn.errors import InputError
 from mixbn.findings.classification import Classification, chances
 from mixbn.findings.folds import MOST_FOLDS, Fold, make_folds
 from mixbn.findings.predictive import Effort, Prediction, Predictor, comparable_groups, predict
-from mixbn.findings.reruns import Progress, report, run_jobs
+from mixbn.findings.reruns import Progress, in_mode, report, run_jobs
 from mixbn.model.building import build_target, check_item_count
 from mixbn.model.settings import MODES, Settings
 from mixbn.run.problem import seeded
@@ -112,7 +112,7 @@ def _models(
         raise InputError("Classification uses the bge score.", option="score")
     check_item_count(len(data.roles.columns))
     names = dict.fromkeys([modes] if isinstance(modes, str) else modes)
-    models = [settings.replace(mode=mode) for mode in names]
+    models = [in_mode(settings, mode, data) for mode in names]
     for own in models:
         first = next(iter(comparable_groups(data, own).values()))
         if set(first.items) <= {*first.constant, *first.covariates}:

@@ -11,7 +11,7 @@ from mixbn.compiling import Floats, Ints
 from mixbn.data.wording import counted, listing
 from mixbn.findings.draws import carried, joint_draws, require_one_network
 from mixbn.findings.holdout import Split, split
-from mixbn.findings.reruns import Progress, rerun, rerun_settings, run_jobs
+from mixbn.findings.reruns import Progress, in_mode, rerun, rerun_settings, run_jobs
 from mixbn.model.bge import family_log_posteriors
 from mixbn.model.knowledge import parse_beliefs
 from mixbn.model.settings import MODES, Settings
@@ -66,16 +66,12 @@ def _fit_and_score(settings: Settings, parts: Split) -> tuple[Floats, bool]:
 
 
 def _settings(result: Result, parts: Split, mode: str, seconds: float) -> Settings:
-    lags, roles = MODES[mode][:2], parts.earlier.roles
-    knowledge = [
-        tuple(belief)
-        for belief in parse_beliefs(result.problem.settings.knowledge)
-        if (lags[belief.lag] or belief.parent in roles.covariates)
-        and {belief.parent, belief.child} <= set(roles.columns)
-    ]
+    beliefs, known = parse_beliefs(result.problem.settings.knowledge), parts.earlier.roles.columns
+    knowledge = [tuple(own) for own in beliefs if {own.parent, own.child} <= set(known)]
     prepared = {"transform": "none", "missing": "complete", "time_of_day": False, "resample": None}
     prepared |= {"trend": parts.trend, "centre": parts.centre}
-    return rerun_settings(result, seconds, mode=mode, knowledge=knowledge, **prepared)
+    settings = rerun_settings(result, seconds, knowledge=knowledge, **prepared)
+    return in_mode(settings, mode, parts.earlier)
 
 
 def _self_loops_alone(parts: Split, dynamic: Settings) -> Draws:

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from mixbn.data.diary import Diary
 from mixbn.errors import InputError
-from mixbn.model.settings import Settings
+from mixbn.model.knowledge import parse_beliefs
+from mixbn.model.settings import MODES, Settings
 from mixbn.run.chain import new_chains
 from mixbn.run.drivers import ChainDriver
 from mixbn.run.executors import executor_for
@@ -33,6 +34,17 @@ def report(progress: Progress, share: float) -> None:
 def default_sampling(settings: Settings, **changes: Any) -> Settings:
     """The same model under the default sampler, which suits any mode and size."""
     return settings.replace(**{name: Settings.param[name].default for name in _SAMPLING} | changes)
+
+
+def in_mode(settings: Settings, mode: str, data: Diary) -> Settings:
+    """The settings for another mode, without knowledge of edges that it cannot have."""
+    settings = settings.replace(mode=mode)
+    knowledge = [
+        tuple(belief)
+        for belief in parse_beliefs(settings.knowledge)
+        if MODES[mode][belief.lag] or belief.parent in data.roles.covariates
+    ]
+    return settings.replace(knowledge=knowledge)
 
 
 def rerun_settings(result: Result, seconds: float, **changes: Any) -> Settings:

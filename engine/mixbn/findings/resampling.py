@@ -108,16 +108,12 @@ def resample(
         shifts.append((shift - shift.mean(axis=0)) * math.sqrt(1 - 1 / len(shift)))
     difference, every = weights[1] - weights[0], np.vstack(shifts)
     variance = (every**2).sum(axis=0) - 2 * every[design.twins].prod(axis=0).sum(axis=0)
-    error = np.sqrt(variance.clip(_TINY))
-    reach = special.stdtrit(min(design.sizes) - 1, 1 - ERROR_RATE / 2) * error
-    # Both tests work to first order. This bound stops a claim that a few people's weights undo.
-    bonferroni = (2 * len(error) * special.ndtr(-np.abs(difference) / error)).clip(max=1)
+    reach = special.stdtrit(min(design.sizes) - 1, 1 - ERROR_RATE / 2) * np.sqrt(variance.clip(0))
     _, pull, mass = influence(groups, design.units, graph)
     # A fixed seed, so that the same data always give the same claims.
     rng = np.random.default_rng(0)
     tests = partial(_dealt, design.deals(rng), design), partial(_flipped, design.flips(rng), design)
     p_adjusted = np.max([_max_t(test, pull[:, tested], mass[:, tested]) for test in tests], axis=0)
-    p_adjusted = np.maximum(p_adjusted, bonferroni)
     return Resampled(difference, difference - reach, difference + reach, p_adjusted)
 
 
