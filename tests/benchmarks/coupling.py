@@ -8,7 +8,13 @@ import pandas as pd
 import mixbn
 from tests.benchmarks.scoring import show, with_error
 
-MOST_SECONDS = 10
+MOST_SECONDS = 5
+NOISE_CASES = [
+    ("uniform", "strong", 100),
+    ("sparse", "strong", 100),
+    ("sparse", "moderate", 100),
+    ("sparse", "moderate", 30),
+]
 
 
 def groups_of(seed, rows, weights, noise=False):
@@ -45,23 +51,24 @@ def three_ways(seeds):
     show(f"{seeds} data sets a row", runs.groupby(keys, sort=False).agg(how))
 
 
-def noise_group(seeds):
+def noise_group(seeds, cases=NOISE_CASES):
     rows = {}
-    for weights, size in (("strong", 100), ("moderate", 100), ("moderate", 30)):
-        fits = [fit(groups_of(seed, size, weights, noise=True)[0], seed) for seed in range(seeds)]
+    for prior, weights, size in cases:
+        cohorts = (groups_of(seed, size, weights, noise=True)[0] for seed in range(seeds))
+        fits = [fit(data, seed, prior=prior) for seed, data in enumerate(cohorts)]
         means = pd.DataFrame([own.coupling.set_index("group")["mean"] for own in fits])
-        rows[weights, size] = {
+        rows[prior, weights, size] = {
             "β of the RAF groups": with_error(means.drop(columns="Noise").mean(axis=1), ".1f"),
             "β of noise": with_error(means["Noise"], ".1f"),
             "Noise lowest": (means.idxmin(axis=1) == "Noise").sum(),
             "Converged": sum(own.converged for own in fits),
         }
-    show(f"{seeds} data sets a row", pd.DataFrame(rows).T.rename_axis(["Weights", "Rows"]))
+    show(f"{seeds} data sets a row", pd.DataFrame(rows).T.rename_axis(["Prior", "Weights", "Rows"]))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=5)
     count = parser.parse_args().seeds
     three_ways(count)
     noise_group(count)
