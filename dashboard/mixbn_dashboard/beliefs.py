@@ -30,16 +30,25 @@ def nearest_word(belief: str | float) -> str:
     )
 
 
-def matrices(items: Sequence[str], settings: mixbn.Settings) -> list[NDArray[np.float64]]:
+def matrices(
+    items: Sequence[str],
+    settings: mixbn.Settings,
+    covariates: Sequence[str] = (),
+    regulators: Sequence[str] = (),
+) -> list[NDArray[np.float64]]:
     """For each lag, [from, to] positions in WORDS, and NaN where the network has no such edge."""
     place = {item: at for at, item in enumerate(items)}
     codes = np.zeros((2, len(items), len(items)))
     for source, target, lag, belief in settings.knowledge:
         if source in place and target in place:
             codes[int(lag), place[source], place[target]] = WORDS.index(nearest_word(belief))
+    is_covariate = np.isin(list(items), list(covariates))
+    codes[:, :, is_covariate] = codes[1, is_covariate] = np.nan
+    if regulators:
+        codes[1, ~np.isin(list(items), list(regulators))] = np.nan
     for lag, matrix in enumerate(codes):
         if not (lag and settings.self_loops):
             np.fill_diagonal(matrix, np.nan)
         if not mixbn.MODES[settings.mode][lag]:
-            matrix[:] = np.nan
+            matrix[~is_covariate] = np.nan
     return list(codes)

@@ -1,7 +1,7 @@
 """The files that a result can be kept in."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import mixbn
 
@@ -11,10 +11,46 @@ REPORT = "report.html"
 class Export(NamedTuple):
     label: str
     about: str
-    make: Callable[[mixbn.Result], bytes]
+    make: Callable[[Any], bytes]
+    suits: Callable[[mixbn.AnyResult], bool] = lambda result: True
 
 
-FILES = {
+def _has_groups(result: mixbn.AnyResult) -> bool:
+    return isinstance(result, mixbn.GroupedResult)
+
+
+def _is_coupled(result: mixbn.AnyResult) -> bool:
+    return isinstance(result, mixbn.GroupedResult) and result.coupled
+
+
+TABLES = {
+    "differences.csv": Export(
+        "Differences",
+        "Every link in every pair of groups, or of the eight largest, with the resampling check.",
+        lambda result: mixbn.table_csv(mixbn.all_differences(result)).encode(),
+        _has_groups,
+    ),
+    "coupling.csv": Export(
+        "Coupling",
+        "Each group's β, with its 95% interval.",
+        lambda result: mixbn.table_csv(result.coupling).encode(),
+        _is_coupled,
+    ),
+    "hypernetwork.csv": Export(
+        "Hypernetwork",
+        "The probability of each of its arrows.",
+        lambda result: mixbn.table_csv(result.hypernetwork).encode(),
+        _is_coupled,
+    ),
+    "regulators.csv": Export(
+        "Regulators",
+        "Each one's expected number of targets, with its 95% interval.",
+        lambda result: mixbn.table_csv(result.regulators).encode(),
+        lambda result: isinstance(result, mixbn.TargetResult),
+    ),
+}
+"""Those that only some kinds of result have."""
+_FILES = {
     f"analysis{mixbn.SUFFIX}": Export(
         "Save analysis",
         "The answers, settings, names, layout and chains. Upload it to go on where you left off. "
@@ -26,9 +62,10 @@ FILES = {
         "Every possible edge, with its probability and weight, as CSV.",
         lambda result: result.edges_csv().encode(),
     ),
+    **TABLES,
     "edges.xlsx": Export(
         "Excel workbook",
-        "The same table, with a sheet of links and one of the items' names.",
+        "The edges and the other tables, a sheet each, and the items' names.",
         lambda result: mixbn.edges_xlsx(result),
     ),
     "network.graphml": Export(
@@ -40,5 +77,10 @@ FILES = {
         "Traces",
         "The chains' traces as netCDF. Open it with xarray.open_dataset and hand it to ArviZ.",
         lambda result: mixbn.traces_netcdf(result),
+        lambda result: not (isinstance(result, mixbn.TargetResult) and result.exact),
     ),
 }
+
+
+def files(result: mixbn.AnyResult) -> dict[str, Export]:
+    return {name: file for name, file in _FILES.items() if file.suits(result)}

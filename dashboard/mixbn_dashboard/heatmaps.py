@@ -8,6 +8,7 @@ import panel as pn
 from numpy.typing import NDArray
 
 import mixbn
+from mixbn_dashboard import kinds
 from mixbn_dashboard.markup import explained
 from mixbn_dashboard.parts import card, figure_pane, heading
 from mixbn_dashboard.pictures import LAG_TITLES
@@ -21,6 +22,8 @@ _TITLES = (
         explained("what predicts what ([lag 1](lag)); [self-loops](self-loop) lie on the diagonal"),
     ),
 )
+MOST_ITEMS = 500
+"""The most that a whole network has. A heatmap of a genome would take gigabytes."""
 _PIXELS_FOR_LABELS = 130
 _LEAST_ROW_PIXELS = 9
 
@@ -34,13 +37,23 @@ class HeatmapPair:
         ]
         self.layout = pn.Row(*cards, sizing_mode="stretch_both", **layout)
 
-    def show(self, workspace: Workspace, result: mixbn.Result | None) -> None:
-        items = result.items if result else workspace.data.roles.items
-        mode = result.settings.mode if result else workspace.settings.mode
-        empty = np.full((len(items),) * 2, np.nan)
-        scores = [np.asarray(result.matrix(lag=lag)) if result else empty for lag in (0, 1)]
-        waiting = "" if result and result.steps else "The links will appear here."
-        self.draw(items, mode, scores, waiting)
+    def show(self, workspace: Workspace, result: mixbn.Result | mixbn.TargetResult | None) -> None:
+        """Too many items hide the pair."""
+        if result:
+            items, covariates = result.items, result.observations.covariates
+        else:
+            items, covariates = workspace.data.roles.columns, workspace.data.roles.covariates
+        is_by_target = isinstance(result, mixbn.TargetResult)
+        self.layout.visible = len(items) <= (MOST_LABELS if is_by_target else MOST_ITEMS)
+        if not self.layout.visible:
+            return
+        items = tuple(dict.fromkeys((*items, *covariates)))
+        scores = [np.full((len(items),) * 2, np.nan)] * 2
+        if result:
+            tables = (result.matrix(lag=lag).reindex(index=items, columns=items) for lag in (0, 1))
+            scores = [table.to_numpy(float) for table in tables]
+        waiting = "" if result and kinds.has_scores(result) else "The links will appear here."
+        self.draw(items, (result or workspace).settings.mode, scores, waiting, bool(covariates))
 
     def draw(
         self,
@@ -48,9 +61,11 @@ class HeatmapPair:
         mode: str,
         matrices: Sequence[NDArray[np.float64]],
         instead: str = "",
+        has_covariates: bool = False,
     ) -> None:
         for lag, heatmap in enumerate(self.heatmaps):
-            absent = "" if mixbn.MODES[mode][lag] else f"A {mode} network has no such links."
+            has_links = mixbn.MODES[mode][lag] or (has_covariates and not lag)
+            absent = "" if has_links else f"A {mode} network has no such links."
             heatmap.show(items, matrices[lag], absent or instead)
         rows = min(max(len(items), 20), MOST_LABELS)
         self.layout.min_height = _PIXELS_FOR_LABELS + _LEAST_ROW_PIXELS * rows

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 EDGE_COLOURS = {"Same time": "#2b8cd6", "Lagged": "#e07b00", "Self-loop": "#009e73"}
 CHAIN_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#999999")
 FONT = "Roboto, 'Segoe UI', Helvetica, Arial, sans-serif"
+HYPERNETWORK = "#9467bd"
+DOUBTFUL = "#cc3399"
 GREY = "#8a919c"
 INK, MUTED, RULE, PAPER, NODE = "#1c2430", "#5f6875", "#dfe3e8", "#ffffff", "#f1f4f8"
 PAGE_COLOURS = {

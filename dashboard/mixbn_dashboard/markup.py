@@ -39,6 +39,11 @@ def notes(texts: Iterable[object], kind: str = "note") -> str:
     return "".join(fill('<p class="{}">{}</p>', kind, text) for text in texts)
 
 
+def empty(headline: str, advice: str) -> str:
+    """What stands where there is nothing to show."""
+    return fill('<div class="empty"><b>{}</b><p>{}</p></div>', headline, advice)
+
+
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """A header that starts with # stands over numbers."""
     kinds = ["number" if header.startswith("#") else "" for header in headers]

@@ -10,10 +10,12 @@ from panel_material_ui.template.base import Page as MaterialPage
 
 import mixbn_assets
 from mixbn_dashboard.look import FONT
-from mixbn_dashboard.parts import View
+from mixbn_dashboard.parts import View, wide_row
 from mixbn_dashboard.views.accuracy import AccuracyTab
 from mixbn_dashboard.views.convergence import ConvergenceTab
 from mixbn_dashboard.views.data.tab import DataTab
+from mixbn_dashboard.views.group_choice import GroupChoice
+from mixbn_dashboard.views.groups.tab import GroupsTab
 from mixbn_dashboard.views.knowledge import KnowledgeTab
 from mixbn_dashboard.views.learn.tab import LearnTab
 from mixbn_dashboard.views.network.tab import NetworkTab
@@ -27,6 +29,7 @@ TABS: dict[str, type[View]] = {
     "Knowledge": KnowledgeTab,
     "Convergence": ConvergenceTab,
     "Network": NetworkTab,
+    "Groups": GroupsTab,
     "Accuracy": AccuracyTab,
 }
 LEARN = "Learn"
@@ -67,7 +70,7 @@ class Page:
         self._fixed: list[View] = []
         self._tabs: dict[str, View] = {}
         self._open, self._quiet_frames, self._had_sidebar = "", 0, True
-        self._sidebar, self._status = (pn.Column(sizing_mode="stretch_width") for _ in range(2))
+        self._sidebar, self._status = pn.Column(sizing_mode="stretch_width"), wide_row()
         self._body = pn.Column(sizing_mode="stretch_both", styles={"overflow-y": "auto"})
         self._address = Address(sizing_mode="fixed", width=0, height=0)
         self._menu = pmui.TabMenu(
@@ -105,8 +108,9 @@ class Page:
 
     def show_workspace(self, key: str, workspace: Workspace) -> None:
         self.key, self._workspace = key, workspace
-        self._fixed = [Sidebar(workspace), StatusStrip(workspace)]
-        self._sidebar[:], self._status[:] = ([view.layout] for view in self._fixed)
+        self._fixed = [Sidebar(workspace), StatusStrip(workspace), GroupChoice(workspace)]
+        sidebar, *strip = (view.layout for view in self._fixed)
+        self._sidebar[:], self._status[:] = [sidebar], strip
         self.refresh()
 
     def tick(self, connected: bool) -> None:

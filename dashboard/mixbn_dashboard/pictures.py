@@ -1,49 +1,61 @@
 """A result's figures. `mixbn_dashboard.figures.files.to_file` turns one into PNG, SVG or PDF."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 import mixbn
 from mixbn_dashboard import tables
 from mixbn_dashboard.figures import charts
-from mixbn_dashboard.figures.network import Drawing, Link
+from mixbn_dashboard.figures.network import DOUBT, Drawing, Link
 from mixbn_dashboard.figures.scene import Scene
+from mixbn_dashboard.kinds import WholeResult
 from mixbn_dashboard.look import EDGE_COLOURS, shorten, sign_colour
 
 Position = tuple[float, float]
 LAG_TITLES = ("Same time", "Next prompt")
+LAG_CHOICES = {"All links": (0, 1), "Same time": (0,), "Next prompt": (1,)}
 MOST_LINKS_DRAWN = 400
 _STRENGTHS = {"in": "Is predicted (in)", "out": "Predicts (out)", "same time": "Same time"}
 _MOST_POINTS = 1500
 _INTERVAL = ["estimate", "low", "high"]
 
 
-def labels(result: mixbn.Result) -> list[str]:
+def labels(result: WholeResult) -> list[str]:
     return [result.presentation.label(item) for item in result.items]
 
 
-def lags(result: mixbn.Result) -> list[int]:
-    return [lag for lag in (0, 1) if mixbn.MODES[result.settings.mode][lag]]
+def lags(result: WholeResult) -> list[int]:
+    """Covariates act at the same time, also in a dynamic network."""
+    mode = mixbn.MODES[result.settings.mode]
+    has = mode.same_time or bool(result.observations.covariates), mode.lagged
+    return [lag for lag in (0, 1) if has[lag]]
 
 
-def positions(result: mixbn.Result) -> dict[str, Position]:
+def drawing(result: WholeResult) -> Drawing:
+    covariates = [result.items.index(name) for name in result.observations.covariates]
+    return Drawing(labels(result), covariates=covariates)
+
+
+def positions(result: WholeResult) -> dict[str, Position]:
     """The engine's layout, with room made for the labels unless a user has placed the items."""
     placed = mixbn.layout(result)
     if result.presentation.positions.keys() >= placed.keys():
         return placed
-    spread = Drawing(labels(result)).spread(_in_square(list(placed.values())))
+    spread = drawing(result).spread(in_square(list(placed.values())))
     return dict(zip(placed, map(_in_layout, spread), strict=True))
 
 
-def position_at(result: mixbn.Result, pixels: Sequence[float]) -> Position:
-    return _in_layout(Drawing(labels(result)).position(pixels))
+def position_at(result: WholeResult, pixels: Sequence[float]) -> Position:
+    return _in_layout(drawing(result).position(pixels))
 
 
-def network(result: mixbn.Result, shown_lags: Sequence[int] = (0, 1)) -> Scene:
-    table, threshold = mixbn.links(result), result.presentation.threshold
+def network(result: mixbn.Result, shown_lags: Sequence[int] = (0, 1), legend: bool = True) -> Scene:
+    table, threshold = tables.every_link(result), result.presentation.threshold
     drawn = table[(table["probability"] >= threshold) & table["lag"].isin(shown_lags)]
     place = {item: at for at, item in enumerate(result.items)}
     links = [
@@ -55,34 +67,68 @@ def network(result: mixbn.Result, shown_lags: Sequence[int] = (0, 1)) -> Scene:
             link["directed"],
             link["evidence"] == "present",
             tables.link_in_words(result, link),
+            label="" if link["trusted"] else DOUBT,
         )
         for link in drawn.dropna(subset="weight").head(MOST_LINKS_DRAWN).to_dict("records")
     ]
     note = "" if links else f"No link has a probability of {threshold:.0%} or more."
     if len(drawn) > MOST_LINKS_DRAWN:
         note = f"The {MOST_LINKS_DRAWN} likeliest of {len(drawn):,} links are drawn."
-    places = _in_square(list(positions(result).values()))
-    return Drawing(labels(result)).scene(places, links, note)
+    places = in_square(list(positions(result).values()))
+    return drawing(result).scene(places, links, note, legend)
 
 
-def heatmap(result: mixbn.Result, lag: int, weights: bool = False, cluster: bool = False) -> Scene:
-    """A same-time link fills both of its cells. A weight counts as 0 where its link is absent."""
+def heatmap(
+    result: mixbn.Result,
+    lag: int,
+    weights: bool = False,
+    cluster: bool = False,
+    *,
+    most: float = 0,
+    title: str = "",
+    size: float = 490,
+) -> Scene:
+    """A weight counts as 0 where its link is absent. `most` is the end of the weights' scale."""
     items = mixbn.clustered(result) if cluster else list(result.items)
-    place, table = {item: at for at, item in enumerate(items)}, mixbn.links(result)
-    cells = np.full((len(items),) * 2, np.nan)
-    tips = np.full(cells.shape, "", object)
-    for link in table[table["lag"] == lag].to_dict("records"):
-        ends = place[link["from"]], place[link["to"]]
-        value = link["probability"] * (np.nan_to_num(link["weight"]) if weights else 1)
-        for cell in [ends] if lag else [ends, ends[::-1]]:
-            cells[cell], tips[cell] = value, tables.link_in_words(result, link)
+    table = tables.every_link(result)
+    cells, tips, doubtful = cells_of(
+        result,
+        items,
+        table[table["lag"] == lag],
+        lambda link: link["probability"] * (np.nan_to_num(link["weight"]) if weights else 1),
+        partial(tables.link_in_words, result),
+    )
     colour = EDGE_COLOURS["Lagged" if lag else "Same time"]
     shading = charts.Shading("Probability", 0, 1, lambda _: colour)
     if weights:
-        most = max(np.ceil(10 * (table["weight"] * table["probability"]).abs().max()) / 10, 0.3)
+        most = most or weight_scale(result)
         shading = charts.Shading("Averaged weight", -most, most, sign_colour)
-    names = [result.presentation.label(item) for item in items]
-    return charts.heatmap(LAG_TITLES[lag], names, cells, shading, tips)
+    names, title = [result.presentation.label(item) for item in items], title or LAG_TITLES[lag]
+    return charts.heatmap(title, names, cells, shading, tips, doubtful=doubtful, size=size)
+
+
+def weight_scale(result: mixbn.Result) -> float:
+    table = mixbn.links(result)
+    largest = (table["weight"] * table["probability"]).abs().max()
+    return float(np.fmax(np.ceil(10 * largest) / 10, 0.3))
+
+
+def cells_of(
+    result: WholeResult,
+    items: Sequence[str],
+    links: pd.DataFrame,
+    value: Callable[[tables.Row], float],
+    tip: Callable[[tables.Row], str],
+) -> tuple[charts.Floats, NDArray[np.object_], NDArray[np.bool_]]:
+    """[from, to] values, tips and doubts. A same-time link of two items fills both its cells."""
+    place, covariates = {item: at for at, item in enumerate(items)}, result.observations.covariates
+    cells = np.full((len(items),) * 2, np.nan)
+    tips, doubtful = np.full(cells.shape, "", object), np.zeros(cells.shape, np.bool_)
+    for link in links.to_dict("records"):
+        ends, own = (place[link["from"]], place[link["to"]]), (value(link), tip(link))
+        for cell in [ends] if link["lag"] or link["from"] in covariates else [ends, ends[::-1]]:
+            (cells[cell], tips[cell]), doubtful[cell] = own, not link["trusted"]
+    return cells, tips, doubtful
 
 
 def strengths(result: mixbn.Result) -> Scene:
@@ -119,10 +165,14 @@ def answers(result: mixbn.Result, item: str) -> Scene:
     return charts.lines("The data", axes, np.arange(len(values))[kept] + 1, values[None, kept], 330)
 
 
-def trace(result: mixbn.Result, name: str) -> Scene:
-    steps, values, warm_up = result.traces
+def trace(result: mixbn.Result | mixbn.TargetResult, name: str) -> Scene:
+    return trace_lines(result.traces, name, name.replace("_", " ").capitalize())
+
+
+def trace_lines(traces: mixbn.Traces, name: str, label: str) -> Scene:
+    steps, values, warm_up = traces
     counted = np.flatnonzero(steps > warm_up) if (steps > warm_up).any() else steps.argsort()
-    kept, label = counted[_thinned(len(counted), 250)], name.replace("_", " ").capitalize()
+    kept = counted[_thinned(len(counted), 250)]
     return charts.lines(
         f"{label} in each chain", ("Step", label), steps[kept], values[name][:, kept]
     )
@@ -139,7 +189,7 @@ def _thinned(count: int, most: int = _MOST_POINTS) -> slice:
     return slice(None, None, -(-count // most))
 
 
-def _in_square(places: Sequence[Position]) -> charts.Floats:
+def in_square(places: Sequence[Position]) -> charts.Floats:
     """The engine's layout is centred on 0, with y upwards."""
     return np.asarray((np.array(places) * (1, -1) + 1) / 2).clip(0, 1)
 

@@ -4,7 +4,9 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 import mixbn
 from mixbn_dashboard.markup import Safe, fill, notes, table
@@ -50,7 +52,28 @@ def badge(word: object) -> Safe:
     return Safe(fill('<span class="badge {0}">{0}</span>', word) if isinstance(word, str) else "–")
 
 
-def link_name(result: mixbn.Result, link: Row) -> tuple[str, str]:
+def chance(probability: float, is_trusted: bool) -> Safe:
+    mark = '<span class="badge fragile" title="This may still change.">?</span> ' * (not is_trusted)
+    return Safe(mark + fill("{}", percent(probability)))
+
+
+def trusted(result: mixbn.Result, rows: pd.DataFrame) -> NDArray[np.bool_]:
+    """For each link, whether the scores of its arrows are within the tolerance already."""
+    doubted = result.pairs[~result.trusted]
+    arrows = set(doubted.itertuples(index=False, name=None))
+    arrows |= {(target, source, lag) for source, target, lag in arrows if not lag}
+    keys = rows[["from", "to", "lag"]].itertuples(index=False, name=None)
+    return np.array([key not in arrows for key in keys], np.bool_)
+
+
+def every_link(result: mixbn.Result) -> pd.DataFrame:
+    """`mixbn.links`, and whether each is `trusted`. A covariate's link can point only one way."""
+    rows = mixbn.links(result)
+    directed = rows["directed"] | rows["from"].isin(result.observations.covariates)
+    return rows.assign(directed=directed, trusted=trusted(result, rows))
+
+
+def link_name(result: mixbn.AnyResult, link: Row) -> tuple[str, str]:
     """Its two ends, and when it acts."""
     source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
     sign = "→" if link["lag"] or link.get("directed") else "—"
@@ -83,7 +106,8 @@ def listing(
 
 def links(result: mixbn.Result, rows: pd.DataFrame, most: int = MOST_ROWS) -> str:
     def cells(link: Row) -> Iterable[object]:
-        yield from (*link_name(result, link), badge(link["evidence"]), percent(link["probability"]))
+        yield from (*link_name(result, link), badge(link["evidence"]))
+        yield chance(link["probability"], link["trusted"])
         yield from (signed(link["weight"]), interval(link["weight_low"], link["weight_high"]))
 
     headers = *LINK_HEADERS, "Evidence", "#Probability", "#Weight", "#95% interval"
@@ -91,7 +115,7 @@ def links(result: mixbn.Result, rows: pd.DataFrame, most: int = MOST_ROWS) -> st
 
 
 def likely_links(result: mixbn.Result) -> pd.DataFrame:
-    every = mixbn.links(result)
+    every = every_link(result)
     return every[every["probability"] >= LEAST_PROBABILITY_LISTED]
 
 
@@ -121,13 +145,13 @@ def sentences(result: mixbn.Result) -> str:
     return f'<ul class="findings">{items.translate({2: "<b>", 3: "</b>"})}</ul>'
 
 
-def comparison(result: mixbn.Result, compared: pd.DataFrame, names: Sequence[str]) -> str:
+def comparison(result: mixbn.AnyResult, compared: pd.DataFrame, names: Sequence[str]) -> str:
     def cells(link: Row) -> Iterable[object]:
         yield from link_name(result, link)
         for side in ("one", "other"):
-            chance = fill("{} ", percent(link[f"probability_{side}"]))
+            share = fill("{} ", percent(link[f"probability_{side}"]))
             evidence = link[f"evidence_{side}"]
-            yield Safe(chance + badge(evidence)) if isinstance(evidence, str) else "not in it"
+            yield Safe(share + badge(evidence)) if isinstance(evidence, str) else "not in it"
             yield signed(link[f"weight_{side}"])
 
     likely = compared.filter(like="probability_").max(axis=1) >= LEAST_PROBABILITY_LISTED
@@ -135,7 +159,7 @@ def comparison(result: mixbn.Result, compared: pd.DataFrame, names: Sequence[str
     return listing(headers, compared[likely], cells, "Neither run has a likely link.")
 
 
-def ledger(observations: mixbn.Observations | mixbn.Cleaned) -> str:
+def ledger(observations: mixbn.Observations | mixbn.Cleaned | mixbn.Transitions) -> str:
     steps = "".join(
         fill(_STEP, "", f"{-step.lost:+,}".replace("-", "−"), step.label)
         if step.lost

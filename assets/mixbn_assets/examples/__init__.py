@@ -1,6 +1,6 @@
 """Simulated data sets that ship with mixbn, each with its true network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,9 @@ class Example:
     description: str
     simulation: dict[str, Any]
     """The options of `mixbn.simulate` that made it."""
+    reading: dict[str, Any] = field(default_factory=dict)
+    preset: str = ""
+    """The one of `mixbn.PRESETS` that it comes with."""
 
     @property
     def truth_path(self) -> Path:
@@ -83,11 +86,27 @@ EXAMPLES = {
             "likert": 7,
             "seed": 1,
         },
+        reading={"group": "group"},
     ),
     "Simulated RAF pathway": Example(
         _FOLDER / "simulated_raf.csv",
         "200 simulated rows from the 11 proteins of the RAF pathway, "
         "with half of its 20 edges lagged.",
         {"network": "raf", "mode": "mixed", "rows": 200, "seed": 7},
+    ),
+    "Simulated genes": Example(
+        _FOLDER / "simulated_genes.csv",
+        "40 simulated genes, linked at random, at 100 time points. It comes with the settings "
+        "for genes.",
+        {
+            "network": "random",
+            "mode": "dynamic",
+            "items": 40,
+            "names": [f"gene{number:02}" for number in range(1, 41)],
+            "density": 0.07,
+            "rows": 100,
+            "seed": 1,
+        },
+        preset="ingham",
     ),
 }

@@ -1,14 +1,20 @@
 """Sample to convergence, and write the results."""
 
 import argparse
+import contextlib
+import signal
 import sys
+import tempfile
+import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import mixbn
 from mixbn_dashboard.commands.arguments import add_options, given
 
-NOTHING_SAMPLED, NOT_CONVERGED = 1, 3
+NOTHING_SAMPLED, NOT_WRITTEN, NOT_CONVERGED, INTERRUPTED = 1, 2, 3, 130
 _POLL_SECONDS = 0.2
 
 
@@ -19,50 +25,66 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--preset", choices=list(mixbn.PRESETS), help="Start from these settings, not the defaults."
     )
     parser.add_argument("--no-report", action="store_true", help="Do not write report.html.")
+    parser.add_argument(
+        "--identifiers", action="store_true", help="Let the report name people and the data file."
+    )
     add_options(parser, mixbn.Reading, "reading")
     add_options(parser, mixbn.Settings, "settings")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    started = time.perf_counter()
-    preset = mixbn.PRESETS.get(arguments.preset, {})
-    settings = mixbn.Settings(**preset | given(arguments, mixbn.Settings))
-    data = mixbn.read(arguments.files, **given(arguments, mixbn.Reading))
-    sampling = mixbn.start(data, settings)
+    started, out = time.perf_counter(), arguments.out
+    try:
+        from mixbn_dashboard import kinds
+
+        said, sampling = _start(arguments)
+    except KeyboardInterrupt:
+        return _end("Interrupted before sampling. No file was written.", INTERRUPTED)
     try:
         # Better to learn now than after sampling that the folder cannot be made.
-        arguments.out.mkdir(parents=True, exist_ok=True)
+        out.mkdir(parents=True, exist_ok=True)
         _watch(sampling)
     except KeyboardInterrupt:
         print("Interrupted: keeping the draws so far.", file=sys.stderr)
-    finally:
+    except OSError:
+        sampling.stop()
+        raise
+    with _deaf_to_ctrl_c():
         result = sampling.stop()
-    if not result.steps:
+        if not kinds.has_scores(result):
+            reason = result.failure or "Nothing was sampled."
+            return _end(f"{reason} No file was written.", NOTHING_SAMPLED)
+        if failure := _keep(result, out, time.perf_counter() - started):
+            return _end(failure, NOT_WRITTEN)
+    try:
+        _write_findings(result, arguments)
+        lines = [note for note in result.notes if note not in said]
+        print(*lines, ". ".join(result.explanation), sep="\n")
         print(
-            f"mixbn: {result.failure or 'Nothing was sampled.'} No file was written.",
-            file=sys.stderr,
+            f"{kinds.size(result)}, {result.seconds:.1f} s of sampling, "
+            f"seed {result.settings.seed}. The results are in {out}."
         )
-        return NOTHING_SAMPLED
-    report = arguments.out / "report.html"
-    # An earlier report in this folder would pass for that of the new results.
-    report.unlink(missing_ok=True)
-    result.write(arguments.out, time.perf_counter() - started)
-    if not arguments.no_report:
-        from mixbn_dashboard.report import report_html
-
-        report.write_text(report_html(result), encoding="utf-8")
-    for note in result.notes:
-        print(note)
-    print(". ".join(result.explanation))
-    print(
-        f"{len(result.items)} items, {result.observations.count:,} observations, "
-        f"{result.seconds:.1f} s of sampling, seed {result.settings.seed}. "
-        f"The results are in {arguments.out}."
-    )
+    except KeyboardInterrupt:
+        return _end(f"Interrupted. The analysis and its edges are in {out}.", INTERRUPTED)
+    except OSError as error:
+        rest = f"The analysis and its edges are in {out}, but the rest could not be written"
+        return _end(f"{rest}: {error.strerror or error}.", NOT_WRITTEN)
     return 0 if result.converged else NOT_CONVERGED
 
 
-def _watch(sampling: "mixbn.Run") -> None:
+def _start(arguments: argparse.Namespace) -> "tuple[list[str], mixbn.Run[Any]]":
+    """Whatever is known to be amiss with the data is said before the wait."""
+    preset = mixbn.PRESETS.get(arguments.preset, {})
+    settings = mixbn.Settings(**preset | given(arguments, mixbn.Settings))
+    data = mixbn.read(arguments.files, **given(arguments, mixbn.Reading))
+    cleaned = mixbn.clean(data, settings, lagged=mixbn.MODES[settings.mode].lagged)
+    notes = [*data.notes, *cleaned.notes]
+    for note in notes:
+        print(note, flush=True)
+    return notes, mixbn.start(data, settings)
+
+
+def _watch(sampling: "mixbn.Run[Any]") -> None:
     from tqdm import tqdm
 
     layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}{postfix}"
@@ -75,3 +97,61 @@ def _watch(sampling: "mixbn.Run") -> None:
                 sampling.wait(_POLL_SECONDS)
             except (TimeoutError, mixbn.RunError):
                 continue
+
+
+def _keep(result: "mixbn.AnyResult", out: Path, seconds: float) -> str:
+    """Write the analysis and its edges. If that fails, say why, and where the draws are."""
+    from mixbn_dashboard import exports
+
+    try:
+        # Earlier findings in this folder would pass for those of the new results.
+        for name in (exports.REPORT, *exports.TABLES):
+            (out / name).unlink(missing_ok=True)
+        result.write(out, seconds)
+    except OSError as error:
+        failure = f"The results could not be written to {out}: {error.strerror or error}."
+        try:
+            # Only this user can open the folder.
+            spare = Path(tempfile.mkdtemp(prefix="mixbn-"), f"analysis{mixbn.SUFFIX}")
+            result.save(spare)
+        except OSError:
+            return f"{failure} To repeat the run, use --seed {result.settings.seed}."
+        return f"{failure} The analysis, which holds the data, is kept in {spare}."
+    return ""
+
+
+def _write_findings(result: "mixbn.AnyResult", arguments: argparse.Namespace) -> None:
+    from mixbn_dashboard import exports, kinds
+
+    for name, table in exports.TABLES.items():
+        if table.suits(result) and kinds.has_findings(result):
+            _write_whole(arguments.out / name, table.make(result))
+    if not arguments.no_report:
+        from mixbn_dashboard.report import report_html
+
+        report = report_html(result, identifiers=arguments.identifiers)
+        _write_whole(arguments.out / exports.REPORT, report.encode())
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """An impatient second press must not cost the draws."""
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            stack.callback(signal.signal, signal.SIGINT, usual)
+        yield
+
+
+def _end(message: str, status: int) -> int:
+    print(f"mixbn: {message}", file=sys.stderr)
+    return status

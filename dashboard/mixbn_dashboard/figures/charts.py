@@ -47,40 +47,64 @@ class Shading(NamedTuple):
     low: float
     high: float
     colour: Callable[[float], str]
+    counts: bool = False
+    """Whether the cells are whole numbers, each of which matters."""
 
 
 def heatmap(
-    title: str, names: Sequence[str], cells: Floats, shading: Shading, tips: NDArray[np.object_]
+    title: str,
+    names: Sequence[str],
+    cells: Floats,
+    shading: Shading,
+    tips: NDArray[np.object_],
+    *,
+    columns: Sequence[str] = (),
+    doubtful: NDArray[np.bool_] | None = None,
+    size: float = 490,
+    axes: Sequence[str] = ("from", "to"),
 ) -> Scene:
-    """`cells` and `tips` are [from, to], and NaN is no cell."""
-    count, labels = len(names), shorten(names, 20)
-    font, slant = min(max(360 / count, 9), 14), 50 if count <= 20 else 90
-    margin = max(text_width(label, font) for label in labels)
-    left, top, side = margin + 30, 28, max(490 - margin, 10.5 * count)
-    step, bottom = side / count, top + side
+    """`cells`, `tips` and `doubtful` are [from, to]. NaN is no cell, and a doubtful one is slashed.
+
+    `columns` names the columns, if they are not the rows.
+    """
+    down, across = shorten(names, 20), shorten(columns or names, 20)
+    count = max(cells.shape)
+    font, slant = min(max(0.74 * size / count, 9), 14), 50 if count <= 20 else 90
+    margin, drop = (max(text_width(label, font) for label in own) for own in (down, across))
+    left, top, step = margin + 30, 28, max(size - margin, 10.5 * count, 180) / count
+    height, width = step * len(down), step * len(across)
     parts: list[Shape | Group] = [Label(left, 11, title, 14, bold=True)]
-    parts.append(Box(left, top, side, side, GREY, 0.1))
+    parts.append(Box(left, top, width, height, GREY, 0.1))
     for (row, column), value in np.ndenumerate(cells):
         x, y, shade = left + column * step, top + row * step, abs(value) / shading.high
-        box = Box(x, y, step, step, shading.colour(value), min(shade, 1))
         if np.isnan(value):
             parts.append(Box(x, y, step, step, PAPER))
-        elif shade >= _LEAST_SHADE:
-            text = f"{value:.2f}".replace("0.", ".").replace("-", "−")
-            number = Label(x + step / 2, y + step / 2, text, min(14, step / 2.5), "middle")
-            written = count <= _MOST_ITEMS_WITH_NUMBERS and shade >= 0.1
-            parts.append(Group([box, number] if written else [box], str(tips[row, column])))
-    for at, label in enumerate(labels):
-        middle = (at + 0.5) * step
-        parts.append(Box(left + at * step - 0.5, top, 1, side, PAPER))
-        parts.append(Box(left, top + at * step - 0.5, side, 1, PAPER))
-        parts.append(Label(left - 5, top + middle, label, font, "end"))
-        parts.append(Label(left + middle, bottom + 6, label, font, "end", angle=slant))
-    foot = bottom + np.sin(np.radians(slant)) * margin + 24
-    parts += [Label(9, top + side / 2, "from", 12, "middle", MUTED, angle=90)]
-    parts += [Label(left + side / 2, foot, "to", 12, "middle", MUTED)]
-    parts += _colour_bar(shading, left + side - 140, foot + 22)
-    return Scene(title, left + side + 16, foot + 34, parts)
+            continue
+        shapes: list[Shape] = []
+        if shade >= _LEAST_SHADE or (shading.counts and value):
+            shapes.append(Box(x, y, step, step, shading.colour(value), min(shade, 1)))
+        if shapes and count <= _MOST_ITEMS_WITH_NUMBERS and (shade >= 0.1 or shading.counts):
+            text = f"{value:.0f}" if shading.counts else f"{value:.2f}".replace("0.", ".")
+            text, type_size = text.replace("-", "−"), min(14, step / 2.5)
+            shapes.append(Label(x + step / 2, y + step / 2, text, type_size, "middle"))
+        if doubtful is not None and doubtful[row, column]:
+            reach = min(step, 13) - 1
+            shapes.append(Line([(x + 1, y + reach), (x + reach, y + 1)], INK, 1.2))
+        if shapes:
+            parts.append(Group(shapes, str(tips[row, column])))
+    for at, label in enumerate(down):
+        parts.append(Box(left, top + at * step - 0.5, width, 1, PAPER))
+        parts.append(Label(left - 5, top + (at + 0.5) * step, label, font, "end"))
+    for at, label in enumerate(across):
+        parts.append(Box(left + at * step - 0.5, top, 1, height, PAPER))
+        parts.append(
+            Label(left + (at + 0.5) * step, top + height + 6, label, font, "end", angle=slant)
+        )
+    foot = top + height + np.sin(np.radians(slant)) * drop + 24
+    parts += [Label(9, top + height / 2, axes[0], 12, "middle", MUTED, angle=90)]
+    parts += [Label(left + width / 2, foot, axes[1], 12, "middle", MUTED)]
+    parts += _colour_bar(shading, left + width - 140, foot + 22)
+    return Scene(title, left + width + 16, foot + 34, parts)
 
 
 def _colour_bar(shading: Shading, left: float, y: float) -> list[Shape]:
@@ -93,22 +117,35 @@ def _colour_bar(shading: Shading, left: float, y: float) -> list[Shape]:
     return [*boxes, *ends]
 
 
-def intervals(title: str, names: Sequence[str], panels: Mapping[str, Floats]) -> Scene:
-    """Each panel is [item, mean or low or high]. All share one scale."""
-    labels, row = shorten(names, 24), 28 if len(names) <= 14 else 16
+def intervals(
+    title: str,
+    names: Sequence[str],
+    panels: Mapping[str, Floats],
+    *,
+    reach: float = 0.1,
+    longest: int = 24,
+    faint: NDArray[np.bool_] | None = None,
+) -> Scene:
+    """Each panel is [item, mean or low or high]. All share one scale, which spans 0 to `reach`."""
+    labels, row = shorten(names, longest), 28 if len(names) <= 14 else 16
     left = max(text_width(label, 12) for label in labels) + 22
     width, bottom = (760 - left) / len(panels), 30 + row * len(names)
     heights = 30 + row * (np.arange(len(names)) + 0.5)
     parts: list[Shape | Group] = [
         Label(left - 12, y, label, anchor="end") for y, label in zip(heights, labels, strict=True)
     ]
-    everything = np.append(list(panels.values()), [0, 0.1])
+    everything = np.append(list(panels.values()), [0, reach])
     for at, (name, values) in enumerate(panels.items()):
         scale = Scale(everything, left + at * width, left + (at + 1) * width - 28)
         parts += [Label(scale.ends[0], 12, name, 13, bold=True), *_columns(scale, 30, bottom)]
-        for item, y, own in zip(names, heights, values, strict=True):
+        if scale.ticks[0] < 0:
+            parts.append(Line([(float(scale(0)), 30), (float(scale(0)), bottom)], MUTED))
+        for index, (item, y, own) in enumerate(zip(names, heights, values, strict=True)):
+            if np.isnan(own).any():
+                continue
             mean, low, high = scale(own)
-            bar = Box(low, y - 3, max(high - low, 1), 6, sign_colour(1), 0.55, 3 * (high > low + 6))
+            colour = GREY if faint is not None and faint[index] else sign_colour(1)
+            bar = Box(low, y - 3, max(high - low, 1), 6, colour, 0.55, 3 * (high > low + 6))
             tip = "{}: {:.2f} (95% interval {:.2f} to {:.2f})".format(item, *own)
             parts.append(Group([bar, dot(mean, y, 2.5 if len(names) > 14 else 3.5, INK)], tip))
     return Scene(title, 760, bottom + 24, parts)

@@ -1,7 +1,7 @@
 """The drawn network. Same-time links are solid, and those to the next prompt are dashed."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +19,10 @@ from mixbn_dashboard.figures.scene import (
     dot,
     text_width,
 )
-from mixbn_dashboard.look import MUTED, NODE, PAPER, shorten, sign_colour
+from mixbn_dashboard.look import INK, MUTED, NODE, PAPER, shorten, sign_colour
 
 Floats = NDArray[np.float64]
+DOUBT = "?"
 _WIDTH = 760
 _FEW_ITEMS = 14
 _FAINT = 0.4
@@ -49,8 +50,15 @@ class Drawing:
     """The nodes' sizes, and the way between positions in the unit square and pixels."""
 
     def __init__(
-        self, names: Sequence[str], size: tuple[float, float] | None = None, font: float = 0
+        self,
+        names: Sequence[str],
+        size: tuple[float, float] | None = None,
+        font: float = 0,
+        covariates: Collection[int] = (),
+        keys: Sequence[str] = (),
     ) -> None:
+        """`keys` are what a click on each node sends, in a plain drawing."""
+        self._covariates, self._keys = covariates, keys
         few = len(names) <= _FEW_ITEMS
         self._names, self._font = names, font or (14 if few else 10.5)
         self._size = np.array([_WIDTH, np.interp(len(names), (7, 40, 200), (390, 660, 2000))])
@@ -80,11 +88,20 @@ class Drawing:
             positions = (positions + 0.4 * push.sum(axis=1)).clip(0, 1)
         return positions
 
-    def scene(self, positions: Floats, links: Sequence[Link], instead: str = "") -> Scene:
+    def scene(
+        self, positions: Floats, links: Sequence[Link], instead: str = "", legend: bool = True
+    ) -> Scene:
         parts, (width, height) = self._groups(positions, links), self._size
         empty = [Label(width / 2, 12, instead, 13, "middle", MUTED)] if instead else []
-        legend = _legend({link.lag for link in links}, height + 12)
-        return Scene("The network", width, height + 44, [*parts, *empty, *legend])
+        if not legend:
+            return Scene("The network", width, height, [*parts, *empty])
+        key = _legend({link.lag for link in links}, height + 12)
+        remarks = ["A box with square corners is a covariate."] * bool(self._covariates)
+        if any(link.label == DOUBT for link in links):
+            remarks.append("A question mark: the chains have not settled this link yet.")
+        if remarks:
+            key.append(caption(8, height + 48, " ".join(remarks)))
+        return Scene("The network", width, height + 44 + 16 * bool(remarks), [*parts, *empty, *key])
 
     def plain_scene(self, title: str, positions: Floats, links: Sequence[Link]) -> Scene:
         """With no legend, and nothing to choose or drag."""
@@ -103,12 +120,16 @@ class Drawing:
     def _node(self, at: int, centre: Floats) -> Group:
         (x, y), (across, down), lines = centre, self._halves[at], self._lines[at]
         box = Box(x - across, y - down, 2 * across, 2 * down, NODE, 1, 0.7 * self._font, MUTED)
+        if at in self._covariates:
+            box = box._replace(colour=PAPER, radius=0, outline=INK)
         heights = y + 1.15 * self._font * (np.arange(len(lines)) - (len(lines) - 1) / 2)
         labels = [
             Label(x, height, line, self._font, "middle")
             for height, line in zip(heights, lines, strict=True)
         ]
-        return Group([box, *labels], self._names[at], node=at)
+        return Group(
+            [box, *labels], self._names[at], node=at, key=self._keys[at] if self._keys else ""
+        )
 
     def _link(self, link: Link, centres: Floats) -> tuple[Group, Group]:
         loop = link.source == link.target
@@ -116,7 +137,7 @@ class Drawing:
         colour = link.colour or sign_colour(link.weight)
         alpha = 1 if link.certain else _FAINT
         path = self._loop(link, centres) if loop else self._arc(link, centres)
-        marks = _minus(*path[len(path) // 2]) if link.weight < 0 else []
+        marks = _minus(*path[len(path) // (4 if link.label else 2)]) if link.weight < 0 else []
         if link.label:
             marks += _tag(path[len(path) // 2], link.label, 0.9 * self._font)
         head: list[Shape] = []

@@ -71,6 +71,9 @@ class Scene(NamedTuple):
     height: float
     parts: Sequence[Shape | Group]
 
+    def groups(self) -> list[Group]:
+        return [part for part in self.parts if isinstance(part, Group)]
+
     def shapes(self) -> Iterator[Shape]:
         for part in self.parts:
             yield from part.shapes if isinstance(part, Group) else [part]

@@ -9,7 +9,7 @@ from bokeh.models import ColumnDataSource, CustomJSHover, HoverTool
 from bokeh.transform import linear_cmap
 from numpy.typing import NDArray
 
-from mixbn_dashboard.look import EDGE_COLOURS, GREY
+from mixbn_dashboard.look import DOUBTFUL, EDGE_COLOURS, GREY
 from mixbn_dashboard.plots.style import add_placeholder, render, set_type_size
 
 _MOST_POINTS = 1200
@@ -33,7 +33,7 @@ class ScoreScatter:
         )
         self._band, _, self._points = self.figure.renderers
         self._points.data_source.data = {"x": [], "y": [], "kind": [], "edge": []}
-        self._by_kind = linear_cmap("kind", list(EDGE_COLOURS.values()), 0, 2)
+        self._by_kind = linear_cmap("kind", [*EDGE_COLOURS.values(), DOUBTFUL], 0, 3)
         self.paint()
         self._names = ColumnDataSource({"item": []})
         hover = HoverTool(
@@ -75,18 +75,23 @@ class ScoreScatter:
                 "y": [-1 - band_width, 2 - band_width, 2 + band_width, -1 + band_width],
             }
 
-    def show(self, x: NDArray[np.float64], y: NDArray[np.float64], instead: str = "") -> None:
+    def show(
+        self,
+        x: NDArray[np.float64],
+        y: NDArray[np.float64],
+        instead: str = "",
+        doubtful: NDArray[np.bool_] | None = None,
+    ) -> None:
         self._placeholder.text = instead
+        kinds = self._kinds if doubtful is None else np.where(doubtful, np.int32(3), self._kinds)
         shown = np.flatnonzero(~np.isnan(x + y))
         if len(shown) > _MOST_POINTS:
             # Thousands of edges pile up at zero: one point stands for all on the same spot.
-            spots = (np.rint(x[shown] * 200) * 201 + np.rint(y[shown] * 200)) * 3 + self._kinds[
-                shown
-            ]
+            spots = (np.rint(x[shown] * 200) * 201 + np.rint(y[shown] * 200)) * 4 + kinds[shown]
             shown = shown[np.unique(spots, return_index=True)[1]]
         self._points.data_source.data = {
             "x": x[shown].astype(np.float32),
             "y": y[shown].astype(np.float32),
-            "kind": self._kinds[shown],
+            "kind": kinds[shown],
             "edge": self._edges[shown],
         }

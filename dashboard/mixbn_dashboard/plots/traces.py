@@ -38,6 +38,10 @@ class TracePlot:
         self._lines.glyph.line_width = type_pixels / 9
         self.figure.min_border_left, self.figure.min_border_right = 0, type_pixels * 3 // 2
 
+    def make_narrow(self) -> None:
+        self.figure.min_border_left, self.figure.min_border_right = 0, 14
+        self.figure.xaxis.ticker.desired_num_ticks = 3
+
     def show(
         self,
         steps: NDArray[np.int64],

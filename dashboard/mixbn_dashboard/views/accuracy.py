@@ -24,6 +24,8 @@ from mixbn_dashboard.plots.curves import COLOURS, CurvePlot
 from mixbn_dashboard.widgets import upload_button
 from mixbn_dashboard.workspace import Workspace
 
+_Judged = mixbn.Result | mixbn.TargetResult
+_MOST_POINTS = 4000
 _CELLS = '<td class="number">{}</td>' * 5
 _HEADER = """<tr><th></th><th class="number">Possible edges</th><th class="number">True edges</th>
 <th class="number">AUROC</th><th class="number">AUPRC</th>
@@ -80,10 +82,11 @@ class AccuracyTab(View):
     def refresh(self) -> None:
         workspace = self.workspace
         sources = (
-            workspace.settled,
+            workspace.network or workspace.settled,
             workspace.truth_of_run,
             self._top.value,
             workspace.truth is not None,
+            workspace.example is None,
         )
         judgement = self.computed("judgement", _judge, *sources)
         if isinstance(judgement, Exception):
@@ -95,26 +98,52 @@ class AccuracyTab(View):
 
 
 def _judge(
-    result: mixbn.Result | None, truth: pd.DataFrame | None, top: int | None, known: bool
+    result: _Judged | None,
+    truth: pd.DataFrame | None,
+    top: int | None,
+    known: bool,
+    uploaded: bool,
 ) -> Judgement:
     if not result or truth is None:
         waiting = "The true network is known. A run on these data is judged here once it ends."
         return Judgement(notes([waiting if known else _NO_TRUTH], "lead"), {}, {})
     top = max(top or 1, 1)
-    fitted = truth["from"].isin(result.items) & truth["to"].isin(result.items)
-    whole = mixbn.evaluate(result.pairs.assign(score=result.scores), truth[fitted])
+    edges, items = _scored(result), [*result.items, *result.observations.covariates]
+    remarks = []
+    if uploaded and result.settings.mode == "dynamic" and not truth["lag"].any():
+        truth = truth.assign(lag=(~truth["from"].isin(result.observations.covariates)).astype(int))
+        remarks.append("The true network has no lags, so its edges are taken as lagged.")
+        if not (truth["from"] == truth["to"]).any():
+            edges = edges[edges["from"] != edges["to"]]
+            remarks.append("It has no self-loops, so those are left out of the ranking.")
+    fitted = truth["from"].isin(items) & truth["to"].isin(items)
+    whole = mixbn.evaluate(edges, truth[fitted])
     kinds = dict(zip(COLOURS, (whole, whole.same_time, whole.lagged), strict=True))
     if whole.edges["lag"].nunique() == 1:
         kinds = {"All edges": whole}
     rows = "".join(_row(kind, part, top) for kind, part in kinds.items())
     table = f"<table>{fill(_HEADER, top)}{rows}</table>"
-    cautions = notes(_cautions(result, whole, int((~fitted).sum())), "caution")
+    cautions = notes([*remarks, *_cautions(result, whole, int((~fitted).sum()))], "caution")
     drawn = {kind: part for kind, part in kinds.items() if not np.isnan(part.auroc)}
     return Judgement(
         table + cautions + notes([_MEANING]),
-        {kind: part.roc.iloc[:, 1:].to_numpy() for kind, part in drawn.items()},
-        {kind: _steps(part.precision_recall) for kind, part in drawn.items()},
+        {kind: _thinned(part.roc.iloc[:, 1:].to_numpy()) for kind, part in drawn.items()},
+        {kind: _thinned(_steps(part.precision_recall)) for kind, part in drawn.items()},
     )
+
+
+def _scored(result: _Judged) -> pd.DataFrame:
+    if isinstance(result, mixbn.TargetResult):
+        return result.edges[["from", "to", "lag", "score"]].fillna({"score": 0})
+    return result.pairs.assign(score=result.scores, group=result.problem.group)
+
+
+def _thinned(curve: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Of a genome's million points, one for each spot that the eye can tell from the last."""
+    if len(curve) <= _MOST_POINTS:
+        return curve
+    moves = np.diff(np.rint(curve * _MOST_POINTS / 4), axis=0, prepend=-1).any(axis=1)
+    return np.asarray(curve[moves])
 
 
 def _row(kind: str, part: mixbn.Evaluation, top: int) -> str:
@@ -125,7 +154,7 @@ def _row(kind: str, part: mixbn.Evaluation, top: int) -> str:
     return f"<tr><td>{colour_key([(kind, COLOURS[kind])])}</td>{cells}</tr>"
 
 
-def _cautions(result: mixbn.Result, whole: mixbn.Evaluation, left_out: int) -> list[str]:
+def _cautions(result: _Judged, whole: mixbn.Evaluation, left_out: int) -> list[str]:
     groups, ruled_out = whole.edges["group"].nunique(), whole.out_of_reach
     cautions: dict[str, Any] = {
         "The run has not converged, so these figures may change.": not result.converged,

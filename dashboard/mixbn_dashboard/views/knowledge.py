@@ -8,7 +8,7 @@ import panel as pn
 import panel_material_ui as pmui
 
 from mixbn_dashboard import beliefs
-from mixbn_dashboard.heatmaps import HeatmapPair
+from mixbn_dashboard.heatmaps import MOST_ITEMS, HeatmapPair
 from mixbn_dashboard.markup import fill, notes
 from mixbn_dashboard.parts import Text, View, colour_key, heading, wide_card, wide_row
 from mixbn_dashboard.plots.beliefs import COLOURS, SIGNS, BeliefMap
@@ -25,6 +25,7 @@ _HOW = (
     '<p class="note">Click a cell to set the edge from its row to its column to <b>{}</b>.<br>'
     "To rule out a same-time link, forbid both of its directions.</p>"
 )
+_TOO_MANY = '<p class="note">There are too many items for a heatmap. Upload a table of edges.</p>'
 
 
 class KnowledgeTab(View):
@@ -65,10 +66,15 @@ class KnowledgeTab(View):
 
     def refresh(self) -> None:
         data, settings = self.workspace.data, self.workspace.settings
-        self._how.write(_HOW, self._brush.value)
+        roles = data.roles
+        has_maps = self._maps.layout.visible = len(roles.columns) <= MOST_ITEMS
+        self._how.write(_HOW if has_maps else _TOO_MANY, self._brush.value)
         if self.changed("maps", data, settings):
-            items = data.roles.items
-            self._maps.draw(items, settings.mode, beliefs.matrices(items, settings))
+            if has_maps:
+                codes = beliefs.matrices(
+                    roles.columns, settings, roles.covariates, roles.regulators
+                )
+                self._maps.draw(roles.columns, settings.mode, codes, "", bool(roles.covariates))
             self._list.markup = _listing(settings.knowledge)
             self._clear.disabled = not settings.knowledge
         # A change of mode or fan-in can contradict knowledge that was fine when it was set.

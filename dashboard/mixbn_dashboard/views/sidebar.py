@@ -1,5 +1,6 @@
 """The sidebar: data, the kind of network, the run's controls and the advanced settings."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -13,13 +14,19 @@ from mixbn_dashboard.forms import Form, labelled
 from mixbn_dashboard.markup import explained, notes
 from mixbn_dashboard.parts import Text, View
 from mixbn_dashboard.widgets import upload_button
-from mixbn_dashboard.workspace import Workspace
+from mixbn_dashboard.workspace import Workspace, scores_for
 
 _OWN_DATA = "Your own data"
 _SIMULATE = "Simulate…"
 _WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (4, 0)}
-_ELSEWHERE = {"mode", "self_loops", "knowledge", "score", *mixbn.Preparation.declared()}
-"""Settings that have a place of their own, or only one choice."""
+_ELSEWHERE = {"mode", "self_loops", "knowledge", "pooling", *mixbn.Preparation.declared()}
+"""Settings that have a place of their own."""
+_POOLING = {
+    "coupled": "A network for each group, which borrows from the others.",
+    "separate": "A network for each group, from its own data alone.",
+    "pooled": "One network for all groups together.",
+}
+_PRESET_LABELS = {"ingham": "Genes (Ingham)"}
 _TERMS = {name: key for key, entry in GLOSSARY.items() for name in entry.settings}
 
 
@@ -39,9 +46,13 @@ class Sidebar(View):
             "It stays on this computer.",
             **_WIDE,
         )
-        modes = {mode.title(): mode for mode in mixbn.MODES}
-        mode = pmui.RadioButtonGroup(
-            options=modes, size="small", sx={"& button": {"flex": 1}}, **_WIDE
+        self._pooling_note = Text(min_height=38)
+        self._pooling = pn.Column(
+            _section("Groups"),
+            self._settings.add("pooling", _choices(declared["pooling"].objects)),
+            self._pooling_note,
+            sizing_mode="stretch_width",
+            visible=False,
         )
         self._buttons = self._make_buttons()
         self._advanced = pn.Column(visible=False, **_WIDE)
@@ -53,10 +64,11 @@ class Sidebar(View):
             upload,
             self._data_note,
             _section("Network"),
-            self._settings.add("mode", mode),
+            self._settings.add("mode", _choices(mixbn.MODES)),
             self._mode_note,
             self._setting("self_loops"),
             self._knowledge_note,
+            self._pooling,
             _section("Run"),
             self._buttons["Start"],
             pn.Row(*list(self._buttons.values())[1:], **_WIDE),
@@ -126,7 +138,7 @@ class Sidebar(View):
             return
         presets = [
             pmui.Button(
-                label=label.replace("-", ", ").capitalize(),
+                label=_PRESET_LABELS.get(label, label.replace("-", ", ").capitalize()),
                 variant="text",
                 size="small",
                 margin=0,
@@ -140,7 +152,7 @@ class Sidebar(View):
 
     def _use_preset(self, values: dict[str, Any], _: object) -> None:
         defaults = mixbn.Settings().to_dict()
-        names = (defaults.keys() - _ELSEWHERE).union(*mixbn.PRESETS.values())
+        names = (defaults.keys() - _ELSEWHERE).union(*mixbn.PRESETS.values()) - {"mode"}
         shown = {name: defaults[name] for name in names}
         self.workspace.submit(self.workspace.change_settings, **shown | values)
 
@@ -148,7 +160,14 @@ class Sidebar(View):
         workspace, data = self.workspace, self.workspace.data
         title = workspace.example or _OWN_DATA
         self._source.show({"title": title}, {"title": labelled([*EXAMPLES, title, _SIMULATE])})
-        self._settings.show(workspace.settings.to_dict())
+        settings = workspace.settings
+        scores = {name: name for name in (*scores_for(settings.mode), settings.score)}
+        self._settings.show(settings.to_dict(), {"score": scores})
+        self._pooling.visible = bool(data.groups)
+        self._pooling_note.write(
+            '<p class="note">{} {}</p>', _POOLING[settings.pooling], explained("[More](pooling)")
+        )
+        workspace.compile_ahead()
         for name, widget in self._settings.widgets.items():
             widget.disabled = not workspace.settings.applies(name)
         self._mode_note.write(
@@ -162,6 +181,13 @@ class Sidebar(View):
         size = f"{data.rows_read:,} rows, {len(data.roles.items):,} items."
         about = EXAMPLES[title].description if title in EXAMPLES else data.name
         self._data_note.write('<p class="note">{}<br><b>{}</b></p>', about, size)
+
+
+def _choices(names: Iterable[str]) -> Any:
+    options = {name.title(): name for name in names}
+    return pmui.RadioButtonGroup(
+        options=options, size="small", sx={"& button": {"flex": 1}}, **_WIDE
+    )
 
 
 def _section(title: str) -> Text:

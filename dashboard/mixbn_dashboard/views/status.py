@@ -1,8 +1,11 @@
 """The strip above every tab: the verdict, progress, and anything that went wrong."""
 
+from typing import Any
+
 import panel as pn
 
 import mixbn
+from mixbn_dashboard import kinds
 from mixbn_dashboard.markup import explained, fill
 from mixbn_dashboard.parts import Text, View
 from mixbn_dashboard.workspace import Workspace
@@ -30,9 +33,14 @@ class StatusStrip(View):
         if self.changed("alert", workspace.message):
             self._alert.write('<div class="alert" role="alert">{}</div>', workspace.message)
             self._alert.visible = bool(workspace.message)
-        state = workspace.result, workspace.finished, workspace.working, mixbn.is_compiled()
+        state = workspace.result, workspace.finished, workspace.working, self._is_compiled()
         if self.changed("strip", *state):
             self._strip.object = self._describe()
+
+    def _is_compiled(self) -> bool:
+        """Other samplers, unless coupled, compile quickly once Start is pressed."""
+        is_usual = self.workspace.settings.sampler == "auto"
+        return mixbn.is_compiled(coupled=is_usual and self.workspace.will_couple)
 
     def _describe(self) -> str:
         workspace = self.workspace
@@ -41,7 +49,7 @@ class StatusStrip(View):
         if not (run := workspace.run):
             if workspace.working:
                 return _strip("busy", "Working", "Reading and checking the data.")
-            if not mixbn.is_compiled():
+            if not self._is_compiled():
                 detail = (
                     "The sampler is being compiled, which takes some seconds the first time on a "
                     "computer. You can go on, and press Start whenever you like."
@@ -57,7 +65,7 @@ class StatusStrip(View):
         return _strip(_tone(result), headline, detail, _figures(run), run.progress)
 
 
-def _tone(result: mixbn.Result) -> str:
+def _tone(result: mixbn.AnyResult) -> str:
     if result.status is mixbn.Status.FAILED:
         return "failed"
     if result.status.over:
@@ -65,16 +73,20 @@ def _tone(result: mixbn.Result) -> str:
     return "busy" if result.status.busy else "idle"
 
 
-def _figures(run: mixbn.Run) -> str:
-    result = run.snapshot()
-    parts = [
-        f"{len(result.chains)} [chains](chain) × {result.steps:,} [steps](mcmc)",
+def _figures(run: mixbn.Run[Any]) -> str:
+    result: mixbn.AnyResult = run.snapshot()
+    parts = [f"{result.settings.chains} [chains](chain) × {result.steps:,} [steps](mcmc)"]
+    if isinstance(result, mixbn.TargetResult):
+        parts = [f"{len(result.items):,} targets", "[exact](exact)" if result.exact else parts[0]]
+    elif result.rungs > 1:
+        parts.append(f"[tempered](tempering) at {result.rungs} heats")
+    if groups := len(kinds.group_names(result)):
+        parts.insert(0, f"{groups} groups")
+    parts += [
         f"{result.seconds:.{2 if result.seconds < 1 else 1}f} s",
         f"{result.observations.count:,} observations",
         f"[seed](seed) {result.settings.seed}",
     ]
-    if result.rungs > 1:
-        parts.insert(1, f"[tempered](tempering) at {result.rungs} heats")
     if result.status.busy and (left := mixbn.describe_time_left(run.seconds_left)):
         parts.insert(0, left)
     return explained(" · ".join(parts))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import mixbn
+from mixbn_dashboard import kinds
 from mixbn_dashboard.workspace.jobs import Job
 
 MOST_RUNS = 8
@@ -18,8 +19,9 @@ class Earlier(NamedTuple):
             raise mixbn.InputError(f"Run {self.number} could not be kept. {self.packing.failure}")
         return bytes(content)
 
-    def load(self) -> mixbn.Result:
-        return mixbn.load({f"Run {self.number}": self.to_bytes()})
+    def load(self) -> mixbn.AnyResult:
+        result: mixbn.AnyResult = mixbn.load({f"Run {self.number}": self.to_bytes()})
+        return result
 
 
 class History:
@@ -29,14 +31,14 @@ class History:
         self.number = 1
         """That of the present run."""
 
-    def make_way(self, result: mixbn.Result | None) -> None:
+    def make_way(self, result: mixbn.AnyResult | None) -> None:
         """Keep a result that is about to be replaced."""
         if result:
             earlier = Earlier(self.number, facts(result), Job(lambda progress: result.to_bytes()))
             self.runs, self.number = (earlier, *self.runs)[:MOST_RUNS], self.number + 1
 
 
-def facts(result: mixbn.Result) -> tuple[str, ...]:
+def facts(result: mixbn.AnyResult) -> tuple[str, ...]:
     """What tells a run from others: its mode, data, changed settings and verdict."""
     settings, usual = result.settings, mixbn.Settings().to_dict()
     changed = [
@@ -44,6 +46,5 @@ def facts(result: mixbn.Result) -> tuple[str, ...]:
         for name, value in settings.to_dict().items()
         if value != usual[name] and name not in ("mode", "seed", "threads")
     ]
-    size = f"{len(result.items)} items, {result.observations.count:,} observations"
     others = ", ".join(changed) or "defaults"
-    return settings.mode, result.data.name, size, others, result.explanation.headline
+    return settings.mode, result.data.name, kinds.size(result), others, result.explanation.headline

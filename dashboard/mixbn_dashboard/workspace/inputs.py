@@ -1,5 +1,6 @@
 """What the next run would be made from: the data, the settings and prior knowledge."""
 
+import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,6 +11,7 @@ import mixbn
 from mixbn_assets.examples import EXAMPLES
 from mixbn_dashboard.beliefs import Edge, contradiction
 from mixbn_dashboard.workspace.actions import Actions
+from mixbn_dashboard.workspace.classifying import Classifying
 
 Files = Mapping[str, bytes]
 ROLES = ("id", "day", "beep", "time", "period")
@@ -45,12 +47,19 @@ class Inputs(Actions):
         self.tab = "Convergence"
         self.files_opened = 0
         """Tells a new file from a new reading of the same one."""
+        self.classifying: Classifying
         self._knowledge_set_aside: list[Any] = []
+        self._before_example: dict[str, Any] = {}
+        """The settings that the present example has replaced by its own."""
         self.use_example(next(iter(EXAMPLES)))
 
     def use_example(self, title: str) -> None:
         example = EXAMPLES[title]
-        self.use_data(mixbn.read(example.path), title, mixbn.read_edges(example.truth_path))
+        data = mixbn.read(example.path, **example.reading)
+        self.use_data(data, title, mixbn.read_edges(example.truth_path))
+        preset = mixbn.PRESETS.get(example.preset, {})
+        self._before_example = {name: getattr(self.settings, name) for name in preset}
+        self.change_settings(**preset)
 
     def use_data(
         self, data: mixbn.Diary, example: str | None = None, truth: pd.DataFrame | None = None
@@ -58,6 +67,8 @@ class Inputs(Actions):
         self.files_opened += 1
         self.simulating = False
         self.example, self.truth = example, truth
+        self.change_settings(**self._before_example)
+        self._before_example = {}
         self._set_data(data)
         self._knowledge_set_aside = []
 
@@ -91,7 +102,8 @@ class Inputs(Actions):
         made = mixbn.simulate(**{name: options[name] for name in options if name not in unused})
         items = [name for name in made.table if name not in (*ROLES, "group")]
         name = f"Simulated from a known network, with seed {made.options.seed}."
-        data = replace(mixbn.read(made.table, items=items), name=name)
+        group = "group" if "group" in made.table else None
+        data = replace(mixbn.read(made.table, items=items, group=group), name=name)
         self.use_data(data, SIMULATED, made.truth)
 
     def open_truth(self, files: Files) -> None:
@@ -117,7 +129,11 @@ class Inputs(Actions):
         self.settings = settings
 
     def change_settings(self, **changes: Any) -> None:
-        self.settings = self.settings.replace(**changes)
+        """A score that cannot fit a newly chosen mode gives way to one that can."""
+        settings = self.settings.replace(**changes)
+        if "mode" in changes and settings.score not in (usable := scores_for(settings.mode)):
+            settings = settings.replace(score=usable[0])
+        self.settings = settings
 
     def _read_or_ask(self, name: str, read: Callable[..., None], options: dict[str, Any]) -> None:
         try:
@@ -131,4 +147,15 @@ class Inputs(Actions):
         rows = [*self.settings.knowledge, *self._knowledge_set_aside]
         self._knowledge_set_aside = [row for row in rows if not {*row[:2]} <= items]
         self.change_settings(knowledge=[row for row in rows if {*row[:2]} <= items])
-        self.data, self.question = data, None
+        if hasattr(self, "classifying"):
+            self.classifying.cancel()
+        self.data, self.question, self.classifying = data, None, Classifying(data)
+
+
+def scores_for(mode: str) -> list[str]:
+    usable = []
+    for score in mixbn.Settings.declared()["score"].objects:
+        with contextlib.suppress(mixbn.InputError):
+            mixbn.Settings(mode=mode, score=score).check_combination()
+            usable.append(score)
+    return usable

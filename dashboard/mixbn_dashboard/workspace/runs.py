@@ -1,5 +1,7 @@
 """The present run, and what is made of it."""
 
+import contextlib
+import threading
 import time
 from pathlib import Path
 from typing import Any
@@ -7,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 import mixbn
+from mixbn_dashboard import kinds
 from mixbn_dashboard.workspace.findings import Findings
 from mixbn_dashboard.workspace.history import History
 from mixbn_dashboard.workspace.inputs import Files, Inputs
@@ -17,25 +20,39 @@ class Workspace(Inputs):
 
     def __init__(self) -> None:
         super().__init__()
-        self.run: mixbn.Run | None = None
-        self.exact_run: mixbn.Run | None = None
+        self.run: mixbn.Run[Any] | None = None
+        self.exact_run: mixbn.Run[Any] | None = None
         """The exact answer to the present run's problem, once it has been asked for."""
         self.findings = Findings()
         self.history = History()
-        self.part = 0
-        """The open part of the Network tab."""
+        self.parts: dict[str, str] = {}
+        """The open part of each tab that has several."""
+        self.gene = ""
+        self.identifiers = False
+        """Whether what is made to be shared may name people and files."""
         self.last_seen = time.monotonic()
         self._started_with: mixbn.Settings | None = None
         self._file_of_run = 0
+        self._compiling: set[str] = set()
 
     @property
-    def result(self) -> mixbn.Result | None:
+    def result(self) -> mixbn.AnyResult | None:
         return self.run.snapshot() if self.run else None
 
     @property
-    def settled(self) -> mixbn.Result | None:
+    def settled(self) -> mixbn.AnyResult | None:
         """The result as the user presents it, once it has draws and stands still."""
         return self.findings.follow(self.result)
+
+    @property
+    def network(self) -> mixbn.Result | None:
+        """`settled`, or its chosen group. None for a network solved by target."""
+        return self.findings.network if self.settled else None
+
+    @property
+    def will_couple(self) -> bool:
+        settings = self.settings.in_effect()
+        return bool(self.data.groups and settings.pooling == "coupled" and settings.score == "bge")
 
     @property
     def is_outdated(self) -> bool:
@@ -57,7 +74,7 @@ class Workspace(Inputs):
         else:
             self.read(files, **options)
 
-    def use_result(self, result: mixbn.Result) -> None:
+    def use_result(self, result: mixbn.AnyResult) -> None:
         self.use_data(result.data)
         self.settings = result.settings
         self._replace_run(mixbn.Run(result))
@@ -67,7 +84,16 @@ class Workspace(Inputs):
         if self.result and self.result.status.busy and not self.is_outdated:
             return
         self._replace_run(mixbn.start(self.data, self.settings.in_effect()))
-        self.tab = "Convergence"
+        is_watching_groups = self.tab == "Groups" and kinds.group_names(self.result)
+        self.tab = "Groups" if is_watching_groups else "Convergence"
+
+    def compile_ahead(self) -> None:
+        """Coupled groups need kernels of their own, which are slow to compile the first time."""
+        if self.will_couple and (sampler := self.settings.sampler) not in self._compiling:
+            self._compiling.add(sampler)
+            threading.Thread(
+                target=_compile, args=[sampler], name="mixbn-compile", daemon=True
+            ).start()
 
     def find_exact(self) -> None:
         if (result := self.result) and not self.exact_run:
@@ -82,10 +108,11 @@ class Workspace(Inputs):
 
     def close(self) -> None:
         self.stop()
+        self.classifying.cancel()
         self.findings.follow(None)
         super().close()
 
-    def _replace_run(self, run: mixbn.Run) -> None:
+    def _replace_run(self, run: mixbn.Run[Any]) -> None:
         self.stop()
         self.history.make_way(self.settled)
         self.run, self.exact_run, self._started_with = run, None, self.settings
@@ -93,4 +120,11 @@ class Workspace(Inputs):
         if self._file_of_run != self.files_opened:
             # One patient's own words for an item must not reach the next patient's report.
             self.findings.forget_names()
+            self.identifiers = False
         self._file_of_run = self.files_opened
+
+
+def _compile(sampler: str) -> None:
+    # Start will say why this sampler cannot couple groups.
+    with contextlib.suppress(mixbn.InputError):
+        mixbn.compile_kernels(sampler, coupled=True)

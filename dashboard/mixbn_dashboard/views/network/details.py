@@ -6,12 +6,13 @@ import mixbn
 from mixbn_dashboard import pictures, tables
 from mixbn_dashboard.forms import labelled, select
 from mixbn_dashboard.markup import notes
+from mixbn_dashboard.panels.part import toggle
 from mixbn_dashboard.parts import heading, wide_card, wide_row
-from mixbn_dashboard.views.network.part import Part, toggle
+from mixbn_dashboard.views.network.part import NetworkPart
 from mixbn_dashboard.workspace import Workspace
 
 
-class Heatmaps(Part):
+class Heatmaps(NetworkPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._maps, self._measure = self.canvas(), toggle(options=["Probability", "Weight"])
@@ -35,7 +36,7 @@ class Heatmaps(Part):
         return f'{about}<div class="pair">{figures}</div>'
 
 
-class Links(Part):
+class Links(NetworkPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._table = self.canvas()
@@ -48,7 +49,7 @@ class Links(Part):
         self.draw(self._table, self._markup, result, self._evidence.value.lower())
 
     def _markup(self, result: mixbn.Result, evidence: str) -> str:
-        every = mixbn.links(result)
+        every = tables.every_link(result)
         rows = every[every["evidence"] == evidence]
         listed = tables.links(
             result, tables.likely_links(result) if evidence == "likeliest" else rows
@@ -57,7 +58,7 @@ class Links(Part):
         return counts + notes([tables.ABOUT_LINKS]) + listed
 
 
-class Strengths(Part):
+class Strengths(NetworkPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._strengths, self._loops = self.canvas(), self.canvas()
@@ -75,7 +76,7 @@ class Strengths(Part):
         return notes([tables.ABOUT_STRENGTHS]) + figure
 
 
-class WhatIf(Part):
+class WhatIf(NetworkPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._response = self.canvas()

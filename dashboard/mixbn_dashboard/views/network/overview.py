@@ -10,11 +10,11 @@ import panel_material_ui as pmui
 import mixbn
 from mixbn_dashboard import checks, pictures, tables
 from mixbn_dashboard.markup import fill, notes, table
+from mixbn_dashboard.panels.part import toggle
 from mixbn_dashboard.parts import PRIMARY, heading, wide_card, wide_row
-from mixbn_dashboard.views.network.part import Part, toggle
+from mixbn_dashboard.views.network.part import NetworkPart
 from mixbn_dashboard.workspace import Workspace
 
-_LAGS = {"All links": (0, 1), "Same time": (0,), "Next prompt": (1,)}
 _HINTS = (
     "Click a link or an item for its details and data.",
     "Drag an item to move it, or click it to rename it. Both are kept for later runs, the report "
@@ -28,13 +28,13 @@ _ADJUSTED = (
 )
 
 
-class Overview(Part):
+class Overview(NetworkPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         findings = workspace.findings
         self._sentences, self._enough, self._details = self.canvas(), self.canvas(), self.canvas()
         self._network = self.canvas(on_move=partial(workspace.submit, self._move))
-        self._lags = toggle(options=list(_LAGS))
+        self._lags = toggle(options=list(pictures.LAG_CHOICES))
         self._threshold = pmui.IntSlider(
             label="Least probability (%)",
             start=0,
@@ -89,10 +89,10 @@ class Overview(Part):
             self._enough.markup = self.check("sufficiency", "Find out", checks.verdict)
 
     def _drawing(self, result: mixbn.Result, lags: str) -> str:
-        return self.figure("network", pictures.network(result, _LAGS[lags]))
+        return self.figure("network", pictures.network(result, pictures.LAG_CHOICES[lags]))
 
     def _describe(self, result: mixbn.Result, chosen: Sequence[int]) -> str:
-        links = mixbn.links(result)
+        links = tables.every_link(result)
         if not chosen:
             return f'<p class="lead">{tables.evidence_counts(result)}</p>{notes(_HINTS)}'
         if len(chosen) == 1:
@@ -142,5 +142,5 @@ class Overview(Part):
         self.workspace.submit(self.workspace.findings.set_threshold, event.new / 100)
 
     def _move(self, node: int, to: Sequence[float]) -> None:
-        if result := self.workspace.settled:
+        if result := self.subject():
             self.workspace.findings.place({result.items[node]: pictures.position_at(result, to)})

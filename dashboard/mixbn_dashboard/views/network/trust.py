@@ -7,8 +7,8 @@ import panel as pn
 import mixbn
 from mixbn_dashboard import checks
 from mixbn_dashboard.markup import notes
-from mixbn_dashboard.parts import heading, wide_card, wide_row
-from mixbn_dashboard.views.network.part import Part
+from mixbn_dashboard.parts import Text, heading, wide_card, wide_row
+from mixbn_dashboard.views.network.part import NetworkPart
 from mixbn_dashboard.workspace import Workspace
 
 _FORECAST = (
@@ -17,15 +17,22 @@ _FORECAST = (
 )
 _SENSITIVITY = (
     "Fits the network again under other reasonable priors and preparations, and marks the links "
-    "that hold. It takes up to a minute. You can go on meanwhile; both checks join the report."
+    "that hold. It takes up to a minute. You can go on meanwhile."
+)
+_JOIN = "Each check that has finished joins the report."
+_OF_A_GROUP = (
+    "These checks take the shown group alone, without what it borrows from the others. They do "
+    "not join the report on all groups."
 )
 
 
-class Trust(Part):
+class Trust(NetworkPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._enough, self._forecast, self._holds = self.canvas(), self.canvas(), self.canvas()
+        self._caution = Text(margin=(0, 4))
         self.layout = pn.Column(
+            self._caution,
             wide_row(
                 wide_card(heading("Are the data enough?", "by simulation"), self._enough),
                 wide_card(heading("Does it forecast?", "on held-out prompts"), self._forecast),
@@ -36,6 +43,7 @@ class Trust(Part):
 
     def present(self, result: mixbn.Result) -> None:
         self.workspace.findings.begin(mixbn.sufficiency)
+        self._caution.object = notes([_OF_A_GROUP if result.problem.group else _JOIN])
         holding = partial(checks.sensitivity, result)
         for canvas, name, label, about, describe in (
             (self._enough, "sufficiency", "Find out", "", _enough),

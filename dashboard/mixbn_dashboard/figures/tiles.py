@@ -1,0 +1,39 @@
+"""Several scenes side by side, as one figure."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mixbn_dashboard.figures.scene import Area, Group, Label, Line, Scene, Shape
+from mixbn_dashboard.look import shorten
+
+_GAP = 16
+
+
+def tiled(title: str, scenes: Sequence[Scene], columns: int, names: Sequence[str] = ()) -> Scene:
+    """`names` head the tiles. Tips are kept, but nothing can be chosen or dragged."""
+    width, head = max(scene.width for scene in scenes) + _GAP, 34 if names else 0
+    parts: list[Shape | Group] = []
+    top = 0.0
+    for start in range(0, len(scenes), columns):
+        row = scenes[start : start + columns]
+        for at, scene in enumerate(row):
+            left = at * width
+            if names:
+                name = shorten(names, 40)[start + at]
+                parts.append(Line([(left, top + head - 4), (left + scene.width, top + head - 4)]))
+                parts.append(Label(left + 4, top + 15, name, 19, bold=True))
+            parts += [
+                Group([moved(shape, left, top + head) for shape in part.shapes], part.tip)
+                if isinstance(part, Group)
+                else moved(part, left, top + head)
+                for part in scene.parts
+            ]
+        top += head + max(scene.height for scene in row) + _GAP
+    return Scene(title, columns * width - _GAP, top - _GAP, parts)
+
+
+def moved(shape: Shape, right: float, down: float) -> Shape:
+    if isinstance(shape, Line | Area):
+        return shape._replace(points=np.asarray(shape.points) + np.array([right, down]))
+    return shape._replace(x=shape.x + right, y=shape.y + down)

@@ -1,0 +1,180 @@
+"""The figures of a run on groups. All groups share one layout and one scale."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+import mixbn
+from mixbn_dashboard import kinds, pictures, tables
+from mixbn_dashboard.figures import charts
+from mixbn_dashboard.figures.network import Link
+from mixbn_dashboard.figures.scene import Scene
+from mixbn_dashboard.figures.tiles import tiled
+from mixbn_dashboard.look import HYPERNETWORK, shorten, sign_colour
+from mixbn_dashboard.privacy import Names
+
+PAGE = 4
+"""Groups side by side."""
+MOST_CONFUSED = 30
+"""A confusion matrix of more groups cannot be read."""
+_MOST_ITEMS_IN_A_ROW = 10
+_MOST_DIFFERENCES = 14
+_SURE_ARROW = 0.9
+
+
+def pages(groups: Sequence[str], size: int = PAGE) -> list[Sequence[str]]:
+    return [groups[start : start + size] for start in range(0, len(groups), size)]
+
+
+def networks(
+    result: mixbn.GroupedResult, groups: Sequence[str], lags: Sequence[int], names: Names
+) -> Scene:
+    places, bottom_left = pictures.positions(result), (len(groups) - 1) // 2 * 2
+    scenes = [
+        pictures.network(result.groups[name].presented(positions=places), lags, at == bottom_left)
+        for at, name in enumerate(groups)
+    ]
+    return tiled("The groups' networks", scenes, 2, [names.group(name) for name in groups])
+
+
+def heatmaps(
+    result: mixbn.GroupedResult, groups: Sequence[str], lag: int, weights: bool, names: Names
+) -> Scene:
+    """The scale of the weights holds for these groups, and for all if there are few."""
+    compact = len(result.items) <= _MOST_ITEMS_IN_A_ROW and len(groups) > 2
+    every = kinds.group_names(result)
+    scaled = every if len(every) <= 3 * PAGE else groups
+    most = max(pictures.weight_scale(result.groups[name]) for name in scaled) if weights else 0
+    scenes = [
+        pictures.heatmap(
+            result.groups[name],
+            lag,
+            weights,
+            most=most,
+            title=shorten([names.group(name)], 22)[0],
+            size=270 if compact else 490,
+        )
+        for name in groups
+    ]
+    return tiled(pictures.LAG_TITLES[lag], scenes, len(groups) if compact else 2)
+
+
+def coupling(result: mixbn.GroupedResult, groups: Sequence[str], names: Names) -> Scene:
+    values = result.coupling.set_index("group").loc[list(groups), ["mean", "low", "high"]]
+    panels = {"β, with its 95% interval": values.to_numpy()}
+    return charts.intervals("Coupling", [names.group(name) for name in groups], panels, reach=30)
+
+
+def coupling_traces(result: mixbn.GroupedResult, groups: Sequence[str], names: Names) -> Scene:
+    scenes = [pictures.trace_lines(result.coupling_traces, name, "β") for name in groups]
+    return tiled("β in each chain", scenes, 2, [names.group(name) for name in groups])
+
+
+def fit_traces(result: mixbn.GroupedResult, groups: Sequence[str], names: Names) -> Scene:
+    scenes = [pictures.trace(result.groups[name], "log_posterior") for name in groups]
+    return tiled("The fit in each chain", scenes, 2, [names.group(name) for name in groups])
+
+
+def hypernetwork(result: mixbn.GroupedResult) -> Scene:
+    """Two arrows between the same items at the same time are drawn as one link."""
+    first, links = kinds.one_network(result), []
+    for lag in (0, 1):
+        arrows = np.nan_to_num(_square(result, result.hypernetwork, "probability", lag))
+        either = arrows if lag else (arrows + arrows.T).clip(0, 1)
+        leads = (arrows > arrows.T) | np.triu(arrows == arrows.T) | bool(lag)
+        for source, target in np.argwhere(
+            leads & (either >= max(first.presentation.threshold, 0.1))
+        ):
+            chance, back = arrows[source, target], 0 if lag else arrows[target, source]
+            tip = _arrow_in_words(result, source, target, lag, chance)
+            tip += f" The reverse: {tables.percent(back)}." * (not lag)
+            directed = bool(lag or chance >= _SURE_ARROW * (chance + back))
+            sure = either[source, target] >= _SURE_ARROW
+            links.append(Link(source, target, lag, 0.2, directed, sure, tip, HYPERNETWORK))
+    note = "" if links else "No link is probable in the hypernetwork."
+    places = pictures.in_square(list(pictures.positions(result).values()))
+    scene = pictures.drawing(first).scene(places, links[: pictures.MOST_LINKS_DRAWN], note, False)
+    return scene._replace(title="The hypernetwork", parts=tiled("", [scene], 1).parts)
+
+
+def hypernetwork_heatmaps(result: mixbn.GroupedResult) -> Scene:
+    shading, scenes = charts.Shading("Probability", 0, 1, lambda _: HYPERNETWORK), []
+    for lag in pictures.lags(result):
+        cells = _square(result, result.hypernetwork, "probability", lag)
+        tips = np.full(cells.shape, "", object)
+        for source, target in np.argwhere(cells > 0):
+            tips[source, target] = _arrow_in_words(
+                result, source, target, lag, cells[source, target]
+            )
+        title = pictures.LAG_TITLES[lag]
+        scenes.append(charts.heatmap(title, pictures.labels(result), cells, shading, tips))
+    return tiled("The hypernetwork's arrows", scenes, len(scenes))
+
+
+def difference_heatmaps(result: mixbn.GroupedResult, found: mixbn.Differences) -> Scene:
+    """The probability that just one of the two groups has each link."""
+    shading, scenes = charts.Shading("Probability", 0, 1, lambda _: HYPERNETWORK), []
+    table = with_trust(result, found)
+    for lag in pictures.lags(result):
+        cells, tips, doubtful = pictures.cells_of(
+            result,
+            result.items,
+            table[table["lag"] == lag],
+            lambda link: link["p_differs"],
+            lambda link: "{} ({}): {} probable to be in one group only.".format(
+                *tables.link_name(result, link), tables.percent(link["p_differs"])
+            ),
+        )
+        title, labels = pictures.LAG_TITLES[lag], pictures.labels(result)
+        scenes.append(charts.heatmap(title, labels, cells, shading, tips, doubtful=doubtful))
+    return tiled("Links in one group only", scenes, len(scenes))
+
+
+def difference_intervals(result: mixbn.GroupedResult, found: mixbn.Differences) -> Scene:
+    rows = found.table.head(_MOST_DIFFERENCES)
+    labels = ["{}, {}".format(*tables.link_name(result, link)) for link in rows.to_dict("records")]
+    panels = {"In the model": rows[["difference", "low", "high"]].to_numpy()}
+    if found.can_claim:
+        resampled = rows[["resampled", "resampled_low", "resampled_high"]]
+        panels["After resampling"] = resampled.to_numpy()
+    faint = ~rows["differs"].to_numpy()
+    return charts.intervals("Differences in weight", labels, panels, longest=44, faint=faint)
+
+
+def confusion(checked: mixbn.Classification, names: Names) -> Scene:
+    counts = {mode: checked.confusion(mode).to_numpy(float) for mode in checked.modes}
+    most = max(1, *(table.max() for table in counts.values()))
+    shading = charts.Shading("People", 0, most, lambda _: sign_colour(1), counts=True)
+    labels = [names.group(name) for name in checked.groups]
+    tips = np.array(
+        [[f"Of {own}, taken for {other}" for other in labels] for own in labels], object
+    )
+    axes = "own group", "predicted group"
+    scenes = [
+        charts.heatmap(mode.capitalize(), labels, table, shading, tips, size=280, axes=axes)
+        for mode, table in counts.items()
+    ]
+    return tiled("Confusion matrices", scenes, len(scenes))
+
+
+def with_trust(result: mixbn.GroupedResult, found: mixbn.Differences) -> pd.DataFrame:
+    """Its table, with `trusted` where the link can be trusted in both groups."""
+    one, other = (
+        tables.trusted(result.groups[name], found.table) for name in (found.first, found.second)
+    )
+    return found.table.assign(trusted=one & other)
+
+
+def _square(
+    result: mixbn.GroupedResult, table: pd.DataFrame, column: str, lag: int
+) -> charts.Floats:
+    rows = table[table["lag"] == lag].pivot(index="from", columns="to", values=column)
+    return rows.reindex(index=result.items, columns=result.items).to_numpy(float)
+
+
+def _arrow_in_words(
+    result: mixbn.GroupedResult, source: int, target: int, lag: int, chance: float
+) -> str:
+    link = {"from": result.items[source], "to": result.items[target], "lag": lag, "directed": True}
+    return "{} ({}): {} probable.".format(*tables.link_name(result, link), tables.percent(chance))

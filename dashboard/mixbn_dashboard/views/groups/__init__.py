@@ -1,0 +1,1 @@
+"""The Groups tab and its parts."""

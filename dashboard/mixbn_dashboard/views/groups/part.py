@@ -1,0 +1,53 @@
+"""What the parts that show a page of groups share."""
+
+from collections.abc import Sequence
+
+import mixbn
+from mixbn_dashboard import kinds
+from mixbn_dashboard.group_pictures import PAGE
+from mixbn_dashboard.markup import fill
+from mixbn_dashboard.panels.part import Part
+from mixbn_dashboard.workspace import Workspace
+
+_PAGER = (
+    '<div class="pager"><button data-key="turn -1">Previous</button>'
+    '<span>Groups {} to {} of {}</span><button data-key="turn 1">Next</button></div>'
+)
+
+
+class GroupsPart(Part):
+    """The page is the one that holds the chosen group, so the selector finds any of 200."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.pager = self.canvas()
+        self.pager.param.update(sizing_mode="fixed", width=270, height=26, align="center")
+
+    def subject(self) -> mixbn.GroupedResult | None:
+        """While the run goes on, a recent moment of it."""
+        result = self.workspace.settled or self.workspace.result
+        if not isinstance(result, mixbn.GroupedResult):
+            return None
+        if result.status.busy:
+            return self.workspace.findings.glimpse(result)
+        return result if result.draws else None
+
+    def turn_to_chosen(self, result: mixbn.GroupedResult) -> int:
+        """Show the pager, and give the place of the page's first group."""
+        names, chosen = kinds.group_names(result), self.workspace.findings.group
+        start = names.index(chosen) // PAGE * PAGE if chosen in names else 0
+        self.pager.visible = len(names) > PAGE
+        self.pager.markup = fill(_PAGER, start + 1, min(start + PAGE, len(names)), len(names))
+        return start
+
+    def press(self, action: str, argument: str) -> None:
+        if result := self.subject():
+            names = kinds.group_names(result)
+            starts = range(0, len(names), PAGE)
+            page = (self.turn_to_chosen(result) // PAGE + int(argument)) % len(starts)
+            self.workspace.findings.choose(names[starts[page]])
+            self.refresh()
+
+
+def page_from(result: mixbn.GroupedResult, start: int) -> Sequence[str]:
+    return kinds.group_names(result)[start : start + PAGE]
