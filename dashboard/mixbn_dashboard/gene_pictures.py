@@ -63,7 +63,10 @@ def neighbourhood(result: mixbn.TargetResult, gene: str) -> Scene:
         for part in drawn.groups()
     ]
     left = "Is predicted by" if before else "No likely predictor"
+    if gene in result.items and not result.finished[result.items.index(gene)]:
+        left = "Its predictors are not solved yet"
     right = "Predicts" if after else "No likely target"
+    right += f" (the {_MOST_NEIGHBOURS} likeliest)" * (len(after) == _MOST_NEIGHBOURS)
     words = [
         Label(2, 10, left, 12, "start", MUTED, True),
         Label(_WIDTH - 2, 10, right, 12, "end", MUTED, True),

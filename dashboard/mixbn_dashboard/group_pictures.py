@@ -18,7 +18,8 @@ PAGE = 4
 """Groups side by side."""
 MOST_CONFUSED = 30
 """A confusion matrix of more groups cannot be read."""
-_MOST_ITEMS_IN_A_ROW = 10
+_MOST_IN_A_ROW = 10
+"""Items, and letters in their names, with which four heatmaps fit in one row."""
 _MOST_DIFFERENCES = 14
 _SURE_ARROW = 0.9
 
@@ -42,8 +43,8 @@ def heatmaps(
     result: mixbn.GroupedResult, groups: Sequence[str], lag: int, weights: bool, names: Names
 ) -> Scene:
     """The scale of the weights holds for these groups, and for all if there are few."""
-    compact = len(result.items) <= _MOST_ITEMS_IN_A_ROW and len(groups) > 2
-    every = kinds.group_names(result)
+    labels, every = pictures.labels(result), kinds.group_names(result)
+    compact = max(len(labels), *map(len, labels)) <= _MOST_IN_A_ROW and len(every) > 2
     scaled = every if len(every) <= 3 * PAGE else groups
     most = max(pictures.weight_scale(result.groups[name]) for name in scaled) if weights else 0
     scenes = [
@@ -53,17 +54,18 @@ def heatmaps(
             weights,
             most=most,
             title=shorten([names.group(name)], 22)[0],
-            size=270 if compact else 490,
+            size=270 if compact else 440,
         )
         for name in groups
     ]
-    return tiled(pictures.LAG_TITLES[lag], scenes, len(groups) if compact else 2)
+    return tiled(pictures.LAG_TITLES[lag], scenes, min(len(every), PAGE) if compact else 2)
 
 
 def coupling(result: mixbn.GroupedResult, groups: Sequence[str], names: Names) -> Scene:
     values = result.coupling.set_index("group").loc[list(groups), ["mean", "low", "high"]]
     panels = {"β, with its 95% interval": values.to_numpy()}
-    return charts.intervals("Coupling", [names.group(name) for name in groups], panels, reach=30)
+    reach = result.coupling["high"].max()
+    return charts.intervals("Coupling", [names.group(name) for name in groups], panels, reach=reach)
 
 
 def coupling_traces(result: mixbn.GroupedResult, groups: Sequence[str], names: Names) -> Scene:

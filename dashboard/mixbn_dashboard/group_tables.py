@@ -40,6 +40,8 @@ _MOST_GROUP_COLUMNS = 8
 def unconverged(result: mixbn.GroupedResult) -> str:
     if result.converged:
         return ""
+    if not result.draws:
+        return notes(["The run has not converged, and no link can be trusted yet."], "caution")
     text = (
         "The run has not converged. A slash, a question mark or a pink dot shows a link whose "
         "probability may still change. The others can be trusted already."

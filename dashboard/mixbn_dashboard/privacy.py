@@ -22,7 +22,7 @@ class Names:
     """Without `identifiers`, groups that are people are numbered, and no one else is named."""
 
     def __init__(self, data: mixbn.Diary, identifiers: bool = False) -> None:
-        self.identifiers = identifiers
+        self.identifiers, self._column = identifiers, data.roles.group
         self._groups: dict[str, str] = {}
         self._quoted: dict[str, str] = {}
         if identifiers:
@@ -42,7 +42,8 @@ class Names:
         return bool(self._groups)
 
     def group(self, name: str) -> str:
-        return self._groups.get(name, name)
+        """A bare number would make a poor heading, so it follows the column's name."""
+        return self._groups.get(name, f"{self._column} {name}" if name.isdecimal() else name)
 
     def within(self, text: str) -> str:
         """One of the engine's sentences, in which names stand in quotes."""

@@ -29,7 +29,7 @@ Makers = dict[str, Callable[[], Scene]]
 MOST_GROUPS_IN_FULL = 8
 """More groups get their drawn networks, but no heatmaps, traces or tables of their own."""
 MOST_GROUPS_PAIRED = 5
-_MOST_LINKS, _MOST_GROUP_LINKS, _MOST_GENE_EDGES = 150, 20, 60
+_MOST_LINKS, _MOST_GROUP_LINKS, _MOST_GENE_EDGES = 150, 10, 40
 _GROUPS_ON_A_SHEET = 50
 _NEIGHBOURHOODS = 2
 _TEMPLATES = jinja2.Environment(
@@ -172,13 +172,12 @@ def _of_groups(
     def compared(*pair: str) -> Mapping[str, object]:
         found, shown = mixbn.differences(result, *pair), [names.group(name) for name in pair]
         rows = group_pictures.with_trust(result, found)
-        most = max(int(rows["differs"].sum()), 8)
         return {
             "names": shown,
             "claims": f"{rows['differs'].sum():,}" if found.can_claim else "cannot be told",
             "sentences": group_tables.difference_sentences(found, names),
-            "table": group_tables.differences(result, rows, shown, most),
-            "method": found.method,
+            "table": group_tables.differences(result, rows, shown, _MOST_GROUP_LINKS),
+            "method": found.method * found.can_claim,
         }
 
     def own(name: str) -> Mapping[str, str]:

@@ -67,16 +67,16 @@ def trusted(result: mixbn.Result, rows: pd.DataFrame) -> NDArray[np.bool_]:
 
 
 def every_link(result: mixbn.Result) -> pd.DataFrame:
-    """`mixbn.links`, and whether each is `trusted`. A covariate's link can point only one way."""
+    """`mixbn.links`, and whether each is `trusted`."""
     rows = mixbn.links(result)
-    directed = rows["directed"] | rows["from"].isin(result.observations.covariates)
-    return rows.assign(directed=directed, trusted=trusted(result, rows))
+    return rows.assign(trusted=trusted(result, rows))
 
 
 def link_name(result: mixbn.AnyResult, link: Row) -> tuple[str, str]:
     """Its two ends, and when it acts."""
     source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
-    sign = "→" if link["lag"] or link.get("directed") else "—"
+    is_arrow = link["lag"] or link.get("directed") or link["from"] in result.observations.covariates
+    sign = "→" if is_arrow else "—"
     when = "next\N{NO-BREAK SPACE}prompt" if link["lag"] else "same\N{NO-BREAK SPACE}time"
     return f"{source} {sign} {'itself' if source == target else target}", when
 

@@ -82,7 +82,7 @@ class Tab:
         self.button(name).click()
 
     def open(self, tab):
-        self.page.get_by_role("tab", name=tab).click()
+        self.page.get_by_role("tab", name=tab, exact=True).click()
 
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=re.compile(f"^{label}")).click()

@@ -65,6 +65,8 @@ def test_findings_from_an_upload_to_a_report_and_a_second_run(tab, tmp_path):
     tab.choose("Item", "low")
     tab.sees("sets low one standard deviation higher")
     tab.open("Downloads")
+    tab.sees(mixbn.command(result, ["DATA.csv"]))
+    tab.page.get_by_label("Include identifiers").check()
     tab.sees(mixbn.command(result))
     assert Path(tab.download("network.png")).read_bytes().startswith(b"\x89PNG")
     with Path(tab.download("Excel workbook")).open("rb") as file:

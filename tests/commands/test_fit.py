@@ -1,9 +1,12 @@
+import errno
 import json
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -12,6 +15,7 @@ import mixbn
 from mixbn.samplers.auto import AutoSampler
 from mixbn_assets.examples import EXAMPLES
 from mixbn_dashboard.cli import main
+from tests.dashboard.studies import cohort
 from tests.helpers import small_series, wait_until
 
 PATIENT = str(EXAMPLES["Simulated patient"].path)
@@ -52,6 +56,58 @@ def test_earlier_results_are_neither_spoiled_nor_left_beside_new_ones(tmp_path, 
     assert [path.name for path in tmp_path.iterdir()] == ["report.html"]
     assert main(["fit", PATIENT, "--out", str(tmp_path), "--no-report"]) == 0
     assert not (tmp_path / "report.html").exists()
+
+
+def test_groups_get_their_notes_before_the_run_and_one_report(tmp_path, capsys, monkeypatch):
+    cohort(people=2)[0].iloc[:125].to_csv(tmp_path / "Private.csv", index=False)
+    arguments = ["fit", str(tmp_path / "Private.csv"), "--group", "id", "--out", str(tmp_path)]
+    before, start = [], mixbn.start
+    monkeypatch.setattr(mixbn, "start", lambda *a: before.append(capsys.readouterr()) or start(*a))
+    assert main([*arguments, "--iterations", "40"]) == 3
+    assert "fewer than 10 lag pairs: 'Private P04'" in before[0].out
+    assert "Private P04" not in capsys.readouterr().out
+    assert "Private" not in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert len(pd.read_csv(tmp_path / "coupling.csv")) == 3
+    main([*arguments, "--iterations", "40", "--identifiers", "--pooling", "separate"])
+    assert "Private P03" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert not (tmp_path / "coupling.csv").exists()
+
+
+def test_an_exact_gene_network_is_written_with_its_regulators(tmp_path):
+    genes = str(EXAMPLES["Simulated genes"].path)
+    assert main(["fit", genes, "--preset", "ingham", "--out", str(tmp_path)]) == 0
+    assert len(pd.read_csv(tmp_path / "regulators.csv")) == 40
+    assert "solved exactly" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+FULL = OSError(errno.ENOSPC, "No space left on device")
+
+
+@pytest.mark.parametrize(
+    ("place", "fault", "status", "kept"),
+    [
+        ("mixbn.read", KeyboardInterrupt(), 130, []),
+        ("mixbn.Result.write", FULL, 2, ["mixbn-"]),
+        ("pathlib.Path.write_bytes", FULL, 2, ["out"]),
+        ("pathlib.Path.write_bytes", KeyboardInterrupt(), 130, ["out"]),
+    ],
+)
+def test_a_full_disk_or_ctrl_c_gives_one_line_and_keeps_the_draws(
+    tmp_path, capsys, monkeypatch, place, fault, status, kept
+):
+    def failing(first, *_, **__):
+        if isinstance(first, Path):
+            first.write_text("half a report")
+        raise fault
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(place, failing)
+    assert main(["fit", PATIENT, "--items", "Sad,Tired", "--out", str(tmp_path / "out")]) == status
+    [message] = capsys.readouterr().err.splitlines()
+    saved = list(tmp_path.glob("*/analysis.mixbn"))
+    assert [path.parent.name[:6] for path in saved] == kept
+    assert all(str(path.parent) in message and mixbn.load(path).converged for path in saved)
+    assert not list(tmp_path.glob("out/*report*"))
 
 
 def test_names_cannot_become_formulas(tmp_path):

@@ -9,6 +9,7 @@ from mixbn_dashboard.parts import View
 from mixbn_dashboard.workspace import Workspace
 
 _OF_ONE_GROUP = ("Convergence", "Network", "Accuracy")
+_PAGED = ("Chains", "Networks", "Heatmaps")
 
 
 class GroupChoice(View):
@@ -20,7 +21,8 @@ class GroupChoice(View):
     def refresh(self) -> None:
         result, tab = self.workspace.result, self.workspace.tab
         names, chosen = kinds.group_names(result), self.workspace.findings.group
-        has_pages = tab == "Groups" and len(names) > PAGE
+        part = self.workspace.parts.get("Groups", _PAGED[0])
+        has_pages = tab == "Groups" and part in _PAGED and len(names) > PAGE
         self.layout.visible = bool(names) and (tab in _OF_ONE_GROUP or has_pages)
         if self.changed("choice", result and result.problem, chosen) and names:
             if not self.layout.objects:

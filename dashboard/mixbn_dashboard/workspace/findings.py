@@ -137,10 +137,8 @@ class Findings:
 
 
 def _presented(result: Any, wishes: mixbn.Presentation) -> Any:
-    labels, positions = (
-        {item: value for item, value in chosen.items() if item in result.items}
-        for chosen in (wishes.labels, wishes.positions)
-    )
+    labels = {item: text for item, text in wishes.labels.items() if item in result.items}
+    positions = {item: at for item, at in wishes.positions.items() if item in result.items}
     if replace(wishes, labels=labels, positions=positions) == result.presentation:
         return result
     shown = result.presented(positions=positions, threshold=wishes.threshold)

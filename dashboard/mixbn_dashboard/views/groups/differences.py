@@ -11,7 +11,7 @@ from mixbn_dashboard.parts import heading, wide_card, wide_row
 from mixbn_dashboard.privacy import Names
 from mixbn_dashboard.workspace import Workspace
 
-_MOST_ROWS = 60
+_MOST_ROWS = 200
 _FILE = "difference.csv"
 
 
@@ -58,7 +58,7 @@ class Differences(Part):
         if found is None:
             waiting = job.failure or "Resampling…" if job else "Choose two different groups."
             self._words.markup = notes([waiting], "lead")
-            self.changed(str(self._words.name))
+            self.changed(str(self._words.name), None)  # So that the same pair is drawn again.
             return
         self.draw(self._words, self._summary, result, found)
         self.draw(self._table, _listing, result, found)
@@ -82,6 +82,7 @@ class Differences(Part):
 
 def _listing(result: mixbn.GroupedResult, found: mixbn.Differences) -> str:
     rows = group_pictures.with_trust(result, found)
-    listed = group_tables.differences(result, rows, (found.first, found.second), _MOST_ROWS)
+    pair = map(Names(result.data, identifiers=True).group, (found.first, found.second))
+    listed = group_tables.differences(result, rows, pair, _MOST_ROWS)
     button = fill('<button class="outlined" data-file="{}">Every link, as CSV</button>', _FILE)
-    return notes([group_tables.ABOUT_DIFFERENCES]) + listed + button
+    return notes([group_tables.ABOUT_DIFFERENCES]) + f'<div class="tall">{listed}</div>{button}'

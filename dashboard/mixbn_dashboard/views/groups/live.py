@@ -1,6 +1,7 @@
 """Each group's trace of β and the agreement of its chains, live."""
 
 import math
+import time
 
 import numpy as np
 import panel as pn
@@ -19,7 +20,8 @@ from mixbn_dashboard.workspace import Workspace
 
 _TITLE = '<div class="heading" title="{0}"><b>{0}</b> <span>{1} observations</span></div>'
 _MOST_INTERVALS = 12
-_COUPLING_AXIS = -1.0, 31.0
+_FRAME_SECONDS = 0.4
+"""Eight plots at the page's full rate would take the chains' share of the processor."""
 
 
 class _Column:
@@ -32,17 +34,22 @@ class _Column:
         self._name: str | None = None
         self.layout = card(
             self._title,
-            figure_pane(self._trace.figure, sizing_mode="stretch_width", height=125),
-            figure_pane(self._scatter.figure, sizing_mode="stretch_width", height=215),
+            pn.Row(
+                figure_pane(self._trace.figure), sizing_mode="stretch_width", height=120, margin=0
+            ),
+            figure_pane(self._scatter.figure),
             self._trusted,
-            sizing_mode="stretch_width",
         )
 
     def show(self, result: mixbn.GroupedResult, name: str) -> None:
         own = result.groups[name]
         if name != self._name:
             self._name = name
-            self._title.write(_TITLE, name, f"{own.observations.count:,}")
+            self._title.write(
+                _TITLE,
+                Names(result.data, identifiers=True).group(name),
+                f"{own.observations.count:,}",
+            )
             self._scatter.set_edges(own.items, own.pairs)
             # Half of the chains have half of the draws, and both halves bring their own error.
             self._scatter.set_axes(
@@ -50,7 +57,7 @@ class _Column:
             )
         if result.coupled:
             steps, values, warm_up = result.coupling_traces
-            self._trace.show(steps, values[name], warm_up, limits=_COUPLING_AXIS)
+            self._trace.show(steps, values[name], warm_up)
         else:
             steps, values, warm_up = own.traces
             self._trace.show(steps, values["log_posterior"], warm_up)
@@ -64,13 +71,12 @@ class Live(GroupsPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._columns: list[_Column] = []
-        self._row, self._intervals = wide_row(), self.canvas()
+        self._row, self._intervals = wide_row(height=400), self.canvas()
         self._heading = wide_row(self.pager, margin=(4, 8, 0, 8))
         keys = [*EDGE_COLOURS.items(), ("Not trusted yet", DOUBTFUL)]
-        about = pn.Column(Text(notes([group_tables.ABOUT_COUPLING])), width=330)
         self._coupling = wide_card(
             heading(explained("[Coupling](coupling)"), "how closely each group follows the rest"),
-            wide_row(self._intervals, about, gap=24),
+            self._intervals,
         )
         self.layout = pn.Column(
             self._heading,
@@ -86,17 +92,19 @@ class Live(GroupsPart):
 
     def present(self, result: mixbn.GroupedResult) -> None:
         start = self.turn_to_chosen(result)
-        if not self.changed("frame", result, start):
+        moment = time.monotonic() // _FRAME_SECONDS if result.status.busy else result
+        if not self.changed("frame", moment, start):
             return
         if not self._columns:
             self._build(result)
-        page = page_from(result, start)
-        for at, column in enumerate(self._columns):
-            column.layout.visible = at < len(page)
-        for column, name in zip(self._columns, page, strict=False):
+        for column, name in zip(self._columns, page_from(result, start), strict=True):
             column.show(result, name)
         if result.coupled:
-            self._intervals.markup = self._interval_markup(result, start)
+            figure, about = (
+                self._interval_markup(result, start),
+                notes([group_tables.ABOUT_COUPLING]),
+            )
+            self._intervals.markup = f'<div class="aside">{figure}{about}</div>'
 
     def _build(self, result: mixbn.GroupedResult) -> None:
         self._columns = [_Column(result.coupled) for _ in page_from(result, 0)]

@@ -33,20 +33,24 @@ class GroupsPart(Part):
         return result if result.draws else None
 
     def turn_to_chosen(self, result: mixbn.GroupedResult) -> int:
-        """Show the pager, and give the place of the page's first group."""
-        names, chosen = kinds.group_names(result), self.workspace.findings.group
-        start = names.index(chosen) // PAGE * PAGE if chosen in names else 0
+        """Show the pager, and give the place of the page's first group. The last page is full."""
+        names = kinds.group_names(result)
+        start = min(self._page(names) * PAGE, max(len(names) - PAGE, 0))
         self.pager.visible = len(names) > PAGE
-        self.pager.markup = fill(_PAGER, start + 1, min(start + PAGE, len(names)), len(names))
+        self.pager.markup = fill(_PAGER, start + 1, start + PAGE, len(names))
         return start
 
     def press(self, action: str, argument: str) -> None:
-        if result := self.subject():
-            names = kinds.group_names(result)
-            starts = range(0, len(names), PAGE)
-            page = (self.turn_to_chosen(result) // PAGE + int(argument)) % len(starts)
-            self.workspace.findings.choose(names[starts[page]])
+        if names := kinds.group_names(self.subject()):
+            firsts = names[::PAGE]
+            self.workspace.findings.choose(
+                firsts[(self._page(names) + int(argument)) % len(firsts)]
+            )
             self.refresh()
+
+    def _page(self, names: Sequence[str]) -> int:
+        chosen = self.workspace.findings.group
+        return names.index(chosen) // PAGE if chosen in names else 0
 
 
 def page_from(result: mixbn.GroupedResult, start: int) -> Sequence[str]:

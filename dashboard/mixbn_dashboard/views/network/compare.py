@@ -12,9 +12,7 @@ from mixbn_dashboard.workspace import Workspace
 from mixbn_dashboard.workspace.history import MOST_RUNS, facts
 
 _ALONE = "Change the network or a setting, and press Start. This run will be kept to compare with."
-_BY_TARGET = (
-    "A network solved by target is not compared here. Save both runs, or their edge tables."
-)
+_BY_TARGET = "A network solved by target is not compared here. Save both runs to compare them."
 _CAUTION = (
     "The largest differences come first. A link that is present in one run and undecided in the "
     "other is no evidence that the two differ."
