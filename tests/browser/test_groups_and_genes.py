@@ -90,6 +90,8 @@ def test_genes_are_searched_and_followed_and_judged_without_lags(tab, tmp_path):
     tab.page.locator(".found").get_by_role("button", name="gene40").click()
     expect(name).to_have_text("gene40")
     tab.open("Regulators")
+    tab.sees("Above 50%")
+    expect(name).to_be_hidden()
     tab.click(result.regulators["regulator"][0])
     expect(name.locator("visible=true")).to_have_text(result.regulators["regulator"][0])
     tab.open("Accuracy")

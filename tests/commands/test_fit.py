@@ -64,12 +64,12 @@ def test_groups_get_their_notes_before_the_run_and_one_report(tmp_path, capsys, 
     before, start = [], mixbn.start
     monkeypatch.setattr(mixbn, "start", lambda *a: before.append(capsys.readouterr()) or start(*a))
     assert main([*arguments, "--iterations", "40"]) == 3
-    assert "fewer than 10 lag pairs: 'Private P04'" in before[0].out
-    assert "Private P04" not in capsys.readouterr().out
+    assert "fewer than 10 lag pairs: 'Private P4'" in before[0].out
+    assert "Private P4" not in capsys.readouterr().out
     assert "Private" not in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert len(pd.read_csv(tmp_path / "coupling.csv")) == 3
     main([*arguments, "--iterations", "40", "--identifiers", "--pooling", "separate"])
-    assert "Private P03" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Private P3" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert not (tmp_path / "coupling.csv").exists()
 
 

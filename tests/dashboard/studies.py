@@ -6,7 +6,7 @@ GROUPS = ["<img src=x onerror=alert(1)>", "=1+1", "cost_$_in_$", "d", "e"]
 
 
 def cohort(groups=2, people=8, days=40):
-    """A table and its true network. The people are 'Private P01' and so on."""
+    """A table and its true network. The people have IDs that begin with 'Private'."""
     size = {"groups": groups, "people": people, "days": days}
     made = mixbn.simulate(
         network="random", items=4, density=0.5, group_difference=0.7, seed=2, **size

@@ -56,7 +56,7 @@ def test_one_report_holds_all_groups_with_their_names_as_text(grouped):
 def test_groups_that_are_people_are_numbered_unless_identifiers_are_asked_for(pooling):
     table = cohort(people=2)[0].drop(columns="group").iloc[:125]
     result = mixbn.fit(read(table, group="id"), pooling=pooling, iterations=40, seed=1)
-    assert "'Private P04'" in " ".join(result.notes)
+    assert "'Private P4'" in " ".join(result.notes)
 
     def shared(identifiers):
         drawn = [to_file(make(), "svg").decode() for make in figures(result, identifiers).values()]
@@ -66,7 +66,7 @@ def test_groups_that_are_people_are_numbered_unless_identifiers_are_asked_for(po
     private, named = shared(False), shared(True)
     assert "Private" not in private
     assert all(text in private for text in ("Person 3", "fit DATA.csv"))
-    assert all(text in named for text in ("Private P03", "fit Private.csv"))
+    assert all(text in named for text in ("Private P3", "fit Private.csv"))
 
 
 def test_the_groups_share_one_layout_and_one_scale(grouped):

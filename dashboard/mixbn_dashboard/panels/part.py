@@ -11,6 +11,7 @@ from mixbn_dashboard import exports
 from mixbn_dashboard.figures.files import FORMATS, to_file
 from mixbn_dashboard.figures.scene import Scene
 from mixbn_dashboard.figures.svg import to_svg
+from mixbn_dashboard.kinds import WholeResult
 from mixbn_dashboard.markup import file_button, fill, notes
 from mixbn_dashboard.parts import View
 from mixbn_dashboard.privacy import Names
@@ -64,6 +65,13 @@ class Part(View):
             canvas.markup = notes([in_words(markup)], "alert")
         elif markup is not None:
             canvas.markup = markup
+
+    def is_arranged(self, result: WholeResult) -> bool:
+        """If not, the items are given the places that they then keep in all groups and runs."""
+        if len(result.presentation.positions) == len(result.items):
+            return True
+        self.computed("places", lambda _: self.workspace.findings.arrange(), result)
+        return False
 
     def figure(self, name: str, scene: Scene) -> str:
         self._scenes[name] = lambda: scene

@@ -13,16 +13,7 @@ from mixbn_dashboard.views.groups.part import GroupsPart, page_from
 from mixbn_dashboard.workspace import Workspace
 
 
-class _Drawn(GroupsPart):
-    def is_arranged(self, result: mixbn.GroupedResult) -> bool:
-        """Otherwise the items are placed first, so that they stay put while the run goes on."""
-        if len(result.presentation.positions) == len(result.items):
-            return True
-        self.computed("places", lambda _: self.workspace.findings.arrange(), result)
-        return False
-
-
-class Networks(_Drawn):
+class Networks(GroupsPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._figure, self._lags = self.canvas(), toggle(options=list(pictures.LAG_CHOICES))
@@ -65,7 +56,7 @@ class Heatmaps(GroupsPart):
         return about + self.figure_of_groups(f"heatmaps-lag-{lag}", result.data, make)
 
 
-class Hypernetwork(_Drawn):
+class Hypernetwork(GroupsPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._drawing, self._maps = self.canvas(), self.canvas()

@@ -51,7 +51,6 @@ class Overview(NetworkPart):
         self._name.param.watch(self._rename, "value")
         self.follow(self._lags)
         self.follow(self._network, name="chosen")
-        findings.arrange()
         self._item: str | None = None
         arrange = self.button(
             "Rearrange", partial(findings.arrange, True), variant="text", sx={"color": PRIMARY}
@@ -79,7 +78,8 @@ class Overview(NetworkPart):
         if not self.workspace.working and self.changed("name", chosen, self.workspace.finished):
             self._offer_name(result, chosen)
         self.draw(self._sentences, tables.sentences, result)
-        self.draw(self._network, self._drawing, result, self._lags.value)
+        if self.is_arranged(result):
+            self.draw(self._network, self._drawing, result, self._lags.value)
         self.draw(self._details, self._describe, result, chosen)
         # The drawing comes first, as the two would share the processor.
         if not self._network.markup:
