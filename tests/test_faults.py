@@ -88,7 +88,6 @@ def flags(options):
 def inspect_and_fit(folder, content, analysis):
     (folder / "a.csv").write_bytes(content)
     read = {"mode": "dynamic"} if "preset" in analysis else analysis
-    analysis = analysis | ({"sampler": "structure"} if "preset" in analysis else {})
     fit = ["--out", str(folder), "--no-report", *flags(analysis | QUICK)]
     return [
         main([command, str(folder / "a.csv"), *options])

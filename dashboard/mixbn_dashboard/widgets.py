@@ -132,7 +132,9 @@ def upload_button(
         uploaded_label=label,
         multiple=True,
         variant="outlined",
-        max_total_file_size=mixbn.MOST_BYTES,
+        max_file_size=mixbn.MOST_BYTES,
+        # Before 0.18 the widget counts each file twice. The engine checks the true total.
+        max_total_file_size=2 * mixbn.MOST_BYTES,
         **look,
     )
 

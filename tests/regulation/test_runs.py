@@ -139,7 +139,7 @@ def test_files_hold_the_result(solved, sampled, tmp_path):
 def test_a_file_cannot_name_a_scheduler(solved):
     edited = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(solved.to_bytes())) as old, zipfile.ZipFile(edited, "w") as new:
-        for name in old.namelist():
+        for name in set(old.namelist()) - {"seal"}:
             new.writestr(name, old.read(name).replace(b'"scheduler": null', b'"scheduler": "a:b"'))
     with zipfile.ZipFile(edited) as archive:
         assert b'"a:b"' in archive.read("analysis.json")

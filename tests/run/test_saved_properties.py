@@ -1,7 +1,10 @@
 """Saved analyses of all three kinds: they open as they were, or not at all."""
 
 import functools
+import io
 import json
+import re
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -94,3 +97,59 @@ def test_a_file_with_a_piece_missing_is_refused(kind, random):
     assert_refused_or_same(content[:start] + content[end:], result)
     with pytest.raises(mixbn.InputError, match="cut off"):
         mixbn.load({"a.mixbn": content[:start]})
+
+
+def members(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def zipped(parts):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@seeded(40)
+@given(st.randoms(use_true_random=True))
+def test_a_changed_byte_is_refused_or_harmless(kind, random):
+    result, content = example(kind)
+    damaged = bytearray(content)
+    # Half of them in the table of contents, which no checksum covers.
+    at = random.randrange(random.choice([0, content.index(b"PK\1\2")]), len(content))
+    damaged[at] ^= random.randrange(1, 256)
+    assert_refused_or_same(damaged, result)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_edit_by_hand_is_refused_but_zipping_again_is_not(kind):
+    result, content = example(kind)
+    parts = members(content)
+    assert_same(mixbn.load({"a.mixbn": zipped(parts)}), result)
+    edited = parts["analysis.json"].replace(b'"self_loops": true', b'"self_loops": false')
+    for changed in (parts | {"analysis.json": edited}, dict([*parts.items()][:-2], seal=b"")):
+        with pytest.raises(mixbn.InputError, match="changed after it was saved"):
+            mixbn.load({"a.mixbn": zipped(changed)})
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_file_with_no_seal_is_still_checked(kind, tmp_path):
+    parts = members(example(kind)[1])
+    del parts["seal"]
+    manifest, array = parts["analysis.json"], next(name for name in parts if name.endswith(".npy"))
+    huge, known = io.BytesIO(), tmp_path / "known.csv"
+    header = {"descr": "<f8", "fortran_order": False, "shape": (10**8, 10**8)}
+    np.lib.format.write_array_header_1_0(huge, header)
+    known.write_text("from,to,lag,belief\nx0,x1,1,likely\n")
+    path = f'"knowledge": {json.dumps(str(known))}'.encode()
+    for change in (
+        {array: huge.getvalue()},
+        {"analysis.json": b"[" * 10**5},
+        {"analysis.json": manifest.replace(b'"knowledge": []', path)},
+        {"analysis.json": re.sub(rb'"mode": "\w+"', b'"mode": "static"', manifest)},
+    ):
+        with pytest.raises(mixbn.InputError):
+            mixbn.load({"a.mixbn": zipped(parts | change)})

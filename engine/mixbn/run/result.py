@@ -44,6 +44,3 @@ class Result(Posterior, Keepable):
         facts, folders = saving.describe(self, "")
         # The target is kept too, so the results stand even if data come to be prepared differently.
         return saving.pack(self, facts, folders | {"target": self.problem.target._asdict()})
-
-
-from mixbn.run.keeping import _finite_or_null as _finite_or_null  # noqa: E402

@@ -1,10 +1,10 @@
 """Saved analyses: a zip of JSON and plain arrays, never a pickle. See docs/interface.md."""
 
 import contextlib
+import hashlib
 import io
 import json
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 
 from mixbn.data.diary import Diary
+from mixbn.data.limits import check_compression
 from mixbn.errors import InputError
-from mixbn.model.settings import Settings
+from mixbn.model.settings import MODES, Settings
 from mixbn.model.target import Target
 from mixbn.run.chain import Chain
 from mixbn.run.convergence import judge
@@ -30,6 +31,7 @@ from mixbn.samplers.registry import maker_of
 
 FORMAT_VERSION = 2
 _MOST_UNPACKED_BYTES = 4 * 2**30
+_SEAL = "seal"
 
 Folders = dict[str, dict[str, Any]]
 """Arrays by folder and name."""
@@ -57,7 +59,15 @@ def pack(result: Any, facts: dict[str, Any], folders: Folders) -> bytes:
             for name, array in arrays.items():
                 with archive.open(f"{folder}/{name}.npy", "w", force_zip64=True) as member:
                     np.save(member, array, allow_pickle=False)
+        archive.writestr(_SEAL, _seal(archive))
     return packed.getvalue()
+
+
+def _seal(file: zipfile.ZipFile) -> bytes:
+    """Shows an edit by hand, after which results would no longer be those of the settings."""
+    parts = (part for part in file.infolist() if part.filename != _SEAL and not part.is_dir())
+    sums = sorted((part.filename, part.file_size, part.CRC) for part in parts)
+    return hashlib.sha256(json.dumps(sums).encode()).hexdigest().encode()
 
 
 def describe(run: Posterior, prefix: str) -> tuple[dict[str, Any], Folders]:
@@ -88,13 +98,18 @@ def opened(name: str, content: bytes) -> Iterator["Archive"]:
         with zipfile.ZipFile(io.BytesIO(content)) as file:
             if sum(member.file_size for member in file.infolist()) > _MOST_UNPACKED_BYTES:
                 raise InputError(f"{name} unpacks to more than {_MOST_UNPACKED_BYTES // 2**30} GB.")
+            for member in file.infolist():
+                check_compression(name, member)
             archive = Archive(file)
             if archive.manifest["format"] > FORMAT_VERSION:
                 raise InputError(f"{name} was saved by a newer mixbn. Upgrade to open it.")
+            # Earlier versions wrote no seal.
+            if _SEAL in file.namelist() and file.read(_SEAL) != _seal(file):
+                raise InputError(f"{name} was changed after it was saved, or it is damaged.")
             yield archive
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError) as error:
+    except Exception as error:
         message = f"{name} is not a saved analysis, or it is damaged or cut off."
         raise InputError(message) from error
 
@@ -114,7 +129,10 @@ class Archive:
 
     @property
     def settings(self) -> Settings:
-        return Settings(**self.manifest["settings"]).portable()
+        saved = self.manifest["settings"]
+        if not isinstance(saved.get("knowledge", []), list):
+            raise ValueError("Text here would be opened as a path.")
+        return Settings(**saved).portable()
 
     def presentation(self, items: Sequence[str]) -> Presentation:
         return Presentation().changed(items, self.manifest.get("presentation", {}))
@@ -136,6 +154,11 @@ class Archive:
             self._chain(problem, f"{prefix}chains/{number}", own)
             for number, own in enumerate(facts["chains"])
         )
+        # The samplers check no bounds.
+        nodes, mode = len(problem.observations.items), MODES[problem.settings.mode]
+        fits = problem.target.allowed.shape == (nodes, nodes * (1 + mode.lagged))
+        if not fits or any(c.record.scores.shape != problem.sampler.shape for c in chains):
+            raise ValueError("The draws are of another network.")
         problem = replace(problem, sampler=maker_of(chains[0].state, problem.sampler))
         return Posterior(
             problem=problem,
@@ -159,7 +182,3 @@ class Archive:
 def _record(arrays: dict[str, Any]) -> Record:
     arrays.update(draws=int(arrays["draws"]), batches=tuple(arrays["batches"]))
     return Record(**arrays)
-
-
-def _folder(file: zipfile.ZipFile, folder: str) -> dict[str, Any]:
-    return Archive(file).folder(folder)
