@@ -119,6 +119,7 @@ def test_the_other_samplers_show_their_bias_and_refusals(tab, tmp_path):
     )
     wait_until(lambda: is_drawn(tab, "Scatter", "x", exact.scores, atol=0.05))
     tab.choose("Example", "Simulated cohort")
+    tab.click("Pooled")
     tab.choose("Sampler", "exact")
     tab.open("Data")
     tab.sees("A run cannot start")
