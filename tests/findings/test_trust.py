@@ -120,3 +120,9 @@ def test_without_a_clock_it_asks_for_observations(small):
     verdict = mixbn.sufficiency(small)
     assert "more lag pairs" in verdict.detail
     assert verdict.table["more_days"].isna().all()
+
+
+def test_reruns_work_where_a_fan_in_has_networks_drawn_afresh():
+    result = mixbn.fit(diary_of(small_series(4, 80)), fan_in=2, seed=1)
+    assert mixbn.sensitivity(result).runs["converged"].all()
+    assert mixbn.forecast_check(result).table["converged"].all()

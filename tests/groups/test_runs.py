@@ -1,6 +1,7 @@
 """Runs on groups: their results, controls and files."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -119,3 +120,30 @@ def test_people_as_groups_borrow_from_each_other():
 def test_what_cannot_be_coupled_is_refused(diary, settings, cause):
     with pytest.raises(mixbn.InputError, match=cause):
         mixbn.check(diary, **settings)
+
+
+def test_a_coupled_group_cannot_run_alone(diary):
+    with pytest.raises(mixbn.InputError, match="cannot run alone"):
+        mixbn.Run(mixbn.fit(diary, iterations=200, seed=1).groups["g0"])
+
+
+def test_the_headline_is_that_of_all_groups_and_not_of_one_that_has_ended(diary):
+    result = mixbn.fit(diary, pooling="separate", iterations=200, seed=1)
+    going = replace(result, status=mixbn.Status.RUNNING).explanation
+    assert going.headline == "Sampling"
+    assert "Run longer" not in going.detail
+    failed = replace(result, status=mixbn.Status.FAILED, failure="No disk.").explanation
+    assert failed.headline == "The run failed"
+
+
+@POOLINGS
+def test_a_run_stopped_before_its_first_draw_is_saved_and_goes_on(pooling):
+    """With a group that is too small, and an item that is constant in another."""
+    tables = tiny_groups(4) | {"small": tiny_groups(4, rows=5)["g0"]}
+    tables["g1"].iloc[:, 0] = 1.0
+    data, settings = grouped_diary(tables), mixbn.Settings(pooling=pooling, seed=1)
+    unstarted = mixbn.Run(mixbn.GroupedResult.pose(data, settings)).stop()
+    assert set(unstarted.edges["evidence"]) == {"undecided"}
+    further = longer(mixbn.load({"saved": unstarted.to_bytes()}))
+    assert list(further.groups) == ["g0", "g1", "g2"]
+    pd.testing.assert_frame_equal(further.edges, mixbn.fit(data, settings).edges, check_exact=True)

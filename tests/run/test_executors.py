@@ -14,6 +14,8 @@ import pytest
 import mixbn
 from mixbn.run import workers
 from mixbn.run.executors import Cluster, Threads, executor_for
+from tests.findings.cohorts import diary, two_groups
+from tests.groups.tiny import grouped_diary, tiny_groups
 from tests.helpers import diary_of, small_series, wait_until
 from tests.regulation.cases import fit, genes, reopened, start
 
@@ -121,6 +123,45 @@ def test_an_unreachable_scheduler_is_refused_before_the_run():
 
 def test_a_missing_dask_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(mixbn.InputError, match=r"mixbn\[dask\]"):
+    with pytest.raises(mixbn.InputError, match="pip install distributed"):
         Cluster("tcp://127.0.0.1:port").check()
     assert isinstance(executor_for(mixbn.Settings(scheduler=" ")), Threads)
+
+
+def test_separate_groups_on_a_cluster_are_those_of_threads(cluster):
+    data, settings = grouped_diary(tiny_groups(4)), {"pooling": "separate", "seed": 1}
+    there = mixbn.fit(data, **settings, scheduler=cluster.scheduler_address)
+    assert there.converged
+    pd.testing.assert_frame_equal(there.edges, mixbn.fit(data, **settings).edges, check_exact=True)
+
+
+def test_checks_and_folds_send_no_names_and_no_unused_cells(monkeypatch):
+    import cloudpickle
+
+    sent = []
+
+    def submit(_, work, jobs, *shared):
+        sent.append(cloudpickle.dumps((jobs, shared)))
+        return Threads().submit(work, jobs, *shared)
+
+    monkeypatch.setattr(Cluster, "submit", submit)
+    monkeypatch.setattr(Cluster, "check", lambda _: None)
+    table = two_groups(0, (3, 3), items=3, rows=30)
+    table = table.assign(id="secret " + table["id"], remarks="secret words")
+    data = diary({"secret.csv": table.to_csv(index=False).encode()}, items=["x0", "x1", "x2"])
+
+    def findings(**settings):
+        pooled = mixbn.fit(data, pooling="pooled", seed=1, **settings)
+        group = mixbn.fit(data, pooling="separate", seed=1, **settings).groups["a"]
+        settings |= {"modes": "dynamic", "seed": 1}
+        return (
+            mixbn.sensitivity(group).table,
+            mixbn.forecast_check(pooled).table,
+            mixbn.classify(data, **settings).table,
+            mixbn.classify_new(data, data.of_people("secret p001"), **settings).table,
+        )
+
+    for there, here in zip(findings(scheduler="stand-in"), findings(), strict=True):
+        pd.testing.assert_frame_equal(there, here)
+    assert len(sent) >= 5
+    assert not any(b"secret" in content for content in sent)

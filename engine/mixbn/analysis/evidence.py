@@ -1,38 +1,62 @@
 """Whether the data speak for a link, against it, or not at all."""
 
+import functools
+from dataclasses import dataclass, field
+
 import numpy as np
 from numpy.typing import NDArray
 
-from mixbn.compiling import Floats, kernel
+from mixbn.compiling import Floats, Ints, kernel
 from mixbn.model.target import Target, either_way
 from mixbn.samplers.dag import Dag, is_marked, make_dag, mark_descendants, toggle
 
 STRONG_BAYES_FACTOR = 10
+GRADES = ("undecided", "present", "absent")
 _EDGE_VISITS = 500_000
 
 
-def least_present(target: Target, observations: float) -> float:
+def least_present(possible_parents: int, observations: float) -> float:
     """The probability that a present link must exceed.
 
     With fewer observations than possible parents, some set of parents fits any item perfectly,
     and pure noise gives many links a probability above one half.
     """
-    return 0.99 if observations < len(target.gram) else 0.5
+    return 0.99 if observations < possible_parents else 0.5
 
 
 def evidence(target: Target, links: Floats, observations: float) -> NDArray[np.str_]:
-    prior = prior_links(target)
+    least = least_present(len(target.gram), observations)
+    return np.take(GRADES, grade(links, prior_links(target), least))
+
+
+def grade(links: Floats, prior: Floats, least: float) -> Ints:
+    """Each link's place in GRADES, from its probability after and before the data."""
     # The Bayes factor is support / doubt, left undivided as either may be 0.
     support, doubt = links * (1 - prior), (1 - links) * prior
-    present = (support >= STRONG_BAYES_FACTOR * doubt) & (
-        links > least_present(target, observations)
-    )
+    present = (support >= STRONG_BAYES_FACTOR * doubt) & (links > least)
     absent = (doubt >= STRONG_BAYES_FACTOR * support) & (links < 0.5)
-    return np.select([present, absent], ["present", "absent"], "undecided")
+    return np.asarray(present + 2 * absent)
 
 
 def prior_links(target: Target) -> Floats:
     """Each link's probability before the data. Acyclicity and fan-in keep it below its odds."""
+    arrays = target.log_odds, target.allowed, target.required, target.size_prior
+    key = target.allowed.shape, target.fan_in, *(array.tobytes() for array in arrays)
+    no_data = target._replace(gram=np.zeros((0, 0)), freedom=0.0, size_score=target.size_prior)
+    return _links_under(_Prior(key, no_data)).copy()
+
+
+@dataclass(frozen=True)
+class _Prior:
+    """Equal for targets that differ only in their data, as most groups do."""
+
+    key: tuple[object, ...]
+    target: Target = field(compare=False)
+
+
+@functools.lru_cache(maxsize=2)
+def _links_under(prior: _Prior) -> Floats:
+    target = prior.target
     sweeps = max(_EDGE_VISITS // target.allowed.size, 20)
     arrows = target.required.astype(np.float64)
     _sample_prior(target, make_dag(target.required), np.random.default_rng(0), sweeps, arrows)

@@ -133,6 +133,20 @@ class Diary:
         """The same rows and lag pairs. A person's rows in each group are still centred apart."""
         return self._ungrouped if self.groups else self
 
+    @property
+    def whole(self) -> "Diary":
+        """The diary that this one was cut from, if any."""
+        return self._cut[0] if self._cut else self
+
+    def anonymous(self) -> "Diary":
+        """Enough to fit, with people numbered, and without the file, its cells or its notes."""
+        timeline, nothing = self.timeline, pd.DataFrame()
+        numbers = tuple(map(str, range(len(timeline.people))))
+        timeline = replace(timeline, people=numbers, notes=())
+        reading, keys = Reading(genes_in_rows=self.reading.genes_in_rows), self._keys.columns
+        cells = Table(nothing), pd.DataFrame(columns=keys), nothing
+        return Diary("data", self.roles, reading, self.rows_read, (), timeline, *cells)
+
     @cached_property
     def _ungrouped(self) -> "Diary":
         timeline = replace(self.timeline, group=np.zeros_like(self.timeline.group), groups=())

@@ -17,7 +17,7 @@ from mixbn.errors import InputError
 from mixbn.findings.classification import Classification, chances
 from mixbn.findings.folds import MOST_FOLDS, Fold, make_folds
 from mixbn.findings.predictive import Effort, Prediction, Predictor, comparable_groups, predict
-from mixbn.findings.reruns import Progress, in_mode, report, run_jobs
+from mixbn.findings.reruns import Progress, for_jobs, in_mode, report, run_jobs
 from mixbn.model.building import build_target, check_item_count
 from mixbn.model.settings import MODES, Settings
 from mixbn.run.problem import seeded
@@ -51,7 +51,8 @@ def classify(
     Keywords are those of Settings. `progress` is told the share done, and may raise to cancel.
     """
     models = _models(data, settings, modes, changes)
-    cohorts = {own.mode: comparable_groups(data, own) for own in models}
+    sent = for_jobs(data, models[0])
+    cohorts = {own.mode: comparable_groups(sent, own) for own in models}
     folds = {mode: make_folds(groups) for mode, groups in cohorts.items()}
     if not any(folds.values()):
         raise InputError(
@@ -66,8 +67,7 @@ def classify(
         starts = {name: predictor.states() for name, predictor in whole.items()}
         jobs += [_Job(own, at, fold, starts) for at, fold in enumerate(folds[own.mode], 1)]
         report(progress, 0.0)
-    outcomes = run_jobs(_leave_out, jobs, models[0], progress, data)
-    found = {key: value for outcome in outcomes for key, value in outcome.items()}
+    found = _named(run_jobs(_leave_out, jobs, models[0], progress, sent), sent, data)
     notes = list(_cohort_notes(data, cohorts))
     return _gathered(found, data.people, cohorts, models, [*_shared_notes(data, models), *notes])
 
@@ -85,8 +85,8 @@ def classify_new(
     models = _models(data, settings, modes, changes)
     new = (newcomer if isinstance(newcomer, Diary) else _read_like(data, newcomer)).without_groups()
     cohorts = {own.mode: comparable_groups(data, own) for own in models}
-    outcomes = run_jobs(_meet, models, models[0], progress, data, new)
-    found = {key: value for outcome in outcomes for key, value in outcome.items()}
+    cohort, sent = for_jobs(data, models[0]), for_jobs(new, models[0])
+    found = _named(run_jobs(_meet, models, models[0], progress, cohort, sent), sent, new)
     if not any(found.values()):
         raise InputError(f"'{new.name}' has too few complete rows to go by.")
     notes = _shared_notes(data, models)
@@ -163,6 +163,16 @@ def _meet(settings: Settings, data: Diary, new: Diary) -> _Found:
     predictors = _predictors(comparable_groups(data, settings), data, settings, 0, {})
     found = predict(predictors, [new.of_people(person) for person in people], _NEWCOMER_EFFORT)
     return {(settings.mode, person, ""): own for person, own in zip(people, found, strict=True)}
+
+
+def _named(outcomes: list[_Found], sent: Diary, data: Diary) -> _Found:
+    """The jobs' outcomes as one, under the names that people have in `data`."""
+    names = dict(zip(sent.timeline.people, data.timeline.people, strict=True))
+    return {
+        (mode, names[person], group): prediction
+        for outcome in outcomes
+        for (mode, person, group), prediction in outcome.items()
+    }
 
 
 def _gathered(

@@ -11,7 +11,7 @@ from mixbn.compiling import Floats, Ints
 from mixbn.data.wording import counted, listing
 from mixbn.findings.draws import carried, joint_draws, require_one_network
 from mixbn.findings.holdout import Split, split
-from mixbn.findings.reruns import Progress, in_mode, rerun, rerun_settings, run_jobs
+from mixbn.findings.reruns import Progress, for_jobs, in_mode, rerun, rerun_settings, run_jobs
 from mixbn.model.bge import family_log_posteriors
 from mixbn.model.knowledge import parse_beliefs
 from mixbn.model.settings import MODES, Settings
@@ -44,6 +44,7 @@ def forecast_check(result: Result, progress: Progress = None, seconds: float = 1
     """Fit each mode to the first three quarters of every series, for at most `seconds` each."""
     require_one_network(result)
     parts = split(result.data, result.problem.settings)
+    parts = parts._replace(earlier=for_jobs(parts.earlier, result.problem.settings))
     settings = {mode: _settings(result, parts, mode, seconds) for mode in MODES}
     covariates = len(parts.earlier.roles.covariates)
     baseline = _scores(_self_loops_alone(parts, settings["dynamic"]), parts.later, covariates)

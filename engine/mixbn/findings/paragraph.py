@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from mixbn.analysis.evidence import STRONG_BAYES_FACTOR, least_present
+from mixbn.analysis.evidence import STRONG_BAYES_FACTOR
 from mixbn.api import AnyResult
 from mixbn.data.cleaning import Cleaned, clean
 from mixbn.data.diary import Diary
@@ -51,7 +51,7 @@ def methods(result: AnyResult) -> str:
     settings, data = result.problem.settings, result.data
     group = result.problem.group if isinstance(result, Result) else ""
     # A group was prepared together with the others, so it is the whole study that is described.
-    data = data._cut[0] if group and data._cut else data
+    data = data.whole if group else data
     cleaned = clean(data, settings, lagged=MODES[settings.mode].lagged)
     parts = (
         *_data(data, cleaned, settings),
@@ -220,7 +220,7 @@ def _reading(result: AnyResult) -> Iterator[str]:
             if isinstance(result, GroupedResult)
             else [result.problem]
         )
-        levels = {least_present(own.target, own.observations.effective_count) for own in problems}
+        levels = {own.least_present for own in problems}
     least = f"{min(levels):g}"
     if len(levels) > 1:
         least += f" ({max(levels):g} in groups with fewer observations than possible parents)"

@@ -20,8 +20,8 @@ def command(result: AnyResult, files: Sequence[str | os.PathLike[str]] = ()) -> 
     result gives the command for all its groups.
     """
     settings, data = result.problem.settings.portable(), result.data
-    if isinstance(result, Result) and result.problem.group and data._cut:
-        data = data._cut[0]
+    if isinstance(result, Result) and result.problem.group:
+        data = data.whole
     names = [str(name) for name in files or data.file_names]
     words = ["mixbn", "fit", *(f"./{name}" if name.startswith("-") else name for name in names)]
     words += [*_flags(data.reading), *_flags(settings), "--out", "results"]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from mixbn.data.diary import Diary
@@ -59,10 +60,16 @@ def rerun(data: Diary, settings: Settings) -> Result:
     result = Result(problem, new_chains(problem), Status.RUNNING)
     driver = ChainDriver(result)
     driver.compile()
+    result = replace(result, **driver.prepare())
     goal = driver.goal_beyond(result)
     while not result.status.over:
         result = driver.play(result, goal, ROUND_SECONDS)
     return result
+
+
+def for_jobs(data: Diary, settings: Settings) -> Diary:
+    """What jobs get of a diary. Names and unused columns never go to a cluster."""
+    return data.anonymous() if settings.scheduler else data
 
 
 def run_jobs(

@@ -9,7 +9,7 @@ from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.findings.draws import sampled_graphs
 from mixbn.findings.links import KEY, keyed, links
-from mixbn.findings.reruns import Progress, rerun, rerun_settings, run_jobs
+from mixbn.findings.reruns import Progress, for_jobs, rerun, rerun_settings, run_jobs
 from mixbn.model.settings import Settings
 from mixbn.run.result import Result
 
@@ -38,7 +38,8 @@ def sensitivity(result: Result, progress: Progress = None, seconds: float = 10) 
     table = keyed(links(result))[[*KEY, "kind", "probability", "evidence", "weight"]]
     holds, rows = table["evidence"] == "present", []
     jobs = [rerun_settings(result, seconds, **changes) for changes in variants.values()]
-    outcomes = run_jobs(_counted_rerun, jobs, result.problem.settings, progress, result.data)
+    settings = result.problem.settings
+    outcomes = run_jobs(_counted_rerun, jobs, settings, progress, for_jobs(result.data, settings))
     for (name, changes), outcome in zip(variants.items(), outcomes, strict=True):
         if outcome is None:
             table[name] = float("nan")

@@ -15,7 +15,7 @@ from mixbn.run.problem import Problem, seeded
 from mixbn.samplers.registry import make_sampler
 
 MOST_EDGES = 2_000_000
-"""In all groups together. Four chains' counts of so many take about 1.5 GB."""
+"""In all groups together. A chain keeps up to 230 bytes of each, so four take up to 2 GB."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """The result of a run on groups, with the same face as `Result`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from mixbn.data.diary import Diary
@@ -54,10 +54,12 @@ class GroupedResult(GroupedPosterior, Keepable):
     @property
     def explanation(self) -> wording.Explanation:
         slowest = self.groups[self.slowest]
+        if slowest.status is not self.status:  # A separate group may end before the others.
+            slowest = replace(slowest, status=self.status)
         headline, detail = wording.explain(slowest)
-        if self.converged or not slowest.verdict or self.status is Status.FAILED:
-            return wording.Explanation(headline, detail)
         done = sum(run.converged for run in self.runs)
+        if self.converged or not (slowest.verdict or done) or self.status is Status.FAILED:
+            return wording.Explanation(headline, detail)
         so_far = f"{done} of {len(self.runs)} groups have converged. " * (not self.coupled)
         return wording.Explanation(headline, f"{so_far}Group '{self.slowest}' is slowest. {detail}")
 

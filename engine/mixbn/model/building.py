@@ -5,14 +5,14 @@ import math
 import numpy as np
 from scipy import special
 
-from mixbn.compiling import Bools, Floats
+from mixbn.compiling import Bools, Floats, Ints
 from mixbn.data.observations import Observations
 from mixbn.data.roles import Roles
 from mixbn.errors import InputError
 from mixbn.model import knowledge
 from mixbn.model.bge import BgePrior
 from mixbn.model.settings import MODES, Settings
-from mixbn.model.size_prior import log_choose, log_set_priors
+from mixbn.model.size_prior import log_set_priors, usual_log_odds
 from mixbn.model.target import Target
 
 MAX_ITEMS = 500
@@ -39,7 +39,7 @@ def build_target(observations: Observations, settings: Settings, roles: Roles) -
         if edge := knowledge.locate(belief, items, allowed):
             chance = belief.probability
             allowed[edge], required[edge] = chance > 0, chance == 1
-            log_odds[edge] = _logit(chance) - usual_odds if 0 < chance < 1 else 0.0
+            log_odds[edge] = special.logit(chance) - usual_odds if 0 < chance < 1 else 0.0
     knowledge.check_required(required, items, fan_in)
     no_data = np.zeros((0, 0)), 0.0, size_prior
     prior = Target(*no_data, log_odds, allowed, required, fan_in, size_prior)
@@ -81,29 +81,27 @@ def _log_odds(observations: Observations, settings: Settings, roles: Roles) -> F
         return np.zeros((nodes, 2 * nodes))
     others = nodes - covariates - 1
     # A same-time link can point either way, so each arrow has half of the link's odds.
-    same_time = np.full((nodes, nodes), _odds(settings.same_time_links, others) - math.log(2))
-    same_time[:, nodes - covariates :] = _odds(settings.lagged_links, covariates)
-    lagged = np.full((nodes, nodes), _odds(settings.lagged_links, len(roles.regulators) or others))
-    np.fill_diagonal(lagged, _logit(settings.self_loop_chance))
+    arrow = sparse_log_odds(settings.same_time_links, others) - math.log(2)
+    same_time = np.full((nodes, nodes), arrow)
+    same_time[:, nodes - covariates :] = sparse_log_odds(settings.lagged_links, covariates)
+    sources = len(roles.regulators) or others
+    lagged = np.full((nodes, nodes), sparse_log_odds(settings.lagged_links, sources))
+    np.fill_diagonal(lagged, special.logit(settings.self_loop_chance))
     return np.hstack([same_time, lagged])
 
 
 def _size_prior(
     candidates: int, fan_in: int, columns: int, settings: Settings
 ) -> tuple[Floats, float]:
-    """By size, and the log odds that it gives an edge, which a belief has to make up for."""
+    """By size, and the log odds that it gives an edge."""
     if settings.prior != "poisson" or not candidates:
         return np.zeros(columns + 1), 0.0
     found = log_set_priors(candidates, fan_in, settings.poisson_shape, settings.poisson_rate)
-    expected = np.exp(found + log_choose(candidates, len(found) - 1)) @ np.arange(len(found))
     # Larger sets never occur, but a re-split passes through them and needs finite weights.
     padded = np.pad(found, (0, columns + 1 - len(found)), mode="edge")
-    return padded, float(special.logit(expected / candidates))
+    return padded, usual_log_odds(found, candidates)
 
 
-def _odds(links: float, candidates: int) -> float:
-    return _logit(min(links / max(candidates, 1), 0.5))
-
-
-def _logit(probability: float) -> float:
-    return math.log(probability / (1 - probability))
+def sparse_log_odds(links: float, candidates: int | Ints) -> Floats:
+    """Of each candidate, when so many links are expected. Its probability is at most one half."""
+    return np.asarray(special.logit(np.minimum(links / np.maximum(candidates, 1), 0.5)))

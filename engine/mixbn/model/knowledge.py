@@ -3,7 +3,7 @@
 import graphlib
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,23 +91,36 @@ def _parse_belief(row: Sequence[Any]) -> Belief:
 
 def locate(belief: Belief, items: Sequence[str], allowed: Bools) -> tuple[int, int] | None:
     """The edge's [child, parent], or None if this kind of network has no such edge."""
-    for name in (belief.parent, belief.child):
-        if name not in items:
-            raise contradiction(f"'{name}' is not one of the items.")
+    check_names(belief, items)
     child = items.index(belief.child)
     parent = items.index(belief.parent) + belief.lag * len(items)
     if parent < allowed.shape[1] and allowed[child, parent]:
         return child, parent
+    check_dispensable(belief)
+    return None
+
+
+def check_names(belief: Belief, known: Container[str]) -> None:
+    for name in (belief.parent, belief.child):
+        if name not in known:
+            raise contradiction(f"'{name}' is not one of the items.")
+
+
+def check_dispensable(belief: Belief) -> None:
+    """For a belief about an edge that the network cannot have."""
     if belief.probability == 1:
         raise contradiction(f"{belief} is required, but this kind of network has no such edge.")
-    return None
+
+
+def check_fan_in(required: Bools, items: Sequence[str], fan_in: int) -> None:
+    for item, count in zip(items, required.sum(axis=1), strict=True):
+        if count > fan_in:
+            raise contradiction(f"{item} has {count} required parents, but fan-in is {fan_in}.")
 
 
 def check_required(required: Bools, items: Sequence[str], fan_in: int) -> None:
     """Refuse required edges that no network can hold all at once."""
-    for item, count in zip(items, required.sum(axis=1), strict=True):
-        if count > fan_in:
-            raise contradiction(f"{item} has {count} required parents, but fan-in is {fan_in}.")
+    check_fan_in(required, items, fan_in)
     parents = {
         item: [items[parent] for parent in np.flatnonzero(row[: len(items)]).tolist()]
         for item, row in zip(items, required, strict=True)

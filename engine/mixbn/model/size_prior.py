@@ -21,6 +21,13 @@ def log_set_priors(candidates: int, fan_in: int | None, shape: float, rate: floa
     return _log_size_chances(most, shape, rate) - log_choose(candidates, most)
 
 
+def usual_log_odds(set_priors: Floats, candidates: int) -> float:
+    """The log odds that `log_set_priors` alone give an edge, which a belief has to make up for."""
+    sizes = np.arange(len(set_priors))
+    expected = np.exp(set_priors + log_choose(candidates, len(sizes) - 1)) @ sizes
+    return float(special.logit(expected / max(candidates, 1)))
+
+
 def log_choose(count: int, most: int) -> Floats:
     """[size]: the log number of subsets, for sizes from 0 to `most`."""
     sizes = np.arange(most + 1)

@@ -10,7 +10,7 @@ from mixbn.compiling import Ints
 from mixbn.model.settings import Settings
 from mixbn.regulation import listing, sampling
 from mixbn.regulation.block import Block, Estimates
-from mixbn.regulation.priors import _inclusion
+from mixbn.regulation.priors import inclusion_chances
 from mixbn.regulation.problem import Problem
 from mixbn.regulation.regression import Design, make_design
 from mixbn.regulation.sampling import FEWEST_STEPS, Effort, Method
@@ -19,6 +19,7 @@ from mixbn.run import workers
 _FIRST_PATIENCE, _LATER_PATIENCE = 64, 4
 """An attempt is given up after so many times its fewest steps, so others get their turn."""
 _LOCK = threading.Lock()
+"""The rehearsal runs on the shared pool, which several at once would fill."""
 _ready: set[bool] = set()
 
 
@@ -86,5 +87,5 @@ def compile_kernels(exact: bool) -> None:
         block = Block(np.arange(1), *responses, odds, odds.astype(np.bool_), sizes)
         efforts = [] if exact else [Effort(4, 16, 16, False)]
         do_job(Job(block, efforts), design, Method(0, 2, np.ones(2), True, 0.05, 0.01))
-        _inclusion(odds[0], sizes[0])
+        inclusion_chances(odds[0], sizes[0])
         _ready.add(exact)

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
-from mixbn.analysis.evidence import STRONG_BAYES_FACTOR
+from mixbn.analysis.evidence import GRADES, grade, least_present
 from mixbn.compiling import Bools, Floats, Ints
 from mixbn.data.diary import Diary
 from mixbn.data.transitions import Transitions
@@ -21,7 +21,6 @@ from mixbn.run.posterior import Status, Traces
 from mixbn.run.record import TRACES
 
 MOST_WATCHED = 2000
-_EVIDENCE = pd.Index(["undecided", "present", "absent"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,8 +147,8 @@ class Network:
 
     @property
     def least_present(self) -> float:
-        """As `evidence.least_present`: with too few rows, noise makes many links probable."""
-        return 0.99 if self.observations.effective_count < len(self.problem.sources) else 0.5
+        """The probability that a present link must exceed."""
+        return least_present(len(self.problem.sources), self.observations.effective_count)
 
     @cached_property
     def edges(self) -> pd.DataFrame:
@@ -188,9 +187,6 @@ class Network:
         )
         targets, row_of = np.unique(rows, return_inverse=True)
         prior = self.problem.priors.arrows(targets)[row_of, columns]
-        support, doubt = score * (1 - prior), (1 - score) * prior
-        present = (support >= STRONG_BAYES_FACTOR * doubt) & (score > self.least_present)
-        absent = (doubt >= STRONG_BAYES_FACTOR * support) & (score < 0.5)
         # The Student's t with the mixture's own mean and variance.
         freedom = self.observations.effective_count + 2
         reach = spread * special.stdtrit(freedom, 0.975) * np.sqrt(1 - 2 / freedom)
@@ -199,7 +195,7 @@ class Network:
             p_link=score,
             p_dag=score,
             mc_error=error,
-            evidence=_EVIDENCE.take(present + 2 * absent),
+            evidence=pd.Index(GRADES).take(grade(score, prior, self.least_present)),
             weight=weight,
             weight_low=weight - reach,
             weight_high=weight + reach,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbn.compiling import Floats, inlined_kernel
-from mixbn.samplers.vectors import _MANTISSA_BITS, _ONE_BITS
+from mixbn.samplers.vectors import MANTISSA_BITS, ONE_BITS
 
 _TERMS = 4
 _NODES = (1 + np.polynomial.chebyshev.chebpts1(_TERMS)) / 2
@@ -40,7 +40,7 @@ class NigPrior(NamedTuple):
         # The first node is taken out, since large values would round the higher terms away.
         terms = (values - values[..., :1]) @ np.linalg.inv(np.vander(_NODES, increasing=True)).T
         terms[..., 0] += values[..., 0]
-        shift = _MANTISSA_BITS - bits
+        shift = MANTISSA_BITS - bits
         terms /= 2.0 ** (shift * np.arange(_TERMS))
         return terms.reshape(most_parents + 1, -1), shift
 
@@ -72,7 +72,7 @@ def fit_of(power: float, residual: float) -> float:
 
 @inlined_kernel
 def look_up(row: Floats, shift: int, fit: float) -> float:
-    bits = np.float64(fit).view(np.int64) - _ONE_BITS
+    bits = np.float64(fit).view(np.int64) - ONE_BITS
     # Unsigned, which spares the test for a negative index.
     at = np.uint64((bits >> shift) * _TERMS)
     within = np.float64(bits & ((1 << shift) - 1))

@@ -8,9 +8,9 @@ from scipy import special
 from mixbn.compiling import Floats, Ints, kernel
 from mixbn.data.transitions import Transitions
 from mixbn.model import knowledge
-from mixbn.model.knowledge import contradiction
+from mixbn.model.building import sparse_log_odds
 from mixbn.model.settings import Settings
-from mixbn.model.size_prior import log_choose, log_set_priors
+from mixbn.model.size_prior import log_set_priors, usual_log_odds
 
 
 class Priors(NamedTuple):
@@ -40,7 +40,7 @@ class Priors(NamedTuple):
             values = ordered[rows[0]]
             free = values[np.isfinite(values)]
             if len(free):
-                inclusion = _inclusion(free, self.sizes[kind, np.isposinf(values).sum() :])
+                inclusion = inclusion_chances(free, self.sizes[kind, np.isposinf(values).sum() :])
                 at = np.searchsorted(free, odds[rows]).clip(max=len(free) - 1)
                 chances[rows] = np.where(np.isfinite(odds[rows]), inclusion[at], chances[rows])
         return np.asarray(chances)
@@ -54,9 +54,9 @@ def make_priors(seen: Transitions, settings: Settings) -> Priors:
     log_odds = np.zeros((len(own), covariates + regulators))
     loop_odds = 0.0
     if settings.prior == "sparse":
-        others = np.maximum(regulators - (own >= 0), 1)
-        log_odds[:, covariates:] = _odds(settings.lagged_links / others)[:, None]
-        log_odds[:, :covariates] = _odds(settings.lagged_links / max(covariates, 1))
+        others = regulators - (own >= 0)
+        log_odds[:, covariates:] = sparse_log_odds(settings.lagged_links, others)[:, None]
+        log_odds[:, :covariates] = sparse_log_odds(settings.lagged_links, covariates)
         loop_odds = special.logit(settings.self_loop_chance)
     log_odds[loops, own[loops]] = loop_odds if settings.self_loops else -np.inf
     log_odds[:, :covariates][~seen.covariate_allowed] = -np.inf
@@ -69,20 +69,10 @@ def make_priors(seen: Transitions, settings: Settings) -> Priors:
         for kind, count in enumerate(counts.tolist()):
             found = log_set_priors(count, fan_in, settings.poisson_shape, settings.poisson_rate)
             sizes[kind, : len(found)] = found
-            expected = np.exp(found + log_choose(count, len(found) - 1)) @ np.arange(len(found))
-            usual_odds[kind] = special.logit(expected / max(count, 1))
+            usual_odds[kind] = usual_log_odds(found, count)
     _add_beliefs(log_odds, usual_odds[kinds], seen, settings)
-    required = np.isposinf(log_odds).sum(axis=1)
-    if required.max() > fan_in:
-        name = seen.targets[required.argmax()]
-        raise contradiction(
-            f"{name} has {required.max()} required parents, but fan-in is {fan_in}."
-        )
+    knowledge.check_fan_in(np.isposinf(log_odds), seen.targets, fan_in)
     return Priors(log_odds, kinds, sizes)
-
-
-def _odds(chance: Floats | float) -> Floats:
-    return np.asarray(special.logit(np.minimum(chance, 0.5)))
 
 
 def _add_beliefs(log_odds: Floats, usual: Floats, seen: Transitions, settings: Settings) -> None:
@@ -90,19 +80,18 @@ def _add_beliefs(log_odds: Floats, usual: Floats, seen: Transitions, settings: S
     rows = {name: row for row, name in enumerate(seen.targets)}
     sources = [*((name, 0) for name in seen.covariates), *((name, 1) for name in seen.regulators)]
     columns = {source: column for column, source in enumerate(sources)}
+    known = {*seen.targets, *seen.covariates}
     for belief in knowledge.parse_beliefs(settings.knowledge):
-        for name in (belief.parent, belief.child):
-            if name not in rows and (name, 0) not in columns:
-                raise contradiction(f"'{name}' is not one of the items.")
+        knowledge.check_names(belief, known)
         row, column = rows.get(belief.child), columns.get((belief.parent, belief.lag))
         if row is not None and column is not None and log_odds[row, column] > -np.inf:
             log_odds[row, column] = special.logit(belief.probability) - usual[row]
-        elif belief.probability == 1:
-            raise contradiction(f"{belief} is required, but this kind of network has no such edge.")
+        else:
+            knowledge.check_dispensable(belief)
 
 
 @kernel
-def _inclusion(log_odds: Floats, size_prior: Floats) -> Floats:
+def inclusion_chances(log_odds: Floats, size_prior: Floats) -> Floats:
     """Each candidate's probability, when a set weighs its size's prior times its members' odds."""
     count, sizes = len(log_odds), len(size_prior)
     # [candidate, size so far]: the weight of all ways to finish the set from that candidate on.

@@ -18,7 +18,7 @@ from mixbn.regulation.listing import count_sets, listing_cost
 from mixbn.regulation.priors import Priors, make_priors
 from mixbn.regulation.regression import Design, Responses, make_design
 from mixbn.regulation.sampling import Method, heats_for
-from mixbn.run.convergence import _RISK
+from mixbn.run.convergence import RISK
 from mixbn.run.problem import seeded
 
 MOST_TARGETS = 20_000
@@ -97,7 +97,7 @@ class Problem:
             heats=np.ones(1) if settings.tempering == "never" else heats_for(count),
             far_starts=settings.start == "random",
             tolerance=self.tolerance,
-            risk=_RISK / len(self.seen.targets),
+            risk=RISK / len(self.seen.targets),
         )
 
     def block(self, targets: Ints) -> Block:

@@ -10,7 +10,7 @@ from mixbn.regulation import moves, scan
 from mixbn.regulation.block import COUNTED_POINTS, WARM_UP_POINTS, Block, Estimates
 from mixbn.regulation.moves import POINTS_A_BATCH, Counts, Family, Walkers
 from mixbn.regulation.regression import Design
-from mixbn.run.convergence import MOST_R_HAT, STUCK_GAP, _precision
+from mixbn.run.convergence import MOST_R_HAT, STUCK_GAP, joint_precision
 from mixbn.run.diagnostics import FEWEST_POINTS, mixing
 from mixbn.run.record import MOST_BATCHES
 from mixbn.run.workers import Stepwise
@@ -164,7 +164,9 @@ def _judge(
     if length < POINTS_A_BATCH:  # Then some points were never written.
         counted = counted[:, :, np.arange(batches * length) * POINTS_A_BATCH // length]
     traces = mixing(counted)
-    precision = _precision(errors[errors > 0], method.risk) if batches >= FEWEST_POINTS else 1.0
+    precision = (
+        joint_precision(errors[errors > 0], method.risk) if batches >= FEWEST_POINTS else 1.0
+    )
     gap = np.ptp(chain_scores, axis=0).max()
     agree = gap < STUCK_GAP and traces.r_hat.max() < MOST_R_HAT
     enough = batches * length >= FEWEST_STEPS

@@ -6,9 +6,8 @@ from mixbn.data.wording import counted, listing
 from mixbn.regulation.listing import WEIGHED_SETS, count_sets
 from mixbn.regulation.network import Network
 from mixbn.run.posterior import Status
-from mixbn.run.wording import _BINDING_SHARE, Explanation
+from mixbn.run.wording import BINDING_SHARE, NOT_THE_DATA, Explanation, converged_headline
 
-_NOT_THE_DATA = "That is about the computation: it does not say that the data suffice."
 _CHAINS_ONLY = ("tempering", "burn_in", "start", "iterations")
 
 
@@ -19,13 +18,12 @@ def explain(run: Network) -> Explanation:
         detail = "The first start on a computer compiles it. The run follows by itself."
         return Explanation("Preparing the sampler", detail)
     if run.converged and run.exact:
-        return Explanation("Solved exactly", f"Every set of parents was weighed. {_NOT_THE_DATA}")
+        return Explanation("Solved exactly", f"Every set of parents was weighed. {NOT_THE_DATA}")
     if run.converged:
-        state = {Status.RUNNING: ", still sampling", Status.PAUSED: ", paused"}.get(run.status, "")
         return Explanation(
-            f"Converged{state}",
+            converged_headline(run.status),
             f"Every edge score of every target is within {run.problem.tolerance:g} of its true "
-            f"value, in at least 19 runs of 20. {_NOT_THE_DATA}",
+            f"value, in at least 19 runs of 20. {NOT_THE_DATA}",
         )
     headline = {
         Status.RUNNING: "Solving" if run.exact else "Sampling",
@@ -72,7 +70,7 @@ def notes(run: Network) -> list[str]:
             "gives many false links. Set a fan-in, or use the sparse or the Poisson prior."
         )
     limited = (problem.priors.log_odds > -np.inf).sum(axis=1) > problem.fan_in
-    if len(full := np.flatnonzero(limited & (run.by_target("at_fan_in") > _BINDING_SHARE))):
+    if len(full := np.flatnonzero(limited & (run.by_target("at_fan_in") > BINDING_SHARE))):
         found.append(
             f"The fan-in of {problem.fan_in} binds for {listing(run.items[at] for at in full)}: "
             "links into them may be missed. Raise it, or leave it empty."

@@ -44,8 +44,10 @@ class Chain:
         moved = replace(self, state=state, generator=dict(rng.bit_generator.state))
         if not self.warm_up_left:
             return replace(moved, record=self.record.extended(sampler, graphs, strengths))
-        discarded = (*earlier, warm_up.extended(sampler, graphs, strengths))
-        return replace(moved, discarded=discarded, warm_up_left=self.warm_up_left - draws)
+        # Batches serve only the verdict, and are most of a record's memory.
+        warm_up, left = warm_up.extended(sampler, graphs, strengths), self.warm_up_left - draws
+        discarded = (*earlier, warm_up if left else replace(warm_up, batches=()))
+        return replace(moved, discarded=discarded, warm_up_left=left)
 
     def of_layer(self, layer: int) -> "Chain":
         """One group's part of a coupled chain. It can be read, but not advanced."""

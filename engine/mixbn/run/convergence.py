@@ -17,7 +17,7 @@ MOST_R_HAT = 1.05
 STUCK_GAP = 0.5
 """Chains this far apart on an edge are stuck, however many other chains agree."""
 _STUCK_R_HAT = 2.0
-_RISK = 0.01
+RISK = 0.01
 """The promise is 0.05. The rest is for errors that are underestimated, and for looking often."""
 _EDGES_AT_ONCE = 8192
 
@@ -61,8 +61,8 @@ def judge(problem: Problem, chains: Sequence[Chain]) -> Verdict | None:
     names, points = problem.sampler.trace_names, len(records[0].trace)
     traces = mixing(np.stack([record.trace.reshape(points, -1).T for record in records], axis=1))
     gap = float(np.ptp([record.scores for record in records], axis=0).max() / draws)
-    risk = _RISK * problem.risk_share
-    precision = 1.0 if np.isnan(errors).any() else _precision(errors[errors > 0], risk)
+    risk = RISK * problem.risk_share
+    precision = 1.0 if np.isnan(errors).any() else joint_precision(errors[errors > 0], risk)
     arrows = np.mean([record.arrows for record in records], axis=0) / draws
     states = [chain.state for chain in chains]
     doubt = problem.sampler.doubts_the_modes(states, arrows, records[0].unpacked_graphs(every=4))
@@ -101,7 +101,7 @@ def _edge_mixing(records: Sequence[Record]) -> Floats:
 
 
 @kernel
-def _precision(errors: Floats, risk: float) -> float:
+def joint_precision(errors: Floats, risk: float) -> float:
     """The distance that any of these normal errors exceeds with at most this total probability."""
     low, high = 0.0, 1.0
     for _ in range(16):

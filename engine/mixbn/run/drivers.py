@@ -3,8 +3,9 @@
 import math
 import time
 from dataclasses import replace
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
+from mixbn.errors import InputError
 from mixbn.run.convergence import judge
 from mixbn.run.rehearsal import compile_kernels, is_compiled
 from mixbn.run.result import Result
@@ -50,7 +51,11 @@ class Driver(Protocol[_Snapshot]):
 
 def driver_of(snapshot: Any) -> Driver[Any]:
     """A snapshot that is not a `Result` has a method `driver` that makes its own."""
-    return ChainDriver(snapshot) if isinstance(snapshot, Result) else snapshot.driver()
+    if not isinstance(snapshot, Result):
+        return cast(Driver[Any], snapshot.driver())
+    if snapshot.chains[0].record.scores.shape != snapshot.problem.sampler.shape:
+        raise InputError("A coupled group cannot run alone. Continue the result of all groups.")
+    return ChainDriver(snapshot)
 
 
 class ChainDriver:

@@ -173,7 +173,7 @@ class Cluster(Executor):
         try:
             import distributed
         except ImportError as error:
-            message = "A scheduler needs Dask, which is not installed: pip install 'mixbn[dask]'."
+            message = "A scheduler needs Dask, which is not installed: pip install distributed"
             raise InputError(message, option="scheduler") from error
         connect: Any = distributed.Client
         try:

@@ -7,16 +7,51 @@ import os
 import tempfile
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Protocol, Self, cast
 
+import pandas as pd
+
+from mixbn.data.diary import Diary
+from mixbn.data.observations import Observations
+from mixbn.data.transitions import Transitions
+from mixbn.model.settings import Settings
+from mixbn.run.convergence import Verdict
 from mixbn.run.saving import versions
+from mixbn.run.wording import Explanation
 
 SUFFIX = ".mixbn"
 _FORMULA_START = r"^(?=[=+\-@\t\r])"
 
 
+class _Analysis(Protocol):
+    """What `Keepable` uses of the result that it is mixed into."""
+
+    @property
+    def data(self) -> Diary: ...
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def observations(self) -> Observations | Transitions: ...
+    @property
+    def converged(self) -> bool: ...
+    @property
+    def verdict(self) -> Verdict | None: ...
+    @property
+    def seconds(self) -> float: ...
+    @property
+    def explanation(self) -> Explanation: ...
+    @property
+    def notes(self) -> list[str]: ...
+    @property
+    def edges(self) -> pd.DataFrame: ...
+    def _own_summary(self) -> dict[str, Any]: ...
+    def summary(self, total_seconds: float | None) -> dict[str, Any]: ...
+    def edges_csv(self) -> str: ...
+    def save(self, path: Path) -> None: ...
+
+
 class Keepable(ABC):
-    """Needs the attributes that `Result` has, by the same names."""
+    """For a frozen dataclass that is an `_Analysis`, and has `items` and a `presentation`."""
 
     @abstractmethod
     def to_bytes(self) -> bytes: ...
@@ -32,7 +67,7 @@ class Keepable(ABC):
         vars(shown)["presentation"] = shown.presentation.changed(shown.items, changes)
         return cast(Self, shown)
 
-    def summary(self: Any, total_seconds: float | None = None) -> dict[str, Any]:
+    def summary(self: _Analysis, total_seconds: float | None = None) -> dict[str, Any]:
         """The content of summary.json."""
         summary = {
             "converged": self.converged,
@@ -52,7 +87,7 @@ class Keepable(ABC):
             summary["ess"] = _finite_or_null(self.verdict.ess)
         return summary
 
-    def edges_csv(self: Any) -> str:
+    def edges_csv(self: _Analysis) -> str:
         """The content of edges.csv."""
         return table_csv(self.edges)
 
@@ -60,7 +95,9 @@ class Keepable(ABC):
         """Save the data, settings, draws and chains, so that `load` can read or continue them."""
         write_atomically(Path(path), self.to_bytes())
 
-    def write(self, folder: str | os.PathLike[str], total_seconds: float | None = None) -> None:
+    def write(
+        self: _Analysis, folder: str | os.PathLike[str], total_seconds: float | None = None
+    ) -> None:
         """Write analysis.mixbn, edges.csv and summary.json."""
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)

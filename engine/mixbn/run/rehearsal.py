@@ -1,6 +1,5 @@
 """Compiles the kernels, or loads them from the cache, by running them on a toy problem."""
 
-import threading
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +14,6 @@ from mixbn.run.convergence import judge
 from mixbn.run.problem import Problem
 from mixbn.samplers.registry import make_sampler
 
-_LOCK = threading.Lock()
 _ready: set[tuple[str, bool]] = set()
 
 
@@ -24,19 +22,22 @@ def is_compiled(sampler: str = "auto", *, coupled: bool = False) -> bool:
 
 
 def compile_kernels(sampler: str = "auto", *, coupled: bool = False) -> None:
-    """Get a sampler ready now. A run does this by itself if need be."""
+    """Get a sampler ready now. A run does this by itself if need be.
+
+    Threads may do so at once. numba compiles each kernel only once, and a lock here would keep a
+    quick sampler waiting for all the kernels of a slow one.
+    """
     if is_compiled(sampler, coupled=coupled):
         return
-    with _LOCK:
-        noise = np.random.default_rng(0).normal(size=(20, 3))
-        data = read(pd.DataFrame(noise, columns=["a", "b", "c"]), items=["a", "b", "c"])
-        problem = Problem.pose(data, Settings(sampler=sampler, burn_in=0, thinning=1, seed=0))
-        if coupled:
-            twins = couple(problem.target, [problem.target] * 2)
-            problem = replace(problem, sampler=make_sampler(twins, problem.settings))
-        problem.sampler.prepare()
-        chains = [chain.advanced(problem.sampler, 8) for chain in new_chains(problem)]
-        problem.sampler.node_log_posteriors(chains[0].record.unpacked_graphs())
-        judge(problem, chains)
-        prior_links(problem.target)
-        _ready.add((sampler, coupled))
+    noise = np.random.default_rng(0).normal(size=(20, 3))
+    data = read(pd.DataFrame(noise, columns=["a", "b", "c"]), items=["a", "b", "c"])
+    problem = Problem.pose(data, Settings(sampler=sampler, burn_in=0, thinning=1, seed=0))
+    if coupled:
+        twins = couple(problem.target, [problem.target] * 2)
+        problem = replace(problem, sampler=make_sampler(twins, problem.settings))
+    problem.sampler.prepare()
+    chains = [chain.advanced(problem.sampler, 8) for chain in new_chains(problem)]
+    problem.sampler.node_log_posteriors(chains[0].record.unpacked_graphs())
+    judge(problem, chains)
+    prior_links(problem.target)
+    _ready.add((sampler, coupled))

@@ -122,8 +122,10 @@ class Run(Generic[_Snapshot]):
 
     def _drive(self) -> None:
         try:
-            self._get_ready()
+            self._compile()
             while self._carry_on():
+                if not self._prepared:
+                    self._prepare()
                 try:
                     while self._latest.status.busy:
                         self._round()
@@ -137,16 +139,17 @@ class Run(Generic[_Snapshot]):
                 )
                 self._halt(Status.FAILED, f"{kind}{error}".rstrip(":. ") + ".")
 
-    def _get_ready(self) -> None:
+    def _compile(self) -> None:
         self._driver.compile()
         with self._changed:
             if self._latest.status is Status.COMPILING:
                 self._publish(status=Status.RUNNING)
-        if not self._prepared:
-            started = time.perf_counter()
-            changes = self._driver.prepare()
-            self._prepared = True
-            self._publish(seconds=self._latest.seconds + time.perf_counter() - started, **changes)
+
+    def _prepare(self) -> None:
+        started = time.perf_counter()
+        changes = self._driver.prepare()
+        self._prepared = True
+        self._publish(seconds=self._latest.seconds + time.perf_counter() - started, **changes)
 
     def _carry_on(self) -> bool:
         with self._changed:

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn.analysis.evidence import least_present
 from mixbn.data.wording import listing
 from mixbn.run.convergence import MOST_R_HAT, STUCK_GAP, Verdict
 from mixbn.run.posterior import Posterior, Status
 from mixbn.run.workers import CORES
 
 _EDGES_NAMED = 3
-_BINDING_SHARE = 0.5
+BINDING_SHARE = 0.5
+"""A fan-in binds for an item that has so many parents in more than this share of the networks."""
+NOT_THE_DATA = "That is about the computation: it does not say that the data suffice."
 
 
 class Explanation(NamedTuple):
@@ -34,26 +35,34 @@ def explain(run: Posterior) -> Explanation:
         value = "its value under order MCMC, which is biased" if biased else "its true value"
         detail = (
             f"Every edge score is within {verdict.tolerance:g} of {value}, in at least 19 runs of "
-            "20. That is about the computation: it does not say that the data suffice."
+            f"20. {NOT_THE_DATA}"
         )
-        state = {Status.RUNNING: ", still sampling", Status.PAUSED: ", paused"}.get(run.status, "")
-        return Explanation(f"Converged{state}", detail)
+        return Explanation(converged_headline(run.status), detail)
+    restarted = len(run.chains[0].discarded) > 1
+    warming_up = not run.draws and (restarted or run.problem.sampler.warm_up_draws > 0)
     headline = {
-        Status.RUNNING: "Sampling" if run.draws else "Warming up",
+        Status.RUNNING: "Warming up" if warming_up else "Sampling",
         Status.PAUSED: "Paused",
     }.get(run.status, "Not converged")
-    if not run.draws and len(run.chains[0].discarded) > 1:
+    if restarted and not run.draws:
         detail = (
             "These data allow networks that lie far apart. Each chain is starting again with "
             "heated copies of itself (tempering), which carry it between them."
         )
-    elif not run.draws:
+    elif warming_up:
         detail = "The chains are still leaving their starting points, so no score counts yet."
+    elif not run.draws:
+        detail = "No network has been drawn yet."
     elif not verdict or np.isnan(verdict.errors).any():
         detail = "There are too few draws to judge the scores."
     else:
         detail = _shortfall(run, verdict)
     return Explanation(headline, f"{detail} {_advice(run)}".strip())
+
+
+def converged_headline(status: Status) -> str:
+    state = {Status.RUNNING: ", still sampling", Status.PAUSED: ", paused"}.get(status, "")
+    return f"Converged{state}"
 
 
 def _shortfall(run: Posterior, verdict: Verdict) -> str:
@@ -101,10 +110,7 @@ def notes(run: Posterior) -> list[str]:
 def notes_on_groups(runs: Mapping[str, Posterior]) -> list[str]:
     """The notes on the fit, each made once for all the groups that it concerns."""
     found = []
-    bars = {
-        name: least_present(run.problem.target, run.observations.effective_count)
-        for name, run in runs.items()
-    }
+    bars = {name: run.problem.least_present for name, run in runs.items()}
     if short := [name for name, bar in bars.items() if bar > 0.5]:
         found.append(
             f"There are fewer observations than possible parents{_in_groups(short)}, so chance "
@@ -132,7 +138,7 @@ def _items_at_fan_in(run: Posterior) -> list[str]:
     if not run.draws or not limited.any():
         return []
     full = (run.graphs.sum(axis=2) >= target.fan_in).mean(axis=0)
-    return [run.items[node] for node in np.flatnonzero(limited & (full > _BINDING_SHARE))]
+    return [run.items[node] for node in np.flatnonzero(limited & (full > BINDING_SHARE))]
 
 
 def describe_time_left(seconds: float | None) -> str:

@@ -17,10 +17,10 @@ from mixbn.compiling import Floats, inlined_kernel
 
 LANES = 8
 _LOG_2 = math.log(2)
-_MANTISSA_BITS = 52
+MANTISSA_BITS = 52
 _ROOT_HALF_BITS = np.float64(math.sqrt(0.5)).view(np.int64)
-_ONE_BITS = np.float64(1).view(np.int64)
-_LOG_PER_BIT = _LOG_2 / 2**_MANTISSA_BITS
+ONE_BITS = np.float64(1).view(np.int64)
+_LOG_PER_BIT = _LOG_2 / 2**MANTISSA_BITS
 _ATANH_SERIES = tuple(2 / power for power in range(17, 0, -2))
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
 
@@ -72,8 +72,8 @@ def subtract_multiple(
 def vector_log(value: float) -> float:
     """The logarithm of a positive number, to about 1e-15."""
     bits = np.float64(value).view(np.int64)
-    exponent = (bits - _ROOT_HALF_BITS) >> _MANTISSA_BITS
-    mantissa = np.int64(bits - (exponent << _MANTISSA_BITS)).view(np.float64)
+    exponent = (bits - _ROOT_HALF_BITS) >> MANTISSA_BITS
+    mantissa = np.int64(bits - (exponent << MANTISSA_BITS)).view(np.float64)
     ratio = (mantissa - 1) / (mantissa + 1)
     series = 0.0
     for coefficient in _ATANH_SERIES:
@@ -90,17 +90,17 @@ def vector_exp(value: float) -> float:
     series = 0.0
     for coefficient in _EXP_SERIES:
         series = series * remainder + coefficient
-    return float(series * np.int64((np.int32(exponent) + 1023) << _MANTISSA_BITS).view(np.float64))
+    return float(series * np.int64((np.int32(exponent) + 1023) << MANTISSA_BITS).view(np.float64))
 
 
 @inlined_kernel
 def rough_log(value: float) -> float:
     """The logarithm to within 0.06, read off the number's bits."""
-    return float((np.float64(value).view(np.int64) - _ONE_BITS) * _LOG_PER_BIT)
+    return float((np.float64(value).view(np.int64) - ONE_BITS) * _LOG_PER_BIT)
 
 
 @inlined_kernel
 def rough_exp(value: float) -> float:
     """The inverse of `rough_log`, for a number up to 0. Below -30 it gives 0."""
-    bits = np.int64(max(value, -30.0) * (1 / _LOG_PER_BIT)) + _ONE_BITS
+    bits = np.int64(max(value, -30.0) * (1 / _LOG_PER_BIT)) + ONE_BITS
     return float(np.int64(bits).view(np.float64)) if value > -30 else 0.0
