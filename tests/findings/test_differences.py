@@ -3,10 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import mixbn
 from mixbn.findings import differences as finding
-from mixbn.findings.influence import influence
+from mixbn.findings import resampling
+from mixbn.findings.influence import influence, oriented
 from mixbn.findings.links import keyed
 from tests.findings.cohorts import brief_fit, diary, people, stacked, two_groups
 
@@ -117,3 +119,16 @@ def test_all_pairs_are_those_of_the_largest_groups(monkeypatch):
             mixbn.differences(result, *pair)
     with pytest.raises(mixbn.InputError, match="a network for each group"):
         mixbn.differences(result.groups["a"], "a", "b")
+
+
+def test_long_series_against_very_short_ones_keep_to_the_error_rate():
+    graph, claimed = np.eye(6, 12, 6, bool) | np.eye(6, 12, -1, bool), 0
+    tested = oriented(graph, ~np.eye(6, 12, dtype=bool))
+    for seed in range(100):
+        short = people(2 * seed + 1, 40, items=6, rows=8, first=10)
+        data = diary(stacked(a=people(2 * seed, 10, items=6), b=short))
+        seen = mixbn.prepare_groups(data, mixbn.Preparation(trend="none"), lagged=True)
+        groups = tuple(seen.groups.values())
+        found = resampling.resample(groups, resampling.by_people(*groups), graph, tested)
+        claimed += found.p_adjusted.min() <= resampling.ERROR_RATE
+    assert claimed <= stats.binom.ppf(0.95, 100, resampling.ERROR_RATE)

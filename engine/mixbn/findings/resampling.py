@@ -112,16 +112,33 @@ def resample(
     _, pull, mass = influence(groups, design.units, graph)
     # A fixed seed, so that the same data always give the same claims.
     rng = np.random.default_rng(0)
-    tests = partial(_dealt, design.deals(rng), design), partial(_flipped, design.flips(rng), design)
-    p_adjusted = np.max([_max_t(test, pull[:, tested], mass[:, tested]) for test in tests], axis=0)
+    pull, mass = pull[:, tested], mass[:, tested]
+    p_adjusted = np.maximum(
+        _max_t(partial(_dealt, design.deals(rng), design), pull, mass),
+        _max_t(partial(_flipped, design.flips(rng), design), pull, mass, _shared_noise(groups)),
+    )
     return Resampled(difference, difference - reach, difference + reach, p_adjusted)
 
 
+def _shared_noise(groups: tuple[Observations, Observations]) -> float:
+    """How much more a difference varies than flipping people shows.
+
+    What centring took from short series is estimated from everyone at once, so its error does not
+    flip. It cancels between groups whose series are equally long. Otherwise the difference pays
+    for it, as the score does through `effective_count`.
+    """
+    kept = [group.effective_count / group.count for group in groups]
+    return max(kept) / min(kept)
+
+
 def _max_t(
-    statistics: Callable[[Floats, Floats, slice], Floats], pull: Floats, mass: Floats
+    statistics: Callable[[Floats, Floats, slice], Floats],
+    pull: Floats,
+    mass: Floats,
+    inflation: float = 1.0,
 ) -> Floats:
-    """Westfall and Young's step-down p-values."""
-    real = statistics(pull, mass, slice(1))[0]
+    """Westfall and Young's step-down p-values. `inflation` is of the real statistics' variance."""
+    real = statistics(pull, mass, slice(1))[0] / math.sqrt(inflation)
     order, p_values = np.argsort(real), np.ones(len(real))
     largest = np.zeros((DEALS, 1))
     for links in np.split(order, range(_CHUNK, len(order), _CHUNK)):
