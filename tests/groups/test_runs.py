@@ -147,3 +147,10 @@ def test_a_run_stopped_before_its_first_draw_is_saved_and_goes_on(pooling):
     further = longer(mixbn.load({"saved": unstarted.to_bytes()}))
     assert list(further.groups) == ["g0", "g1", "g2"]
     pd.testing.assert_frame_equal(further.edges, mixbn.fit(data, settings).edges, check_exact=True)
+
+
+def test_a_separate_group_that_has_not_begun_does_not_speak_for_the_others(diary):
+    result = mixbn.fit(diary, pooling="separate", seed=1)
+    waiting = mixbn.GroupedResult.pose(diary, result.settings).runs[-1]
+    detail = replace(result, runs=(*result.runs[:-1], waiting)).explanation.detail
+    assert detail.startswith("2 of 3 groups have converged. Group 'g2' is slowest.")

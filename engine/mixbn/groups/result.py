@@ -57,9 +57,10 @@ class GroupedResult(GroupedPosterior, Keepable):
         if slowest.status is not self.status:  # A separate group may end before the others.
             slowest = replace(slowest, status=self.status)
         headline, detail = wording.explain(slowest)
-        done = sum(run.converged for run in self.runs)
-        if self.converged or not (slowest.verdict or done) or self.status is Status.FAILED:
+        comparable = slowest.verdict if self.coupled else any(run.draws for run in self.runs)
+        if self.converged or not comparable or self.status is Status.FAILED:
             return wording.Explanation(headline, detail)
+        done = sum(run.converged for run in self.runs)
         so_far = f"{done} of {len(self.runs)} groups have converged. " * (not self.coupled)
         return wording.Explanation(headline, f"{so_far}Group '{self.slowest}' is slowest. {detail}")
 
