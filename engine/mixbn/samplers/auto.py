@@ -16,7 +16,7 @@ from mixbn.samplers.sweeps import Plan, sweep_all
 from mixbn.samplers.tallies import NO_EXCHANGES, Tallies
 
 _SEARCHES = (6, 24)
-"""The chain itself and its scouts, each from its own start: more where they cost little."""
+"""A chain's searches, each from its own start: more where they cost little."""
 _SEARCHED_EDGES = 1200
 _FIRST_HEAT = 0.25
 _FIRST_ROWS = 10
@@ -25,11 +25,11 @@ _CHEAP_FAN_IN = 32
 _ANNEALED_SHARE = 0.7
 _SIGHTINGS = (0.85, 0.9, 0.95, 1.0)
 _FEWEST_SCOUTING_DRAWS = 20
-_LADDER_WARM_UP = 900
-_LESSON = 0.6
+_LADDER_WARM_UP = 600
+_LESSON = 0.3
 """When a ladder learns its reference, as a share of its warm-up."""
-_RESPACINGS = (0.1, 0.25, _LESSON, 0.7, 0.85)
-_EFFORT, _HOT_EFFORT = (0.8, 1.0), (0.6, 0.18)
+_RESPACINGS = (0.1, _LESSON, 0.5, 0.8)
+_EFFORT, _HOT_EFFORT = (0.8, 1.0), (0.8, 0.25)
 """The chances of a re-split and of a scan. Below 1, edges that always turn do not turn in lockstep.
 Hot rungs are there to turn edges, so they spend less on scans."""
 _SLOW_DRAWS = 25_000
@@ -155,13 +155,11 @@ class AutoSampler(Sampler):
     def _note_sightings(self, state: State, last_one: bool) -> None:
         seen = np.concatenate([state["sightings"], state["graphs"][:, None]], axis=1)
         if last_one:
-            seen = np.roll(seen, -self._leader(seen), axis=0)
+            # The best search goes on as the chain. `found_rival` keeps an eye on the others.
+            fits = [self.node_log_posteriors(graphs).sum() for graphs in seen]
+            seen = np.roll(seen, -np.argmax(fits), axis=0)
             state["graphs"] = seen[:1, -1].copy()
         state["sightings"] = seen
-
-    def _leader(self, sightings: Bools) -> int:
-        """The search that goes on as the chain."""
-        return 0
 
 
 def _all_graphs(state: State) -> Bools:

@@ -22,8 +22,10 @@ _LOOSE_SHARE = 0.1
 """A group is loose if it has so many mismatches for each edge of the hypernetwork."""
 _MOST_LOOSE = 16
 """With more, the step from a drawn β to a fixed one would part the first two rungs."""
-_LOOSENING = 0.6
-"""The share of its β that a loose group loses on the hottest rung, if all are loose."""
+_LOOSENING, _LOOSEST_HEAT = 0.6, 0.3
+"""The share of its β that a loose group has lost at this heat, if all are loose."""
+_OWN_LOG_ODDS = -2.3
+"""What stands in for the lost share, so that the group does not fill with edges."""
 _SHARED_COST = 0.8
 """A spare edge is paid for in every tight group, so the heat falls with this power of them."""
 
@@ -38,7 +40,7 @@ class CoupledAutoSampler(CoupledSampler, AutoSampler):
         loose = state.get("loose", np.zeros(shape[1], np.bool_))
         references = np.zeros(self.coupling.free.shape)
         if state["level"]:
-            warmth = np.minimum((1 - state["heats"]) / (1 - ladder.FIRST_HEAT), 1)
+            warmth = np.minimum((1 - state["heats"]) / (1 - _LOOSEST_HEAT), 1)
             shares = _LOOSENING * loose.mean() * np.outer(warmth, loose)
             levels = np.searchsorted(STRENGTHS, state["strengths"] * (1 - shares)) * loose
             joint_efforts[1:] *= 1 - loose.mean()
@@ -51,7 +53,9 @@ class CoupledAutoSampler(CoupledSampler, AutoSampler):
         groups, log_odds = len(self.coupling.free), self.target.log_odds
         coupling = self._coupling_of(graphs[0])
         hottest = self._hottest(tight=groups - int(coupling["loose"].sum()))
-        reference = np.array([*[log_odds] * groups, plain_reference(log_odds)])
+        reference = np.array(
+            [*[np.full_like(log_odds, _OWN_LOG_ODDS)] * groups, plain_reference(log_odds)]
+        )
         return ladder.new_ladder(graphs, level, hottest, reference) | coupling
 
     def _learn(self, state: State) -> None:
@@ -65,13 +69,8 @@ class CoupledAutoSampler(CoupledSampler, AutoSampler):
 
     def _hottest(self, tight: int) -> float:
         one_group = ladder.first_hottest(self.target.freedom / len(self.coupling.free))
-        return float(one_group / max(tight, 1) ** _SHARED_COST)
+        return float(min(one_group, _LOOSEST_HEAT) / max(tight, 1) ** _SHARED_COST)
 
     def _first_heats(self, searches: int) -> Floats:
         hottest = self._hottest(tight=len(self.coupling.free))
         return np.geomspace(hottest, hottest / 2, searches)
-
-    def _leader(self, sightings: Bools) -> int:
-        """Many groups make barriers so high that the best search is often the only good one."""
-        fits = [self.node_log_posteriors(graphs).sum() for graphs in sightings]
-        return int(np.argmax(fits))

@@ -1,8 +1,8 @@
 """Heated posteriors: heat × (score + prior) + (1 - heat) × reference, with odds for each edge.
 
 At heat 1 that is the posterior, whatever the reference. The way from one mode to another is through
-graphs with spare edges, so the reference must make those cheap. But every edge that is merely noise
-makes neighbouring heats less alike, so it should make no others cheap.
+graphs with spare edges, from a node's parents to its neighbours, so the reference must make those
+cheap. But every edge that is merely noise makes neighbouring heats less alike.
 """
 
 from typing import NamedTuple
@@ -13,8 +13,8 @@ from mixbn.compiling import Bools, Floats, inlined_kernel, inner_kernel
 
 _PRIOR_KEPT = 0.3
 """A fully heated prior would fill large graphs."""
-_FLATTENING = 0.3
-_CHANCES = (0.02, 0.5)
+_USEFUL_SHARE = 0.1
+_FAR_LOG_ODDS = -3.9
 
 
 class Heating(NamedTuple):
@@ -27,13 +27,18 @@ def plain_reference(log_odds: Floats) -> Floats:
     return _PRIOR_KEPT * log_odds
 
 
-def learnt_reference(usefulness: Floats) -> Floats:
-    """From the share of graphs in which each edge earned its place. It favours no direction."""
-    shares = usefulness.copy()
-    same_time = shares[..., : shares.shape[-2]]
-    same_time[:] = np.maximum(same_time, same_time.swapaxes(-1, -2))
-    chances = np.clip(shares**_FLATTENING, *_CHANCES)
-    return np.asarray(np.log(chances / (1 - chances)))
+def learnt_reference(plain: Floats, usefulness: Floats) -> Floats:
+    """Make the edges dear that span more than two links, given how often each earned its place.
+
+    The edges seen to be useful get no bonus. That would be faster, but would hold the hot rungs in
+    the modes already found.
+    """
+    nodes = usefulness.shape[-2]
+    links = (usefulness > _USEFUL_SHARE).astype(np.float64)
+    same_time = links[..., :nodes]
+    same_time += same_time.swapaxes(-1, -2).copy()
+    near = links + same_time @ links > 0
+    return np.where(near, plain, np.minimum(plain, _FAR_LOG_ODDS))
 
 
 @inner_kernel

@@ -11,8 +11,8 @@ from mixbn.samplers.base import State
 from mixbn.samplers.heat import learnt_reference
 from mixbn.samplers.tallies import Tallies
 
-FIRST_HEAT, _HEAT_A_LEVEL = 0.3, 0.38
-_BARRIER_ROWS = 225
+_HEAT_A_LEVEL = 0.38
+_BARRIER_ROWS = 350
 """More rows raise the barriers between modes, so large data start with a hotter ladder."""
 _FIRST_RUNGS, _MOST_RUNGS = 6, 32
 _UNCERTAIN = 0.49
@@ -22,7 +22,7 @@ _REJECTION = 0.62
 
 
 def first_hottest(rows: float) -> float:
-    return float(min((_BARRIER_ROWS / rows) ** 0.5, FIRST_HEAT))
+    return float(min((_BARRIER_ROWS / rows) ** 0.5, _HEAT_A_LEVEL))
 
 
 def new_ladder(graphs: Bools, level: int, hottest: float, reference: Floats) -> State:
@@ -58,7 +58,8 @@ def tallies_of(ladder: State) -> Tallies:
 
 
 def learn_reference(ladder: State) -> None:
-    ladder["reference"] = learnt_reference(ladder["useful"] / ladder["tallied"])
+    usefulness = ladder["useful"] / ladder["tallied"]
+    ladder["reference"] = learnt_reference(ladder["reference"], usefulness)
 
 
 def respace(ladder: State) -> None:
