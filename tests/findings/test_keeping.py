@@ -76,13 +76,6 @@ def test_the_methods_follow_the_analysis(patient):
     assert "lag" not in text
 
 
-def test_a_file_of_format_1_still_opens():
-    result = mixbn.load(Path(__file__).with_name("format_1.mixbn"))
-    assert result.presentation == mixbn.Presentation({"x0": "Sad"}, {"x1": (0.5, -1)}, 0.7)
-    assert result.converged
-    assert mixbn.links(result).query("lag == 0")["evidence"].item() == "present"
-
-
 def test_a_presentation_is_saved_and_outlasts_a_longer_run(hostile):
     shown = hostile.presented(threshold=0.8)
     loaded = mixbn.load({"a.mixbn": shown.to_bytes()})

@@ -111,7 +111,8 @@ class Posterior:
     @cached_property
     def trusted(self) -> Bools:
         """The edges whose scores are within the tolerance already, as far as the chains show."""
-        if self.verdict is None or self.converged:
+        too_early = self.draws < self.problem.sampler.fewest_draws
+        if self.verdict is None or self.converged or too_early:
             return np.full(len(self.pairs), self.converged)
         errors, tolerance = self.verdict.errors[self.problem.cells], self.verdict.tolerance
         gaps = np.ptp(self.chain_scores, axis=0)
