@@ -70,7 +70,7 @@ def main():
                 "{}: page usable {:.1f} s, sampler ready {:.1f} s".format(label, *start_up(browser))
             )
         window = browser.new_context(viewport={"width": 1440, "height": 900})
-        with driving.server("--tolerance", "0.00001") as url:
+        with driving.server("--tolerance", "0.00001", "--pooling", "pooled") as url:
             runs = [live_run(window, url) for _ in range(5)]
     labels = ("first frame after Start (s)", "frames a second", "Stop acknowledged (s)")
     for label, values in zip(labels, zip(*runs, strict=True), strict=True):

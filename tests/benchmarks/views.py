@@ -61,7 +61,7 @@ def one_visit(window, url):
 def main():
     print(f"Python {sys.version.split()[0]}; seconds, as the median and range of 3 visits")
     seconds = defaultdict(list)
-    with driving.chromium() as browser, driving.server() as url:
+    with driving.chromium() as browser, driving.server("--pooling", "pooled") as url:
         window = browser.new_context(viewport={"width": 1440, "height": 900})
         for _ in range(3):
             for name, taken in one_visit(window, url):

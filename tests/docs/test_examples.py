@@ -53,7 +53,7 @@ def stand_in_for_slurm(monkeypatch):
 
 
 def follow(page, folder, monkeypatch):
-    names = {"__name__": "__main__", "mixbn": mixbn}
+    names = {"__name__": "__main__"}
     with Terminal() as terminal:
         for language, text, lines_above in manual.blocks(page):
             if language == "sh":

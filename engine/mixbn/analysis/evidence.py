@@ -25,7 +25,7 @@ def least_present(possible_parents: int, observations: float) -> float:
 
 
 def evidence(target: Target, links: Floats, observations: float) -> NDArray[np.str_]:
-    least = least_present(len(target.gram), observations)
+    least = least_present(target.possible_parents(), observations)
     return np.take(GRADES, grade(links, prior_links(target), least))
 
 

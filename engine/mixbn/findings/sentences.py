@@ -17,6 +17,7 @@ MODERATE, STRONG = 0.2, 0.4
 def sentences(result: Result, most: int = 5) -> list[str]:
     """Up to `most` present links as plain text, the heaviest first and self-loops last.
 
+    Same-time links tend to be heavier, so the two kinds take turns in getting a place.
     A sentence before them says so if the chains have not converged, or if the data show little.
     """
     require_count("most", most, 0, 1_000_000)
@@ -26,7 +27,9 @@ def sentences(result: Result, most: int = 5) -> list[str]:
     table["assumed"] = np.array([edge in required for edge in table[KEY].itertuples(False)], bool)
     present = table[table["evidence"] == "present"]
     ranked = present.assign(own=present["kind"] == "self-loop", size=-present["weight"].abs())
-    strongest = ranked.sort_values(["own", "size"]).head(most).to_dict("records")
+    ranked["turn"] = ranked.groupby("kind")["size"].rank(method="first")
+    chosen = ranked.sort_values(["own", "turn", "size"]).head(most)
+    strongest = chosen.sort_values(["own", "size"]).to_dict("records")
     return [*_cautions(result, table), *(_sentence(result, link) for link in strongest)]
 
 

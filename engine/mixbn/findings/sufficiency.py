@@ -54,7 +54,7 @@ def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
         report(progress, index / len(_MULTIPLES))
         for kind, design in designs.items():
             size = design.size * multiple
-            least = least_present(len(result.problem.target.gram), size)
+            least = least_present(result.problem.target.possible_parents(), size)
             shares = power(design._replace(size=size, least=least))
             more_days = np.ceil(days * (multiple - 1))
             rows.append((kind, multiple, round(count * multiple), more_days, _findable(shares)))

@@ -84,8 +84,9 @@ def _log_odds(observations: Observations, settings: Settings, roles: Roles) -> F
     arrow = sparse_log_odds(settings.same_time_links, others) - math.log(2)
     same_time = np.full((nodes, nodes), arrow)
     same_time[:, nodes - covariates :] = sparse_log_odds(settings.lagged_links, covariates)
-    sources = len(roles.regulators) or others
-    lagged = np.full((nodes, nodes), sparse_log_odds(settings.lagged_links, sources))
+    regulators = set(roles.regulators or observations.items[: others + 1])
+    sources = (len(regulators - {item}) for item in observations.items)
+    lagged = np.array([[sparse_log_odds(settings.lagged_links, n)] * nodes for n in sources])
     np.fill_diagonal(lagged, special.logit(settings.self_loop_chance))
     return np.hstack([same_time, lagged])
 

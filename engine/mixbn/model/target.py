@@ -25,6 +25,9 @@ class Target(NamedTuple):
     size_prior: Floats
     """A parent set's log prior by its size, beside its edges' odds. `size_score` includes it."""
 
+    def possible_parents(self) -> int:
+        return int(self.allowed.any(axis=0).sum())
+
     def one_way(self) -> Bools:
         """The same-time arrows that may not be reversed."""
         nodes = len(self.allowed)

@@ -54,7 +54,7 @@ class Problem:
     @property
     def least_present(self) -> float:
         """The probability that a present link must exceed."""
-        return least_present(len(self.target.gram), self.observations.effective_count)
+        return least_present(self.target.possible_parents(), self.observations.effective_count)
 
     @cached_property
     def cells(self) -> tuple[Ints, Ints]:
