@@ -8,7 +8,7 @@ from typing import Any
 import panel_material_ui as pmui
 import param
 
-from mixbn_dashboard.markup import comma_separated
+from mixbn_dashboard.markup import comma_separated, with_commas
 
 
 class Form:
@@ -58,7 +58,8 @@ def labelled(names: Iterable[str]) -> dict[str, str]:
 
 
 def select(label: str, description: str | None = None, **layout: Any) -> Any:
-    defaults = {"sizing_mode": "stretch_width", "margin": (7, 0)}
+    """It fills its row, unless it is given a width."""
+    defaults = {"sizing_mode": None if "width" in layout else "stretch_width", "margin": (7, 0)}
     return pmui.Select(label=label, description=description, size="small", **defaults | layout)
 
 
@@ -80,7 +81,7 @@ def _widget_for(parameter: Any) -> Any:
 
 def _as_text(value: object) -> str:
     if isinstance(value, list | tuple):
-        return ", ".join(f'"{part}"' if "," in part else part for part in value)
+        return with_commas(value)
     return "" if value is None else str(value).removesuffix(".0")
 
 

@@ -123,7 +123,7 @@ def difference_heatmaps(result: mixbn.GroupedResult, found: mixbn.Differences) -
             result,
             result.items,
             table[table["lag"] == lag],
-            lambda link: link["p_differs"],
+            "p_differs",
             lambda link: "{} ({}): {} probable to be in one group only.".format(
                 *tables.link_name(result, link), tables.percent(link["p_differs"])
             ),

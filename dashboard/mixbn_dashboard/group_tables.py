@@ -7,6 +7,7 @@ import pandas as pd
 
 import mixbn
 from mixbn_dashboard import tables
+from mixbn_dashboard.look import shorten
 from mixbn_dashboard.markup import Safe, fill, notes, table
 from mixbn_dashboard.privacy import Names
 
@@ -35,6 +36,7 @@ NO_DIAGNOSIS = (
 )
 _LEAST_LISTED = 0.25
 _MOST_GROUP_COLUMNS = 8
+_LONGEST_HEADER = 16
 
 
 def unconverged(result: mixbn.GroupedResult) -> str:
@@ -84,14 +86,14 @@ def differences(
         yield tables.chance(link["p_differs"], link["trusted"])
         yield f"{tables.signed(link['difference'])} ({tables.interval(link['low'], link['high'])})"
         yield tables.interval(link["resampled_low"], link["resampled_high"])
-        yield tables.badge("differs") if link["differs"] else "not shown"
+        yield tables.badge("differs") if link["differs"] else "not claimed"
 
     apart = (
         rows["differs"] | (rows["p_differs"] >= _LEAST_LISTED) | (rows["low"] * rows["high"] > 0)
     )
     headers = (
         *tables.LINK_HEADERS,
-        *(f"#In {name[:16]}" for name in pair),
+        *(f"#In {name}" for name in shorten(list(pair), _LONGEST_HEADER)),
         *("#In one only", "#Difference (95%)", "#Resampled 95%", "#Verdict"),
     )
     return tables.listing(headers, rows[apart], cells, "No link is likely to differ.", most)
@@ -140,4 +142,5 @@ def people(found: mixbn.Classification, modes: Iterable[str]) -> str:
             yield Safe(fill(shade, round(100 * np.nan_to_num(share)), tables.percent(share)))
 
     headers = "Person", "Own group" if known else "Model", "Resembles", "#Probability"
-    return tables.listing((*headers, *(f"#{g[:16]}" for g in groups)), rows, cells, "Nobody.")
+    shares = (f"#{name}" for name in shorten(groups, _LONGEST_HEADER))
+    return tables.listing((*headers, *shares), rows, cells, "Nobody.")

@@ -16,6 +16,11 @@ def comma_separated(text: str) -> list[str]:
     return [part for part in parts if part]
 
 
+def with_commas(names: Iterable[str]) -> str:
+    """The text that `comma_separated` reads."""
+    return ", ".join('"{}"'.format(n.replace('"', '""')) if "," in n else n for n in names)
+
+
 class Safe(str):
     """Markup already, which `fill` leaves as it is."""
 

@@ -9,6 +9,7 @@ import panel_material_ui as pmui
 from panel_material_ui.template.base import Page as MaterialPage
 
 import mixbn_assets
+from mixbn_dashboard.kinds import WholeResult
 from mixbn_dashboard.look import FONT
 from mixbn_dashboard.parts import View, wide_row
 from mixbn_dashboard.views.accuracy import AccuracyTab
@@ -100,8 +101,8 @@ class Page:
         _detach_from_global_state(self.template)
         self.template.param.watch(self._follow_theme, "dark_theme")
 
-    def show_lesson(self, number: int) -> None:
-        self._learn = LearnTab(number, in_a_hurry=self.attached)
+    def show_lesson(self, number: int, projector: bool = False) -> None:
+        self._learn = LearnTab(number, projector, in_a_hurry=self.attached)
         self._body.append(self._learn.layout)
         self._turn_to(LEARN)
         self.refresh()
@@ -140,8 +141,9 @@ class Page:
     def _draw_findings_ahead(self, workspace: Workspace) -> None:
         """Users open Network next, so it is drawn unseen once the run's last frame is out."""
         result = workspace.result
-        is_over = result and result.status.over and len(result.items) <= _MOST_ITEMS_AHEAD
-        self._quiet_frames = self._quiet_frames + 1 if is_over else 0
+        is_large = isinstance(result, WholeResult) and len(result.items) > _MOST_ITEMS_AHEAD
+        is_due = result and result.status.over and not is_large
+        self._quiet_frames = self._quiet_frames + 1 if is_due else 0
         if self._quiet_frames > _QUIET_FRAMES and self._open != "Network":
             self._tab(workspace, "Network").refresh()
 

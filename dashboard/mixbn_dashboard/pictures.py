@@ -91,11 +91,12 @@ def heatmap(
     """A weight counts as 0 where its link is absent. `most` is the end of the weights' scale."""
     items = mixbn.clustered(result) if cluster else list(result.items)
     table = tables.every_link(result)
+    table["shown"] = table["probability"] * (table["weight"].fillna(0) if weights else 1)
     cells, tips, doubtful = cells_of(
         result,
         items,
         table[table["lag"] == lag],
-        lambda link: link["probability"] * (np.nan_to_num(link["weight"]) if weights else 1),
+        "shown",
         partial(tables.link_in_words, result),
     )
     colour = EDGE_COLOURS["Lagged" if lag else "Same time"]
@@ -117,7 +118,7 @@ def cells_of(
     result: WholeResult,
     items: Sequence[str],
     links: pd.DataFrame,
-    value: Callable[[tables.Row], float],
+    column: str,
     tip: Callable[[tables.Row], str],
 ) -> tuple[charts.Floats, NDArray[np.object_], NDArray[np.bool_]]:
     """[from, to] values, tips and doubts. A same-time link of two items fills both its cells."""
@@ -125,7 +126,7 @@ def cells_of(
     cells = np.full((len(items),) * 2, np.nan)
     tips, doubtful = np.full(cells.shape, "", object), np.zeros(cells.shape, np.bool_)
     for link in links.to_dict("records"):
-        ends, own = (place[link["from"]], place[link["to"]]), (value(link), tip(link))
+        ends, own = (place[link["from"]], place[link["to"]]), (link[column], tip(link))
         for cell in [ends] if link["lag"] or link["from"] in covariates else [ends, ends[::-1]]:
             (cells[cell], tips[cell]), doubtful[cell] = own, not link["trusted"]
     return cells, tips, doubtful

@@ -25,6 +25,8 @@ from mixbn_dashboard.views.learn.tab import lesson_number, rehearse
 from mixbn_dashboard.workspace import Workspace
 
 FRAME_MILLISECONDS = 125
+_FIRST_PAGE_SECONDS = 10
+_a_page_has_loaded = threading.Event()
 _HEADERS = {
     # The browser itself then refuses any request to another host.
     "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; "
@@ -106,6 +108,7 @@ def serve(
 def _get_ready() -> None:
     """Compile what Start needs, and then what the lessons need, so that a lecture never waits."""
     mixbn.compile_kernels()
+    _a_page_has_loaded.wait(_FIRST_PAGE_SECONDS)  # The two would share one processor.
     rehearse()
 
 
@@ -133,7 +136,7 @@ def _open_page(registry: Registry, files: _Files, shown: WeakValueDictionary[str
 
     page = Page(open_workspace)
     if lesson:
-        page.show_lesson(lesson)
+        page.show_lesson(lesson, projector=bool(_argument("projector")))
     else:
         try:
             found = registry.find(asked, fill)
@@ -154,6 +157,7 @@ def _open_page(registry: Registry, files: _Files, shown: WeakValueDictionary[str
             lambda: (own := tick()) and own(_is_connected(context)), FRAME_MILLISECONDS
         )
         page.attached = True
+        _a_page_has_loaded.set()
 
     pn.state.onload(attach)
     return page.template

@@ -40,8 +40,8 @@ def percent(share: float) -> str:
     return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"
 
 
-def signed(number: float, digits: int = 2) -> str:
-    return "–" if math.isnan(number) else f"{number:+.{digits}f}".replace("-", "−")
+def signed(number: float) -> str:
+    return "–" if math.isnan(number) else f"{number:+.2f}".replace("-", "−")
 
 
 def interval(low: float, high: float) -> str:
@@ -60,9 +60,11 @@ def chance(probability: float, is_trusted: bool) -> Safe:
 def trusted(result: mixbn.Result, rows: pd.DataFrame) -> NDArray[np.bool_]:
     """For each link, whether the scores of its arrows are within the tolerance already."""
     doubted = result.pairs[~result.trusted]
-    arrows = set(doubted.itertuples(index=False, name=None))
+    if doubted.empty:
+        return np.ones(len(rows), np.bool_)
+    arrows = set(map(tuple, doubted.to_numpy().tolist()))
     arrows |= {(target, source, lag) for source, target, lag in arrows if not lag}
-    keys = rows[["from", "to", "lag"]].itertuples(index=False, name=None)
+    keys = map(tuple, rows[["from", "to", "lag"]].to_numpy().tolist())
     return np.array([key not in arrows for key in keys], np.bool_)
 
 

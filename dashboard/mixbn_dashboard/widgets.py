@@ -109,9 +109,16 @@ class Address(_Control):
 class FileInput(pmui.FileInput):
     """Says why nothing arrived, which its base does not. Its name finds the browser's half."""
 
-    def __init__(self, refuse: Callable[[str], None], **params: Any) -> None:
+    def __init__(
+        self, accept: Callable[[Files], None], refuse: Callable[[str], None], **params: Any
+    ) -> None:
         pmui.FileInput.__init__(self, **params)
-        self._refuse = refuse
+        self._accept, self._refuse = accept, refuse
+
+    def _update_file(self, filename: Any, mime_type: Any, value: Any) -> None:
+        """Hand the files over and keep none, so that the same file can be sent again."""
+        if value:
+            self._accept(dict(zip(filename, value, strict=True)))
 
     def _handle_msg(self, msg: Any) -> None:
         if msg["status"] == "error":
@@ -126,7 +133,8 @@ class FileInput(pmui.FileInput):
 def upload_button(
     workspace: Workspace, action: Callable[[Files], None], label: str, **look: Any
 ) -> Any:
-    button: Any = FileInput(
+    return FileInput(
+        partial(workspace.submit, action),
         partial(workspace.submit, workspace.refuse),
         label=label,
         uploaded_label=label,
@@ -137,12 +145,3 @@ def upload_button(
         max_total_file_size=2 * mixbn.MOST_BYTES,
         **look,
     )
-
-    def uploaded(event: Any) -> None:
-        if event.new:
-            workspace.submit(action, dict(zip(button.filename, event.new, strict=True)))
-            # Otherwise the same file, mended and sent again, might not count as a change.
-            button.clear()
-
-    button.param.watch(uploaded, "value")
-    return button

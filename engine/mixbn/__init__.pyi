@@ -60,11 +60,13 @@ from .groups.result import GroupedResult as GroupedResult
 from .model.knowledge import BELIEFS as BELIEFS
 from .model.settings import MODES as MODES
 from .model.settings import PRESETS as PRESETS
+from .model.settings import SCORES as SCORES
 from .model.settings import Settings as Settings
 from .options import Options as Options
 from .regulation.result import TargetResult as TargetResult
 from .run.keeping import SUFFIX as SUFFIX
 from .run.keeping import table_csv as table_csv
+from .run.keeping import write_atomically as write_atomically
 from .run.posterior import Status as Status
 from .run.posterior import Traces as Traces
 from .run.presentation import Presentation as Presentation

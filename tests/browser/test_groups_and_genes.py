@@ -81,6 +81,7 @@ def test_genes_are_searched_and_followed_and_judged_without_lags(tab, tmp_path):
     tab.click("Start")
     tab.says("Solved exactly")
     tab.sees("40 of 40 targets are done")
+    expect(tab.button("Run longer")).to_be_disabled()
     tab.open("Network")
     name, edge = tab.page.locator(".gene-name"), result.strongest(1).iloc[0]
     expect(name).to_have_text(edge["from"])

@@ -101,7 +101,9 @@ def test_a_lecture_walks_through_all_eight_on_a_projector(open_tab, url):
     tab.click("New data")
     slider.press("End")
     concludes("With 120 days")
-    assert page.url == f"{url}?lesson=8"
+    assert page.url == f"{url}?lesson=8&projector=1"
+    page.reload()
+    expect(tab.button("Projector")).to_have_attribute("aria-pressed", "true")
 
 
 def test_the_address_of_a_lesson_leads_nobody_else_to_the_lecturer_s_data(

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -88,16 +87,14 @@ FULL = OSError(errno.ENOSPC, "No space left on device")
     [
         ("mixbn.read", KeyboardInterrupt(), 130, []),
         ("mixbn.Result.write", FULL, 2, ["mixbn-"]),
-        ("pathlib.Path.write_bytes", FULL, 2, ["out"]),
-        ("pathlib.Path.write_bytes", KeyboardInterrupt(), 130, ["out"]),
+        ("mixbn.write_atomically", FULL, 2, ["out"]),
+        ("mixbn.write_atomically", KeyboardInterrupt(), 130, ["out"]),
     ],
 )
 def test_a_full_disk_or_ctrl_c_gives_one_line_and_keeps_the_draws(
     tmp_path, capsys, monkeypatch, place, fault, status, kept
 ):
-    def failing(first, *_, **__):
-        if isinstance(first, Path):
-            first.write_text("half a report")
+    def failing(*_, **__):
         raise fault
 
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
@@ -107,7 +104,6 @@ def test_a_full_disk_or_ctrl_c_gives_one_line_and_keeps_the_draws(
     saved = list(tmp_path.glob("*/analysis.mixbn"))
     assert [path.parent.name[:6] for path in saved] == kept
     assert all(str(path.parent) in message and mixbn.load(path).converged for path in saved)
-    assert not list(tmp_path.glob("out/*report*"))
 
 
 def test_names_cannot_become_formulas(tmp_path):

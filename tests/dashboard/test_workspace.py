@@ -144,7 +144,7 @@ def test_an_abandoned_workspace_is_freed_with_its_data_and_run():
     workspaces = [known.find("")[1] for _ in range(2)]
     for workspace, action in zip(workspaces, ("cancel", "start"), strict=True):
         do(workspace, getattr(workspace, action))
-        Page(workspace)
+        Page(None).show_workspace("", workspace)
         workspace.last_seen -= registry.FORGET_AFTER_SECONDS
     held = [weakref.ref(each) for each in (workspaces[0].data, workspace.result.problem)]
     del workspace, workspaces

@@ -66,6 +66,12 @@ def test_prior_knowledge_is_as_private_as_a_file(started, tmp_path):
     assert (for_all.knowledge, for_all.chains, callable(fill)) == ([], 3, True)
 
 
+def test_a_server_starts_from_a_preset_that_options_override(started):
+    main(["serve", "--preset", "ingham", "--fan-in", "2"])
+    expected = mixbn.Settings(**mixbn.PRESETS["ingham"] | {"fan_in": 2})
+    assert started[0][2].to_dict() == expected.to_dict()
+
+
 def test_a_server_opens_no_path_outside_its_folder(monkeypatch, tmp_path):
     known, names = tmp_path / "known.csv", tmp_path / "names.txt"
     known.write_text("from,to,belief\nx0,x1,likely\n")

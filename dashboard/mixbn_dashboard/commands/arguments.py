@@ -27,6 +27,18 @@ def given(arguments: argparse.Namespace, options: type[mixbn.Options]) -> dict[s
     return {name: value for name, value in vars(arguments).items() if name in options.declared()}
 
 
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--preset", choices=list(mixbn.PRESETS), help="Start from these settings, not the defaults."
+    )
+    add_options(parser, mixbn.Settings, "settings")
+
+
+def settings_of(arguments: argparse.Namespace) -> mixbn.Settings:
+    preset = mixbn.PRESETS.get(arguments.preset, {})
+    return mixbn.Settings(**preset | given(arguments, mixbn.Settings))
+
+
 def _how_to_parse(parameter: Any) -> dict[str, Any]:
     if parameter.name == "knowledge":
         return {"type": Path, "metavar": "FILE"}

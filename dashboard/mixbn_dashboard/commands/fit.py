@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import mixbn
-from mixbn_dashboard.commands.arguments import add_options, given
+from mixbn_dashboard.commands.arguments import add_options, add_settings, given, settings_of
 
 NOTHING_SAMPLED, NOT_WRITTEN, NOT_CONVERGED, INTERRUPTED = 1, 2, 3, 130
 _POLL_SECONDS = 0.2
@@ -21,15 +21,12 @@ _POLL_SECONDS = 0.2
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="The data.")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="Where to write.")
-    parser.add_argument(
-        "--preset", choices=list(mixbn.PRESETS), help="Start from these settings, not the defaults."
-    )
     parser.add_argument("--no-report", action="store_true", help="Do not write report.html.")
     parser.add_argument(
         "--identifiers", action="store_true", help="Let the report name people and the data file."
     )
     add_options(parser, mixbn.Reading, "reading")
-    add_options(parser, mixbn.Settings, "settings")
+    add_settings(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -74,8 +71,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _start(arguments: argparse.Namespace) -> "tuple[list[str], mixbn.Run[Any]]":
     """Whatever is known to be amiss with the data is said before the wait."""
-    preset = mixbn.PRESETS.get(arguments.preset, {})
-    settings = mixbn.Settings(**preset | given(arguments, mixbn.Settings))
+    settings = settings_of(arguments)
     data = mixbn.read(arguments.files, **given(arguments, mixbn.Reading))
     cleaned = mixbn.clean(data, settings, lagged=mixbn.MODES[settings.mode].lagged)
     notes = [*data.notes, *cleaned.notes]
@@ -125,21 +121,12 @@ def _write_findings(result: "mixbn.AnyResult", arguments: argparse.Namespace) ->
 
     for name, table in exports.TABLES.items():
         if table.suits(result) and kinds.has_findings(result):
-            _write_whole(arguments.out / name, table.make(result))
+            mixbn.write_atomically(arguments.out / name, table.make(result))
     if not arguments.no_report:
         from mixbn_dashboard.report import report_html
 
         report = report_html(result, identifiers=arguments.identifiers)
-        _write_whole(arguments.out / exports.REPORT, report.encode())
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        mixbn.write_atomically(arguments.out / exports.REPORT, report.encode())
 
 
 @contextlib.contextmanager

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import errno
+import gc
 import getpass
 import os
 import socket
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import mixbn
 from mixbn_dashboard.access import LOOPBACK, Access, is_loopback
-from mixbn_dashboard.commands.arguments import add_options, given
+from mixbn_dashboard.commands.arguments import add_options, add_settings, given, settings_of
 
 _USUAL_PORT = 5006
 _PASSWORD_VARIABLE = "MIXBN_PASSWORD"
@@ -45,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--private-key", type=Path, metavar="FILE", help="Its key, if that is a separate file."
     )
     add_options(parser, mixbn.Reading, "reading")
-    add_options(parser, mixbn.Settings, "settings")
+    add_settings(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -55,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _serve(arguments: argparse.Namespace) -> None:
-    settings = mixbn.Settings(**given(arguments, mixbn.Settings))
+    settings = settings_of(arguments)
     files: list[Path] = arguments.files
     saved = data = None
     if len(files) == 1 and files[0].suffix.lower() == mixbn.SUFFIX:
@@ -64,8 +65,13 @@ def _serve(arguments: argparse.Namespace) -> None:
         data = mixbn.read(files, **given(arguments, mixbn.Reading))
     access = _access(arguments)
 
+    # What is imported lives for good, and searching it for garbage was a fifth of the start.
+    gc.disable()
     from mixbn_dashboard.server import serve
     from mixbn_dashboard.workspace import Workspace
+
+    gc.freeze()
+    gc.enable()
 
     def fill(workspace: Workspace) -> None:
         if data:

@@ -136,7 +136,7 @@ def intervals(
     ]
     everything = np.append(list(panels.values()), [0, reach])
     for at, (name, values) in enumerate(panels.items()):
-        scale = Scale(everything, left + at * width, left + (at + 1) * width - 28)
+        scale = Scale(everything, left + at * width, left + (at + 1) * width - 40)
         parts += [Label(scale.ends[0], 12, name, 13, bold=True), *_columns(scale, 30, bottom)]
         if scale.ticks[0] < 0:
             parts.append(Line([(float(scale(0)), 30), (float(scale(0)), bottom)], MUTED))

@@ -156,7 +156,11 @@ class Drawing:
         start, end = centres[ends]
         bow = 4 * _ALONG * (1 - _ALONG) * (end - start)[::-1] * (1, -1)
         curves = start + _ALONG * (end - start) + _BENDS[link.lag][:, None, None] * bow
-        inside = (abs(curves[:, :, None] - centres) < self._halves + 3).all(axis=3)
+        across, down = (
+            abs(curves[:, :, axis, None] - centres[:, axis]) < self._halves[:, axis] + 3
+            for axis in (0, 1)
+        )
+        inside = across & down
         strays = ((curves < 4) | (curves > self._size)).any(axis=(1, 2))
         best = (inside.any(axis=1).sum(axis=1) + 2 * strays).argmin()
         outside = curves[best, ~inside[best][:, ends].any(axis=1)]

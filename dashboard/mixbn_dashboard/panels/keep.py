@@ -45,7 +45,7 @@ class Keep(Part):
         self.layout = pn.Column(
             wide_card(wide_row(self._identifiers, self._privacy)),
             wide_row(
-                wide_card(heading("Files", "made on this computer"), self._files),
+                wide_card(heading("Files", "to keep or to share"), self._files),
                 wide_card(heading("Figures", "as in the report"), self._figures, max_width=420),
             ),
             wide_card(heading("Repeat this analysis", "in a terminal"), self._command),

@@ -49,6 +49,9 @@ class SubTabs(Part):
         """The parts are made afresh when this is replaced."""
         raise NotImplementedError
 
+    def has_report(self) -> bool:
+        return bool(self.workspace.settled)
+
     def refresh(self) -> None:
         offered, workspace = self.offered(), self.workspace
         # A hidden part would keep an earlier run alive, and show it for a moment when opened.
@@ -62,7 +65,7 @@ class SubTabs(Part):
                 self._parts[name] = offered[name](workspace)
                 self._body.append(self._parts[name].layout)
         is_empty = not (offered and self._parts[name].subject())
-        self._bar.visible, self._report_button.visible = bool(offered), bool(workspace.settled)
+        self._bar.visible, self._report_button.visible = bool(offered), self.has_report()
         self._message.object = self.message(is_empty)
         for other, part in self._parts.items():
             part.layout.visible = other == name and not is_empty

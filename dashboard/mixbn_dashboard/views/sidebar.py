@@ -43,7 +43,7 @@ class Sidebar(View):
             workspace.open,
             "Upload a diary",
             description="CSV, Excel, SPSS or R data, a file for each person, or a saved analysis. "
-            "It stays on this computer.",
+            "It stays in the memory of the computer that runs mixbn.",
             **_WIDE,
         )
         self._pooling_note = Text(min_height=38)
@@ -89,7 +89,8 @@ class Sidebar(View):
         start.disabled = bool(status and status.busy and not workspace.is_outdated)
         pause.disabled = stop.disabled = not status or status.over
         pause.label = "Resume" if status is mixbn.Status.PAUSED else "Pause"
-        longer.disabled = not (status and status.over)
+        is_solved = isinstance(result, mixbn.TargetResult) and result.exact and result.converged
+        longer.disabled = is_solved or not (status and status.over)
 
     def _setting(self, name: str) -> Any:
         """Its widget, beside a link to the glossary: a tooltip cannot be clicked."""
@@ -113,15 +114,16 @@ class Sidebar(View):
         }
 
     def _pressed(self, button: str, _: object) -> None:
+        """Halting cannot be refused, and must not wait in the queue."""
         run = self.workspace.run
         if button == "Start" or not run:
             self.workspace.submit(self.workspace.start)
         elif button == "Stop":
             run.stop()
         elif button == "Run longer":
-            run.run_longer()
+            self.workspace.submit(run.run_longer)
         elif run.snapshot().status is mixbn.Status.PAUSED:
-            run.resume()
+            self.workspace.submit(run.resume)
         else:
             run.pause()
 

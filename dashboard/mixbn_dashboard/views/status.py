@@ -18,6 +18,7 @@ _STRIP = """
 </div>
 """
 _OUTDATED = "These results are from earlier data or settings. Press Start to fit the present ones."
+_EARLIER_FILE = "These results are still those of '{}'. Press Start to fit the new data."
 _ASKED = "The file is not read until the question on the Data tab is answered or cancelled."
 
 
@@ -34,7 +35,7 @@ class StatusStrip(View):
             self._alert.write('<div class="alert" role="alert">{}</div>', workspace.message)
             self._alert.visible = bool(workspace.message)
         state = workspace.result, workspace.finished, workspace.working, self._is_compiled()
-        if self.changed("strip", *state):
+        if self.changed("strip", workspace.tab, *state):
             self._strip.object = self._describe()
 
     def _is_compiled(self) -> bool:
@@ -59,7 +60,11 @@ class StatusStrip(View):
         result = run.snapshot()
         headline, detail = result.explanation
         if workspace.is_outdated:
-            return _strip("warning", f"Out of date ({headline.lower()})", _OUTDATED, _figures(run))
+            detail = _EARLIER_FILE.format(result.data.name) if workspace.has_new_file else _OUTDATED
+            return _strip("warning", f"Out of date ({headline.lower()})", detail, _figures(run))
+        if result.status.over and result.converged and workspace.tab == "Convergence":
+            tabs = "Network and Groups tabs" if kinds.group_names(result) else "Network tab"
+            detail += f" The findings are on the {tabs}."
         if result.status.over and not result.failure:
             headline = explained(f"[{headline}](convergence)")
         return _strip(_tone(result), headline, detail, _figures(run), run.progress)

@@ -1,6 +1,5 @@
 """What the next run would be made from: the data, the settings and prior knowledge."""
 
-import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -153,9 +152,4 @@ class Inputs(Actions):
 
 
 def scores_for(mode: str) -> list[str]:
-    usable = []
-    for score in mixbn.Settings.declared()["score"].objects:
-        with contextlib.suppress(mixbn.InputError):
-            mixbn.Settings(mode=mode, score=score).check_combination()
-            usable.append(score)
-    return usable
+    return [score for score, modes in mixbn.SCORES.items() if mode in modes]

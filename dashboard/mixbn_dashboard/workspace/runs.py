@@ -63,8 +63,13 @@ class Workspace(Inputs):
         return result.data is not self.data or same_settings.to_dict() != self.settings.to_dict()
 
     @property
+    def has_new_file(self) -> bool:
+        """Whether other data have been opened since the run was started."""
+        return self._file_of_run != self.files_opened
+
+    @property
     def truth_of_run(self) -> pd.DataFrame | None:
-        return self.truth if self._file_of_run == self.files_opened else None
+        return None if self.has_new_file else self.truth
 
     def open(self, files: Files, **options: Any) -> None:
         """Read data files, or a saved analysis."""
@@ -117,7 +122,7 @@ class Workspace(Inputs):
         self.history.make_way(self.settled)
         self.run, self.exact_run, self._started_with = run, None, self.settings
         self.findings.follow(None)
-        if self._file_of_run != self.files_opened:
+        if self.has_new_file:
             # One patient's own words for an item must not reach the next patient's report.
             self.findings.forget_names()
             self.identifiers = False

@@ -8,7 +8,7 @@ import panel as pn
 import panel_material_ui as pmui
 
 from mixbn_dashboard.forms import Form
-from mixbn_dashboard.markup import comma_separated
+from mixbn_dashboard.markup import comma_separated, with_commas
 from mixbn_dashboard.widgets import Picker
 
 MOST_OFFERED = 500
@@ -37,7 +37,7 @@ class NameList:
         offered = offered if len(offered) <= MOST_OFFERED else ()
         self._picker.param.update(options=list(offered), visible=bool(offered))
         self._unlisted = [name for name in names if name not in offered]
-        text = ", ".join(f'"{name}"' if "," in name else name for name in names)
+        text = with_commas(names)
         self._form.show({"ticked": [name for name in names if name in offered], "text": text})
 
     def _edited(self, **change: Any) -> None:

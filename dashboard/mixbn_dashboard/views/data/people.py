@@ -30,7 +30,7 @@ class People(View):
         self._chosen: dict[str, Any] = {"person": None, "first": 0}
         self._form = Form({}, self._choose)
         selects = [
-            self._form.add(name, select(label, sizing_mode="fixed", width=width))
+            self._form.add(name, select(label, width=width))
             for name, label, width in (("person", "Whose", 140), ("first", "Items shown", 130))
         ]
         self._find = pmui.TextInput(

@@ -27,7 +27,7 @@ class QuestionCard(View):
             Text(
                 '<p class="note">Cancel keeps the data as they were.</p>',
                 width=300,
-                sizing_mode="fixed",
+                sizing_mode=None,
                 align="center",
             ),
         )

@@ -5,7 +5,7 @@ import panel as pn
 import mixbn
 from mixbn_dashboard import group_pictures, group_tables, kinds
 from mixbn_dashboard.forms import Form, labelled, select
-from mixbn_dashboard.markup import explained, fill, notes
+from mixbn_dashboard.markup import explained, file_button, notes
 from mixbn_dashboard.panels.part import Part
 from mixbn_dashboard.parts import heading, wide_card, wide_row
 from mixbn_dashboard.privacy import Names
@@ -22,7 +22,7 @@ class Differences(Part):
         self._found: mixbn.Differences | None = None
         self._form = Form({}, lambda **choice: self._pair.update(choice))
         choices = [
-            self._form.add(side, select(label, sizing_mode="fixed", width=200, searchable=True))
+            self._form.add(side, select(label, width=200, searchable=True))
             for side, label in (("first", "First group"), ("second", "Second group"))
         ]
         self._words, self._table, self._maps = self.canvas(), self.canvas(), self.canvas()
@@ -84,5 +84,5 @@ def _listing(result: mixbn.GroupedResult, found: mixbn.Differences) -> str:
     rows = group_pictures.with_trust(result, found)
     pair = map(Names(result.data, identifiers=True).group, (found.first, found.second))
     listed = group_tables.differences(result, rows, pair, _MOST_ROWS)
-    button = fill('<button class="outlined" data-file="{}">Every link, as CSV</button>', _FILE)
+    button = file_button(_FILE, "Every link, as CSV", "outlined")
     return notes([group_tables.ABOUT_DIFFERENCES]) + f'<div class="tall">{listed}</div>{button}'

@@ -59,6 +59,12 @@ class GroupsTab(SubTabs):
             return empty(*_NO_GROUPS)
         return empty(*(_POOLED if workspace.settings.pooling == "pooled" else _NO_RUN)) * is_empty
 
+    def has_report(self) -> bool:
+        """Beside "No networks yet", the report on an earlier file would pass for this cohort's."""
+        result = self.workspace.settled
+        is_shown = isinstance(result, mixbn.GroupedResult)
+        return is_shown or bool(result and result.data is self.workspace.data)
+
     def source(self) -> object:
         result = self.workspace.result
         return result and result.problem

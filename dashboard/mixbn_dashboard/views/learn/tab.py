@@ -47,7 +47,7 @@ def rehearse() -> None:
 
 
 class LearnTab:
-    def __init__(self, number: int, in_a_hurry: bool = False) -> None:
+    def __init__(self, number: int, projector: bool = False, in_a_hurry: bool = False) -> None:
         """In a hurry, the plots that lesson 1 does not need wait until another lesson opens."""
         # Clicks may come on any thread, so they wait here for the next frame.
         self._keys: deque[str] = deque()
@@ -62,15 +62,20 @@ class LearnTab:
         self._grid = pn.Column(*parts, sizing_mode="stretch_both", stylesheets=[GRID_STYLE])
         # The grid's own display style would overrule `visible`.
         self.layout = pn.Column(self._grid, sizing_mode="stretch_both")
-        self._projector = False
+        self._projector = projector
         self._outcome: Any = None
         self._drawn: object = None
         self._open(number)
         self._set_type()
 
     @property
-    def query(self) -> str:
+    def link(self) -> str:
         return f"?lesson={self._number}"
+
+    @property
+    def query(self) -> str:
+        """The link, and what a reload must not lose."""
+        return self.link + "&projector=1" * self._projector
 
     def press(self, key: str) -> None:
         self._keys.append(key)
@@ -91,7 +96,7 @@ class LearnTab:
         if is_new or state != self._drawn:
             self._outcome, self._drawn = outcome, state
             keys = [each.key for each in COURSE]
-            self._menu.markup = controls.menu(keys, self._number, self.query, self._projector)
+            self._menu.markup = controls.menu(keys, self._number, self.link, self._projector)
             self._controls.markup = controls.controls(player)
             tone, words = self._draw(outcome, is_new)
             template = '<div class="takeaway {}" role="note"><span>{}</span></div>'

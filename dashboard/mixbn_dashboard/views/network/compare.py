@@ -27,7 +27,7 @@ class Compare(Part):
         self._earlier = {f"Run {run.number}": run for run in history.runs}
         names = [self._present, *self._earlier]
         self._choices = [
-            select(label, options=names, value=name, sizing_mode="fixed", width=130)
+            select(label, options=names, value=name, width=130)
             for label, name in zip(("This run", "Against"), (names * 2)[:2], strict=True)
         ]
         self._list, self._comparison = self.canvas(), self.canvas()

@@ -80,7 +80,7 @@ class WhatIf(NetworkPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._response = self.canvas()
-        self._item = select("Item", sizing_mode="fixed", width=260)
+        self._item = select("Item", width=260)
         title = heading(
             "What if this item were higher now?",
             "the model's change in the others, in standard deviations; grey where it may be none",
