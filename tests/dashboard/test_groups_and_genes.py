@@ -81,7 +81,7 @@ def test_the_groups_share_one_layout_and_one_scale(grouped):
 
 
 def test_just_the_links_that_cannot_be_trusted_yet_are_marked(grouped):
-    early = mixbn.fit(grouped.data, iterations=150, seed=1)
+    early = mixbn.fit(grouped.data, iterations=400, seed=1)
     for result, is_early in ((early, True), (grouped, False)):
         own = result.groups[GROUPS[0]].presented(threshold=0)
         doubted = own.pairs[~own.trusted]

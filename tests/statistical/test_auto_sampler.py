@@ -62,7 +62,8 @@ def test_a_ladder_whose_first_rung_is_warm_fails(monkeypatch):
     sweep_all = auto.sweep_all
 
     def too_warm(target, graphs, plan, *rest):
-        sweep_all(target, graphs, plan._replace(heats=0.9 * plan.heats), *rest)
+        heating = plan.heating._replace(reference=plan.heating.log_odds)
+        sweep_all(target, graphs, plan._replace(heats=0.9 * plan.heats, heating=heating), *rest)
 
     monkeypatch.setattr(auto, "sweep_all", too_warm)
     with pytest.raises(AssertionError, match="not strictly ordered"):
