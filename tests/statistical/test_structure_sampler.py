@@ -36,7 +36,7 @@ def test_fails_without_the_hastings_ratio(monkeypatch):
 
     move = structure._move
     monkeypatch.setattr(structure, "_move_and_count", move_without_counting)
-    for caller in ("_step", "_draw"):
+    for caller in ("step", "_draw"):
         monkeypatch.setattr(structure, caller, numba.njit(getattr(structure, caller).py_func))
     with pytest.raises(AssertionError, match="not strictly ordered"):
         check(WEAK, prior="uniform", fan_in=2)
