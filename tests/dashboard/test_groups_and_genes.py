@@ -6,7 +6,15 @@ import pandas as pd
 import pytest
 
 import mixbn
-from mixbn_dashboard import beliefs, exports, gene_pictures, group_pictures, pictures, tables
+from mixbn_dashboard import (
+    beliefs,
+    exports,
+    gene_pictures,
+    group_pictures,
+    group_tables,
+    pictures,
+    tables,
+)
 from mixbn_dashboard.figures.files import to_file
 from mixbn_dashboard.figures.scene import Label, Line
 from mixbn_dashboard.privacy import Names
@@ -81,7 +89,8 @@ def test_the_groups_share_one_layout_and_one_scale(grouped):
 
 
 def test_just_the_links_that_cannot_be_trusted_yet_are_marked(grouped):
-    early = mixbn.fit(grouped.data, iterations=400, seed=1)
+    runs = (mixbn.fit(grouped.data, iterations=steps, seed=1) for steps in range(150, 2000, 50))
+    early = next(run for run in runs if 0 < run.groups[GROUPS[0]].trusted.mean() < 1)
     for result, is_early in ((early, True), (grouped, False)):
         own = result.groups[GROUPS[0]].presented(threshold=0)
         doubted = own.pairs[~own.trusted]
@@ -96,6 +105,12 @@ def test_just_the_links_that_cannot_be_trusted_yet_are_marked(grouped):
         links = tables.every_link(own)
         assert tables.links(own, links).count(">?<") == sum(counts)
         assert texts(pictures.network(own)).count("?") == (~links.dropna()["trusted"]).sum()
+
+
+def test_long_names_of_groups_stay_apart_in_a_table(grouped):
+    rows = group_pictures.with_trust(grouped, mixbn.differences(grouped, *grouped.groups))
+    markup = group_tables.differences(grouped, rows, [f"treatment_condition {n}" for n in "01"], 5)
+    assert all(f"dition {n}</th>" in markup for n in "01")
 
 
 def test_a_covariate_shows_at_the_same_time_in_a_dynamic_network():

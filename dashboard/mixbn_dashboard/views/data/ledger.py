@@ -31,15 +31,17 @@ class Ledger(View):
 
 
 def _describe(data: mixbn.Diary, settings: mixbn.Settings) -> str:
-    observations = mixbn.clean(data, settings, lagged=mixbn.MODES[settings.mode].lagged)
-    steps = (
-        tables.ledger(observations) + _groups(observations) + notes(observations.notes, "caution")
-    )
+    # One after the other, as each makes its own copy of data that may be large.
+    steps = _steps(mixbn.clean(data, settings, lagged=mixbn.MODES[settings.mode].lagged))
     try:
         mixbn.check(data, settings.in_effect())
     except mixbn.InputError as refusal:
         return notes([f"A run cannot start. {refusal}"], "alert") + steps
     return steps
+
+
+def _steps(cleaned: mixbn.Cleaned) -> str:
+    return tables.ledger(cleaned) + _groups(cleaned) + notes(cleaned.notes, "caution")
 
 
 def _groups(cleaned: mixbn.Cleaned) -> str:
