@@ -19,6 +19,8 @@ def keep_private() -> None:
     """From now on, for every logger, warning and uncaught error of this process."""
     logging.setLogRecordFactory(_record)
     logging.getLogger("tornado.access").disabled = True
+    # It warns of every frame that was on its way when a tab closed.
+    logging.getLogger("bokeh.server.views.ws").setLevel(logging.ERROR)
     warnings.formatwarning = _warning
     # The browser sends back a model that the server has already, and Bokeh rightly keeps its own.
     warnings.filterwarnings("ignore", "reference already known")

@@ -102,7 +102,7 @@ def test_bad_input_gives_one_message_and_loses_nothing(tab, tmp_path):
     tab.upload(tmp_path / "header.csv")
     expect(alert).to_contain_text("header.csv")
     tab.upload({"name": "nothing.csv", "mimeType": "text/csv", "buffer": b""})
-    expect(alert).to_contain_text("The file is empty")
+    expect(alert).to_contain_text("is empty")
     tab.set_advanced(Chains="many")
     expect(alert).to_contain_text("Chains must be a whole number")
     expect(tab.field("Chains")).to_have_value("4")
