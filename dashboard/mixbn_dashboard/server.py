@@ -107,8 +107,8 @@ def serve(
 
 def _get_ready() -> None:
     """Compile what Start needs, and then what the lessons need, so that a lecture never waits."""
-    mixbn.compile_kernels()
     _a_page_has_loaded.wait(_FIRST_PAGE_SECONDS)  # The two would share one processor.
+    mixbn.compile_kernels()
     rehearse()
 
 
