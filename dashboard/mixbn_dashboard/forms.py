@@ -10,6 +10,8 @@ import param
 
 from mixbn_dashboard.markup import comma_separated, with_commas
 
+_AS_LOW_AS_A_LIST = {"& input": {"py": "6px"}, "& label[data-shrink=false]": {"top": -3}}
+
 
 class Form:
     """An edit calls `on_edit(name=value)`. Setting the widgets through `show` does not."""
@@ -76,7 +78,7 @@ def _widget_for(parameter: Any) -> Any:
     if isinstance(parameter, param.Selector):
         return pmui.Select(value=parameter.default, options=list(parameter.objects), **common)
     # Numbers are typed as text too: a number field cannot be left empty for "no limit".
-    return pmui.TextInput(value=_as_text(parameter.default), **common)
+    return pmui.TextInput(value=_as_text(parameter.default), sx=_AS_LOW_AS_A_LIST, **common)
 
 
 def _as_text(value: object) -> str:

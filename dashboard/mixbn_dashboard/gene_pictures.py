@@ -94,8 +94,9 @@ def heatmap(result: mixbn.TargetResult) -> Scene:
     scores = pd.concat([result.matrix(lag=1), result.matrix(lag=0)])
     rows, columns = ([result.presentation.label(name) for name in own] for own in scores.axes)
     cells = scores.to_numpy(float)
-    tips = np.full(cells.shape, "", object)
-    for row, column in np.argwhere(cells > 0.01):
-        tips[row, column] = f"{rows[row]} → {columns[column]}: {tables.percent(cells[row, column])}"
+
+    def tip(row: int, column: int) -> str:
+        return f"{rows[row]} → {columns[column]}: {tables.percent(cells[row, column])}"
+
     shading = charts.Shading("Probability", 0, 1, lambda _: EDGE_COLOURS["Lagged"])
-    return charts.heatmap("Edge scores", rows, cells, shading, tips, columns=columns, size=600)
+    return charts.heatmap("Edge scores", rows, cells, shading, tip, columns=columns, size=600)

@@ -1,6 +1,8 @@
 """The figures of a run on groups. All groups share one layout and one scale."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -8,9 +10,9 @@ import pandas as pd
 import mixbn
 from mixbn_dashboard import kinds, pictures, tables
 from mixbn_dashboard.figures import charts
-from mixbn_dashboard.figures.network import Link
+from mixbn_dashboard.figures.network import Link, legend
 from mixbn_dashboard.figures.scene import Scene
-from mixbn_dashboard.figures.tiles import tiled
+from mixbn_dashboard.figures.tiles import stacked, tiled
 from mixbn_dashboard.look import HYPERNETWORK, shorten, sign_colour
 from mixbn_dashboard.privacy import Names
 
@@ -22,6 +24,7 @@ _MOST_IN_A_ROW = 10
 """Items, and letters in their names, with which four heatmaps fit in one row."""
 _MOST_DIFFERENCES = 14
 _SURE_ARROW = 0.9
+_LEGEND_ZOOM = 1.5
 
 
 def pages(groups: Sequence[str], size: int = PAGE) -> list[Sequence[str]]:
@@ -31,12 +34,12 @@ def pages(groups: Sequence[str], size: int = PAGE) -> list[Sequence[str]]:
 def networks(
     result: mixbn.GroupedResult, groups: Sequence[str], lags: Sequence[int], names: Names
 ) -> Scene:
-    places, bottom_left = pictures.positions(result), (len(groups) - 1) // 2 * 2
-    scenes = [
-        pictures.network(result.groups[name].presented(positions=places), lags, at == bottom_left)
-        for at, name in enumerate(groups)
-    ]
-    return tiled("The groups' networks", scenes, 2, [names.group(name) for name in groups])
+    places = pictures.positions(result)
+    placed = (result.groups[name].presented(positions=places) for name in groups)
+    scenes, links = zip(*(pictures.bare_network(own, lags) for own in placed), strict=True)
+    tiles = tiled("The groups' networks", scenes, 2, [names.group(name) for name in groups])
+    key = legend(list(chain(*links)), bool(result.observations.covariates))
+    return stacked(tiles, key, _LEGEND_ZOOM)
 
 
 def heatmaps(
@@ -58,7 +61,9 @@ def heatmaps(
         )
         for name in groups
     ]
-    return tiled(pictures.LAG_TITLES[lag], scenes, min(len(every), PAGE) if compact else 2)
+    return tiled(
+        pictures.LAG_TITLES[lag], scenes, min(len(every), PAGE) if compact else _abreast(result)
+    )
 
 
 def coupling(result: mixbn.GroupedResult, groups: Sequence[str], names: Names) -> Scene:
@@ -89,14 +94,14 @@ def hypernetwork(result: mixbn.GroupedResult) -> Scene:
             leads & (either >= max(first.presentation.threshold, 0.1))
         ):
             chance, back = arrows[source, target], 0 if lag else arrows[target, source]
-            tip = _arrow_in_words(result, source, target, lag, chance)
+            tip = _arrow_in_words(result, arrows, lag, source, target)
             tip += f" The reverse: {tables.percent(back)}." * (not lag)
             directed = bool(lag or chance >= _SURE_ARROW * (chance + back))
             sure = either[source, target] >= _SURE_ARROW
             links.append(Link(source, target, lag, 0.2, directed, sure, tip, HYPERNETWORK))
     note = "" if links else "No link is probable in the hypernetwork."
     places = pictures.in_square(list(pictures.positions(result).values()))
-    scene = pictures.drawing(first).scene(places, links[: pictures.MOST_LINKS_DRAWN], note, False)
+    scene = pictures.drawing(first).scene(places, links[: pictures.MOST_LINKS_DRAWN], note)
     return scene._replace(title="The hypernetwork", parts=tiled("", [scene], 1).parts)
 
 
@@ -104,14 +109,9 @@ def hypernetwork_heatmaps(result: mixbn.GroupedResult) -> Scene:
     shading, scenes = charts.Shading("Probability", 0, 1, lambda _: HYPERNETWORK), []
     for lag in pictures.lags(result):
         cells = _square(result, result.hypernetwork, "probability", lag)
-        tips = np.full(cells.shape, "", object)
-        for source, target in np.argwhere(cells > 0):
-            tips[source, target] = _arrow_in_words(
-                result, source, target, lag, cells[source, target]
-            )
-        title = pictures.LAG_TITLES[lag]
-        scenes.append(charts.heatmap(title, pictures.labels(result), cells, shading, tips))
-    return tiled("The hypernetwork's arrows", scenes, len(scenes))
+        title, tip = pictures.LAG_TITLES[lag], partial(_arrow_in_words, result, cells, lag)
+        scenes.append(charts.heatmap(title, pictures.labels(result), cells, shading, tip))
+    return tiled("The hypernetwork's arrows", scenes, min(len(scenes), _abreast(result)))
 
 
 def difference_heatmaps(result: mixbn.GroupedResult, found: mixbn.Differences) -> Scene:
@@ -119,7 +119,7 @@ def difference_heatmaps(result: mixbn.GroupedResult, found: mixbn.Differences) -
     shading, scenes = charts.Shading("Probability", 0, 1, lambda _: HYPERNETWORK), []
     table = with_trust(result, found)
     for lag in pictures.lags(result):
-        cells, tips, doubtful = pictures.cells_of(
+        cells, tip, doubtful = pictures.cells_of(
             result,
             result.items,
             table[table["lag"] == lag],
@@ -129,8 +129,8 @@ def difference_heatmaps(result: mixbn.GroupedResult, found: mixbn.Differences) -
             ),
         )
         title, labels = pictures.LAG_TITLES[lag], pictures.labels(result)
-        scenes.append(charts.heatmap(title, labels, cells, shading, tips, doubtful=doubtful))
-    return tiled("Links in one group only", scenes, len(scenes))
+        scenes.append(charts.heatmap(title, labels, cells, shading, tip, doubtful=doubtful))
+    return tiled("Links in one group only", scenes, min(len(scenes), _abreast(result)))
 
 
 def difference_intervals(result: mixbn.GroupedResult, found: mixbn.Differences) -> Scene:
@@ -149,12 +149,13 @@ def confusion(checked: mixbn.Classification, names: Names) -> Scene:
     most = max(1, *(table.max() for table in counts.values()))
     shading = charts.Shading("People", 0, most, lambda _: sign_colour(1), counts=True)
     labels = [names.group(name) for name in checked.groups]
-    tips = np.array(
-        [[f"Of {own}, taken for {other}" for other in labels] for own in labels], object
-    )
     axes = "own group", "predicted group"
+
+    def tip(own: int, other: int) -> str:
+        return f"Of {labels[own]}, taken for {labels[other]}"
+
     scenes = [
-        charts.heatmap(mode.capitalize(), labels, table, shading, tips, size=280, axes=axes)
+        charts.heatmap(mode.capitalize(), labels, table, shading, tip, size=280, axes=axes)
         for mode, table in counts.items()
     ]
     return tiled("Confusion matrices", scenes, len(scenes))
@@ -168,6 +169,10 @@ def with_trust(result: mixbn.GroupedResult, found: mixbn.Differences) -> pd.Data
     return found.table.assign(trusted=one & other)
 
 
+def _abreast(result: mixbn.GroupedResult) -> int:
+    return 2 if len(result.items) <= pictures.MOST_ITEMS_ABREAST else 1
+
+
 def _square(
     result: mixbn.GroupedResult, table: pd.DataFrame, column: str, lag: int
 ) -> charts.Floats:
@@ -176,7 +181,8 @@ def _square(
 
 
 def _arrow_in_words(
-    result: mixbn.GroupedResult, source: int, target: int, lag: int, chance: float
+    result: mixbn.GroupedResult, chances: charts.Floats, lag: int, source: int, target: int
 ) -> str:
+    chance = chances[source, target]
     link = {"from": result.items[source], "to": result.items[target], "lag": lag, "directed": True}
     return "{} ({}): {} probable.".format(*tables.link_name(result, link), tables.percent(chance))

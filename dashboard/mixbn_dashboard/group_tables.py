@@ -115,7 +115,15 @@ def error_rates(checked: mixbn.Classification, names: Names) -> str:
     guess = 1 - 1 / len(checked.groups)
     about = f"People put in another group, with the 95% interval. Guessing errs in {guess:.0%}."
     headers = ["Group", *(f"#{mode.capitalize()}" for mode in checked.modes)]
-    return notes([about]) + table(headers, rows)
+    better = [
+        mode
+        for (group, mode), high in rates["high"].to_dict().items()
+        if not group and high < guess
+    ]
+    verdict = "No model tells the groups apart clearly better than guessing."
+    if better:
+        verdict = f"Clearly better than guessing: {', '.join(better)}."
+    return fill('<p class="lead"><b>{}</b></p>', verdict) + notes([about]) + table(headers, rows)
 
 
 def own_notes(found: mixbn.Classification, data: mixbn.Diary) -> list[str]:

@@ -15,12 +15,9 @@ from mixbn_dashboard.pictures import LAG_TITLES
 from mixbn_dashboard.plots.heatmap import MOST_LABELS, Heatmap
 from mixbn_dashboard.workspace import Workspace
 
-_TITLES = (
-    (LAG_TITLES[0], explained("what [goes together](same-time) at one moment")),
-    (
-        LAG_TITLES[1],
-        explained("what predicts what ([lag 1](lag)); [self-loops](self-loop) lie on the diagonal"),
-    ),
+_ABOUT = (
+    "what [goes together](same-time) at one moment; each direction has its own cell",
+    "what predicts what ([lag 1](lag)); [self-loops](self-loop) lie on the diagonal",
 )
 MOST_ITEMS = 500
 """The most that a whole network has. A heatmap of a genome would take gigabytes."""
@@ -32,8 +29,8 @@ class HeatmapPair:
     def __init__(self, make: Callable[[int], Heatmap] = Heatmap, **layout: Any) -> None:
         self.heatmaps = [make(lag) for lag in (0, 1)]
         cards = [
-            card(heading(*title), figure_pane(heatmap.figure))
-            for title, heatmap in zip(_TITLES, self.heatmaps, strict=True)
+            card(heading(title, explained(about)), figure_pane(heatmap.figure))
+            for title, about, heatmap in zip(LAG_TITLES, _ABOUT, self.heatmaps, strict=True)
         ]
         self.layout = pn.Row(*cards, sizing_mode="stretch_both", **layout)
 

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 import mixbn
 from mixbn_dashboard import tables
 from mixbn_dashboard.figures import charts
-from mixbn_dashboard.figures.network import DOUBT, Drawing, Link
+from mixbn_dashboard.figures.network import DOUBT, Drawing, Link, legend
 from mixbn_dashboard.figures.scene import Scene
+from mixbn_dashboard.figures.tiles import stacked
 from mixbn_dashboard.kinds import WholeResult
 from mixbn_dashboard.look import EDGE_COLOURS, shorten, sign_colour
 
@@ -20,6 +21,8 @@ Position = tuple[float, float]
 LAG_TITLES = ("Same time", "Next prompt")
 LAG_CHOICES = {"All links": (0, 1), "Same time": (0,), "Next prompt": (1,)}
 MOST_LINKS_DRAWN = 400
+MOST_ITEMS_ABREAST = 45
+"""With more, the names in two heatmaps side by side are too small to read."""
 _STRENGTHS = {"in": "Is predicted (in)", "out": "Predicts (out)", "same time": "Same time"}
 _MOST_POINTS = 1500
 _INTERVAL = ["estimate", "low", "high"]
@@ -54,7 +57,13 @@ def position_at(result: WholeResult, pixels: Sequence[float]) -> Position:
     return _in_layout(drawing(result).position(pixels))
 
 
-def network(result: mixbn.Result, shown_lags: Sequence[int] = (0, 1), legend: bool = True) -> Scene:
+def network(result: mixbn.Result, shown_lags: Sequence[int] = (0, 1)) -> Scene:
+    scene, links = bare_network(result, shown_lags)
+    return stacked(scene, legend(links, bool(result.observations.covariates)))
+
+
+def bare_network(result: mixbn.Result, shown_lags: Sequence[int]) -> tuple[Scene, list[Link]]:
+    """The drawing without its legend, and the links in it."""
     table, threshold = tables.every_link(result), result.presentation.threshold
     drawn = table[(table["probability"] >= threshold) & table["lag"].isin(shown_lags)]
     place = {item: at for at, item in enumerate(result.items)}
@@ -75,7 +84,7 @@ def network(result: mixbn.Result, shown_lags: Sequence[int] = (0, 1), legend: bo
     if len(drawn) > MOST_LINKS_DRAWN:
         note = f"The {MOST_LINKS_DRAWN} likeliest of {len(drawn):,} links are drawn."
     places = in_square(list(positions(result).values()))
-    return drawing(result).scene(places, links, note, legend)
+    return drawing(result).scene(places, links, note), links
 
 
 def heatmap(
@@ -92,7 +101,7 @@ def heatmap(
     items = mixbn.clustered(result) if cluster else list(result.items)
     table = tables.every_link(result)
     table["shown"] = table["probability"] * (table["weight"].fillna(0) if weights else 1)
-    cells, tips, doubtful = cells_of(
+    cells, tip, doubtful = cells_of(
         result,
         items,
         table[table["lag"] == lag],
@@ -105,7 +114,7 @@ def heatmap(
         most = most or weight_scale(result)
         shading = charts.Shading("Averaged weight", -most, most, sign_colour)
     names, title = [result.presentation.label(item) for item in items], title or LAG_TITLES[lag]
-    return charts.heatmap(title, names, cells, shading, tips, doubtful=doubtful, size=size)
+    return charts.heatmap(title, names, cells, shading, tip, doubtful=doubtful, size=size)
 
 
 def weight_scale(result: mixbn.Result) -> float:
@@ -120,16 +129,21 @@ def cells_of(
     links: pd.DataFrame,
     column: str,
     tip: Callable[[tables.Row], str],
-) -> tuple[charts.Floats, NDArray[np.object_], NDArray[np.bool_]]:
+) -> tuple[charts.Floats, Callable[[int, int], str], NDArray[np.bool_]]:
     """[from, to] values, tips and doubts. A same-time link of two items fills both its cells."""
-    place, covariates = {item: at for at, item in enumerate(items)}, result.observations.covariates
-    cells = np.full((len(items),) * 2, np.nan)
-    tips, doubtful = np.full(cells.shape, "", object), np.zeros(cells.shape, np.bool_)
-    for link in links.to_dict("records"):
-        ends, own = (place[link["from"]], place[link["to"]]), (link[column], tip(link))
-        for cell in [ends] if link["lag"] or link["from"] in covariates else [ends, ends[::-1]]:
-            (cells[cell], tips[cell]), doubtful[cell] = own, not link["trusted"]
-    return cells, tips, doubtful
+    sources, targets = (pd.Index(items).get_indexer(pd.Index(links[end])) for end in ("from", "to"))
+    both = ((links["lag"] == 0) & ~links["from"].isin(result.observations.covariates)).to_numpy()
+    rows = np.full((len(items),) * 2, -1)
+    rows[sources, targets] = np.arange(len(links))
+    rows[targets[both], sources[both]] = np.flatnonzero(both)
+    columns = {name: links[name].tolist() for name in links}
+
+    def tip_at(*cell: int) -> str:
+        return tip({name: values[rows[cell]] for name, values in columns.items()})
+
+    # The appended value is the one that -1 picks, for a cell with no link.
+    cells = np.append(links[column], np.nan)[rows]
+    return cells, tip_at, np.append(~links["trusted"], False)[rows]
 
 
 def strengths(result: mixbn.Result) -> Scene:

@@ -70,9 +70,6 @@ def serve(
     """Serve until interrupted. Every page gets the settings, and one with the key gets `fill`."""
     logs.keep_private()
     os.environ["MIXBN_ONLY_FOLDER"] = str(mixbn_assets.FOLDER)
-    if access.password:
-        # Blank for none, as Windows drops a variable that is empty.
-        os.environ["MIXBN_ONLY_SCHEDULER"] = settings.scheduler or " "
     registry = Registry(lambda workspace: setattr(workspace, "settings", settings))
     files = _Files(fill)
     shown: WeakValueDictionary[str, Any] = WeakValueDictionary()

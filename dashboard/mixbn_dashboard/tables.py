@@ -24,6 +24,10 @@ ABOUT_LINKS = (
     "A weight is the change in one item, in standard deviations, that goes with one standard "
     "deviation more of the other, if the link exists. A dash marks an unknown direction."
 )
+ABOUT_EVIDENCE = (
+    "Present and absent mean that the data changed the odds of a link at least tenfold. An "
+    "undecided link may or may not exist, even a probable one that was expected beforehand."
+)
 ABOUT_STRENGTHS = (
     "The sum of an item's absolute weights, with its 95% interval. Where intervals overlap, the "
     "order of two items is in doubt. A strong item need not be a good target for treatment."
@@ -41,7 +45,9 @@ def percent(share: float) -> str:
 
 
 def signed(number: float) -> str:
-    return "–" if math.isnan(number) else f"{number:+.2f}".replace("-", "−")
+    if math.isnan(number):
+        return "–"
+    return f"{number:+.2f}".replace("-", "−") if round(number, 2) else "0.00"
 
 
 def interval(low: float, high: float) -> str:

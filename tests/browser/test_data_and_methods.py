@@ -39,7 +39,7 @@ def test_a_file_from_its_question_to_its_ledger(tab, tmp_path):
     expect(tab.page.get_by_role("columnheader", name=NAMES[2])).to_be_visible()
     tab.tick(NAMES[1])
     tab.sees("59 rows, 2 items")
-    tab.choose("Person", "No such column")
+    tab.choose("Person", "Not in the file")
     tab.sees("A question")
     tab.click("Cancel")
     tab.click("Static")

@@ -88,6 +88,28 @@ def test_the_groups_share_one_layout_and_one_scale(grouped):
         assert f"{most:g}" in texts(group_pictures.heatmaps(grouped, [name], 0, True, names))
 
 
+def test_the_legend_explains_the_links_of_every_group(grouped, monkeypatch):
+    draw = pictures.bare_network
+    own_lag = lambda own, _: draw(own, [GROUPS.index(own.problem.group)])  # noqa: E731
+    monkeypatch.setattr(pictures, "bare_network", own_lag)
+    both, one = (
+        texts(group_pictures.networks(grouped, GROUPS[:count], (0, 1), Names(grouped.data)))
+        for count in (2, 1)
+    )
+    assert {"same moment", "next prompt"} <= set(both)
+    assert "next prompt" not in one
+
+
+def test_a_classification_says_whether_it_beats_guessing(grouped):
+    def verdict(data):
+        return group_tables.error_rates(mixbn.classify(data, seed=1), Names(data))
+
+    table = cohort()[0]
+    mixed_up = table.assign(group=pd.factorize(table["id"])[0] % 2)
+    assert "Clearly better than guessing: " in verdict(grouped.data)
+    assert "No model tells the groups apart" in verdict(read(mixed_up, group="group"))
+
+
 def test_just_the_links_that_cannot_be_trusted_yet_are_marked(grouped):
     runs = (mixbn.fit(grouped.data, iterations=steps, seed=1) for steps in range(150, 2000, 50))
     early = next(run for run in runs if 0 < run.groups[GROUPS[0]].trusted.mean() < 1)

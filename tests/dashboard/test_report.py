@@ -123,7 +123,7 @@ def test_fit_writes_the_report_without_the_page_s_libraries(tmp_path):
     program = "import sys, mixbn_dashboard.cli as c; c.main(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program, *arguments], text=True)
     assert not {"panel", "bokeh", "holoviews", "matplotlib"} & set(loaded.split())
-    assert "network of 3 items" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Based on 3 items" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_listed_name_may_have_a_comma():

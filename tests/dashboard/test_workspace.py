@@ -174,6 +174,14 @@ def test_names_and_places_outlast_a_run_and_a_saved_file(workspace):
     assert (for_the_next_patient.labels, for_the_next_patient.positions) == ({}, before.positions)
 
 
+def test_a_saved_analysis_goes_on_with_the_server_s_own_scheduler(workspace):
+    saved = fitted(workspace).to_bytes()
+    workspace.change_settings(scheduler="the server's")
+    workspace.open({"saved.mixbn": saved})
+    assert workspace.settings.scheduler == "the server's"
+    assert not workspace.is_outdated
+
+
 def test_earlier_runs_are_few_and_let_go_of_their_samplers(workspace):
     problem = weakref.ref(fitted(workspace, mode="dynamic", seed=0).problem)
     edges = fitted(workspace, seed=1).edges

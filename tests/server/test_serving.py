@@ -155,9 +155,8 @@ def test_a_student_in_a_browser(served):
             tab = driving.Tab(window, home)
             tab.upload({"name": "a.csv", "mimeType": "text/csv", "buffer": CANARY.encode()})
             tab.sees("has no rows of data")
-            tab.set_advanced(**{"Dask scheduler": f"tcp://{served.host}"})
-            tab.click("Start")
-            tab.sees("This server uses only a scheduler that it was started with")
+            tab.set_advanced(Seed=1)
+            assert tab.page.get_by_label("Dask scheduler").count() == 0
             assert tab.faults == []
 
     on_a_thread(visit)

@@ -56,14 +56,14 @@ def heatmap(
     names: Sequence[str],
     cells: Floats,
     shading: Shading,
-    tips: NDArray[np.object_],
+    tip: Callable[[int, int], str],
     *,
     columns: Sequence[str] = (),
     doubtful: NDArray[np.bool_] | None = None,
     size: float = 490,
     axes: Sequence[str] = ("from", "to"),
 ) -> Scene:
-    """`cells`, `tips` and `doubtful` are [from, to]. NaN is no cell, and a doubtful one is slashed.
+    """`cells`, `tip` and `doubtful` are [from, to]. NaN is no cell, and a doubtful one is slashed.
 
     `columns` names the columns, if they are not the rows.
     """
@@ -75,23 +75,24 @@ def heatmap(
     height, width = step * len(down), step * len(across)
     parts: list[Shape | Group] = [Label(left, 11, title, 14, bold=True)]
     parts.append(Box(left, top, width, height, GREY, 0.1))
-    for (row, column), value in np.ndenumerate(cells):
+    for row, start, end in _runs(np.isnan(cells)):
+        parts.append(Box(left + start * step, top + row * step, (end - start) * step, step, PAPER))
+    shaded = abs(cells) >= (1 if shading.counts else _LEAST_SHADE * shading.high)
+    slashed = np.zeros_like(shaded) if doubtful is None else doubtful & ~np.isnan(cells)
+    for row, column in np.argwhere(shaded | slashed).tolist():
+        value = cells[row, column]
         x, y, shade = left + column * step, top + row * step, abs(value) / shading.high
-        if np.isnan(value):
-            parts.append(Box(x, y, step, step, PAPER))
-            continue
         shapes: list[Shape] = []
-        if shade >= _LEAST_SHADE or (shading.counts and value):
+        if shaded[row, column]:
             shapes.append(Box(x, y, step, step, shading.colour(value), min(shade, 1)))
         if shapes and count <= _MOST_ITEMS_WITH_NUMBERS and (shade >= 0.1 or shading.counts):
             text = f"{value:.0f}" if shading.counts else f"{value:.2f}".replace("0.", ".")
             text, type_size = text.replace("-", "−"), min(14, step / 2.5)
             shapes.append(Label(x + step / 2, y + step / 2, text, type_size, "middle"))
-        if doubtful is not None and doubtful[row, column]:
+        if slashed[row, column]:
             reach = min(step, 13) - 1
             shapes.append(Line([(x + 1, y + reach), (x + reach, y + 1)], INK, 1.2))
-        if shapes:
-            parts.append(Group(shapes, str(tips[row, column])))
+        parts.append(Group(shapes, tip(row, column)))
     for at, label in enumerate(down):
         parts.append(Box(left, top + at * step - 0.5, width, 1, PAPER))
         parts.append(Label(left - 5, top + (at + 0.5) * step, label, font, "end"))
@@ -105,6 +106,12 @@ def heatmap(
     parts += [Label(left + width / 2, foot, axes[1], 12, "middle", MUTED)]
     parts += _colour_bar(shading, left + width - 140, foot + 22)
     return Scene(title, left + width + 16, foot + 34, parts)
+
+
+def _runs(marked: NDArray[np.bool_]) -> list[list[int]]:
+    """The row, start and end of each unbroken stretch of marked cells."""
+    rows, columns = np.nonzero(np.diff(marked, prepend=False, append=False))
+    return list(np.column_stack([rows[::2], columns[::2], columns[1::2]]).tolist())
 
 
 def _colour_bar(shading: Shading, left: float, y: float) -> list[Shape]:

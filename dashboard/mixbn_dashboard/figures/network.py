@@ -26,6 +26,7 @@ DOUBT = "?"
 _WIDTH = 760
 _FEW_ITEMS = 14
 _FAINT = 0.4
+_ABOUT_LINKS = "Thicker is stronger. An arrowhead shows only where the direction is supported."
 _ALONG = np.linspace(0, 1, 121)[:, None]
 _BENDS = (np.array([0, -0.08, 0.08, -0.16, 0.16]), np.array([0.16, 0.24, 0.32, -0.24, 0.42]))
 """For each lag, in order of preference: how far a link may bow out, as a share of its length."""
@@ -88,23 +89,13 @@ class Drawing:
             positions = (positions + 0.4 * push.sum(axis=1)).clip(0, 1)
         return positions
 
-    def scene(
-        self, positions: Floats, links: Sequence[Link], instead: str = "", legend: bool = True
-    ) -> Scene:
-        parts, (width, height) = self._groups(positions, links), self._size
+    def scene(self, positions: Floats, links: Sequence[Link], instead: str = "") -> Scene:
+        width, height = self._size
         empty = [Label(width / 2, 12, instead, 13, "middle", MUTED)] if instead else []
-        if not legend:
-            return Scene("The network", width, height, [*parts, *empty])
-        key = _legend({link.lag for link in links}, height + 12)
-        remarks = ["A box with square corners is a covariate."] * bool(self._covariates)
-        if any(link.label == DOUBT for link in links):
-            remarks.append("A question mark: the chains have not settled this link yet.")
-        if remarks:
-            key.append(caption(8, height + 48, " ".join(remarks)))
-        return Scene("The network", width, height + 44 + 16 * bool(remarks), [*parts, *empty, *key])
+        return Scene("The network", width, height, [*self._groups(positions, links), *empty])
 
     def plain_scene(self, title: str, positions: Floats, links: Sequence[Link]) -> Scene:
-        """With no legend, and nothing to choose or drag."""
+        """With nothing to choose or drag."""
         parts = [group._replace(edge=None, node=None) for group in self._groups(positions, links)]
         width, height = self._size
         return Scene(title, width, height, parts)
@@ -200,7 +191,9 @@ def _tag(centre: Floats, text: str, size: float) -> list[Shape]:
     return [box, Label(x, y, text, size, "middle", bold=True)]
 
 
-def _legend(lags: set[int], y: float) -> list[Shape]:
+def legend(links: Sequence[Link], has_covariates: bool) -> Scene:
+    """It explains only the marks that these links have."""
+    lags, y = {link.lag for link in links}, 12
     kinds = {
         "more goes with more": (sign_colour(1), 1, False),
         "more goes with less": (sign_colour(-1), 1, False),
@@ -215,5 +208,13 @@ def _legend(lags: set[int], y: float) -> list[Shape]:
         shapes += _minus(x + 14, y) if colour == sign_colour(-1) else []
         x += 52 + text_width(text, 11)
     loops = " A loop is an item that predicts itself." * (1 in lags)
-    note = f"Thicker is stronger. An arrowhead shows only where the direction is supported.{loops}"
-    return [*shapes, caption(8, y + 19, note)] if lags else []
+    remarks = {
+        _ABOUT_LINKS + loops: lags,
+        "A box with square corners is a covariate.": has_covariates,
+        "A question mark: the chains have not settled this link yet.": any(
+            link.label == DOUBT for link in links
+        ),
+    }
+    said = [text for text, applies in remarks.items() if applies]
+    lines = [caption(8, y + 3 + 16 * at, text) for at, text in enumerate(said, 1)]
+    return Scene("Legend", _WIDTH, 28 + 16 * len(said), [*(shapes if links else []), *lines])

@@ -1,4 +1,4 @@
-"""Several scenes side by side, as one figure."""
+"""Several scenes as one figure."""
 
 from collections.abc import Sequence
 
@@ -31,6 +31,17 @@ def tiled(title: str, scenes: Sequence[Scene], columns: int, names: Sequence[str
             ]
         top += head + max(scene.height for scene in row) + _GAP
     return Scene(title, columns * width - _GAP, top - _GAP, parts)
+
+
+def stacked(scene: Scene, below: Scene, zoom: float = 1) -> Scene:
+    """A figure with its legend. A wide figure is shown shrunk, which `zoom` makes up for."""
+    shapes = [moved(_zoomed(shape, zoom), 0, scene.height) for shape in below.shapes()]
+    return scene._replace(height=scene.height + zoom * below.height, parts=[*scene.parts, *shapes])
+
+
+def _zoomed(shape: Shape, zoom: float) -> Shape:
+    lengths = {"x", "y", "width", "height", "radius", "size", "points"}.intersection(shape._fields)
+    return shape._replace(**{name: np.multiply(getattr(shape, name), zoom) for name in lengths})
 
 
 def moved(shape: Shape, right: float, down: float) -> Shape:

@@ -21,6 +21,7 @@ _SIMULATE = "Simulate…"
 _WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (4, 0)}
 _ELSEWHERE = {"mode", "self_loops", "knowledge", "pooling", *mixbn.Preparation.declared()}
 """Settings that have a place of their own."""
+_ELSEWHERE.add("scheduler")  # It can run code on the server, so no visitor may choose one.
 _POOLING = {
     "coupled": "A network for each group, which borrows from the others.",
     "separate": "A network for each group, from its own data alone.",
@@ -37,7 +38,7 @@ class Sidebar(View):
         self._settings = Form(declared, partial(workspace.submit, workspace.change_settings))
         self._source = Form({}, self._choose_source)
         self._data_note, self._mode_note = Text(), Text(min_height=38)
-        self._knowledge_note = Text()
+        self._knowledge_note, self._cluster_note = Text(), Text()
         upload = upload_button(
             workspace,
             workspace.open,
@@ -72,6 +73,7 @@ class Sidebar(View):
             _section("Run"),
             self._buttons["Start"],
             pn.Row(*list(self._buttons.values())[1:], **_WIDE),
+            self._cluster_note,
             unfold,
             self._advanced,
             sizing_mode="stretch_width",
@@ -98,7 +100,10 @@ class Sidebar(View):
         mark = Text(
             link, sizing_mode="fixed", width=24, height=25, align="center", css_classes=["ask"]
         )
-        return pn.Row(self._settings.add(name), mark, sizing_mode="stretch_width")
+        widget = self._settings.add(name)
+        if name in _ELSEWHERE:
+            widget.description = ""  # Always in view, where two marks of help are one too many.
+        return pn.Row(widget, mark, sizing_mode="stretch_width")
 
     def _make_buttons(self) -> dict[str, Any]:
         small = {"variant": "outlined", "size": "small", "sx": {"whiteSpace": "nowrap"}}
@@ -180,6 +185,8 @@ class Sidebar(View):
         known = len(workspace.settings.knowledge)
         in_force = f"Prior knowledge is in force for {known:,} edge{'s' * (known != 1)}."
         self._knowledge_note.object = notes([in_force] if known else [], "caution")
+        sent = f"Jobs and their data go to the cluster at {settings.scheduler}."
+        self._cluster_note.object = notes([sent] if settings.scheduler else [], "caution")
         size = f"{data.rows_read:,} rows, {len(data.roles.items):,} items."
         about = EXAMPLES[title].description if title in EXAMPLES else data.name
         self._data_note.write('<p class="note">{}<br><b>{}</b></p>', about, size)

@@ -81,7 +81,7 @@ class Workspace(Inputs):
 
     def use_result(self, result: mixbn.AnyResult) -> None:
         self.use_data(result.data)
-        self.settings = result.settings
+        self.settings = result.settings.replace(scheduler=self.settings.scheduler)
         self._replace_run(mixbn.Run(result))
         self.findings.adopt(result.presentation)
 

@@ -10,15 +10,17 @@ import panel_material_ui as pmui
 import mixbn
 from mixbn_dashboard.forms import Form, labelled, select
 from mixbn_dashboard.parts import Text, View, heading, wide_card, wide_row
+from mixbn_dashboard.views.data.ledger import gene_hints
 from mixbn_dashboard.views.data.names import MOST_OFFERED, NameList
 from mixbn_dashboard.widgets import Picker
 from mixbn_dashboard.workspace import GUESS_AGAIN, ROLES, Workspace
 
-NO_SUCH_COLUMN = {"No such column": mixbn.NO_COLUMN}
+NO_SUCH_COLUMN = {"Not in the file": mixbn.NO_COLUMN}
 _BUILT_IN = ("daily_cycle", "elapsed_time")
 _PREDICTORS = ("covariates", *_BUILT_IN, "regulators")
 _ELSEWHERE = (*GUESS_AGAIN, *_PREDICTORS, "group", "genes_in_rows")
 _FILE_OPTIONS = [name for name in mixbn.Reading.declared() if name not in _ELSEWHERE]
+_FOR_EXPERIMENTS = ("centre", "resample")
 _GENES_OFFERED = 20
 
 
@@ -39,8 +41,11 @@ class Columns(View):
         self._typed_items = self._name_list("items", "Only these items", "A name on each line")
         self._predictors = _Fold("Covariates and regulators", self._predictor_fields)
         self._file_options = _Fold("File options", self._file_fields)
+        self._experiments = _Fold("Experiments", self._experiment_fields)
+        self._folds = self._predictors, self._file_options, self._experiments
         again = partial(workspace.change_reading, **GUESS_AGAIN)
-        trend, rhythm, *others = map(self._preparation.add, mixbn.Preparation.declared())
+        usual = (name for name in mixbn.Preparation.declared() if name not in _FOR_EXPERIMENTS)
+        trend, rhythm, transform, missing, *others = map(self._preparation.add, usual)
         self.layout = wide_card(
             wide_row(
                 heading("Columns", "guessed from the file; change what is wrong"),
@@ -52,24 +57,23 @@ class Columns(View):
             self._picker,
             self._many,
             self._typed_items,
-            wide_row(
-                self._predictors.switch, self._reading.add("genes_in_rows"), margin=(4, 0, 0, 6)
-            ),
-            self._predictors.layout,
             _subheading("Preparation", "what is done to the answers before the fit"),
-            wide_row(trend, *others[:2], gap=10),
-            wide_row(*others[2:], gap=10),
-            wide_row(rhythm, self._file_options.switch, margin=(0, 0, 0, 6)),
-            self._file_options.layout,
+            wide_row(trend, transform, missing, gap=10),
+            wide_row(rhythm, *others, gap=10, margin=(0, 0, 0, 6)),
+            _subheading("More", "few diaries need these"),
+            pn.FlexBox(*(fold.switch for fold in self._folds), margin=(0, 0, 0, 6)),
+            *(fold.layout for fold in self._folds),
         )
 
     def refresh(self) -> None:
         workspace, data = self.workspace, self.workspace.data
-        given = _given(data, _FILE_OPTIONS), _given(data, _PREDICTORS)
+        given = _given(data.reading, _FILE_OPTIONS), _given(data.reading, _PREDICTORS)
         if self.changed("file", data.name, repr(data.sheets), repr(given)):
             self._file_options.switch.value |= len(data.sheets) > 1 or bool(given[0])
             self._predictors.switch.value |= bool(given[1])
-        folds = len(self._file_options.layout), len(self._predictors.layout)
+        if self.changed("experiment", data, workspace.settings):
+            self._experiments.switch.value |= _may_be_experiment(data, workspace.settings)
+        folds = (len(fold.layout) for fold in self._folds)
         if not workspace.working and self.changed("widgets", workspace.finished, data, *folds):
             self._show(data)
 
@@ -121,6 +125,10 @@ class Columns(View):
             self._name_list("regulators", "Regulators, as a pasted list", "A name on each line"),
         ]
 
+    def _experiment_fields(self) -> list[Any]:
+        fields = map(self._preparation.add, _FOR_EXPERIMENTS)
+        return [wide_row(self._reading.add("genes_in_rows"), *fields, gap=10, margin=(6, 0, 0, 6))]
+
     def _file_fields(self) -> list[Any]:
         add = self._reading.add
         fields = [add(name) for name in _FILE_OPTIONS if name != "sheet"]
@@ -134,9 +142,7 @@ class _Fold:
     def __init__(self, label: str, make: Callable[[], list[Any]]) -> None:
         self._make = make
         self.layout = pn.Column(sizing_mode="stretch_width", visible=False)
-        self.switch = pmui.Switch(
-            label=label, size="small", sizing_mode="stretch_width", margin=(7, 0)
-        )
+        self.switch = pmui.Switch(label=label, size="small", margin=(4, 16, 4, 0))
         self.switch.param.watch(self._unfold, "value")
 
     def _unfold(self, event: Any) -> None:
@@ -145,10 +151,13 @@ class _Fold:
             self.layout[:] = self._make()
 
 
-def _given(data: mixbn.Diary, options: Iterable[str]) -> list[str]:
-    """The options that are not left to a guess."""
-    reading = data.reading
-    return [name for name in options if getattr(reading, name) != reading.param[name].default]
+def _given(options: mixbn.Reading | mixbn.Settings, names: Iterable[str]) -> list[str]:
+    """Those that are not left to a guess."""
+    return [name for name in names if getattr(options, name) != options.param[name].default]
+
+
+def _may_be_experiment(data: mixbn.Diary, settings: mixbn.Settings) -> bool:
+    return data.is_experiment or bool(gene_hints(data) or _given(settings, _FOR_EXPERIMENTS))
 
 
 def _subheading(title: str, explanation: str) -> Any:

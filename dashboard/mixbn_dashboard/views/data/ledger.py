@@ -18,7 +18,7 @@ class Ledger(View):
         data, settings = self.workspace.data, self.workspace.settings
         if self.changed("guesses", data):
             self._steps.object = notes(["Counting…"])
-            hints = [note for note in data.notes if "--genes-in-rows" in note]
+            hints = gene_hints(data)
             self._hint.object = notes(hints, "alert")
             self._guesses.object = f'<div class="scroll">{notes(data.notes[len(hints) :])}</div>'
         markup = self.computed("steps", _describe, data, settings)
@@ -28,6 +28,11 @@ class Ledger(View):
             self._steps.write('<p class="alert">{}</p>', markup)
         elif markup:
             self._steps.object = markup
+
+
+def gene_hints(data: mixbn.Diary) -> list[str]:
+    """The notes that suspect a table with its genes in rows."""
+    return [note for note in data.notes if "--genes-in-rows" in note]
 
 
 def _describe(data: mixbn.Diary, settings: mixbn.Settings) -> str:

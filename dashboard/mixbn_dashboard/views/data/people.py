@@ -103,7 +103,8 @@ def _compliance(data: mixbn.Diary) -> str:
     people = data.compliance.sort_values("share", kind="stable")
     answered, due, complete = people[["answered", "due", "complete"]].sum()
     summary = f'<p class="lead"><b>{answered / due:.0%}</b> of prompts were answered.</p>'
-    counts = f"That is {answered:,} of about {due:,}; {complete:,} were answered in full."
+    in_full = "all" if complete == answered else f"{complete:,} of them"
+    counts = f"That is {answered:,} of about {due:,}, {in_full} in full."
     if len(people) == 1:
         return summary + notes([counts])
     rows = "".join(

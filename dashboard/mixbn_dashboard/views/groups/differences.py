@@ -50,7 +50,7 @@ class Differences(Part):
             names = kinds.group_names(result)
             first, second = (self.workspace.findings.compared or [(names[0], names[1])])[-1]
             self._pair = {"first": first, "second": second}
-            self._form.show(self._pair, dict.fromkeys(self._pair, labelled(names)))
+            self._form.show(self._pair, dict.fromkeys(self._pair, _choices(result)))
         first, second = self._pair.values()
         job = self.workspace.findings.compare(result, first, second) if first != second else None
         self._found = found = job.answer if job else None
@@ -78,6 +78,11 @@ class Differences(Part):
 
     def _heatmaps(self, result: mixbn.GroupedResult, found: mixbn.Differences) -> str:
         return self.figure("in-one-group", group_pictures.difference_heatmaps(result, found))
+
+
+def _choices(result: mixbn.GroupedResult) -> dict[str, str]:
+    shown = labelled(map(Names(result.data, identifiers=True).group, result.groups))
+    return dict(zip(shown, result.groups, strict=True))
 
 
 def _listing(result: mixbn.GroupedResult, found: mixbn.Differences) -> str:

@@ -33,7 +33,8 @@ class Heatmaps(NetworkPart):
             for lag in pictures.lags(result)
         )
         about = notes([tables.ABOUT_WEIGHTS if weights else tables.ABOUT_CELLS])
-        return f'{about}<div class="pair">{figures}</div>'
+        kind = "pair" if len(result.items) <= pictures.MOST_ITEMS_ABREAST else "stack"
+        return f'{about}<div class="{kind}">{figures}</div>'
 
 
 class Links(NetworkPart):
@@ -55,7 +56,7 @@ class Links(NetworkPart):
             result, tables.likely_links(result) if evidence == "likeliest" else rows
         )
         counts = f"<p>{tables.evidence_counts(result)}</p>"
-        return counts + notes([tables.ABOUT_LINKS]) + listed
+        return counts + notes([tables.ABOUT_LINKS, tables.ABOUT_EVIDENCE]) + listed
 
 
 class Strengths(NetworkPart):

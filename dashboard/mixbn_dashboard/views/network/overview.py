@@ -19,8 +19,7 @@ _HINTS = (
     "Click a link or an item for its details and data.",
     "Drag an item to move it, or click it to rename it. Both are kept for later runs, the report "
     "and the saved analysis.",
-    "Present and absent mean that the data changed the odds of a link at least tenfold. An "
-    "undecided link may or may not exist.",
+    tables.ABOUT_EVIDENCE,
 )
 _ADJUSTED = (
     "Each dot is one observation, in standard deviations, less what the other probable links "
