@@ -36,8 +36,9 @@ def tidy(cell: object) -> str:
         return "" if math.isnan(cell) else str(int(cell) if cell.is_integer() else cell)
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""
-    text = unicodedata.normalize("NFKC", str(cell))
-    return " ".join(_INVISIBLE.sub("", text).split())
+    if (text := str(cell)).isascii() and text.isalnum():
+        return text
+    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).split())
 
 
 def word(cell: object) -> str:
@@ -75,12 +76,14 @@ def which_mark(text: str) -> UnsettledError:
 
 
 def is_number(text: str) -> bool:
-    return not math.isnan(number(text))
+    return text.isdecimal() or not math.isnan(number(text))
 
 
 def decimal_mark(words: Iterable[str]) -> str | None:
     """The mark that most of these cells show beyond doubt, if any does."""
-    matches = (_SPELLING.fullmatch(text) for text in words if is_number(text))
+    matches = (
+        _SPELLING.fullmatch(text) for text in words if not text.isdecimal() and is_number(text)
+    )
     marks = [mark for match in matches if match and (mark := _own_mark(match[2]))]
     return max(".,", key=marks.count) if marks else None
 
@@ -93,7 +96,10 @@ def by_word(column: "pd.Series[Any]", meaning: Callable[[str], float]) -> Floats
 
 def first_words(column: "pd.Series[Any]", most: int = 200) -> list[str]:
     """Distinct answers from the top of a column: enough to tell what kind it is."""
-    return [text for cell in column.dropna().unique()[:most] if (text := word(cell))]
+    distinct = column.head(10 * most).dropna().unique()
+    if len(distinct) < most < len(column):
+        distinct = column.dropna().unique()
+    return [text for cell in distinct[:most] if (text := word(cell))]
 
 
 def _own_mark(digits: str) -> str | None:

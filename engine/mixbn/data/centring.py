@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from mixbn.data.cells import Floats, Integers
 from mixbn.data.schedule import continues
@@ -55,11 +56,12 @@ class Centring:
         return np.add.reduceat(values, self.starts, axis=0)
 
     def residuals(self, values: Floats) -> Floats:
-        for q in self.patterns:
-            fitted = self.sums(q[:, None] * values)[self.owner]
-            fitted *= q[:, None]
-            values = np.subtract(values, fitted, out=fitted)
-        return values
+        fitted: Floats = self._basis @ (self._basis.T @ values)
+        return np.subtract(values, fitted, out=fitted)
+
+    def coefficients(self, values: Floats) -> Floats:
+        """[series, pattern, item]"""
+        return np.asarray(self._basis.T @ values).reshape(len(self.starts), len(self.patterns), -1)
 
     def leverage(self, rows: Integers) -> float:
         """The degrees of freedom that the patterns take from these rows."""
@@ -67,11 +69,22 @@ class Centring:
 
     def lag_weights(self, first: Floats, second: Floats) -> Floats:
         """For h = -LAGS ... LAGS, the sum of first(t) second(t - h) within series."""
-        grid = np.zeros((2, self._positions[-1] + 1))
-        grid[:, self._positions] = first, second
-        shifted = np.lib.stride_tricks.sliding_window_view(np.pad(grid[0], LAGS), grid.shape[1])
+        # Time is cut into lines of LAGS steps, and each line meets only itself and its neighbours.
         # Not np.correlate: its many threaded dot products crawl while chains keep the cores busy.
-        return np.asarray(np.einsum("ht,t->h", shifted, grid[1]))
+        lines = self._positions[-1] // LAGS + 1
+        left, right = np.zeros((lines + 2, LAGS)), np.zeros((lines, LAGS))
+        left.ravel()[self._positions + LAGS], right.ravel()[self._positions] = first, second
+        products = np.vstack([left[shift : shift + lines].T @ right for shift in range(3)])
+        place = np.arange(LAGS)
+        return np.asarray(products[np.arange(2 * LAGS + 1)[:, None] + place, place].sum(axis=1))
+
+    @cached_property
+    def _basis(self) -> sparse.csr_array:
+        """A column for each pattern of each series."""
+        count = len(self.patterns)
+        columns = (count * self.owner[:, None] + np.arange(count)).ravel()
+        entries = np.column_stack(self.patterns).ravel()
+        return sparse.csr_array((entries, columns, np.arange(0, len(columns) + 1, count)))
 
     @cached_property
     def _positions(self) -> Integers:
@@ -81,12 +94,13 @@ class Centring:
     @cached_property
     def _loss_weights(self) -> Floats:
         """For each block of the pairs' scatter, the weight of each autocovariance in its loss."""
-        blocks = [self.timeline.pairs, self.timeline.pairs - 1]
+        pairs = self.timeline.pairs
+        blocks = [pairs, pairs - 1]
 
         def half(rows: Integers, others: Integers, q: Floats) -> Floats:
             moved = np.zeros_like(q)
             moved[rows] = q[others]
-            return self.lag_weights((moved + self.residuals(moved[:, None])[:, 0]) / 2, q)
+            return self.lag_weights((moved + self.residuals(moved)) / 2, q)
 
         halves = np.array(
             [[sum(half(a, b, q) for q in self.patterns) for b in blocks] for a in blocks]

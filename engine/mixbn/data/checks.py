@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mixbn.data.cells import Flags, Floats, Integers
-from mixbn.data.timeline import Timeline
+from mixbn.data.timeline import Timeline, blocks
 from mixbn.data.wording import counted, listing
 
 AT_BOUND = 0.7
@@ -20,7 +20,8 @@ def costliest_item(
     missing = np.isnan(timeline.values)
     if lagged:
         is_item = np.arange(len(columns)) < items
-        missing = missing[timeline.pairs] | (missing[timeline.pairs - 1] & is_item)
+        pairs = timeline.pairs
+        missing = missing[pairs] | (missing[pairs - 1] & is_item)
     gains = missing[missing.sum(axis=1) == 1].sum(axis=0)
     if gains.any():
         gain = counted(int(gains.max()), "lag pair" if lagged else "row")
@@ -54,8 +55,12 @@ def odd_distributions(values: Floats, items: tuple[str, ...]) -> Iterator[str]:
 def duplicate_items(values: Floats, used: Integers, items: tuple[str, ...]) -> Iterator[str]:
     if len(used) <= 10 or len(items) > _MOST_COMPARED:
         return
-    scatter = np.cov(values[used], rowvar=False)
-    spread = np.sqrt(np.diag(scatter)).clip(1e-150)
+    scatter, total = np.zeros((len(items), len(items))), np.zeros(len(items))
+    for rows in (values[used[block]] for block in blocks(len(used))):
+        scatter += rows.T @ rows
+        total += rows.sum(axis=0)
+    scatter -= np.outer(total, total / len(used))
+    spread = np.sqrt(np.diag(scatter).clip(1e-9))
     twins = np.argwhere(np.triu(np.abs(scatter / np.outer(spread, spread)) > 0.9999, 1))
     for first, second in twins[:5]:
         yield f"'{items[first]}' and '{items[second]}' are duplicates. Leave one of them out."

@@ -16,7 +16,7 @@ from mixbn.data.nuisance import Lines, Nuisance, lines_for_drift
 from mixbn.data.options import NO_COLUMN, Preparation
 from mixbn.data.schedule import continues
 from mixbn.data.standardising import Recipe, kept_columns, standardised, varying
-from mixbn.data.timeline import Ledger, Step, Timeline, logged
+from mixbn.data.timeline import Ledger, Step, Timeline, blocks, logged
 from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 
@@ -223,14 +223,16 @@ def _scaled(timeline: Timeline, nuisance: Nuisance, recipe: Recipe, *, is_plain:
     """With nothing to take out, the rows stay as they were standardised."""
     nuisance = nuisance if is_plain else nuisance.fitted(timeline)
     values = timeline.values if is_plain else nuisance.residuals(timeline)
-    spread = values.std(axis=0, ddof=1)
+    mean = values.mean(axis=0)
+    squares = sum(np.sum((values[block] - mean) ** 2, axis=0) for block in blocks(len(values)))
+    spread = np.sqrt(squares / (len(values) - 1))
     varies = spread > 1e-7
     scale = np.where(varies & (not is_plain), spread, 1.0)
     recipe = replace(recipe, nuisance=nuisance, scale=scale)
     if is_plain:
         return Rows(timeline, recipe.lagged, Nuisance(apart=False), varies, recipe)
-    timeline = replace(timeline, values=values * (varies / scale))
-    return Rows(timeline, recipe.lagged, nuisance, varies, recipe)
+    values *= varies / scale
+    return Rows(replace(timeline, values=values), recipe.lagged, nuisance, varies, recipe)
 
 
 def _narrowed(rows: Rows, keep: Flags) -> Rows:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from mixbn.data import cells
 from mixbn.data.table import Table
@@ -13,6 +14,7 @@ from mixbn.data.wording import UnsettledError
 
 _PARTS_OF_DAY = ["morning", "midday", "noon", "afternoon", "evening", "night", "bedtime"]
 _CLOCK = r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap])?\.?m?\.?"
+_PAST_HOUR = re.compile(r":(\d\d)(?::(\d\d)(?:[.,]\d+)?)?")
 _ZONE = r" ?(?:z|[a-z]{3,5})? ?(?:[+-]\d\d?:?(?:\d\d)?)?"
 _NUMERIC_DATE = r"(\d{1,4})[-/.] ?(\d\d?)[-/.] ?(\d{1,4})"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -84,7 +86,7 @@ def _zone_offset(table: Table) -> cells.Floats | float:
 
 
 def _from_text(column: "pd.Series[Any]", date_order: str) -> tuple["pd.Series[Any]", list[str]]:
-    codes, distinct = pd.factorize(column)
+    codes, distinct, past_hour = _whole_hours(column)
     matches = [_MOMENT.fullmatch(cells.word(cell)) for cell in distinct]
     dates, clocks = (
         pd.Series([*(match and match[part] for match in matches), None], dtype=object)
@@ -92,12 +94,32 @@ def _from_text(column: "pd.Series[Any]", date_order: str) -> tuple["pd.Series[An
     )
     seconds = pd.to_timedelta(cells.by_word(clocks, _seconds), unit="s").to_numpy()
     if dates.isna().all():
-        return pd.Series(seconds[codes], index=column.index), []
+        return pd.Series(seconds[codes] + past_hour, index=column.index), []
     day_codes, spelled = pd.factorize(dates)
     days, notes = _read_dates(list(spelled), str(column.name), date_order)
     moments = np.append(days, np.datetime64("NaT", "us"))[day_codes]
     moments = np.where(clocks.isna(), moments, moments + seconds.astype("m8[us]"))
-    return pd.Series(moments[codes], index=column.index), notes
+    return pd.Series(moments[codes] + past_hour, index=column.index), notes
+
+
+def _whole_hours(column: "pd.Series[Any]") -> tuple[cells.Integers, list[str], NDArray[Any]]:
+    """Each cell's place among the distinct hours (-1 if empty), those, and the time past the hour.
+
+    Nearly every timestamp is new, but few of their hours are, and only those need to be parsed.
+    """
+    hours: dict[str, int] = {}
+
+    def split(cell: object) -> tuple[int, int]:
+        parts = _PAST_HOUR.split(str(cell), 1)
+        if len(parts) == 1:
+            return hours.setdefault(parts[0], len(hours)), 0
+        start, minutes, seconds, end = parts
+        place = hours.setdefault(f"{start}:00{end}", len(hours))
+        return place, 60 * int(minutes) + int(seconds or 0)
+
+    found, filled = np.tile([-1, 0], (len(column), 1)), column.notna().to_numpy()
+    found[filled] = np.fromiter(map(split, column[filled].tolist()), np.dtype((np.int64, 2)))
+    return found[:, 0], list(hours), found[:, 1].astype("m8[s]")
 
 
 def _seconds(text: str) -> float:

@@ -4,17 +4,21 @@ import csv
 import io
 import re
 import statistics
+import warnings
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import charset_normalizer
+import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from mixbn.data import cells
 from mixbn.data.header import COLUMNS_EXAMINED, ROWS_EXAMINED, Header, find_header
 from mixbn.data.limits import check_shape
 from mixbn.data.options import Reading
-from mixbn.data.table import DECIMAL_MARKS, Table, named
+from mixbn.data.table import DECIMAL_MARKS, WIDE, Table, named
 from mixbn.data.wording import UnsettledError
 from mixbn.errors import InputError
 
@@ -63,9 +67,8 @@ def _read_text(name: str, text: str, decimal: str | None) -> Table:
         raise InputError(f"'{name}' has no rows of data in two or more columns.")
     header = _with_row_names(header, rows)
     skipped = lines_before[header.first_data_row]
-    body, header = _without_loose_end(
-        text[sum(map(len, lines[:skipped])) :], separator, rows, header
-    )
+    end, header = _end_of_data(text, separator, rows, header)
+    body = text[sum(map(len, lines[:skipped])) : end].replace("\0", "").encode()
     words = [cells.word(cell) for row in rows[:30] for cell in row[:COLUMNS_EXAMINED]]
     decimal = decimal or cells.decimal_mark(words)
     if not decimal and separator == ";":  # Where semicolons are used, points group thousands.
@@ -74,32 +77,40 @@ def _read_text(name: str, text: str, decimal: str | None) -> Table:
             raise cells.which_mark(dotted[0])
     # One more than any row should have, so that a longer row cannot pass unseen.
     width = max(len(header.names), *map(len, rows)) + 1
-    check_shape(f"'{name}'", max(body.count("\n"), body.count("\r")), width - 1)
+    check_shape(f"'{name}'", max(body.count(b"\n"), body.count(b"\r")), width - 1)
     frame = _parse(name, body, separator, width, decimal, skipped)
     _check_row_lengths(name, frame, header)
     return replace(named(frame, header), decimal=decimal)
 
 
 def _parse(
-    name: str, body: str, separator: str, width: int, decimal: str | None, skipped: int
+    name: str, body: bytes, separator: str, width: int, decimal: str | None, skipped: int
 ) -> pd.DataFrame:
+    read = partial(
+        pd.read_csv,
+        sep=r"\s+" if separator == " " else separator,
+        names=list(range(width)),
+        skipinitialspace=True,
+        decimal="," if decimal == "," and separator != "," else ".",
+        keep_default_na=False,
+        na_values=[*_MISSING, "NaN"],
+        low_memory=width <= WIDE,  # In pieces, unless a piece would have only a few rows.
+    )
     try:
-        return pd.read_csv(
-            io.BytesIO(body.replace("\0", "").encode()),
-            sep=r"\s+" if separator == " " else separator,
-            names=list(range(width)),
-            skipinitialspace=True,
-            decimal="," if decimal == "," and separator != "," else ".",
-            keep_default_na=False,
-            na_values=[*_MISSING, "NaN"],
-            low_memory=False,
-        )
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            frame: pd.DataFrame = read(io.BytesIO(body))
     except pd.errors.ParserError as error:
         if not (place := re.search(r"(line|row) (\d+)", str(error))):
             raise
         line = int(place[2]) + skipped + (place[1] == "row")
         fault = "has more cells than the header" if place[1] == "line" else "has an unclosed quote"
         raise InputError(f"Line {line} of '{name}' {fault}.") from error
+    # Text in one piece makes the whole column text, so that a cell reads alike wherever it is.
+    untyped = [at for at, dtype in enumerate(frame.dtypes) if dtype == np.dtype(object)]
+    if mixed := [at for at in untyped if infer_dtype(frame[at]) != "boolean"]:
+        del frame
+        return read(io.BytesIO(body), dtype=dict.fromkeys(mixed, "str"))
+    return frame
 
 
 def _separator(lines: list[str]) -> str:
@@ -127,20 +138,20 @@ def _with_row_names(header: Header, rows: list[list[str]]) -> Header:
     return header
 
 
-def _without_loose_end(
-    body: str, separator: str, rows: list[list[str]], header: Header
-) -> tuple[str, Header]:
+def _end_of_data(
+    text: str, separator: str, rows: list[list[str]], header: Header
+) -> tuple[int, Header]:
     # Rows of bare separators at the end are a spreadsheet's margin, not missed prompts.
-    margin = re.compile("[\r\n]").search(body, len(body.rstrip(f'{separator}" \r\n')))
+    margin = re.compile("[\r\n]").search(text, len(text.rstrip(f'{separator}" \r\n')))
     if margin:
-        return body[: margin.end()], header
-    start = max(body.rfind("\n"), body.rfind("\r")) + 1
-    last = body[start:]
+        return margin.end(), header
+    start = max(text.rfind("\n"), text.rfind("\r")) + 1
+    last = text[start:]
     is_short = last.count(separator) + 1 < min(map(len, rows[:-1]), default=0)
     if is_short and separator != " " and last.strip() and last.count('"') % 2 == 0:
         note = "The last row is incomplete and was skipped: the file may have been cut off."
-        return body[:start], replace(header, notes=(*header.notes, note))
-    return body, header
+        return start, replace(header, notes=(*header.notes, note))
+    return len(text), header
 
 
 def _check_row_lengths(name: str, frame: pd.DataFrame, header: Header) -> None:

@@ -80,6 +80,10 @@ class Diary:
 
         Two rows follow each other directly where their steps differ by 1.
         """
+        return self._answers.copy(deep=False)  # So pandas copies it before any change.
+
+    @cached_property
+    def _answers(self) -> pd.DataFrame:
         return labelled_answers(self.timeline, self._keys, self.roles.columns)
 
     @cached_property

@@ -7,7 +7,7 @@ from scipy import special
 
 from mixbn.data.cells import Flags, Floats
 from mixbn.data.centring import LAGS, MOST_PERSISTENT, PAIRS_PER_ITEM, Centring
-from mixbn.data.timeline import Timeline
+from mixbn.data.timeline import Timeline, blocks, side_by_side
 
 FALSE_ALARMS = 0.01
 """The nominal chance that each of the two tests finds a drift in stationary data."""
@@ -32,7 +32,7 @@ def find_drift(timeline: Timeline, values: Floats) -> Drift:
     if spare < 3 or not slope.any():
         return Drift(np.zeros(n, dtype=bool), np.zeros(n, dtype=bool))
     variance, correlations = _persistence(centring, centring.residuals(values), spare)
-    slopes = centring.sums(slope[:, None] * values)
+    slopes = centring.coefficients(values)[:, 1]
     reach = np.sqrt(centring.sums(centring.time**2))
     people = np.count_nonzero(reach)
     reach /= np.linalg.norm(reach)
@@ -63,15 +63,18 @@ def find_drift(timeline: Timeline, values: Floats) -> Drift:
 def _persistence(centring: Centring, residuals: Floats, spare: float) -> tuple[Floats, Floats]:
     """Each item's variance, and its autocorrelation at each lag."""
     pairs, n = centring.timeline.pairs, residuals.shape[1]
-    paired = np.hstack([residuals[pairs], residuals[pairs - 1]])
     correlations = np.zeros((LAGS + 1, n))
     if len(pairs) >= PAIRS_PER_ITEM * n:
-        autocovariances = np.einsum("hii->hi", centring.autocovariances(paired.T @ paired))
+        paired = (side_by_side(residuals, pairs[block]) for block in blocks(len(pairs)))
+        scatter = sum((rows.T @ rows for rows in paired), np.zeros((2 * n, 2 * n)))
+        autocovariances = np.einsum("hii->hi", centring.autocovariances(scatter))
         variance = autocovariances[0].clip(1e-200)
         correlations[: len(autocovariances)] = autocovariances / variance
     else:  # Each item by itself, with the first-order correction for the fitted lines.
         variance = (np.sum(residuals**2, axis=0) / spare).clip(1e-200)
-        raw = np.sum(paired[:, :n] * paired[:, n:], axis=0) / max(1, len(pairs)) / variance
+        raw = (
+            np.sum(residuals[pairs] * residuals[pairs - 1], axis=0) / max(1, len(pairs)) / variance
+        )
         correlations[1] = raw + (1 + raw) * (len(residuals) / spare - 1)
     own = correlations[1].clip(0, MOST_PERSISTENT) ** np.arange(LAGS + 1)[:, None]
     return variance, np.maximum(correlations.clip(max=1), own)

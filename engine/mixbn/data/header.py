@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from mixbn.data.cells import is_number, tidy, word
 
@@ -23,8 +24,10 @@ class Header:
 
 def find_header(whole_rows: Sequence[Sequence[object]]) -> Header:
     top = [row[:COLUMNS_EXAMINED] for row in whole_rows]
-    rows = [[word(cell) for cell in row] for row in top]
-    widths = [sum(bool(tidy(cell)) for cell in row) for row in top]
+    # Answers repeat, and a study may come as thousands of files.
+    worded, tidied = lru_cache(None, typed=True)(word), lru_cache(None, typed=True)(tidy)
+    rows = [list(map(worded, row)) for row in top]
+    widths = [sum(map(bool, map(tidied, row))) for row in top]
     numbers = [sum(map(is_number, row)) for row in rows]
     wide = [at for at, width in enumerate(widths) if width >= 0.6 * max(widths)]
     # A line such as "Participant, 12" above a narrow table is not yet data.

@@ -37,22 +37,21 @@ def reason_by_name(name: str) -> str | None:
 
 
 def reasons_by_values(columns: dict[str, Floats], schedule: Schedule) -> dict[str, str]:
-    """Why each column that is no item is not. The columns are in the schedule's order."""
+    """Why each column that is no item is not. The columns are in the table's order."""
     neighbours = continues(schedule.series), continues(schedule.series, schedule.day)
     reasons = {
         name: reason
         for name, values in columns.items()
-        if (reason := _own_fault(values, schedule, *neighbours))
+        if (reason := _own_fault(values[schedule.rows], schedule, *neighbours))
     }
     checks: dict[str, Callable[[pd.DataFrame], Iterator[str]]] = {
-        "answered on too few prompts": lambda frame: _sparse(frame, columns),
+        "answered on too few prompts": lambda frame: _sparse(frame, columns, schedule),
         "lagged copies": _lagged_copies,
         "computed from other columns": lambda frame: _computed(frame, schedule),
     }
+    sample = schedule.rows[:_SAMPLE_ROWS]
     for reason, check in checks.items():
-        left = {
-            name: values[:_SAMPLE_ROWS] for name, values in columns.items() if name not in reasons
-        }
+        left = {name: values[sample] for name, values in columns.items() if name not in reasons}
         if len(left) > 1:
             reasons |= dict.fromkeys(check(pd.DataFrame(left)), reason)
     return reasons
@@ -119,9 +118,9 @@ def _is_coded(known: Floats) -> bool:
     return bool(np.median(gaps) >= 3 and gaps.max() > 2 * gaps.min() and np.gcd.reduce(gaps) == 1)
 
 
-def _sparse(sample: pd.DataFrame, columns: dict[str, Floats]) -> Iterator[str]:
+def _sparse(sample: pd.DataFrame, columns: dict[str, Floats], schedule: Schedule) -> Iterator[str]:
     """Follow-up questions: with them, few rows would be complete."""
-    counts = np.array([np.count_nonzero(~np.isnan(columns[name])) for name in sample.columns])
+    counts = np.array([np.sum(~np.isnan(columns[name])[schedule.rows]) for name in sample.columns])
     yield from sample.columns[counts < 0.7 * np.quantile(counts, 0.75)]
 
 

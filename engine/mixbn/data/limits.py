@@ -13,7 +13,7 @@ MOST_CELLS = 110_000_000
 MOST_WORKBOOK_BYTES = 600 * 2**20
 MOST_SHEET_CELLS = MOST_CELLS // 4
 _CORNER = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
-_FILLED_CELL = re.compile(rb"""[<:]c (?:[^>]* )??r=["']([A-Z]+)(\d+)[^>/]*>""")
+_FILLED_CELL = re.compile(rb"""r=["']([A-Z]+)(\d+)[^>/]*>""")
 _PIECE, _OVERLAP = 2**22, 200
 
 
@@ -63,9 +63,8 @@ def _excel_cells(pieces: Iterator[bytes]) -> Iterator[int]:
     for piece in pieces:
         text = text[-_OVERLAP:] + piece
         if places := _CORNER.findall(text[:4000]) + _FILLED_CELL.findall(text):
-            letters, numbers = map(set, zip(*places, strict=True))
-            rows = max(rows, *map(int, numbers))
-            columns = max(columns, *map(_column_number, letters))
+            rows = max(rows, *map(int, {number for _, number in places}))
+            columns = max(columns, *map(_column_number, {letters for letters, _ in places}))
         yield rows * columns
 
 

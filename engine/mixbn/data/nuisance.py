@@ -42,7 +42,10 @@ class Nuisance:
 
     def residuals(self, timeline: Timeline) -> Floats:
         values, terms = self._own_residuals(timeline)
-        return values if self.weights is None else values - terms @ self.weights
+        if self.weights is None:
+            return values
+        fitted: Floats = terms @ self.weights
+        return np.subtract(values, fitted, out=fitted)
 
     def _own_residuals(self, timeline: Timeline) -> tuple[Floats, Floats]:
         """The answers and the shared terms, without each series' own mean or line."""
@@ -63,8 +66,10 @@ def lines_for_drift(
 ) -> Lines:
     """Which lines the evidence calls for. Covariates, which follow the items, are not tested."""
     timeline = replace(timeline, values=timeline.values[:, : len(items)])
-    nuisance = replace(nuisance, apart=True)
-    drift = find_drift(timeline, nuisance.fitted(timeline).residuals(timeline))
+    values = timeline.values  # The test itself allows for each series' own mean.
+    if nuisance.beeps is not None:
+        values = replace(nuisance, apart=True).fitted(timeline).residuals(timeline)
+    drift = find_drift(timeline, values)
     if not (drifting := np.array(items)[drift.shared | drift.personal].tolist()):
         return "none"
     line = "each person's own line" if drift.personal.any() else "a straight line"

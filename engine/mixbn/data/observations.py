@@ -11,7 +11,7 @@ from mixbn.data.diary import Diary
 from mixbn.data.nuisance import Lines as Lines
 from mixbn.data.options import Preparation
 from mixbn.data.standardising import Recipe
-from mixbn.data.timeline import Ledger
+from mixbn.data.timeline import Ledger, side_by_side
 from mixbn.errors import InputError
 
 MOST_ITEMS = 2000
@@ -86,8 +86,8 @@ def summarise(cleaned: Cleaned, rows: Rows) -> Observations:
 
 def moments(rows: Rows) -> tuple[Floats, Floats, Floats]:
     """The observations, their mean and their scatter."""
-    blocks = [rows.used, rows.used - 1][: 1 + rows.lagged]
-    values = np.hstack([rows.timeline.values[block] for block in blocks])
+    values = rows.timeline.values
+    values = side_by_side(values, rows.used) if rows.lagged else values[rows.used]
     mean = values.mean(axis=0)
     scatter = values.T @ values - len(values) * np.outer(mean, mean)
     # Without lags the loss hardly touches correlations, and estimating it would add noise.

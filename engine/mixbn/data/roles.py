@@ -193,9 +193,14 @@ class _KeyFinder:
 
     def _changing(self, names: Iterable[str]) -> list[str]:
         """Those that change within a person, as a date of birth does not."""
-        frame = self.table.frame
-        person = self.keys.get("id", np.zeros(len(frame)))
-        return [name for name in names if frame[name].groupby(person).nunique().max() > 1]
+        person = self.keys.get("id", pd.Series(0, self.table.frame.index))
+
+        def changes(name: str, rows: int | None) -> bool:
+            column = self.table.frame[name].iloc[:rows]
+            return bool(column.groupby(person.iloc[:rows]).nunique().max() > 1)
+
+        # The first rows nearly always settle it.
+        return [name for name in dict.fromkeys(names) if changes(name, 1000) or changes(name, None)]
 
     def _spelled(self) -> list[str]:
         return [name for name in self._free() if spells_moments(self.table.frame[name])]

@@ -156,10 +156,12 @@ def _unwrapped(day: Floats, series: Integers) -> Floats:
     last = days.transform("max").to_numpy()
     wraps = (last >= 360) & (last <= 366) & (days.transform("min").to_numpy() <= 7)
     day = day.copy()
-    for each in np.unique(series[wraps]):
-        distinct = np.unique(day[(series == each) & ~np.isnan(day)])
+    places = np.flatnonzero(wraps & ~np.isnan(day))
+    for own in pd.Series(places).groupby(series[places]).indices.values():
+        rows = places[own]
+        distinct = np.unique(day[rows])
         if (gaps := np.diff(distinct)).max() > 60:
-            day[(series == each) & (day <= distinct[gaps.argmax()])] += max(365, distinct[-1])
+            day[rows[day[rows] <= distinct[gaps.argmax()]]] += max(365, distinct[-1])
     return day
 
 

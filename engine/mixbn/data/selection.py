@@ -77,7 +77,8 @@ def choose_items(
         for note in answers.notes:
             treated[note].append(name)
     notes += [note.replace("{}", listing(names), 1) for note, names in treated.items()]
-    return pd.DataFrame({name: answers.values for name, answers in items.items()}), notes
+    values = {name: answers.values for name, answers in items.items()}
+    return pd.DataFrame(values, copy=False), notes
 
 
 def _require_two(items: list[str], table: Table, notes: list[str]) -> None:
@@ -97,8 +98,7 @@ def _guess_items(
     found = {name: read_answers(table, name, reading) for name in free if name not in reasons}
     numeric = {name: answers for name, answers in found.items() if answers}
     reasons |= {name: "text or dates" for name in found if name not in numeric}
-    ordered = {name: answers.values[schedule.rows] for name, answers in numeric.items()}
-    reasons |= reasons_by_values(ordered, schedule)
+    reasons |= reasons_by_values({name: own.values for name, own in numeric.items()}, schedule)
     for name, answers in numeric.items():
         if name in reasons and any(note.startswith(NOT_FINITE) for note in answers.notes):
             reasons[name] += ", once infinite or absurdly large values count as missing"

@@ -30,7 +30,7 @@ class Recipe:
     lagged: bool
     columns: tuple[str, ...]
     reference: Floats
-    """The items' answers that the transform was fitted to."""
+    """The items' answers that the transform was fitted to. It has no rows if there is none."""
     centre: Floats
     spread: Floats
     """With `centre`, what standardises the transformed answers of all groups together."""
@@ -60,12 +60,25 @@ def standardised(
         timeline = replace(timeline, values=np.hstack([changed, timeline.values[:, count:]]))
     timeline = filled_in(timeline, columns, preparation, notes)
     notes += checks.costliest_item(timeline, columns, count, lagged=lagged)
-    known = ~np.isnan(timeline.values)
-    centre = timeline.values.sum(axis=0, where=known) / known.sum(axis=0).clip(1)
-    squares = np.sum((timeline.values - centre) ** 2, axis=0, where=known)
-    spread = np.sqrt(squares / (known.sum(axis=0) - 1).clip(1)).clip(1e-150)
+    values, centre, spread = _z_scores(timeline.values)
+    if preparation.transform == "none":
+        reference = np.empty((0, count))
     recipe = Recipe(preparation, lagged, columns, reference, centre, spread, Nuisance(True), spread)
-    return replace(timeline, values=(timeline.values - centre) / spread), columns, recipe
+    return replace(timeline, values=values), columns, recipe
+
+
+def _z_scores(answers: Floats) -> tuple[Floats, Floats, Floats]:
+    """With the mean and standard deviation of each column. It makes just one copy."""
+    missing = np.isnan(answers)
+    counts = len(answers) - missing.sum(axis=0)
+    values = np.where(missing, 0.0, answers)
+    centre = values.sum(axis=0) / counts.clip(1)
+    values -= centre
+    values[missing] = 0
+    spread = np.sqrt(np.einsum("ri,ri->i", values, values) / (counts - 1).clip(1)).clip(1e-150)
+    values /= spread
+    values[missing] = np.nan
+    return values, centre, spread
 
 
 def filled_in(

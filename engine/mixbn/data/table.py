@@ -73,7 +73,7 @@ class Table:
         """Rows with nothing in them."""
         blank = np.ones(len(self.frame), dtype=bool)
         own = self.frame.drop(columns=self.file_column) if self.file_column else self.frame
-        for block in (own.iloc[:, :3], own):  # The first columns settle most rows.
+        for block in (own.iloc[:, :1], own):  # The first column settles most rows.
             if blank.any():
                 block = block[blank]
                 blank[blank] = (block.isna() | (block == "")).all(axis=1).to_numpy(bool)
@@ -96,14 +96,17 @@ def named(body: pd.DataFrame, header: Header) -> Table:
     kept = [at for at, name in enumerate(names) if name or body.iloc[:, at].notna().any()]
     if not header.names:
         names = [f"V{at + 1}" for at in range(len(names))]
-    frame = body.iloc[:, kept].set_axis(distinct_names([names[at] for at in kept]), axis=1)
+    # Columns that are next to each other are taken without a copy.
+    frame = body.iloc[:, slice(len(kept)) if kept == list(range(len(kept))) else kept]
+    frame = frame.set_axis(distinct_names([names[at] for at in kept]), axis=1)
     frame = frame.copy() if len(kept) > WIDE else frame  # One block, not one for each column.
     texts = [header.labels[at] if at < len(header.labels) else "" for at in kept]
     labels = {name: text for name, text in zip(frame.columns.tolist(), texts, strict=True) if text}
-    filled = np.flatnonzero(~Table(frame).blank).tolist()
+    filled = np.flatnonzero(~Table(frame).blank)
     notes = list(header.notes)
-    while len(filled) > 1 and (title := _footer(frame.iloc[filled.pop(), :WIDE].tolist())):
+    while len(filled) > 1 and (title := _footer(frame.iloc[filled[-1]].tolist()[:WIDE])):
         notes.append(f"The row {listing([title])} below the data was skipped.")
+        filled = filled[:-1]
         frame = frame.iloc[: filled[-1] + 1]
     return Table(frame.reset_index(drop=True), labels, tuple(notes))
 
@@ -113,12 +116,12 @@ def joined(tables: Mapping[str, Table]) -> Table:
     tables = dict(sorted(tables.items()))
     spelling = {name.casefold(): name for table in tables.values() for name in table.columns}
     frames = [
-        t.frame.rename(columns=lambda name: spelling[name.casefold()]) for t in tables.values()
+        t.frame.set_axis(distinct_names([spelling[name.casefold()] for name in t.columns]), axis=1)
+        for t in tables.values()
     ]
-    frames = [frame.set_axis(distinct_names(list(frame)), axis=1) for frame in frames]
-    usual = Counter(frozenset(frame.columns) for frame in frames).most_common(1)[0][0]
+    usual = Counter(frozenset(frame.columns.tolist()) for frame in frames).most_common(1)[0][0]
     for name, frame in zip(tables, frames, strict=True):
-        if 2 * len(usual.intersection(frame.columns)) <= len(usual):
+        if 2 * len(usual.intersection(frame.columns.tolist())) <= len(usual):
             raise InputError(
                 f"'{PurePosixPath(name).name}' has other columns than the rest: "
                 f"{listing(frame.columns)} instead of {listing(sorted(usual))}. Leave it out."

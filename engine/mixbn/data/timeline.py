@@ -1,5 +1,6 @@
 """The cleaned answers in time order: one row for each prompt."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,6 +13,8 @@ from mixbn.data.roles import KEY_ROLES
 from mixbn.data.schedule import FAR, Schedule, continues
 from mixbn.data.wording import UnsettledError
 
+_BLOCK_ROWS = 2**14
+
 
 @dataclass(frozen=True)
 class Step:
@@ -23,6 +26,16 @@ class Step:
 
 
 Ledger = tuple[Step, ...]
+
+
+def blocks(rows: int) -> Iterator[slice]:
+    """Runs of rows, for work that would otherwise copy a large diary whole."""
+    return (slice(start, start + _BLOCK_ROWS) for start in range(0, rows, _BLOCK_ROWS))
+
+
+def side_by_side(values: Floats, pairs: Integers) -> Floats:
+    """[X(t), X(t-1)] for each of these rows t."""
+    return values[np.column_stack([pairs, pairs - 1])].reshape(len(pairs), 2 * values.shape[1])
 
 
 def logged(ledger: Ledger, label: str, left: int) -> Ledger:
@@ -102,8 +115,11 @@ def on_schedule(
     # With no clock, a row without a name belongs to the person above.
     person, people = numbered(keys["id"].ffill()) if "id" in keys else (nobody, ("",))
     group, groups = numbered(keys["group"]) if "group" in keys else (nobody, ())
+    values = np.empty((len(rows), answers.shape[1]))
+    for block in blocks(len(rows)):
+        values[block] = answers.iloc[rows[block]].to_numpy(float)
     return Timeline(
-        values=np.ascontiguousarray(answers.to_numpy(float)[rows]),
+        values=values,
         ledger=ledger,
         person=person[rows],
         people=people,
@@ -129,7 +145,7 @@ def labelled_answers(
     index = pd.MultiIndex.from_arrays(
         [*labels, time, timeline.step], names=["person", "period", "time", "step"]
     )
-    return pd.DataFrame(timeline.values, index=index, columns=list(items))
+    return pd.DataFrame(timeline.values, index=index, columns=list(items), copy=False)
 
 
 def compliance(timeline: Timeline, people: "pd.Index[str]") -> pd.DataFrame:
