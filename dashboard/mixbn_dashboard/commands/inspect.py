@@ -39,6 +39,7 @@ def _as_json(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
         "rows_read": diary.rows_read,
         "observations": observations.count,
         "roles": diary.roles.to_dict(),
+        "excluded": diary.excluded,
         "groups": observations.group_sizes.to_dict("records"),
         "ledger": [asdict(step) for step in observations.ledger],
         "notes": [*diary.notes, *observations.notes],
@@ -55,8 +56,10 @@ def _as_text(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
         lines += ["", "Groups", f"  {'people':>10}{'observations':>14}"]
         sizes = observations.group_sizes.itertuples(index=False)
         lines += [f"  {people:>10,}{count:>14,}  {group}" for group, people, count in sizes]
-    if not diary.is_experiment:
+    if diary.excluded or not diary.is_experiment:
         lines += ["", "Compliance", f"  {_compliance(diary)}"]
+    if diary.excluded:
+        lines.append(f"  Left out for answering too few: {_some(diary.excluded)}")
     if notes := [*diary.notes, *observations.notes]:
         lines += ["", "Notes", *(f"  - {note}" for note in notes)]
     return "\n".join(lines)

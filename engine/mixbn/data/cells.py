@@ -16,9 +16,9 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
-# "None" is not here: it is the lowest answer of many severity scales.
+# Not here are "None", the lowest answer of many severity scales, and "Nat", who may be a person.
 MISSING_WORDS = frozenset(
-    {"", ".", "-", "--", "–", "—", "?", "na", "n/a", "n.a.", "nan", "nat", "null", "<na>"}
+    {"", ".", "-", "--", "–", "—", "?", "na", "n/a", "n.a.", "nan", "null", "<na>"}
     | {"missing", "skipped", "not answered", "no answer", "no response", "not applicable"}
     | {"don't know", "refused", "<no-response>", "<not-shown>", "no_answer", "not_displayed"}
     | {"#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}

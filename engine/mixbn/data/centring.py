@@ -15,7 +15,7 @@ from scipy import sparse
 
 from mixbn.data.cells import Floats, Integers
 from mixbn.data.schedule import continues
-from mixbn.data.timeline import Timeline
+from mixbn.data.timeline import Timeline, blocks, side_by_side
 
 LAGS = 40
 """Autocovariances further out than this are taken as zero."""
@@ -59,6 +59,17 @@ class Centring:
         fitted: Floats = self._basis @ (self._basis.T @ values)
         return np.subtract(values, fitted, out=fitted)
 
+    def residual_scatter(self, values: Floats) -> Floats:
+        """Of the residuals' lag pairs, a block at a time."""
+        pairs, weights = self.timeline.pairs, self._basis.T @ values
+        scatter = np.zeros((2 * values.shape[1],) * 2)
+        for block in blocks(len(pairs)):
+            rows = slice(pairs[block][0] - 1, pairs[block][-1] + 1)
+            residuals = values[rows] - self._basis[rows] @ weights
+            paired = side_by_side(residuals, pairs[block] - rows.start)
+            scatter += paired.T @ paired
+        return scatter
+
     def coefficients(self, values: Floats) -> Floats:
         """[series, pattern, item]"""
         return np.asarray(self._basis.T @ values).reshape(len(self.starts), len(self.patterns), -1)
@@ -95,7 +106,7 @@ class Centring:
     def _loss_weights(self) -> Floats:
         """For each block of the pairs' scatter, the weight of each autocovariance in its loss."""
         pairs = self.timeline.pairs
-        blocks = [pairs, pairs - 1]
+        sides = [pairs, pairs - 1]
 
         def half(rows: Integers, others: Integers, q: Floats) -> Floats:
             moved = np.zeros_like(q)
@@ -103,7 +114,7 @@ class Centring:
             return self.lag_weights((moved + self.residuals(moved)) / 2, q)
 
         halves = np.array(
-            [[sum(half(a, b, q) for q in self.patterns) for b in blocks] for a in blocks]
+            [[sum(half(a, b, q) for q in self.patterns) for b in sides] for a in sides]
         )
         return np.asarray(halves + halves.transpose(1, 0, 2)[:, :, ::-1])
 
@@ -132,8 +143,8 @@ class Centring:
 def _weighted(weights: Floats, autocovariances: Floats) -> Floats:
     every_lag = np.concatenate([autocovariances[:0:-1].transpose(0, 2, 1), autocovariances])
     reach = len(autocovariances) - 1
-    blocks = np.tensordot(weights[:, :, LAGS - reach : LAGS + reach + 1], every_lag, axes=1)
-    return np.block([list(row) for row in blocks])
+    parts = np.tensordot(weights[:, :, LAGS - reach : LAGS + reach + 1], every_lag, axes=1)
+    return np.block([list(row) for row in parts])
 
 
 def _implied(same_time: Floats, lagged: Floats) -> Floats:

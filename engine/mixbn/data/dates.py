@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -65,8 +66,10 @@ def _from_numbers(numbers: "pd.Series[float]", table: Table) -> "pd.Series[Any]"
     usual = numbers[numbers > 0].median()
     if 19_700_101 <= usual <= 21_001_231:
         return pd.to_datetime(numbers.map(cells.tidy), format="%Y%m%d", errors="coerce")
+    # Seconds since midnight are as large as a spreadsheet's dates, but would span decades.
+    is_brief = numbers[numbers > 0].quantile(0.9) - usual < 10 * 365
     for low, high, unit, origin in _NUMBERED_DATES:
-        if low < usual < high and (unit != "D" or not numbers.between(0, low).any()):
+        if low < usual < high and (unit != "D" or (is_brief and not numbers.between(0, low).any())):
             seconds = (
                 numbers.where(numbers.between(low, high)) * pd.Timedelta(f"1{unit}").total_seconds()
             )
@@ -86,6 +89,9 @@ def _zone_offset(table: Table) -> cells.Floats | float:
 
 
 def _from_text(column: "pd.Series[Any]", date_order: str) -> tuple["pd.Series[Any]", list[str]]:
+    with suppress(TypeError, ValueError):  # If a cell is not ISO 8601, or the zone changes.
+        stamps = pd.to_datetime(column, format="ISO8601", cache=False).dt.tz_localize(None)
+        return stamps.dt.floor("s").dt.as_unit("us"), []
     codes, distinct, past_hour = _whole_hours(column)
     matches = [_MOMENT.fullmatch(cells.word(cell)) for cell in distinct]
     dates, clocks = (
@@ -135,10 +141,19 @@ def _read_dates(spelled: list[str], name: str, date_order: str) -> tuple[Any, li
     possible = [order for order in _ORDERS if failures[order] == min(failures.values())]
     if date_order in possible:
         return readings[date_order], []
+    unread = np.isnat(readings[possible[0]])
     if date_order != "auto":
-        wrong = np.isnat(readings[date_order]) & ~np.isnat(readings[possible[0]])
+        wrong = np.isnat(readings[date_order]) & ~unread
         message = f"'{spelled[wrong.argmax()]}' in '{name}' is not a {date_order} date."
         raise UnsettledError(message, option="date_order", choices=possible)
+    swapped = unread & ~(np.isnat(readings["day-first"]) & np.isnat(readings["month-first"]))
+    if swapped.any() and possible[0] != "year-first":
+        raise UnsettledError(
+            f"'{name}' mixes day-first and month-first dates: '{spelled[swapped.argmax()]}' is not "
+            f"{possible[0]}. Correct the file, or choose the order and lose the rows that differ.",
+            option="date_order",
+            choices=possible,
+        )
     if len({readings[order].tobytes() for order in possible}) == 1 or len(spelled) == 1:
         return readings[possible[0]], []
     # A diary's dates follow each other, and usually just one reading shows that.

@@ -7,7 +7,7 @@ import statistics
 import warnings
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, zip_longest
 
 import charset_normalizer
 import numpy as np
@@ -18,6 +18,7 @@ from mixbn.data import cells
 from mixbn.data.header import COLUMNS_EXAMINED, ROWS_EXAMINED, Header, find_header
 from mixbn.data.limits import check_shape
 from mixbn.data.options import Reading
+from mixbn.data.roles import names_people
 from mixbn.data.table import DECIMAL_MARKS, WIDE, Table, named
 from mixbn.data.wording import UnsettledError
 from mixbn.errors import InputError
@@ -25,6 +26,8 @@ from mixbn.errors import InputError
 # Unrestricted, the library takes Western European text for Central European.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _MISSING = [form for text in cells.MISSING_WORDS for form in (text, text.upper(), text.title())]
+_PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_PADDED = re.compile(r"0\d+")
 
 
 def read_delimited(name: str, content: bytes, reading: Reading) -> Table:
@@ -78,13 +81,33 @@ def _read_text(name: str, text: str, decimal: str | None) -> Table:
     # One more than any row should have, so that a longer row cannot pass unseen.
     width = max(len(header.names), *map(len, rows)) + 1
     check_shape(f"'{name}'", max(body.count(b"\n"), body.count(b"\r")), width - 1)
-    frame = _parse(name, body, separator, width, decimal, skipped)
+    labels = _label_columns(header, rows)
+    frame = _parse(name, body, separator, width, decimal, skipped, labels)
+    for at in labels:
+        if all(map(_PLAIN_NUMBER.fullmatch, frame[at].dropna().unique())):
+            frame[at] = pd.to_numeric(frame[at])
     _check_row_lengths(name, frame, header)
     return replace(named(frame, header), decimal=decimal)
 
 
+def _label_columns(header: Header, rows: list[list[str]]) -> list[int]:
+    """Those that may hold names, among which 007 is not 7, nor 1.10 the same as 1.1."""
+    columns = zip(header.names[:COLUMNS_EXAMINED], zip_longest(*rows, fillvalue=""), strict=False)
+    return [
+        at
+        for at, (name, column) in enumerate(columns)
+        if names_people(name) or any(map(_PADDED.fullmatch, set(column)))
+    ]
+
+
 def _parse(
-    name: str, body: bytes, separator: str, width: int, decimal: str | None, skipped: int
+    name: str,
+    body: bytes,
+    separator: str,
+    width: int,
+    decimal: str | None,
+    skipped: int,
+    texts: list[int],
 ) -> pd.DataFrame:
     read = partial(
         pd.read_csv,
@@ -93,12 +116,12 @@ def _parse(
         skipinitialspace=True,
         decimal="," if decimal == "," and separator != "," else ".",
         keep_default_na=False,
-        na_values=[*_MISSING, "NaN"],
+        na_values=[*_MISSING, "NaN", "NaT"],
         low_memory=width <= WIDE,  # In pieces, unless a piece would have only a few rows.
     )
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame: pd.DataFrame = read(io.BytesIO(body))
+            frame: pd.DataFrame = read(io.BytesIO(body), dtype=dict.fromkeys(texts, "str"))
     except pd.errors.ParserError as error:
         if not (place := re.search(r"(line|row) (\d+)", str(error))):
             raise
@@ -109,7 +132,7 @@ def _parse(
     untyped = [at for at, dtype in enumerate(frame.dtypes) if dtype == np.dtype(object)]
     if mixed := [at for at in untyped if infer_dtype(frame[at]) != "boolean"]:
         del frame
-        return read(io.BytesIO(body), dtype=dict.fromkeys(mixed, "str"))
+        return read(io.BytesIO(body), dtype=dict.fromkeys(texts + mixed, "str"))
     return frame
 
 

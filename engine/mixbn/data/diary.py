@@ -10,25 +10,20 @@ import pandas as pd
 
 from mixbn.data import storage
 from mixbn.data.cells import Flags
+from mixbn.data.compliance import compliance, without_low_compliance
 from mixbn.data.covariates import among, names_in_file, read_covariates
 from mixbn.data.files import Paths, base_name, load, reading_of
 from mixbn.data.formats import FORMAT_OPTIONS, from_frame, parse
 from mixbn.data.genes import HINT, looks_turned, turned
+from mixbn.data.keys import assign_keys
 from mixbn.data.options import NO_COLUMN, Reading
-from mixbn.data.roles import KEY_ROLES, REPLICATE_NAME, Roles, assign_keys, squashed
+from mixbn.data.roles import KEY_ROLES, REPLICATE_NAME, Roles, squashed
 from mixbn.data.schedule import build_schedule
 from mixbn.data.selection import choose_items, one_questionnaire
 from mixbn.data.table import DECIMAL_MARKS, WIDE, Table
-from mixbn.data.timeline import (
-    Step,
-    Timeline,
-    build_timeline,
-    compliance,
-    labelled_answers,
-    on_schedule,
-)
+from mixbn.data.timeline import Step, Timeline, build_timeline, labelled_answers, on_schedule
 from mixbn.data.wide import is_wide, key_columns
-from mixbn.data.wording import UnsettledError, listing
+from mixbn.data.wording import UnsettledError, counted, listing
 from mixbn.errors import InputError
 
 
@@ -51,6 +46,8 @@ class Diary:
     _source: Table | None = field(repr=False, default=None)
     """The table before any turning. A restored diary has none."""
     _keeps_schedule: bool = field(repr=False, default=False)
+    excluded: tuple[str, ...] = field(repr=False, default=())
+    """The people who answered fewer prompts than `min_answered`."""
 
     @property
     def table(self) -> pd.DataFrame:
@@ -89,7 +86,8 @@ class Diary:
     @cached_property
     def compliance(self) -> pd.DataFrame:
         """By person: prompts `due`, `answered` and `complete`, `pairs`, and `share` answered."""
-        return compliance(self.timeline, self.answers.index.get_level_values("person"))
+        people = self.answers.index.get_level_values("person")
+        return compliance(self.timeline, len(self.roles.items), people)
 
     @property
     def is_experiment(self) -> bool:
@@ -165,7 +163,8 @@ class Diary:
 
     def _part(self, source: "Diary", rows: Flags, again: "Callable[[Diary], Diary]") -> "Diary":
         timeline = source.timeline.alone(rows)
-        return replace(source, rows_read=len(timeline.rows), timeline=timeline, _cut=(self, again))
+        part = replace(source, rows_read=len(timeline.rows), timeline=timeline, excluded=())
+        return replace(part, _cut=(self, again))
 
     def with_options(self, **changes: Any) -> "Diary":
         if self._cut:
@@ -200,6 +199,7 @@ class Diary:
             facts, keys, items = storage.decode(content)
             roles = Roles.from_dict({"items": list(items.columns)} | facts["roles"])
             known = {k: value for k, value in facts["reading"].items() if k in Reading.declared()}
+            reading = Reading(**known)
             if "schedule" in facts:
                 ledger = tuple(Step(**step) for step in facts["ledger"])
                 timeline = on_schedule(
@@ -207,13 +207,16 @@ class Diary:
                 )
             else:
                 timeline = build_timeline(keys, items, build_schedule(keys), facts["rows_read"])
+            # A saved part holds only people who passed, perhaps with rows that it does not have.
+            fewest = None if "schedule" in facts else reading.min_answered
+            timeline, excluded = without_low_compliance(timeline, len(roles.items), fewest)
             cells = pd.concat(
                 [keys.rename(columns={role: facts["roles"][role] for role in keys}), items], axis=1
             )
             return cls(
                 facts["name"],
                 roles,
-                Reading(**known),
+                reading,
                 facts["rows_read"],
                 tuple(facts["notes"]),
                 timeline,
@@ -221,6 +224,7 @@ class Diary:
                 keys,
                 items,
                 _keeps_schedule="schedule" in facts,
+                excluded=excluded,
             )
 
 
@@ -281,6 +285,11 @@ def _with_roles(name: str, table: Table, reading: Reading) -> Diary:
         if empty := rows_read - len(filled.frame):
             meaning = "parts two runs" if wide else "is a missed prompt"
             notes.append(f"With no clock, an empty row {meaning}; there are {empty:,}.")
+    if roles.id and not roles.has_clock and (unnamed := keys["id"][~used.blank].isna().sum()):
+        notes.append(
+            f"With no clock, a row with no name in '{roles.id}' belongs to the person above: "
+            f"{counted(unnamed, 'row')}."
+        )
     schedule = build_schedule(keys)
     covariates = read_covariates(used, reading, schedule)
     items, item_notes = choose_items(used, reading, roles, schedule, covariates.sources)
@@ -294,14 +303,17 @@ def _with_roles(name: str, table: Table, reading: Reading) -> Diary:
     )
     if covariates.values:
         items = pd.concat([items, pd.DataFrame(covariates.values)], axis=1)
+    timeline = build_timeline(keys, items, schedule, rows_read)
+    timeline, excluded = without_low_compliance(timeline, len(names), reading.min_answered)
     return Diary(
         name,
         roles,
         reading,
         rows_read,
         (*table.notes, *notes, *role_notes, *covariates.notes, *item_notes),
-        build_timeline(keys, items, schedule, rows_read),
+        timeline,
         table,
         keys,
         items,
+        excluded=excluded,
     )

@@ -7,7 +7,7 @@ from scipy import special
 
 from mixbn.data.cells import Flags, Floats
 from mixbn.data.centring import LAGS, MOST_PERSISTENT, PAIRS_PER_ITEM, Centring
-from mixbn.data.timeline import Timeline, blocks, side_by_side
+from mixbn.data.timeline import Timeline
 
 FALSE_ALARMS = 0.01
 """The nominal chance that each of the two tests finds a drift in stationary data."""
@@ -31,7 +31,7 @@ def find_drift(timeline: Timeline, values: Floats) -> Drift:
     spare = len(values) - centring.leverage(every)
     if spare < 3 or not slope.any():
         return Drift(np.zeros(n, dtype=bool), np.zeros(n, dtype=bool))
-    variance, correlations = _persistence(centring, centring.residuals(values), spare)
+    variance, correlations = _persistence(centring, values, spare)
     slopes = centring.coefficients(values)[:, 1]
     reach = np.sqrt(centring.sums(centring.time**2))
     people = np.count_nonzero(reach)
@@ -60,17 +60,17 @@ def find_drift(timeline: Timeline, values: Floats) -> Drift:
     return Drift(shared < FALSE_ALARMS / n, personal < FALSE_ALARMS / n)
 
 
-def _persistence(centring: Centring, residuals: Floats, spare: float) -> tuple[Floats, Floats]:
+def _persistence(centring: Centring, values: Floats, spare: float) -> tuple[Floats, Floats]:
     """Each item's variance, and its autocorrelation at each lag."""
-    pairs, n = centring.timeline.pairs, residuals.shape[1]
+    pairs, n = centring.timeline.pairs, values.shape[1]
     correlations = np.zeros((LAGS + 1, n))
     if len(pairs) >= PAIRS_PER_ITEM * n:
-        paired = (side_by_side(residuals, pairs[block]) for block in blocks(len(pairs)))
-        scatter = sum((rows.T @ rows for rows in paired), np.zeros((2 * n, 2 * n)))
+        scatter = centring.residual_scatter(values)
         autocovariances = np.einsum("hii->hi", centring.autocovariances(scatter))
         variance = autocovariances[0].clip(1e-200)
         correlations[: len(autocovariances)] = autocovariances / variance
     else:  # Each item by itself, with the first-order correction for the fitted lines.
+        residuals = centring.residuals(values)
         variance = (np.sum(residuals**2, axis=0) / spare).clip(1e-200)
         raw = (
             np.sum(residuals[pairs] * residuals[pairs - 1], axis=0) / max(1, len(pairs)) / variance

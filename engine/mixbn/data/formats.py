@@ -5,9 +5,11 @@ import re
 import warnings
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,7 @@ from mixbn.data.files import base_name, reading_of, unpack
 from mixbn.data.header import ROWS_EXAMINED, distinct_names, find_header
 from mixbn.data.limits import MOST_CELLS, MOST_ROWS, check_shape, check_workbook
 from mixbn.data.options import Reading
+from mixbn.data.roles import names_people
 from mixbn.data.table import DECIMAL_MARKS, Table, joined, named
 from mixbn.data.wording import UnsettledError, listing
 from mixbn.errors import InputError
@@ -47,7 +50,7 @@ def parse(files: Mapping[str, bytes], reading: Reading) -> Table:
 
 
 def from_frame(frame: pd.DataFrame) -> Table:
-    """A typed table: named indexes become columns, and ordered categories their ranks."""
+    """A typed table: named indexes become columns, and ordered words their ranks."""
     if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex):
         frame = frame.reset_index(allow_duplicates=True)
     elif frame.index.dtype.kind == "O":
@@ -58,11 +61,16 @@ def from_frame(frame: pd.DataFrame) -> Table:
     untyped: pd.DataFrame = frame.select_dtypes(["category", "object"], exclude="str")
     for name in map(str, untyped.columns):
         column = frame[name]
-        if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
+        is_ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered
+        if is_ordered and not names_people(name) and not _are_numbers(column.cat.categories):
             frame[name] = (column.cat.codes + 1).where(column.notna())
         else:
             frame[name] = column.astype("str")
     return Table(frame)
+
+
+def _are_numbers(levels: "pd.Index[Any]") -> bool:
+    return bool(pd.to_numeric(levels.astype("str"), errors="coerce").notna().all())
 
 
 def _parse_file(name: str, content: bytes, reading: Reading) -> Table:
@@ -125,9 +133,6 @@ def _read_workbook(name: str, content: bytes) -> dict[str, Table]:
 def _read_r(name: str, content: bytes, reading: Reading) -> dict[str, Table]:
     import rdata  # Slow to import, and seldom needed.
 
-    def dates(unit: str) -> object:
-        return lambda values, _: pd.to_datetime(np.asarray(values, dtype=float), unit=unit)  # type: ignore[call-overload]
-
     spelt = 0
 
     def spelt_out(construct: Any, sequence: Any) -> Any:
@@ -141,7 +146,7 @@ def _read_r(name: str, content: bytes, reading: Reading) -> dict[str, Table]:
         kind: partial(spelt_out, construct) if kind.startswith(b"compact_") else construct
         for kind, construct in rdata.parser.DEFAULT_ALTREP_MAP.items()
     }
-    classes = {**rdata.conversion.DEFAULT_CLASS_MAP, "Date": dates("D"), "POSIXct": dates("s")}
+    classes = {**rdata.conversion.DEFAULT_CLASS_MAP, "Date": _r_dates, "POSIXct": _r_times}
     is_archive = content.startswith(b"RD")
     with warnings.catch_warnings(action="ignore"):  # About R classes that it has no use for.
         parsed = rdata.parser.parse_data(
@@ -156,6 +161,19 @@ def _read_r(name: str, content: bytes, reading: Reading) -> dict[str, Table]:
                 frame if reading.genes_in_rows else frame.reset_index(drop=True)
             )
     return tables
+
+
+def _r_dates(days: Any, _: Mapping[str, Any]) -> pd.DatetimeIndex:
+    return pd.to_datetime(np.asarray(days, dtype=float), unit="D")
+
+
+def _r_times(seconds: Any, attributes: Mapping[str, Any]) -> pd.DatetimeIndex:
+    """On the clock of their own time zone, where they name one."""
+    times = pd.to_datetime(np.asarray(seconds, dtype=float), unit="s", utc=True)
+    zone = str(attributes.get("tzone", [""])[0])
+    with suppress(KeyError, ValueError):
+        times = times.tz_convert(ZoneInfo(zone))
+    return times.tz_localize(None)
 
 
 def _read_spss(file: str, content: bytes) -> Table:

@@ -1,6 +1,7 @@
 """Names of people, periods and groups, as people type them."""
 
 import re
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,13 @@ def read_labels(column: "pd.Series[Any]") -> tuple["pd.Series[Any]", list[str]]:
     spelling = {word: text for text, word in words.items() if word}
     merged = [text for text, word in words.items() if spelling.get(word, text) != text]
     notes = [f"In '{column.name}', {listing(merged)} joined another spelling of itself."]
+    notes *= bool(merged)
+    digits = sorted(filter(str.isdecimal, words))
+    copies = Counter(text.lstrip("0") for text in digits)
+    if alike := [text for text in digits if copies[text.lstrip("0")] > 1]:
+        notes.append(f"In '{column.name}', leading zeros keep these apart: {listing(alike)}.")
     labels = np.array([*(spelling.get(words[text]) for text in texts), None])
-    return pd.Series(labels[codes], index=column.index, dtype="str"), notes if merged else []
+    return pd.Series(labels[codes], index=column.index, dtype="str"), notes
 
 
 def numbered(labels: "pd.Series[Any]") -> tuple[Integers, tuple[str, ...]]:

@@ -62,6 +62,14 @@ class Reading(Options):
         label="Genes in rows",
         doc="Each row is a gene and each column a time point, such as 4h, T4_rep1 or r2_4h.",
     )
+    min_answered = param.Integer(
+        default=None,
+        allow_None=True,
+        bounds=(1, None),
+        label="Fewest prompts answered",
+        doc="Leave out people who answered fewer prompts than this, in whole or in part. A common "
+        "rule is a third of those sent, such as 20 of 60. Nobody is left out if it is not given.",
+    )
     questionnaire = _text(
         "Questionnaire", "Which questionnaire to use, if a table mixes several; or 'all'."
     )

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mixbn.data.cells import Flags, Floats, Integers
-from mixbn.data.wording import UnsettledError
+from mixbn.data.options import NO_COLUMN
+from mixbn.data.wording import UnsettledError, counted
 
 LONG_GAP = 1.5
 """A gap of more than this many usual gaps hides a missed prompt."""
@@ -50,6 +51,8 @@ class _Axes:
     time: Floats | None
     by_time: bool
     hourly: bool
+    dated: bool
+    """Whether `time` holds whole timestamps."""
     daily: bool
 
 
@@ -83,8 +86,10 @@ def build_schedule(keys: pd.DataFrame) -> Schedule:
         beeps = _numbered(within) if slots is None else slots
         steps = _steps(series, day, beeps, 1.0)
         time_of_day = None if axes.day is None else beeps
+        if axes.dated and not axes.by_time:
+            steps += np.cumsum(_run_backwards(steps, time[rows], notes))
     # Timestamps are a clock by themselves; a beep or an hour needs its day.
-    is_whole = axes.day is None or (hours and within.max() > 2)
+    is_whole = axes.day is None or (axes.by_time and axes.dated)
     clock = within if is_whole else day + _share_of_day(within)
     return Schedule(rows, series, steps, day, clock, time_of_day, tuple(notes), hour, timed)
 
@@ -106,20 +111,22 @@ def _axes(keys: pd.DataFrame, notes: list[str]) -> _Axes:
         time, kind = day, "M"  # Timestamps, given as the day.
     within = time if beep is None else beep
     if day is not None:
-        day = _unwrapped(np.floor(day), series)
+        day = _unwrapped(np.floor(day), series, notes)
     elif time is not None and kind == "M":
         day = _waking_day(time)
     elif within is not None and (kind == "m" or (beep is not None and _repeats(series, beep))):
         restarts = pd.Series(within).groupby(series).diff().le(0)
         day = np.asarray(restarts.groupby(series).cumsum(), dtype=float)
         notes.append("No column gives the day, so a new one starts wherever the count restarts.")
+    elif beep is not None:
+        notes.append("No column gives the day, so any nights lie within lag pairs.")
     # Few answers on a schedule of several beeps do not make a daily diary.
     several_beeps = beep is not None and np.nanstd(beep) > 0 and _repeats(series, beep)
     daily = day is not None and not several_beeps and _is_daily(series, day)
     if within is None:
         within = _row_order(series, None if daily else day, [] if daily else notes)
     by_time = beep is None and time is not None
-    return _Axes(series, day, within, time, by_time, kind in ("m", "M"), daily)
+    return _Axes(series, day, within, time, by_time, kind in ("m", "M"), kind == "M", daily)
 
 
 def _series(keys: pd.DataFrame) -> Integers:
@@ -150,18 +157,20 @@ def _as_numbers(keys: pd.DataFrame, role: str) -> Floats | None:
     return np.asarray(column / pd.Timedelta(days=1) if column.dtype.kind == "m" else column, float)
 
 
-def _unwrapped(day: Floats, series: Integers) -> Floats:
+def _unwrapped(day: Floats, series: Integers, notes: list[str]) -> Floats:
     """A day of the year starts again in January."""
     days = pd.Series(day).groupby(series)
     last = days.transform("max").to_numpy()
     wraps = (last >= 360) & (last <= 366) & (days.transform("min").to_numpy() <= 7)
-    day = day.copy()
+    given, day = day, day.copy()
     places = np.flatnonzero(wraps & ~np.isnan(day))
     for own in pd.Series(places).groupby(series[places]).indices.values():
         rows = places[own]
         distinct = np.unique(day[rows])
         if (gaps := np.diff(distinct)).max() > 60:
             day[rows[day[rows] <= distinct[gaps.argmax()]]] += max(365, distinct[-1])
+    if np.any(day > given):
+        notes.append("The days were taken for days of the year, so day 1 comes after day 365.")
     return day
 
 
@@ -202,6 +211,17 @@ def _row_order(series: Integers, day: Floats | None, notes: list[str]) -> Floats
         notes.append(_ORDER_NOTE.format("beep or time within a day"))
     groups = [series] if day is None else [series, day]
     return np.asarray(pd.Series(series).groupby(groups).cumcount() + 1, dtype=float)
+
+
+def _run_backwards(steps: Integers, time: Floats, notes: list[str]) -> Flags:
+    """Rows that follow by day and beep, yet were answered over an hour before the row above."""
+    backwards = np.r_[False, (np.diff(steps) == 1) & (np.diff(time) < -1 / 24)]
+    if count := int(backwards.sum()):
+        notes.append(
+            f"Not paired, as time runs backwards from the beep before: {counted(count, 'row')}. "
+            f"If prompts go on past midnight, set the day to '{NO_COLUMN}'."
+        )
+    return backwards
 
 
 def _numbered(beep: Floats) -> Floats:

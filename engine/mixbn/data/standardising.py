@@ -51,8 +51,7 @@ def standardised(
         columns = tuple(compress(diary.roles.columns, varies))
     count = int(varies[:count].sum())
     timeline = replace(timeline, values=kept_columns(timeline.values, varies))
-    answered = np.isnan(timeline.values[:, :count]).sum(axis=1) < count
-    timeline = timeline.take(answered, "prompts with no answers")
+    timeline = timeline.take(timeline.answered(count), "prompts with no answers")
     reference = timeline.values[:, :count]
     notes += checks.odd_distributions(reference, columns[:count])
     if preparation.transform != "none":
@@ -60,25 +59,27 @@ def standardised(
         timeline = replace(timeline, values=np.hstack([changed, timeline.values[:, count:]]))
     timeline = filled_in(timeline, columns, preparation, notes)
     notes += checks.costliest_item(timeline, columns, count, lagged=lagged)
-    values, centre, spread = _z_scores(timeline.values)
+    if timeline.values is diary.timeline.values:
+        timeline = replace(timeline, values=timeline.values.copy())
+    centre, spread = _standardise(timeline.values)
     if preparation.transform == "none":
         reference = np.empty((0, count))
     recipe = Recipe(preparation, lagged, columns, reference, centre, spread, Nuisance(True), spread)
-    return replace(timeline, values=values), columns, recipe
+    return timeline, columns, recipe
 
 
-def _z_scores(answers: Floats) -> tuple[Floats, Floats, Floats]:
-    """With the mean and standard deviation of each column. It makes just one copy."""
-    missing = np.isnan(answers)
-    counts = len(answers) - missing.sum(axis=0)
-    values = np.where(missing, 0.0, answers)
+def _standardise(values: Floats) -> tuple[Floats, Floats]:
+    """In place. Gives the mean and the standard deviation that each column had."""
+    missing = np.isnan(values)
+    counts = len(values) - missing.sum(axis=0)
+    values[missing] = 0
     centre = values.sum(axis=0) / counts.clip(1)
     values -= centre
     values[missing] = 0
     spread = np.sqrt(np.einsum("ri,ri->i", values, values) / (counts - 1).clip(1)).clip(1e-150)
     values /= spread
     values[missing] = np.nan
-    return values, centre, spread
+    return centre, spread
 
 
 def filled_in(

@@ -63,7 +63,11 @@ class Table:
         column = self.frame[name]
         if column.dtype.kind in "biuf":
             return column.to_numpy(dtype=float, na_value=np.nan)
-        return cells.by_word(column, lambda text: cells.number(text, self._decimal))
+        values = cells.by_word(column, lambda text: cells.number(text, self._decimal))
+        if column.dtype == object:  # A number among texts is not subject to their decimal mark.
+            parsed = np.array([isinstance(cell, float) for cell in column.tolist()], dtype=bool)
+            values[parsed] = column[parsed]
+        return values
 
     def rows(self, keep: Flags) -> "Table":
         return self if keep.all() else replace(self, frame=self.frame[keep])

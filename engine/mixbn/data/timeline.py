@@ -79,6 +79,10 @@ class Timeline(Schedule):
         gaps = np.where(same, np.diff(moved.step, prepend=0), FAR)
         return replace(moved, series=np.cumsum(~same) - 1, step=np.cumsum(gaps))
 
+    def answered(self, items: int) -> Flags:
+        """The rows with an answer to any item. A covariate is no answer."""
+        return np.asarray(~np.isnan(self.values[:, :items]).all(axis=1))
+
     def split_by_group(self) -> dict[str, Self]:
         return {self.groups[at]: self.alone(self.group == at) for at in np.unique(self.group)}
 
@@ -146,29 +150,6 @@ def labelled_answers(
         [*labels, time, timeline.step], names=["person", "period", "time", "step"]
     )
     return pd.DataFrame(timeline.values, index=index, columns=list(items), copy=False)
-
-
-def compliance(timeline: Timeline, people: "pd.Index[str]") -> pd.DataFrame:
-    """For each person: prompts due, answered and complete, lag pairs, and the share answered."""
-    missing = np.isnan(timeline.values)
-    complete = missing.sum(axis=1) == 0
-    # A missed prompt may have no row, so what was due is worked out from the fullest days.
-    steps = pd.Series(timeline.step).groupby([timeline.series, timeline.day])
-    spans = steps.max() - steps.min() + 1
-    days = pd.Series(timeline.day).groupby(timeline.series)
-    day_count = days.transform("max") - days.transform("min") + 1
-    a_day = spans.groupby(level=0).quantile(0.9, interpolation="higher")[timeline.series].to_numpy()
-    counts = pd.DataFrame(
-        {
-            "due": np.where(continues(timeline.series), 0, day_count * a_day).astype(int),
-            "answered": ~missing.all(axis=1),
-            "complete": complete,
-            "pairs": np.r_[False, (np.diff(timeline.step) == 1) & complete[1:] & complete[:-1]],
-        }
-    )
-    totals = counts.groupby(people).sum()
-    totals["due"] = totals[["due", "answered"]].max(axis=1)
-    return totals.assign(share=totals["answered"] / totals["due"])
 
 
 def _best_of_duplicates(timeline: Timeline, keys: pd.DataFrame) -> Flags:
