@@ -1,10 +1,12 @@
-"""Time reading and pairing: python tests/benchmarks/reading.py [FILE...]
+"""Time reading and pairing: python tests/benchmarks/reading.py [FILE... | --large]
 
 Without files, it times simulated diaries of 100 columns and 10,000 or 100,000 rows, gene tables
-of 40 time points, and 200 groups of 100 rows and 18 items.
+of 40 time points, and 200 groups of 100 rows and 18 items. With --large, it times what the Data tab
+asks of a diary near the size limit.
 """
 
 import io
+import resource
 import sys
 import time
 import timeit
@@ -73,7 +75,45 @@ def groups():
     )
 
 
-if __name__ == "__main__":
+def near_the_limit():
+    """6,400 people with timestamps, five prompts a day for 100 days, 24 items and gaps."""
+    rng, row = np.random.default_rng(1), np.arange(320_000)
+    seconds = (
+        (row // 5 % 100 + row // 500) * 86_400
+        + row % 5 * 10_800
+        + rng.integers(3600, size=len(row))
+    )
+    keys = pd.DataFrame(
+        {"id": row // 500, "time": pd.to_datetime(seconds, unit="s", origin="2024-01-01 09:00")}
+    )
+    answers = pd.DataFrame(rng.integers(1, 8, (len(row), 24)), dtype="Int8").add_prefix("item")
+    blank = (rng.random(answers.shape) < 0.003) | (rng.random((len(row), 1)) < 0.05)
+    tenth = keys.join(answers.mask(blank))[rng.random(len(row)) > 0.1].to_csv(index=False).encode()
+    header, body = tenth.rstrip().split(b"\n", 1)
+    return b"".join(
+        [header, *((b"\n" + body).replace(b"\n", b"\n%c" % site) for site in b"abcdefghij")]
+    )
+
+
+def large():
+    content = near_the_limit()
+
+    def step(title, work):
+        before, outcome, after = resource.getrusage(0), work(), resource.getrusage(0)
+        own, system = after.ru_utime - before.ru_utime, after.ru_stime - before.ru_stime
+        peak = after.ru_maxrss / 2**20
+        print(f"{title}: {own:.1f} CPU s and {system:.1f} s in the system; peak {peak:.1f} GB")
+        return outcome
+
+    diary = step(f"Reading {len(content) / 2**20:.0f} MB", lambda: mixbn.read({"a.csv": content}))
+    step(f"The ledger of {diary.rows_read:,} rows", lambda: mixbn.clean(diary, lagged=True))
+    step("Checking that a run can start", lambda: mixbn.check(diary))
+    step("Compliance", lambda: diary.compliance)
+
+
+if __name__ == "__main__" and sys.argv[1:] == ["--large"]:
+    large()
+elif __name__ == "__main__":
     for path in map(Path, sys.argv[1:]):
         report(path.name, path)
     if len(sys.argv) == 1:
