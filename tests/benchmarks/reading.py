@@ -5,9 +5,9 @@ of 40 time points, and 200 groups of 100 rows and 18 items. With --large, it tim
 asks of a diary near the size limit.
 """
 
+import argparse
 import io
 import resource
-import sys
 import time
 import timeit
 from pathlib import Path
@@ -111,15 +111,19 @@ def large():
     step("Compliance", lambda: diary.compliance)
 
 
-if __name__ == "__main__" and sys.argv[1:] == ["--large"]:
-    large()
-elif __name__ == "__main__":
-    for path in map(Path, sys.argv[1:]):
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("--large", action="store_true")
+    arguments = parser.parse_args()
+    for path in arguments.files:
         report(path.name, path)
-    if len(sys.argv) == 1:
+    if arguments.large:
+        large()
+    elif not arguments.files:
         genes(10_000)
         genes(20_000)
         groups()
-    for kind, answers in ANSWERS.items() if len(sys.argv) == 1 else ():
-        for rows in (10_000, 100_000):
-            report(f"{rows:,} rows, {kind}", {"diary.csv": simulated(rows, answers)})
+        for kind, answers in ANSWERS.items():
+            for rows in (10_000, 100_000):
+                report(f"{rows:,} rows, {kind}", {"diary.csv": simulated(rows, answers)})

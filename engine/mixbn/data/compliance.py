@@ -11,7 +11,7 @@ from mixbn.errors import InputError
 
 def compliance(timeline: Timeline, items: int, people: "pd.Index[str]") -> pd.DataFrame:
     """For each person: prompts due, answered and complete, lag pairs, and the share answered."""
-    complete = ~np.isnan(timeline.values).any(axis=1)
+    complete = np.isnan(timeline.values).sum(axis=1) == 0
     # A missed prompt may have no row, so what was due is worked out from the fullest days.
     steps = pd.Series(timeline.step).groupby([timeline.series, timeline.day])
     spans = steps.max() - steps.min() + 1

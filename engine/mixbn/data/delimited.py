@@ -6,7 +6,6 @@ import re
 import statistics
 import warnings
 from dataclasses import replace
-from functools import partial
 from itertools import islice, zip_longest
 
 import charset_normalizer
@@ -93,10 +92,11 @@ def _read_text(name: str, text: str, decimal: str | None) -> Table:
 def _label_columns(header: Header, rows: list[list[str]]) -> list[int]:
     """Those that may hold names, among which 007 is not 7, nor 1.10 the same as 1.1."""
     columns = zip(header.names[:COLUMNS_EXAMINED], zip_longest(*rows, fillvalue=""), strict=False)
+    is_narrow = len(header.names) <= WIDE  # Naming any type slows pandas down for every column.
     return [
         at
         for at, (name, column) in enumerate(columns)
-        if names_people(name) or any(map(_PADDED.fullmatch, set(column)))
+        if (is_narrow and names_people(name)) or any(map(_PADDED.fullmatch, set(column)))
     ]
 
 
@@ -109,19 +109,22 @@ def _parse(
     skipped: int,
     texts: list[int],
 ) -> pd.DataFrame:
-    read = partial(
-        pd.read_csv,
-        sep=r"\s+" if separator == " " else separator,
-        names=list(range(width)),
-        skipinitialspace=True,
-        decimal="," if decimal == "," and separator != "," else ".",
-        keep_default_na=False,
-        na_values=[*_MISSING, "NaN", "NaT"],
-        low_memory=width <= WIDE,  # In pieces, unless a piece would have only a few rows.
-    )
+    def read(as_text: list[int]) -> pd.DataFrame:
+        return pd.read_csv(
+            io.BytesIO(body),
+            sep=r"\s+" if separator == " " else separator,
+            names=list(range(width)),
+            dtype=dict.fromkeys(as_text, "str") or None,
+            skipinitialspace=True,
+            decimal="," if decimal == "," and separator != "," else ".",
+            keep_default_na=False,
+            na_values=[*_MISSING, "NaN", "NaT"],
+            low_memory=width <= WIDE,  # In pieces, unless a piece would have only a few rows.
+        )
+
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame: pd.DataFrame = read(io.BytesIO(body), dtype=dict.fromkeys(texts, "str"))
+            frame = read(texts)
     except pd.errors.ParserError as error:
         if not (place := re.search(r"(line|row) (\d+)", str(error))):
             raise
@@ -132,7 +135,7 @@ def _parse(
     untyped = [at for at, dtype in enumerate(frame.dtypes) if dtype == np.dtype(object)]
     if mixed := [at for at in untyped if infer_dtype(frame[at]) != "boolean"]:
         del frame
-        return read(io.BytesIO(body), dtype=dict.fromkeys(texts + mixed, "str"))
+        return read(texts + mixed)
     return frame
 
 

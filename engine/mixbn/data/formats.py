@@ -70,7 +70,7 @@ def from_frame(frame: pd.DataFrame) -> Table:
 
 
 def _are_numbers(levels: "pd.Index[Any]") -> bool:
-    return bool(pd.to_numeric(levels.astype("str"), errors="coerce").notna().all())
+    return bool(pd.to_numeric(pd.Series(levels, dtype="str"), errors="coerce").notna().all())
 
 
 def _parse_file(name: str, content: bytes, reading: Reading) -> Table:
@@ -152,7 +152,7 @@ def _read_r(name: str, content: bytes, reading: Reading) -> dict[str, Table]:
         parsed = rdata.parser.parse_data(
             content, altrep_constructor_dict=compact, extension=".rda" if is_archive else ".rds"
         )
-        found = rdata.conversion.convert(parsed, classes)  # type: ignore[arg-type]
+        found = rdata.conversion.convert(parsed, classes)
     tables = {}
     for title, value in (found if is_archive else {"data": found}).items():
         if getattr(value, "ndim", 0) == 2:

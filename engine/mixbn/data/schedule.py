@@ -215,7 +215,7 @@ def _row_order(series: Integers, day: Floats | None, notes: list[str]) -> Floats
 
 def _run_backwards(steps: Integers, time: Floats, notes: list[str]) -> Flags:
     """Rows that follow by day and beep, yet were answered over an hour before the row above."""
-    backwards = np.r_[False, (np.diff(steps) == 1) & (np.diff(time) < -1 / 24)]
+    backwards: Flags = np.r_[False, (np.diff(steps) == 1) & (np.diff(time) < -1 / 24)]
     if count := int(backwards.sum()):
         notes.append(
             f"Not paired, as time runs backwards from the beep before: {counted(count, 'row')}. "

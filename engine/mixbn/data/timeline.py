@@ -35,7 +35,8 @@ def blocks(rows: int) -> Iterator[slice]:
 
 def side_by_side(values: Floats, pairs: Integers) -> Floats:
     """[X(t), X(t-1)] for each of these rows t."""
-    return values[np.column_stack([pairs, pairs - 1])].reshape(len(pairs), 2 * values.shape[1])
+    both = values.take(np.column_stack([pairs, pairs - 1]), axis=0)
+    return both.reshape(len(pairs), 2 * values.shape[1])
 
 
 def logged(ledger: Ledger, label: str, left: int) -> Ledger:
