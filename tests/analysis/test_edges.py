@@ -7,7 +7,7 @@ from scipy import stats
 
 import mixbn
 from mixbn.analysis.evidence import evidence, prior_links
-from mixbn.analysis.weights import edge_weights
+from mixbn.analysis.weights import _Coefficients, _quantile, edge_weights
 from tests import naive
 from tests.helpers import diary_of, small_series
 
@@ -35,6 +35,19 @@ def test_weights_are_the_mixture_of_each_graph_s_posterior():
     expected = [np.mean(draws), *np.quantile(draws, [0.025, 0.975])]
     np.testing.assert_allclose([part[2, 0] for part in weights], expected, atol=0.005)
     assert np.isnan(weights.mean[0, 1])
+
+
+@pytest.mark.parametrize("level", [0.025, 0.975])
+def test_quantiles_of_mixtures_with_far_apart_peaks(level):
+    rng, member = np.random.default_rng(0), np.repeat(np.arange(300), 3)
+    location, scale = rng.normal(size=900), 10 ** rng.uniform(-3, 0, 900)
+    freedom, share = rng.choice([4.0, 30, 3000], 900), rng.dirichlet([0.3] * 3, 300).ravel()
+    found = _quantile(_Coefficients(member, share, location, scale, freedom), member, share, level)
+    below, above = (
+        np.bincount(member, share * stats.t.cdf(found[member] + gap, freedom, location, scale))
+        for gap in (-1e-4, 1e-4)
+    )
+    assert np.all((below <= level) & (level <= above))
 
 
 @pytest.mark.parametrize("settings", [{}, {"prior": "uniform"}, {"fan_in": 2}])

@@ -44,16 +44,22 @@ def command(*words):
     assert done.returncode in (0, 3), done.stderr
 
 
-def time_a_patient(timed, path, folder):
+def time_a_patient(timed, path, truth, folder):
     data = timed("read", mixbn.read, path)
     result = timed("fit", mixbn.fit, data, seed=1, max_seconds=MOST_SECONDS)
     timed("edges, links, sentences", lambda: (result.edges, mixbn.sentences(result)))
     timed("strengths, loops", lambda: (mixbn.strengths(result), mixbn.loops(result)))
     timed("what_if", mixbn.what_if, result, result.items[0])
+    timed("edge_data", mixbn.edge_data, result, *result.items[:2], 1)
+    timed("clustered, layout", lambda: (mixbn.clustered(result), mixbn.layout(result)))
+    timed("compare", mixbn.compare, result, result)
+    timed("evaluate", lambda: mixbn.evaluate(result, truth).auroc)
     timed("sufficiency", mixbn.sufficiency, result)
     timed("forecast_check", mixbn.forecast_check, result)
     timed("sensitivity", mixbn.sensitivity, result)
     timed("xlsx, graphml", lambda: (mixbn.edges_xlsx(result), mixbn.graphml(result)))
+    keeping = mixbn.traces_netcdf, mixbn.methods, mixbn.command
+    timed("traces, methods, command", lambda: [keep(result) for keep in keeping])
     timed("report", report_html, result)
     timed("save, load", lambda: mixbn.load({"saved.mixbn": result.to_bytes()}))
     timed("fit, ingham", mixbn.fit, data, **mixbn.PRESETS["ingham"], max_seconds=MOST_SECONDS)
@@ -63,23 +69,32 @@ def time_a_patient(timed, path, folder):
         timed("mixbn fit", command, "fit", path, "--out", folder, "--max-seconds", MOST_SECONDS)
 
 
-def time_a_cohort(timed, path):
+def time_a_cohort(timed, path, newcomer, folder):
     data = mixbn.read(path, group="group")
     for pooling in ("separate", "coupled"):
         options = {"pooling": pooling, "seed": 1, "max_seconds": MOST_SECONDS}
         result = timed(f"fit, {pooling} groups", mixbn.fit, data, **options)
     timed("differences", mixbn.differences, result, *list(result.groups)[:2])
     timed("report, groups", report_html, result)
+    timed("xlsx, groups", mixbn.edges_xlsx, result)
     timed("classify", mixbn.classify, data, seed=1)
+    timed("classify_new", mixbn.classify_new, data, newcomer, seed=1)
+    if folder:
+        flags = "--group", "group", "--seed", 1, "--out", folder
+        timed("mixbn classify", command, "classify", path, *flags)
 
 
 def measure(items, days, seed, folder, with_commands=True):
-    timed, path = Stopwatch(), folder / "data.csv"
+    timed, patient, cohort = Stopwatch(), folder / "patient.csv", folder / "cohort.csv"
     common = {"network": "random", "items": items, "beeps": 5, "missed": 0.1, "seed": seed}
-    mixbn.simulate(days=days, **common).table.to_csv(path, index=False)
-    time_a_patient(timed, path, with_commands and folder)
-    mixbn.simulate(days=days // 2, groups=3, people=8, **common).table.to_csv(path, index=False)
-    time_a_cohort(timed, path)
+    if with_commands:
+        flags = (f"--{name}={value}" for name, value in common.items())
+        timed("mixbn simulate", command, "simulate", "--out", patient, "--days", days, *flags)
+    made = timed("simulate", mixbn.simulate, days=days, **common)
+    made.table.to_csv(patient, index=False)
+    time_a_patient(timed, patient, made.truth, with_commands and folder)
+    mixbn.simulate(days=days // 2, groups=3, people=8, **common).table.to_csv(cohort, index=False)
+    time_a_cohort(timed, cohort, patient, with_commands and folder)
     return timed.seconds
 
 

@@ -7,7 +7,7 @@ import pytest
 from scipy import spatial, stats
 
 import mixbn
-from mixbn.findings.draws import joint_draws
+from mixbn.findings.draws import joint_draws, summarised
 from tests.findings import studies
 from tests.helpers import diary_of, small_series
 
@@ -64,6 +64,13 @@ def test_what_if_matches_stepping_through_the_equations(small):
     assert "x1 one standard deviation higher" in response.assumptions
     for row in response.table.itertuples():
         assert_summarises(row, path[row.step, :, small.items.index(row.item)])
+
+
+def test_intervals_keep_their_level_where_few_draws_fit_in_memory(monkeypatch):
+    monkeypatch.setattr("mixbn.findings.draws._MOST_COEFFICIENTS", 100)
+    count = len(joint_draws(mixbn.fit(diary_of(small_series(3)), seed=1)).coefficients)
+    bands = summarised(np.random.default_rng(0).random((count, 2000)))
+    assert np.mean(bands["high"] - bands["low"]) == pytest.approx(0.95, abs=0.005)
 
 
 def test_loops_match_trying_every_cycle():

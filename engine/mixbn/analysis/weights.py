@@ -9,7 +9,8 @@ from mixbn.compiling import Bools, Floats, Ints
 from mixbn.model.target import Target
 
 _INTERVAL = (0.025, 0.975)
-_BISECTIONS = 12
+_MOST_STEPS = 40
+_PRECISION = 1e-5
 
 
 class Weights(NamedTuple):
@@ -114,15 +115,29 @@ def _distinct_families(graphs: Bools) -> tuple[Ints, Bools, Ints]:
 
 
 def _quantile(parts: _Coefficients, member: Ints, share: Floats, level: float) -> Floats:
-    """A mixture's quantile lies between those of its components: bisect from there."""
+    """Newton's method on the mixture's normal score, which is nearly a straight line.
+
+    The quantile lies between those of the components. A step that leaves those bounds bisects them.
+    """
     freedoms, which = np.unique(parts.freedom, return_inverse=True)
     own = parts.location + parts.scale * special.stdtrit(freedoms, level)[which]
+    peak = (1 / np.sqrt(freedoms) / special.beta(0.5, freedoms / 2))[which] / parts.scale
     low, high = np.full((2, member.max() + 1), [[np.inf], [-np.inf]])
     np.minimum.at(low, member, own)
     np.maximum.at(high, member, own)
-    for _ in range(_BISECTIONS):
-        middle = (low + high) / 2
-        below = special.stdtr(parts.freedom, (middle[member] - parts.location) / parts.scale)
-        too_low = np.bincount(member, share * below) < level
-        low, high = np.where(too_low, middle, low), np.where(too_low, high, middle)
-    return np.asarray((low + high) / 2)
+    point, moving = np.bincount(member, share * own), high - low > _PRECISION
+    for _ in range(_MOST_STEPS):
+        if not len(at := np.flatnonzero(moving[member])):
+            break
+        mixture, freedom = member[at], parts.freedom[at]
+        t = (point[mixture] - parts.location[at]) / parts.scale[at]
+        terms = special.stdtr(freedom, t), peak[at] * (1 + t**2 / freedom) ** (-(freedom + 1) / 2)
+        below, density = (np.bincount(mixture, share[at] * term, len(point)) for term in terms)
+        low, high = np.where(below < level, (point, high), (low, point))
+        with np.errstate(all="ignore"):
+            score = special.ndtri(below)
+            slope = density * np.sqrt(2 * np.pi) * np.exp(score**2 / 2)
+            ahead = point + (special.ndtri(level) - score) / slope
+        ahead = np.where((low <= ahead) & (ahead <= high), ahead, (low + high) / 2)
+        point, moving = np.where(moving, ahead, point), moving & (abs(ahead - point) > _PRECISION)
+    return np.asarray(point)

@@ -17,7 +17,7 @@ from mixbn.errors import InputError
 from mixbn.findings.classification import Classification, chances
 from mixbn.findings.folds import MOST_FOLDS, Fold, make_folds
 from mixbn.findings.predictive import Effort, Prediction, Predictor, comparable_groups, predict
-from mixbn.findings.reruns import Progress, for_jobs, in_mode, report, run_jobs
+from mixbn.findings.reruns import Progress, default_sampling, for_jobs, in_mode, report, run_jobs
 from mixbn.model.building import build_target, check_item_count
 from mixbn.model.settings import MODES, Settings
 from mixbn.run.problem import seeded
@@ -52,7 +52,7 @@ def classify(
     """
     models = _models(data, settings, modes, changes)
     sent = for_jobs(data, models[0])
-    cohorts = {own.mode: comparable_groups(sent, own) for own in models}
+    cohorts = _cohorts(sent, models)
     folds = {mode: make_folds(groups) for mode, groups in cohorts.items()}
     if not any(folds.values()):
         raise InputError(
@@ -63,9 +63,10 @@ def classify(
     report(progress, 0.0)
     jobs = []
     for own in models:
-        whole = _predictors(cohorts[own.mode], data, own, 0, {})
+        sampled = default_sampling(own)
+        whole = _predictors(cohorts[own.mode], data, sampled, 0, {})
         starts = {name: predictor.states() for name, predictor in whole.items()}
-        jobs += [_Job(own, at, fold, starts) for at, fold in enumerate(folds[own.mode], 1)]
+        jobs += [_Job(sampled, at, fold, starts) for at, fold in enumerate(folds[own.mode], 1)]
         report(progress, 0.0)
     found = _named(run_jobs(_leave_out, jobs, models[0], progress, sent), sent, data)
     notes = list(_cohort_notes(data, cohorts))
@@ -84,7 +85,7 @@ def classify_new(
     """Predict the group of each person in `newcomer`: a Diary, or anything that `read` takes."""
     models = _models(data, settings, modes, changes)
     new = (newcomer if isinstance(newcomer, Diary) else _read_like(data, newcomer)).without_groups()
-    cohorts = {own.mode: comparable_groups(data, own) for own in models}
+    cohorts = _cohorts(data, models)
     cohort, sent = for_jobs(data, models[0]), for_jobs(new, models[0])
     found = _named(run_jobs(_meet, models, models[0], progress, cohort, sent), sent, new)
     if not any(found.values()):
@@ -101,7 +102,7 @@ def classify_new(
 def _models(
     data: Diary, settings: Settings | None, modes: Sequence[str], changes: dict[str, Any]
 ) -> list[Settings]:
-    """The settings for each mode, after every check that is quick."""
+    """The settings for each mode."""
     if not isinstance(data, Diary):
         raise InputError("Read the cohort first: mixbn.read(file, group=...).", option="group")
     settings = seeded((settings or Settings()).replace(**changes)).replace(pooling="separate")
@@ -112,13 +113,20 @@ def _models(
         raise InputError("Classification uses the bge score.", option="score")
     check_item_count(len(data.roles.columns))
     names = dict.fromkeys([modes] if isinstance(modes, str) else modes)
-    models = [in_mode(settings, mode, data) for mode in names]
+    return [in_mode(settings, mode, data) for mode in names]
+
+
+def _cohorts(data: Diary, models: list[Settings]) -> dict[str, dict[str, Observations]]:
+    """The groups for each mode, after every check that is quick."""
+    alike = {MODES[own.mode].lagged: own for own in models}
+    prepared = {lagged: comparable_groups(data, own) for lagged, own in alike.items()}
+    cohorts = {own.mode: prepared[MODES[own.mode].lagged] for own in models}
     for own in models:
-        first = next(iter(comparable_groups(data, own).values()))
+        first = next(iter(cohorts[own.mode].values()))
         if set(first.items) <= {*first.constant, *first.covariates}:
             raise InputError("No item varies in every group.", option="items")
         build_target(first, own, data.roles)
-    return models
+    return cohorts
 
 
 def _read_like(data: Diary, source: Any) -> Diary:
@@ -160,7 +168,8 @@ def _leave_out(job: _Job, data: Diary) -> _Found:
 
 def _meet(settings: Settings, data: Diary, new: Diary) -> _Found:
     people = new.people["id"]
-    predictors = _predictors(comparable_groups(data, settings), data, settings, 0, {})
+    groups = comparable_groups(data, settings)
+    predictors = _predictors(groups, data, default_sampling(settings), 0, {})
     found = predict(predictors, [new.of_people(person) for person in people], _NEWCOMER_EFFORT)
     return {(settings.mode, person, ""): own for person, own in zip(people, found, strict=True)}
 

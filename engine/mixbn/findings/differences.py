@@ -14,9 +14,9 @@ from mixbn.data.cleaning import clean
 from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.findings import resampling
-from mixbn.findings.draws import sampled_graphs
+from mixbn.findings.draws import evenly, sampled_graphs
 from mixbn.findings.influence import oriented
-from mixbn.findings.reruns import Progress, report
+from mixbn.findings.reruns import Progress, default_sampling, report
 from mixbn.findings.resampling import ERROR_RATE, Design, Resampled
 from mixbn.findings.short_chains import ShortChain, joined
 from mixbn.groups.result import GroupedResult
@@ -24,6 +24,7 @@ from mixbn.model.bge import family_log_posteriors
 from mixbn.model.building import given
 from mixbn.model.settings import MODES
 from mixbn.model.target import either_way
+from mixbn.run import workers
 from mixbn.run.result import Result
 
 MOST_PAIRED_GROUPS = 8
@@ -71,8 +72,8 @@ def differences(result: GroupedResult, first: str, second: str) -> Differences:
     tested = cells & oriented(graph, one.problem.target.allowed & other.problem.target.allowed)
     checks = np.full((len(Resampled._fields), *cells.shape), np.nan)
     if design.can_claim and tested.any():
-        groups = one.observations, other.observations
-        checks[:, tested] = resampling.resample(groups, design, graph, tested)
+        groups, threads = (one.observations, other.observations), result.problem.settings.threads
+        checks[:, tested] = resampling.resample(groups, design, graph, tested, threads)
     difference, low, high, p_adjusted = checks[:, cells]
     table = table.assign(
         resampled=difference,
@@ -138,10 +139,11 @@ def _common_graph(result: GroupedResult, *names: str) -> Bools:
     """A good DAG for both groups' rows together, so the contrast has no say in it."""
     one, other = (result.problem.parts[name].observations for name in sorted(names))
     both = replace(joined(one, other), constant=one.constant + other.constant)
-    settings = result.problem.settings
+    settings = default_sampling(result.problem.settings)
     target = given(result.problem.target, both, settings)
-    chains = (ShortChain(target, settings, [at]) for at in range(_SEARCHES))
-    graphs = np.concatenate([chain.draw(_SEARCH_DRAWS) for chain in chains])
+    chains = [ShortChain(target, settings, [at]) for at in range(_SEARCHES)]
+    found = workers.run_all(lambda chain: chain.draw(_SEARCH_DRAWS), chains, settings.threads)
+    graphs = np.concatenate(found)
     return np.asarray(graphs[family_log_posteriors(target, graphs).sum(axis=1).argmax()])
 
 
@@ -150,23 +152,24 @@ def _posterior_table(
 ) -> pd.DataFrame:
     items, (child, parent) = np.array(one.items, dtype=object), cells
     lag, source = np.divmod(parent, len(items))
-    # A same-time link may be either arrow. A lagged one's "other arrow" must count for nothing.
     mirror, has_mirror = (source, child), lag == 0
 
     def of_link(arrows: Any) -> Any:
-        return arrows[..., child, parent] + arrows[..., mirror[0], mirror[1]] * has_mirror
+        """A same-time link may be either arrow. It overwrites `arrows`."""
+        arrows[..., : len(items)] += arrows[..., : len(items)].swapaxes(1, 2)
+        return arrows.reshape(len(arrows), -1).take(child * arrows.shape[2] + parent, axis=1)
 
     count = max(min(_MOST_DRAWS, _MOST_COEFFICIENTS // one.graphs[0].size), 100)
     rng = np.random.default_rng(one.problem.settings.seed)
     weights, chances, arrows = [], [], np.zeros(one.graphs.shape[1:])
     for group in (one, other):
-        graphs = group.graphs[np.arange(count) * len(group.graphs) // count]
+        graphs = evenly(group.graphs, count)
         weights.append(of_link(draw_parameters(group.problem.target, graphs, rng).coefficients))
         chances.append(either_way(_arrows(group))[cells])
         arrows += _arrows(group)
     p_differs = chances[0] + chances[1] - 2 * chances[0] * chances[1]
     if coupled:
-        p_differs = (of_link(one.graphs) != of_link(other.graphs)).mean(axis=0)
+        p_differs = (of_link(one.graphs.copy()) != of_link(other.graphs.copy())).mean(axis=0)
     allowed = one.problem.target.allowed | other.problem.target.allowed
     arrows[~allowed] = -1
     backward, forward = arrows[mirror], arrows[cells]
@@ -246,8 +249,11 @@ def _sentences(
         low, high = sorted(abs(link[f"resampled_{end}"]) for end in ("low", "high"))
         way = "higher" if link["resampled"] > 0 else "lower"
         yield (
-            f"{subject}: the weight is {abs(link['resampled']):.2f} {way} in '{second}' than in "
-            f"'{first}' (95% interval {low:.2f} to {high:.2f})."
+            f"{subject}: the strength (weight) is {abs(link['resampled']):.2f} {way} in '{second}' "
+            f"than in '{first}' (95% interval {low:.2f} to {high:.2f})."
         )
     if not result.converged:
-        yield "The chains have not converged, so the probabilities may change. The claims will not."
+        yield (
+            "The computation has not settled (converged), so the probabilities may change. The "
+            "claims will not."
+        )

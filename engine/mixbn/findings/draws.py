@@ -14,6 +14,8 @@ from mixbn.run.chain import Chain
 from mixbn.run.result import Result
 
 _MOST_COEFFICIENTS = 6_000_000
+_FEWEST_DRAWS = 40
+"""Fewer would have no 95% interval, however large the network."""
 # Keyed on a chain, which outlives a change of presentation but not further sampling.
 _DRAWN: WeakKeyDictionary[Chain, Draws] = WeakKeyDictionary()
 
@@ -42,10 +44,16 @@ def joint_draws(result: Result) -> Draws:
     require_one_network(result)
     if result.chains[0] not in _DRAWN:
         graphs = sampled_graphs(result)
-        thinned = graphs[:: -(-graphs.size // _MOST_COEFFICIENTS)]
+        affordable = max(_MOST_COEFFICIENTS // graphs[0].size, _FEWEST_DRAWS)
+        thinned = evenly(graphs, min(affordable, len(graphs)))
         rng = np.random.default_rng(result.problem.settings.seed)
         _DRAWN[result.chains[0]] = draw_parameters(result.problem.target, thinned, rng)
     return _DRAWN[result.chains[0]]
+
+
+def evenly(graphs: Bools, count: int) -> Bools:
+    """So many, spread over all. They are repeated if there are too few."""
+    return graphs[np.arange(count) * len(graphs) // count]
 
 
 def sampled_graphs(result: Result) -> Bools:
@@ -70,7 +78,9 @@ def carried(coefficients: Floats) -> tuple[Floats, Floats]:
 
 def summarised(draws: Floats) -> dict[str, Floats]:
     """The median and 95% interval over the first axis, as flat columns."""
-    levels = np.quantile(draws.reshape(len(draws), -1), [0.5, 0.025, 0.975], axis=0)
+    # Weibull's rule covers 95% on average also with few draws, where the usual one is too narrow.
+    flat = draws.reshape(len(draws), -1)
+    levels = np.quantile(flat, [0.5, 0.025, 0.975], axis=0, method="weibull")
     return dict(zip(("estimate", "low", "high"), levels, strict=True))
 
 

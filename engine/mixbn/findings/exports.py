@@ -3,6 +3,7 @@
 import io
 import re
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,20 +30,26 @@ def edges_xlsx(result: AnyResult) -> bytes:
     Groups add differences and, if coupled, coupling and hypernetwork. A network solved by target
     has regulators in place of links. A sheet of notes says what was left out, if anything.
     """
-    tables = _tables(result)
+    import xlsxwriter
+
     content = io.BytesIO()
-    with pd.ExcelWriter(
-        content, "xlsxwriter", engine_kwargs={"options": {"in_memory": True}}
-    ) as book:
-        for name, table in tables.items():
-            sheet = book.book.add_worksheet(name)
-            # Left to itself, the writer takes =1+1 and {=1+1} for formulas, and makes hyperlinks.
-            sheet.add_write_handler(
-                str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None
-            )
-            table.to_excel(book, sheet_name=name, index=False, freeze_panes=(1, 0))
-            sheet.set_column(0, len(table.columns) - 1, 14)
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        for name, table in _tables(result).items():
+            _fill(book.add_worksheet(name), table)
     return content.getvalue()
+
+
+def _fill(sheet: Any, table: pd.DataFrame) -> None:
+    """Cells are written by type. Left to guess, the writer takes =1+1 for a formula."""
+    writers = {str: sheet.write_string, bool: sheet.write_boolean}
+    table = table.replace([np.inf, -np.inf], ["inf", "-inf"])
+    for column, (name, cells) in enumerate(table.items()):
+        sheet.write_string(0, column, name)
+        filled = np.flatnonzero(cells.notna() & (cells != ""))
+        for row, cell in zip(filled.tolist(), cells.iloc[filled].tolist(), strict=True):
+            writers.get(type(cell), sheet.write_number)(row + 1, column, cell)
+    sheet.freeze_panes(1, 0)
+    sheet.set_column(0, len(table.columns) - 1, 14)
 
 
 def _tables(result: AnyResult) -> dict[str, pd.DataFrame]:

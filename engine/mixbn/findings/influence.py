@@ -40,40 +40,48 @@ def influence(groups: Sequence[Observations], units: Sequence[Ints], graph: Bool
 
     `units` number each group's rows from 0. The units of the groups follow one another.
     """
-    offsets = np.cumsum([0, *(own.max() + 1 for own in units)])
-    unit = np.concatenate([own + offset for own, offset in zip(units, offsets, strict=False)])
-    order = np.argsort(unit, kind="stable")
-    starts = np.flatnonzero(np.diff(unit[order], prepend=-1))
-    values = np.vstack([own.values - own.mean for own in groups])[order]
-    scatter: Floats = np.sum([own.scatter for own in groups], axis=0)
-    # Centring takes about the same from every person, however long their series.
-    restored = scatter - values.T @ values
-    per_row = np.concatenate([1 / np.bincount(own.person)[own.person] for own in groups])
-    share = np.bincount(unit, per_row)[:, None] / per_row.sum()
-    scatter += _RIDGE * np.eye(len(scatter))
-    squares = (
-        np.add.reduceat(values**2, starts) + share * restored.diagonal()
-    ) / scatter.diagonal()
-    weight, (pull, mass) = np.zeros(graph.shape), np.zeros((2, len(starts), *graph.shape))
+    own = _unit_scatters(groups, units)
+    scatter = own.sum(axis=0) + _RIDGE * np.eye(own.shape[1])
+    variations = own.diagonal(axis1=1, axis2=2).copy()
+    squares = variations / scatter.diagonal()
+    weight, (pull, mass) = np.zeros(graph.shape), np.zeros((2, len(own), *graph.shape))
     for child, family in enumerate(graph):
-        recipe = _unexplained(scatter, np.flatnonzero(family))
-        left, left_restored = values @ recipe, restored @ recipe
-        own_mass = np.add.reduceat(left**2, starts) + share * (recipe * left_restored).sum(axis=0)
-        cross = np.add.reduceat(left * left[:, [child]], starts)
-        cross += share * (recipe[:, child] @ left_restored)
+        parents = np.flatnonzero(family)
+        # The residual of k is recipe[:, k] of the parents, plus k itself unless it is one of them.
+        recipe, rows = _unexplained(scatter, parents), own[:, parents]
+        with_parents = rows * ~family + rows[:, :, parents] @ recipe
+        own_mass = (variations + (rows * recipe).sum(axis=1)) * ~family
+        own_mass += (with_parents * recipe).sum(axis=1)
+        with_child = own[:, child] + recipe[:, child] @ rows
+        cross = with_child * ~family + with_child[:, parents] @ recipe
         total = own_mass.sum(axis=0).clip(_RIDGE)
         added = cross.sum(axis=0) / total
-        weight[child] = np.where(family, -recipe[:, child], added)
+        weight[child] = added
+        weight[child, parents] = -recipe[:, child]
         # The weight is standardised, so it also moves with the spread of both of its ends.
         rescaling = total * weight[child] / 2 * (squares - squares[:, [child]])
         pull[:, child], mass[:, child] = cross - added * own_mass + rescaling, own_mass
     return Influence(weight, pull, mass)
 
 
+def _unit_scatters(groups: Sequence[Observations], units: Sequence[Ints]) -> Floats:
+    """[unit, variable, variable]: each unit's part of the groups' scatter."""
+    parts, shares = [], []
+    for group, unit in zip(groups, units, strict=True):
+        values = (group.values - group.mean)[np.argsort(unit, kind="stable")]
+        parts += [rows.T @ rows for rows in np.split(values, np.bincount(unit).cumsum()[:-1])]
+        shares.append(np.bincount(unit, 1 / np.bincount(group.person)[group.person]))
+    # Centring takes about the same from every person, however long their series.
+    own, share = np.array(parts), np.concatenate(shares)
+    restored = np.sum([group.scatter for group in groups], axis=0) - own.sum(axis=0)
+    for part, size in zip(own, share / share.sum(), strict=True):
+        part += size * restored
+    return own
+
+
 def _unexplained(scatter: Floats, parents: Ints) -> Floats:
-    """Column k takes from variable k what the parents, other than k itself, predict of it."""
+    """[parent, k]: takes from variable k what the parents, other than k itself, predict of it."""
     inverse = np.linalg.inv(scatter[np.ix_(parents, parents)])
-    recipe = np.eye(len(scatter))
-    recipe[parents] -= inverse @ scatter[parents]
-    recipe[np.ix_(parents, parents)] = inverse / inverse.diagonal()
+    recipe = -inverse @ scatter[parents]
+    recipe[:, parents] = inverse / inverse.diagonal()
     return recipe

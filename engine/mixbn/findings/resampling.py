@@ -18,12 +18,13 @@ from mixbn.data.cleaning import Rows
 from mixbn.data.observations import Observations
 from mixbn.data.schedule import continues
 from mixbn.findings.influence import influence
+from mixbn.run import workers
 
 ERROR_RATE = 0.05
 DEALS = 999
 _FEWEST_UNITS = 3
 _SHORTEST_BLOCK = 5
-_CHUNK = 256
+_CHUNK = 64
 _TINY = 1e-12
 
 
@@ -96,7 +97,11 @@ def _blocks(rows: Rows, length: int) -> Ints:
 
 
 def resample(
-    groups: tuple[Observations, Observations], design: Design, graph: Bools, tested: Bools
+    groups: tuple[Observations, Observations],
+    design: Design,
+    graph: Bools,
+    tested: Bools,
+    threads: int | None = None,
 ) -> Resampled:
     """The second group's weights less the first's, with each node's parents as in `graph`."""
     weights, shifts = [], []
@@ -113,10 +118,12 @@ def resample(
     # A fixed seed, so that the same data always give the same claims.
     rng = np.random.default_rng(0)
     pull, mass = pull[:, tested], mass[:, tested]
-    p_adjusted = np.maximum(
-        _max_t(partial(_dealt, design.deals(rng), design), pull, mass),
-        _max_t(partial(_flipped, design.flips(rng), design), pull, mass, _shared_noise(groups)),
-    )
+    tests = [
+        (partial(_dealt, design.deals(rng), design), 1.0),
+        (partial(_flipped, design.flips(rng), design), _shared_noise(groups)),
+    ]
+    p_values = workers.run_all(lambda test: _max_t(pull, mass, *test), tests, threads)
+    p_adjusted = np.max(p_values, axis=0)
     return Resampled(difference, difference - reach, difference + reach, p_adjusted)
 
 
@@ -132,10 +139,10 @@ def _shared_noise(groups: tuple[Observations, Observations]) -> float:
 
 
 def _max_t(
-    statistics: Callable[[Floats, Floats, slice], Floats],
     pull: Floats,
     mass: Floats,
-    inflation: float = 1.0,
+    statistics: Callable[[Floats, Floats, slice], Floats],
+    inflation: float,
 ) -> Floats:
     """Westfall and Young's step-down p-values. `inflation` is of the real statistics' variance."""
     real = statistics(pull, mass, slice(1))[0] / math.sqrt(inflation)
@@ -143,6 +150,9 @@ def _max_t(
     largest = np.zeros((DEALS, 1))
     for links in np.split(order, range(_CHUNK, len(order), _CHUNK)):
         drawn = statistics(pull[:, links], mass[:, links], slice(1, None))
+        if largest[:, -1].min() >= real[links[-1]]:  # Beaten in every draw, as most links are.
+            largest = np.maximum(largest[:, -1], drawn.max(axis=1))[:, None]
+            continue
         largest = np.maximum.accumulate(np.hstack([largest[:, -1:], drawn]), axis=1)
         p_values[links] = (1 + (largest[:, 1:] >= real[links] - 1e-9).sum(axis=0)) / (DEALS + 1)
     p_values[order[::-1]] = np.maximum.accumulate(p_values[order[::-1]])

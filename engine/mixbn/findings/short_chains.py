@@ -7,7 +7,6 @@ import numpy as np
 from mixbn.compiling import Bools
 from mixbn.data.newcomer import Newcomer
 from mixbn.data.observations import Observations
-from mixbn.findings.reruns import default_sampling
 from mixbn.model.settings import Settings
 from mixbn.model.target import Target
 from mixbn.samplers.auto import AutoSampler
@@ -16,7 +15,9 @@ from mixbn.samplers.auto import AutoSampler
 class _Starter(AutoSampler):
     """With no warm-up, its state has no scouts, which serve only the verdict."""
 
-    graph: Bools | None = None
+    def __init__(self, target: Target, settings: Settings, graph: Bools | None) -> None:
+        super().__init__(target, settings)
+        self.graph, self.warm_up_draws = graph, 0
 
     def starting_graph(self, rng: np.random.Generator) -> Bools:
         if self.graph is None:
@@ -25,17 +26,17 @@ class _Starter(AutoSampler):
 
 
 class ShortChain:
-    """Its warm-up heats and cools it, so it leaves the mode that it started in."""
+    """Its warm-up heats and cools it, so it leaves the mode that it started in.
+
+    The settings are those of `default_sampling`, which is too slow to call for every chain.
+    """
 
     def __init__(
         self, target: Target, settings: Settings, seed: list[int], start: Bools | None = None
     ) -> None:
         self._rng, self._made = np.random.default_rng(seed), 0
-        settings = default_sampling(settings)
         self._sampler = AutoSampler(target, settings)
-        starter = _Starter(target, settings.replace(burn_in=0))
-        starter.graph = start
-        self._state = starter.init(self._rng)
+        self._state = _Starter(target, settings, start).init(self._rng)
 
     def draw(self, count: int) -> Bools:
         """The next graphs after the warm-up."""
