@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 import mixbn
-from tests.findings import studies
+from tests.findings import chance, studies
+from tests.helpers import diary_of
 
 
 def test_probabilities_and_intervals_are_calibrated_on_data_from_the_prior():
@@ -28,6 +29,22 @@ def test_noise_shows_little():
     empty = results[present.index(0)]
     assert mixbn.sentences(empty)[0].startswith("The data show little")
     assert mixbn.sufficiency(empty).headline.startswith("The data show little")
+
+
+def test_a_short_diary_of_noise_is_told_what_chance_would_show(patient):
+    told = pd.DataFrame(chance.told(seed, own=0.2) for seed in range(30))
+    assert 0.5 < told["present"].mean() / told["by_chance"].mean() < 1.6
+    assert told.query("present > 0")["warned"].mean() > 0.8
+    short = mixbn.fit(studies.noise(0, rows=33), seed=0)
+    assert "clear by chance in about 1 diary in 2" in mixbn.sufficiency(short).detail
+    assert "chance" not in " ".join(mixbn.sentences(patient))
+
+
+def test_a_lone_link_that_is_beyond_doubt_is_not_put_down_to_chance():
+    values = np.random.default_rng(1).normal(size=(33, 10))
+    values[:, 1] += 3 * values[:, 0]
+    first = mixbn.sentences(mixbn.fit(diary_of(studies.named(values)), seed=0))[0]
+    assert "a strong link, over 99% probable" in first
 
 
 def test_full_fits_find_links_about_as_often_as_promised():

@@ -33,7 +33,7 @@ def test_two_items_of_noise(settings):
     assert len(mixbn.what_if(result, "x0", 2).table) == (2 if static else 6)
     assert len(mixbn.edge_data(result, "x0", "x1", int(not static))) == result.observations.count
     assert len(mixbn.compare(result, result)) == len(mixbn.links(result))
-    assert ("not converged" in mixbn.sentences(result)[0]) != result.converged
+    assert ("not settled" in mixbn.sentences(result)[0]) != result.converged
     assert mixbn.sufficiency(result).level == "little"
     assert mixbn.forecast_check(result).headline.startswith("No network clearly beats")
     assert not mixbn.sensitivity(result).table["holds"].any()

@@ -114,7 +114,7 @@ def test_a_covariate_predicts_and_is_never_predicted(mode):
     assert mixbn.edge_data(result, "dose", "x2", 0).corr().loc["x", "y"] > 0.7
     with pytest.raises(mixbn.InputError, match="has no edge"):
         mixbn.edge_data(result, "x2", "dose", 0)
-    assert "of 3 items" in mixbn.sufficiency(result).detail
+    assert "With 3 items" in mixbn.sufficiency(result).detail
     assert "Covariates ('dose')" in mixbn.methods(result)
     assert (mixbn.forecast_check(result).table["error_change"][1:] < -0.1).all()
     assert mixbn.sensitivity(result).table.query("`from` == 'dose'")["holds"].any()
@@ -134,5 +134,5 @@ def test_held_out_series_are_centred_as_the_fit_was():
 def test_with_fewer_rows_than_parents_sufficiency_is_stricter(monkeypatch):
     result = mixbn.fit(studies.noise(0, 12, rows=22), prior="uniform", iterations=50, seed=0)
     strict = mixbn.sufficiency(result).curve["power"]
-    monkeypatch.setattr("mixbn.findings.sufficiency.least_present", lambda *_: 0.5)
+    monkeypatch.setattr("mixbn.findings.power.least_present", lambda *_: 0.5)
     assert (mixbn.sufficiency(result).curve["power"] - strict).max() > 0.1

@@ -72,7 +72,7 @@ def test_nothing_beats_self_loops_alone_on_noise():
 
 
 def test_too_short_a_series_has_no_forecast_check():
-    with pytest.raises(mixbn.InputError, match="needs 8 lag pairs"):
+    with pytest.raises(mixbn.InputError, match="needs 8 pairs"):
         mixbn.forecast_check(mixbn.fit(studies.noise(0, 2, rows=20), seed=0))
 
 
@@ -85,7 +85,7 @@ def test_a_link_made_by_drift_does_not_hold():
     present = check.table.query("evidence == 'present'")
     holds = {min(row["from"], row["to"]): row["holds"] for _, row in present.iterrows()}
     assert holds == {"x0": False, "x2": True}
-    assert check.headline.endswith("1 of the 2 present")
+    assert check.headline.endswith("1 of the 2 clear ones")
 
 
 def test_reruns_that_run_out_of_time_are_named(small):
@@ -118,7 +118,7 @@ def test_the_days_that_are_asked_for_would_do():
 
 def test_without_a_clock_it_asks_for_observations(small):
     verdict = mixbn.sufficiency(small)
-    assert "more lag pairs" in verdict.detail
+    assert "more pairs" in verdict.detail
     assert verdict.table["more_days"].isna().all()
 
 

@@ -141,17 +141,20 @@ def _assumptions(result: Result, item: str) -> str:
         else "This network has no same-time links, so nothing else moves until the next prompt."
     )
     if item in result.observations.covariates:
-        at_once = "A covariate moves the items at once, and is back to normal a prompt later."
+        at_once = (
+            "An outside predictor (covariate) moves the items at once, and is back to normal a "
+            "prompt later."
+        )
         now = f"{at_once} {now}" if mode.same_time else at_once
     later = (
         "Nights and missed prompts are not modelled."
         if mode.lagged
-        else "A static network says nothing about later prompts."
+        else "A network of same-time links alone (static) says nothing about later prompts."
     )
     return (
-        f"The model sets {result.presentation.label(item)} one standard deviation higher, once. "
-        "It assumes that links are straight lines, that they stay as they were, and that nothing "
-        f"unmeasured moves two items together. {now} {later} Bands hold 95% of the uncertainty "
-        "about the network and its weights. This describes the model: it does not forecast what "
-        "a treatment would do."
+        f"The model sets {result.presentation.label(item)} one standard deviation higher, once: "
+        "that is about one of its usual ups and downs. It assumes that links are straight lines, "
+        f"that they stay as they were, and that nothing unmeasured moves two items together. {now} "
+        f"{later} Bands hold 95% of the uncertainty about the links and their strengths. This "
+        "describes the model: it does not forecast what a treatment would do."
     )

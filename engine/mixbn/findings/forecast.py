@@ -21,6 +21,11 @@ from mixbn.run.result import Result
 BASELINE = "self-loops alone"
 _DRAWS = 256
 _FEWEST_PEOPLE = 10
+_IN_WORDS = {
+    "static": "same-moment links",
+    "dynamic": "links to the next prompt",
+    "mixed": "both kinds of link",
+}
 
 
 class ForecastCheck(NamedTuple):
@@ -54,7 +59,7 @@ def forecast_check(result: Result, progress: Progress = None, seconds: float = 1
     table, count = table.assign(converged=converged), len(parts.later)
     detail = _detail(table, count)
     if covariates:
-        detail += " Unlike self-loops alone, the networks are told the covariates of each prompt."
+        detail += " Only the networks are told the outside predictors (covariates) of each prompt."
     if result.problem.settings.resample:
         detail += " Only measured time points were used, as resampled ones are made of each other."
     return ForecastCheck(_headline(table), detail, table, count)
@@ -139,18 +144,22 @@ def _compared(scores: dict[str, Floats], block: Ints) -> pd.DataFrame:
 def _headline(table: pd.DataFrame) -> str:
     better = table[table["verdict"] == "better"].sort_values("gain")["model"].tolist()
     if not better:
-        return "No network clearly beats self-loops alone on later prompts"
-    return f"The {better[-1]} network beats self-loops alone on later prompts"
+        return "No network clearly beats each item's own past at predicting later answers"
+    best = f"A network with {_IN_WORDS[better[-1]]} ({better[-1]})"
+    return f"{best} beats each item's own past at predicting later answers"
 
 
 def _detail(table: pd.DataFrame, held_out: int) -> str:
-    verdicts = "; ".join(f"{row.model}: {row.verdict}" for row in table[1:].itertuples())
+    rows = table[1:].to_dict("records")
+    verdicts = "; ".join(
+        f"with {_IN_WORDS[row['model']]} ({row['model']}), {row['verdict']}" for row in rows
+    )
     detail = (
-        "Each network was fitted to the first three quarters of every series, and scored on the "
-        f"same {counted(held_out, 'later prompt')}. Against self-loops alone, {verdicts}. "
-        "Same-time links earn their score by saying which answers come together; only lagged "
-        "links can lower the error of a forecast."
+        "Each network learnt from the first three quarters of every diary, and was tested on the "
+        f"same {counted(held_out, 'later prompt')}. Compared with each item's own past "
+        f"({BASELINE}): {verdicts}. Same-moment links help by saying which answers come together; "
+        "only links to the next prompt can lower the error of a forecast."
     )
     if rough := table.loc[~table["converged"], "model"].tolist():
-        detail += f" Not converged in the time allowed: {listing(rough)}."
+        detail += f" Not settled (converged) in the time allowed: {listing(rough)}."
     return detail

@@ -39,8 +39,9 @@ def split(data: Diary, preparation: Preparation) -> Split:
     pairs = timeline.pairs[~is_early[timeline.pairs]]
     if min(len(pairs), len(timeline.pairs) - len(pairs)) < FEWEST_PAIRS:
         raise InputError(
-            f"A forecast check needs {FEWEST_PAIRS} lag pairs to fit and as many later ones to "
-            f"forecast. The last quarter of these data has {counted(len(pairs), 'lag pair')}."
+            f"A forecast check needs {FEWEST_PAIRS} pairs of prompts answered in a row (lag pairs) "
+            "to learn from, and as many later ones to forecast. The last quarter of these data has "
+            f"{counted(len(pairs), 'pair')}."
         )
     group = timeline.group
     data, timeline = data.without_groups(), replace(timeline, group=0 * group, groups=())

@@ -1,4 +1,4 @@
-"""The chance that a link is found, from simulated studies of one family each.
+"""The chance that a link is found, or shows by chance, from simulated studies of one family each.
 
 Two standardised items persist from prompt to prompt, and x feeds y at the same time or at the next
 prompt. A study's scatter matrix is drawn directly, so the cost does not grow with the data.
@@ -7,14 +7,22 @@ prompt. A study's scatter matrix is drawn directly, so the cost does not grow wi
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
-from mixbn.analysis.evidence import STRONG_BAYES_FACTOR
-from mixbn.compiling import Floats
+from mixbn.analysis.evidence import STRONG_BAYES_FACTOR, least_present, prior_links
+from mixbn.compiling import Bools, Floats
+from mixbn.findings.draws import item_count
 from mixbn.model.bge import BgePrior
+from mixbn.model.settings import MODES
+from mixbn.run.result import Result
 
 WEIGHTS = np.r_[np.arange(1, 20) / 200, np.arange(10, 30) / 100, np.arange(15, 48) / 50]
 _STUDIES = 600
 _LEAST_NOISE = 0.05
+_MOST_PERSISTENT = 0.8
+_TAILS = np.geomspace(1e-9, 1, 500)
+_FULL_FIT_EXCESS = 2
+"""A full fit also tries each link beside other parents, and so calls more of them present."""
 
 
 class Design(NamedTuple):
@@ -25,8 +33,47 @@ class Design(NamedTuple):
     chance: float
     """The link's prior probability."""
     prior: BgePrior
-    least: float = 0.5
+    least: float
     """The probability that a present link must exceed."""
+    links: int
+    """The links of this kind between two items that are for the data to decide."""
+
+
+def designs_of(result: Result, multiple: float = 1) -> dict[str, Design]:
+    """For each kind of link, with so many times the result's observations."""
+    settings, target, nodes = result.problem.settings, result.problem.target, len(result.items)
+    mode, persistence, items = MODES[settings.mode], 0.0, item_count(result)
+    if mode.lagged and settings.self_loops:
+        spread = np.sqrt(target.gram.diagonal())
+        own = target.gram.diagonal(nodes) / spread[:nodes] / spread[nodes:]
+        persistence = float(np.clip(np.median(own[:items]), 0, _MOST_PERSISTENT))
+    prior = BgePrior(settings.bge_scale, settings.bge_mean_weight, settings.bge_freedom)
+    size = result.observations.effective_count * multiple
+    least = least_present(target.possible_parents(), size)
+    chances, designs = prior_links(target), {}
+    for lag, kind in enumerate(("same time", "lagged")):
+        if mode[lag]:
+            block = chances[:items, lag * nodes :][:, :items][~np.eye(items, dtype=np.bool_)]
+            open_links = block[(block > 0) & (block < 1)]
+            chance = float(np.median(open_links)) if len(open_links) else 0.5
+            links = len(open_links) if lag else len(open_links) // 2
+            designs[kind] = Design(size, persistence, chance, prior, least, links)
+    return designs
+
+
+def chance_links(result: Result, least: float = 0.0) -> float:
+    """How many links between items would be present, and this probable, if none were real."""
+    designs = (own._replace(least=max(own.least, least)) for own in designs_of(result).values())
+    return _FULL_FIT_EXCESS * sum(design.links * _false_alarm(design) for design in designs)
+
+
+def _false_alarm(design: Design) -> float:
+    """Without a link, the squared partial correlation of x and y has a beta distribution."""
+    own, others = design.persistence, int(design.persistence != 0)
+    squares = special.betainccinv(0.5, max(design.size - 2 - others, 1) / 2, _TAILS)
+    scatter = np.tile(np.array([[1, 0, own], [0, 1, 0], [own, 0, 1.0]])[..., None], len(_TAILS))
+    scatter[1, 2] = scatter[2, 1] = np.sqrt(squares * (1 - own**2))
+    return float(_TAILS[_is_present(design.size * scatter, design)].max(initial=0))
 
 
 def power(design: Design) -> Floats:
@@ -36,17 +83,17 @@ def power(design: Design) -> Floats:
     noise = 1 - own**2 - WEIGHTS**2 - 2 * own * WEIGHTS * overlap
     possible = noise >= _LEAST_NOISE
     # Rows: y's own past, x and y, each as a sum of three independent parts.
-    root = np.zeros((np.count_nonzero(possible), 1, 3, 3))
-    weight, overlap = WEIGHTS[possible, None], overlap[possible, None]
+    root = np.zeros((np.count_nonzero(possible), 3, 3))
+    weight, overlap = WEIGHTS[possible], overlap[possible]
     root[..., 0, 0], root[..., 1, 0], root[..., 1, 1] = 1, overlap, np.sqrt(1 - overlap**2)
     root[..., 2, :] = own * root[..., 0, :] + weight[..., None] * root[..., 1, :]
-    root[..., 2, 2] = np.sqrt(noise[possible, None])
-    factor = root @ _wishart_factors(design.size)
-    odds = design.least / (1 - design.least) * (1 - design.chance) / design.chance
-    needed = max(STRONG_BAYES_FACTOR, odds)
+    root[..., 2, 2] = np.sqrt(noise[possible])
+    factors = _wishart_factors(design.size)
+    scatter = np.einsum(
+        "wia,wjb,sab->ijws", root, root, factors @ factors.swapaxes(1, 2), optimize=True
+    )
     shares = np.full(len(WEIGHTS), np.nan)
-    scatter = factor @ factor.swapaxes(-1, -2)
-    shares[possible] = (_log_bayes_factors(scatter, design) >= np.log(needed)).mean(axis=1)
+    shares[possible] = _is_present(scatter, design).mean(axis=1)
     return shares
 
 
@@ -59,16 +106,21 @@ def _wishart_factors(count: float) -> Floats:
     return factors
 
 
-def _log_bayes_factors(scatter: Floats, design: Design) -> Floats:
-    """The BGe score of y with x as a parent, less that without."""
+def _is_present(scatter: Floats, design: Design) -> Bools:
+    """From [3, 3, ...]: whether the BGe score of y gains enough by having x as a parent."""
     prior, count, others = design.prior, design.size, int(design.persistence != 0)
-    gram = (scatter + prior.scale * np.eye(3)) / (prior.freedom + count)
-    if others:
-        gram = gram - gram[..., :, :1] * gram[..., :1, :] / gram[..., :1, :1]
-    source, before = gram[..., 1, 1], gram[..., 2, 2]
-    after = before - gram[..., 1, 2] ** 2 / source
+
+    def gram(one: int, other: int) -> Floats:
+        """Given y's own past, if that counts."""
+        entry = scatter[one, other] + prior.scale * (one == other)
+        if others:
+            entry -= scatter[0, one] * scatter[0, other] / (scatter[0, 0] + prior.scale)
+        return np.asarray(entry / (prior.freedom + count))
+
+    source, before = gram(1, 1), gram(2, 2)
+    after = before - gram(1, 2) ** 2 / source
     freedom = prior.freedom + count + others + 1
     fit = freedom * np.log(before) - (freedom + 1) * np.log(after) - np.log(source)
-    return np.asarray(
-        prior.size_score(others + 1, count) - prior.size_score(others, count) + fit / 2
-    )
+    gain = prior.size_score(others + 1, count) - prior.size_score(others, count) + fit / 2
+    odds = design.least / (1 - design.least) * (1 - design.chance) / design.chance
+    return np.asarray(gain >= np.log(max(STRONG_BAYES_FACTOR, odds)))

@@ -69,7 +69,7 @@ def _counted_rerun(settings: Settings, data: Diary) -> tuple[pd.DataFrame, bool]
 
 def _variants(result: Result) -> dict[str, dict[str, Any]]:
     settings = result.problem.settings
-    variants: dict[str, dict[str, Any]] = {"Sparse prior": {"prior": "sparse"}}
+    variants: dict[str, dict[str, Any]] = {"Few links expected (sparse prior)": {"prior": "sparse"}}
     if settings.prior == "sparse":
         variants = {
             name: {
@@ -83,7 +83,7 @@ def _variants(result: Result) -> dict[str, dict[str, Any]]:
             )
         }
     scale = settings.bge_scale * (_SCALE_FACTOR if settings.bge_scale <= 1 else 1 / _SCALE_FACTOR)
-    variants["Another prior on weights"] = {"bge_scale": scale}
+    variants["Other strengths expected"] = {"bge_scale": scale}
     if result.observations.lines_removed != "none":
         variants["Drift left in"] = {"trend": "none"}
     else:
@@ -111,19 +111,17 @@ def _headline(table: pd.DataFrame, runs: pd.DataFrame) -> str:
     if not runs["counted"].any():
         return "No rerun gave a result to count"
     if not present:
-        return "There is no present link to check"
-    return f"Links that hold in every rerun: {table['holds'].sum()} of the {present} present"
+        return "There is no clear link to check"
+    return f"Links that hold in every rerun: {table['holds'].sum()} of the {present} clear ones"
 
 
 def _detail(runs: pd.DataFrame) -> str:
     detail = (
-        f"{counted(len(runs), 'rerun')} each changed one choice. A link holds if it stays more "
-        "probable than not, with the same sign."
+        f"The analysis was run again {counted(len(runs), 'time')}, each with one choice changed. A "
+        "clear (present) link holds if it stays more probable than not, and does not flip its sign."
     )
     if rough := runs.loc[runs["counted"] & ~runs["converged"], "name"].tolist():
-        detail += f" Not converged in the time allowed, but counted: {listing(rough)}."
+        detail += f" Not settled (converged) in the time allowed, but counted: {listing(rough)}."
     if lost := runs.loc[~runs["counted"], "name"].tolist():
-        detail += (
-            f" Left out, as they could not be fitted or were still warming up: {listing(lost)}."
-        )
+        detail += f" Left out, as they could not be fitted or had barely begun: {listing(lost)}."
     return detail

@@ -5,20 +5,26 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from mixbn.findings.draws import require_count
 from mixbn.findings.links import KEY, links
+from mixbn.findings.power import chance_links
 from mixbn.run.result import Result
 
 MODERATE, STRONG = 0.2, 0.4
 """The standardised weights at which each word begins to apply."""
+_BEYOND_CHANCE = 0.01
+_SUREST = 0.999
+"""The chains cannot tell higher probabilities apart."""
 
 
 def sentences(result: Result, most: int = 5) -> list[str]:
     """Up to `most` present links as plain text, the heaviest first and self-loops last.
 
     Same-time links tend to be heavier, so the two kinds take turns in getting a place.
-    A sentence before them says so if the chains have not converged, or if the data show little.
+    A sentence before them says so if the chains have not converged, if the data show little, or if
+    the links could be chance.
     """
     require_count("most", most, 0, 1_000_000)
     table = links(result)
@@ -35,23 +41,31 @@ def sentences(result: Result, most: int = 5) -> list[str]:
 
 def _cautions(result: Result, table: pd.DataFrame) -> Iterator[str]:
     if not result.converged:
-        yield "The computation has not converged, so these findings may still change."
+        yield "The computation has not settled (converged), so these findings may still change."
     outside = table["from"].isin(result.observations.covariates)
-    between = table.loc[(table["kind"] != "self-loop") & ~table["assumed"] & ~outside, "evidence"]
-    found, undecided = (between == "present").sum(), (between == "undecided").sum()
+    between = table[(table["kind"] != "self-loop") & ~table["assumed"] & ~outside]
+    found = between.loc[between["evidence"] == "present", "probability"]
     if not result.draws:
-        yield "No link can be judged before the warm-up is over."
+        yield "No link can be judged yet, as the computation has only just begun (warm-up)."
     elif between.empty:
         yield "The settings leave no link between two items for the data to decide."
-    elif not found and undecided:
+    elif found.empty and (between["evidence"] == "undecided").any():
         yield (
             "The data show little: they make no link between two items clear. That does not mean "
             "that there is none."
         )
-    elif not found:
+    elif found.empty:
         yield "The data speak against links between the items."
-    elif found == 1 and undecided > len(between) / 2:
-        yield "The data show little: most links are undecided, and a lone one may be chance."
+    elif _could_be_chance(result, found):
+        few = f"{len(found)} clear links" if len(found) > 1 else "only clear link"
+        yield f"The {few} between items could be chance: unrelated items can show as much."
+
+
+def _could_be_chance(result: Result, probabilities: "pd.Series[float]") -> bool:
+    """Whether noise gives so many links, and one so probable, more than now and then."""
+    as_many = special.pdtrc(len(probabilities) - 1, chance_links(result))
+    as_probable = chance_links(result, min(probabilities.max(), _SUREST))
+    return bool(min(as_many, as_probable) > _BEYOND_CHANCE)
 
 
 def _sentence(result: Result, link: dict[Any, Any]) -> str:
@@ -66,10 +80,11 @@ def _sentence(result: Result, link: dict[Any, Any]) -> str:
         habit = "linger" if weight > 0 else "swing back"
         claim = f"{source} tends to {habit}: a high answer predicts a {way} one at the next prompt"
     if link["assumed"]:
-        return f"A link from {source} to {target} was assumed beforehand (weight {weight:.2f})."
+        return f"A link from {source} to {target} was assumed beforehand (strength {weight:.2f})."
     if not link["weight_low"] * link["weight_high"] > 0:
         when = "from one prompt to the next" if link["lag"] else "at the same moment"
-        return f"{source} and {target} are linked {when}, but the sign of the link is unclear."
+        unclear = "it is unclear whether they rise together or move apart"
+        return f"{source} and {target} are linked {when}, but {unclear}."
     size = "strong" if abs(weight) >= STRONG else "moderate" if abs(weight) >= MODERATE else "weak"
     chance = "over 99%" if link["probability"] > 0.99 else f"{link['probability']:.0%}"
     return f"{claim} (a {size} link, {chance} probable)."

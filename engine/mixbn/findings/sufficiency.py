@@ -6,22 +6,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mixbn.analysis.evidence import least_present, prior_links
 from mixbn.compiling import Floats
 from mixbn.data.diary import Diary
 from mixbn.data.wording import counted
 from mixbn.findings.draws import item_count, require_one_network
-from mixbn.findings.power import WEIGHTS, Design, power
+from mixbn.findings.power import WEIGHTS, chance_links, designs_of, power
 from mixbn.findings.reruns import Progress, report
 from mixbn.findings.sentences import MODERATE, STRONG
-from mixbn.model.bge import BgePrior
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 
 _SIMULATED_POWER = 0.9
 """Full fits, where other items compete, then find about 4 links in 5."""
 _MULTIPLES = (1, 1.25, 1.5, 2, 2.5, 3, 4, 6, 8, 12, 16, 32)
-_MOST_PERSISTENT = 0.8
+_RARE = 0.05
 _LEVELS = {
     "ample": (MODERATE / 2, "Enough data to find weak links"),
     "enough": (MODERATE, "Enough data to find moderate links"),
@@ -43,19 +41,19 @@ class Sufficiency(NamedTuple):
     curve: pd.DataFrame
     """At the present size: kind, weight, and power (the share of simulated studies that call such
     a link present; full fits find up to about 0.1 fewer)."""
+    by_chance: float
+    """The links between items that such data would call present if none were real, on average."""
 
 
 def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
     """Simulate studies with the result's usable observations, persistence and priors."""
     require_one_network(result)
-    designs, days, count = _designs(result), _days(result.data), result.observations.count
+    days, count = _days(result.data), result.observations.count
     rows, curves = [], []
     for index, multiple in enumerate(_MULTIPLES):
         report(progress, index / len(_MULTIPLES))
-        for kind, design in designs.items():
-            size = design.size * multiple
-            least = least_present(result.problem.target.possible_parents(), size)
-            shares = power(design._replace(size=size, least=least))
+        for kind, design in designs_of(result, multiple).items():
+            shares = power(design)
             more_days = np.ceil(days * (multiple - 1))
             rows.append((kind, multiple, round(count * multiple), more_days, _findable(shares)))
             if multiple == 1:
@@ -63,11 +61,12 @@ def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
     table = pd.DataFrame(
         rows, columns=["kind", "multiple", "observations", "more_days", "findable"]
     )
-    sizes = table.fillna({"findable": math.inf}).groupby("multiple").max()
+    sizes = table.drop(columns="kind").fillna({"findable": math.inf}).groupby("multiple").max()
     findable = float(sizes["findable"].iloc[0])
     level = next(name for name, (most, _) in _LEVELS.items() if findable <= most)
-    unit = "lag pair" if MODES[result.problem.settings.mode].lagged else "row"
-    detail = f"{_now(result, findable, unit)} {_with_more(sizes, unit)}".strip()
+    lagged, by_chance = MODES[result.problem.settings.mode].lagged, chance_links(result)
+    parts = _now(result, findable, lagged), _by_chance(by_chance), _with_more(sizes, lagged)
+    detail = " ".join(part for part in parts if part)
     if result.problem.group and result.problem.settings.pooling == "coupled":
         detail += (
             " That is from this group's own data: links that the others share are found sooner."
@@ -75,25 +74,7 @@ def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
     report(progress, 1.0)
     findable = findable if findable < math.inf else math.nan
     curve = pd.concat(curves).dropna().reset_index(drop=True)
-    return Sufficiency(_LEVELS[level][1], detail, level, findable, table, curve)
-
-
-def _designs(result: Result) -> dict[str, Design]:
-    settings, target, nodes = result.problem.settings, result.problem.target, len(result.items)
-    mode, persistence, items = MODES[settings.mode], 0.0, item_count(result)
-    if mode.lagged and settings.self_loops:
-        spread = np.sqrt(target.gram.diagonal())
-        own = target.gram.diagonal(nodes) / spread[:nodes] / spread[nodes:]
-        persistence = float(np.clip(np.median(own[:items]), 0, _MOST_PERSISTENT))
-    prior = BgePrior(settings.bge_scale, settings.bge_mean_weight, settings.bge_freedom)
-    chances, designs = prior_links(target), {}
-    for lag, kind in enumerate(("same time", "lagged")):
-        if mode[lag]:
-            block = chances[:items, lag * nodes :][:, :items][~np.eye(items, dtype=np.bool_)]
-            open_links = block[(block > 0) & (block < 1)]
-            chance = float(np.median(open_links)) if len(open_links) else 0.5
-            designs[kind] = Design(result.observations.effective_count, persistence, chance, prior)
-    return designs
+    return Sufficiency(_LEVELS[level][1], detail, level, findable, table, curve, by_chance)
 
 
 def _days(data: Diary) -> float:
@@ -110,18 +91,31 @@ def _findable(shares: Floats) -> float:
     return float(WEIGHTS[enough[0]]) if len(enough) else math.nan
 
 
-def _now(result: Result, findable: float, unit: str) -> str:
-    size = f"With {counted(result.observations.count, unit)} of {item_count(result)} items"
+def _now(result: Result, findable: float, lagged: bool) -> str:
+    count = result.observations.count
+    rows = counted(count, "answered prompt")
+    if lagged:
+        rows = f"{counted(count, 'pair')} of prompts answered in a row (lag pairs)"
+    size = f"With {item_count(result)} items and {rows}"
     if findable == math.inf:
         return f"{size}, not even the strongest link would be found 4 times in 5."
     return (
-        f"{size}, a link with a weight of about {findable:g} would be found 4 times in 5 "
-        f"({MODERATE:g} is moderate and {STRONG:g} is strong). Weaker links are often missed, so a "
+        f"{size}, a link needs a strength (weight) of about {findable:g} to be found 4 times in 5; "
+        f"{MODERATE:g} is moderate and {STRONG:g} is strong. Weaker links are often missed, so a "
         "link that does not show may still exist."
     )
 
 
-def _with_more(sizes: pd.DataFrame, unit: str) -> str:
+def _by_chance(links: float) -> str:
+    unrelated = "Even if the items were unrelated"
+    if links >= 1:
+        return f"{unrelated}, about {counted(round(links), 'link')} would look clear by chance."
+    if (share := -math.expm1(-links)) < _RARE:
+        return ""
+    return f"{unrelated}, a link would look clear by chance in about 1 diary in {1 / share:.0f}."
+
+
+def _with_more(sizes: pd.DataFrame, lagged: bool) -> str:
     """The least further data that reach the next level."""
     now = sizes.iloc[0]
     goal = max((most for most, _ in _LEVELS.values() if most < now["findable"]), default=None)
@@ -129,9 +123,11 @@ def _with_more(sizes: pd.DataFrame, unit: str) -> str:
         return ""
     reached = sizes[sizes["findable"] <= goal]
     if reached.empty:
-        return f"Even {_MULTIPLES[-1]} times as much data would not find a weight of {goal:g}."
+        return f"Even {_MULTIPLES[-1]} times as much data would not find a strength of {goal:g}."
     then = reached.iloc[0]
-    more = counted(int(then["observations"] - now["observations"]), f"more {unit}")
+    more = counted(
+        int(then["observations"] - now["observations"]), f"more {'pair' if lagged else 'prompt'}"
+    )
     if not math.isnan(then["more_days"]):
         more = f"{counted(int(then['more_days']), 'more day')}, answered as often as so far,"
-    return f"About {more} would bring a weight of {goal:g} within reach."
+    return f"About {more} would bring a strength of {goal:g} within reach."
