@@ -1,12 +1,12 @@
 """How well a fit's ranking of edges recovers a known network."""
 
-import graphlib
 from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 import numpy as np
 import pandas as pd
 
+from mixbn.analysis.networks import has_cycle
 from mixbn.data.edge_table import KEY, EdgeSource, read_edges
 from mixbn.data.wording import listing
 from mixbn.errors import InputError
@@ -146,7 +146,7 @@ def _items(edges: pd.DataFrame) -> list[str]:
 
 def _check_items(fitted: pd.DataFrame, true: pd.DataFrame) -> None:
     known = _items(fitted)
-    if unknown := [item for item in _items(true) if item not in known]:
+    if unknown := sorted(set(_items(true)).difference(known)):
         raise InputError(
             f"The true network names items that the fit does not have: {listing(unknown)}. "
             f"The fit has {listing(known, 40)}."
@@ -173,12 +173,7 @@ def _for_each(groups: list[str], edges: pd.DataFrame) -> pd.DataFrame:
 
 
 def _has_cycle(network: pd.DataFrame) -> bool:
-    parents = network[network["lag"] == 0].groupby("to")["from"].agg(list)
-    try:
-        graphlib.TopologicalSorter(parents.to_dict()).prepare()
-    except graphlib.CycleError:
-        return True
-    return False
+    return has_cycle(network.loc[network["lag"] == 0, ["from", "to"]].itertuples(index=False))
 
 
 def _with_reversible(network: pd.DataFrame, fitted: pd.DataFrame) -> pd.DataFrame:

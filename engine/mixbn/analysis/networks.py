@@ -1,5 +1,7 @@
 """The true networks that data are simulated from."""
 
+import graphlib
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -86,6 +88,17 @@ class Network:
         return pd.DataFrame(
             {"from": names[parent], "to": names[child], "lag": lag, "weight": self.weights[found]}
         )
+
+
+def has_cycle(arrows: Iterable[tuple[Hashable, Hashable]]) -> bool:
+    sorter: graphlib.TopologicalSorter[Hashable] = graphlib.TopologicalSorter()
+    for source, target in arrows:
+        sorter.add(target, source)
+    try:
+        sorter.prepare()
+    except graphlib.CycleError:
+        return True
+    return False
 
 
 def group_networks(options: Simulation, rng: np.random.Generator) -> list[Network]:

@@ -74,7 +74,8 @@ class Simulation(Options):
         bounds=(0, 1),
         step=0.05,
         label="Group difference",
-        doc="The share of the shared network's edges that each group moves to other items.",
+        doc="The share of the shared network's edges that each group moves to other items. "
+        "It is rounded to whole edges, so in a very small network the groups may be alike.",
     )
     missed = param.Number(
         0.0,

@@ -1,12 +1,12 @@
 """A graph small enough to edit by hand, and the others that no data could tell from it."""
 
-import graphlib
 import itertools
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from mixbn.analysis.networks import has_cycle
 from mixbn.model.cpdag import cpdag
 
 Arrow = tuple[int, int]
@@ -24,7 +24,7 @@ class Sketch:
         rest = self.arrows - {(one, other), (other, one)}
         present = states.index(set(self.arrows - rest))
         later = (type(self)(self.nodes, rest | state) for state in (states * 2)[present + 1 :])
-        return next(sketch for sketch in later if sketch._is_acyclic())
+        return next(sketch for sketch in later if not has_cycle(sketch.arrows))
 
     def pattern(self) -> frozenset[Arrow]:
         """The CPDAG, in which a link of unknown direction is there both ways."""
@@ -42,14 +42,4 @@ class Sketch:
         free, pattern = sorted(self.reversible()), self.pattern()
         ways = itertools.product(*((arrow, arrow[::-1]) for arrow in free))
         turned = (type(self)(self.nodes, self.arrows.difference(free).union(way)) for way in ways)
-        return [twin for twin in turned if twin._is_acyclic() and twin.pattern() == pattern]
-
-    def _is_acyclic(self) -> bool:
-        sorter: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
-        for source, target in self.arrows:
-            sorter.add(target, source)
-        try:
-            sorter.prepare()
-        except graphlib.CycleError:
-            return False
-        return True
+        return [twin for twin in turned if not has_cycle(twin.arrows) and twin.pattern() == pattern]
