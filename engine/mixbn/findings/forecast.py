@@ -144,9 +144,9 @@ def _compared(scores: dict[str, Floats], block: Ints) -> pd.DataFrame:
 def _headline(table: pd.DataFrame) -> str:
     better = table[table["verdict"] == "better"].sort_values("gain")["model"].tolist()
     if not better:
-        return "No network clearly beats each item's own past at predicting later answers"
+        return "No network clearly beats forecasting each item from its own past"
     best = f"A network with {_IN_WORDS[better[-1]]} ({better[-1]})"
-    return f"{best} beats each item's own past at predicting later answers"
+    return f"{best} beats forecasting each item from its own past"
 
 
 def _detail(table: pd.DataFrame, held_out: int) -> str:
