@@ -8,7 +8,7 @@ from mixbn_dashboard import tables
 from mixbn_dashboard.markup import fill, notes, table
 
 _VERDICT = '<div class="verdict {}"><b>{}</b><p>{}</p></div>'
-_FINDABLE = "The least weight at which each kind of link would be found 4 times in 5:"
+_FINDABLE = "The least strength (weight) at which each kind of link would be found 4 times in 5:"
 _MULTIPLES_LISTED = (1, 1.5, 2, 4, 8)
 
 

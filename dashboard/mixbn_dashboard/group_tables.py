@@ -115,11 +115,8 @@ def error_rates(checked: mixbn.Classification, names: Names) -> str:
     guess = 1 - 1 / len(checked.groups)
     about = f"People put in another group, with the 95% interval. Guessing errs in {guess:.0%}."
     headers = ["Group", *(f"#{mode.capitalize()}" for mode in checked.modes)]
-    better = [
-        mode
-        for (group, mode), high in rates["high"].to_dict().items()
-        if not group and high < guess
-    ]
+    overall = checked.error_rates.query("group == ''")
+    better = overall.loc[overall["high"] < guess, "mode"].tolist()
     verdict = "No model tells the groups apart clearly better than guessing."
     if better:
         verdict = f"Clearly better than guessing: {', '.join(better)}."

@@ -29,7 +29,7 @@ class Names:
             return
         if groups_are_people(data):
             self._groups = {name: f"Person {at}" for at, name in enumerate(data.groups, 1)}
-        people = set(data.people["id"]) - {"", *data.groups, *data.roles.columns}
+        people = {*data.people["id"], *data.excluded} - {"", *data.groups, *data.roles.columns}
         hidden = dict.fromkeys(people, "a person") | self._groups
         self._quoted = {
             f"'{name[:end]}'": alias

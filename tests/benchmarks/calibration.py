@@ -1,12 +1,9 @@
 """Do intervals, probabilities and promises hold? python -m tests.benchmarks.calibration"""
 
-import time
-
 import numpy as np
 import pandas as pd
 
 import mixbn
-from mixbn_assets.examples import EXAMPLES
 from tests.findings import studies
 
 PATIENT = {"network": "symptoms", "days": 14, "beeps": 5, "missed": 0.25}
@@ -59,20 +56,6 @@ def promises(seeds=40):
             )
 
 
-def speed():
-    result = mixbn.fit(max((e.path for e in EXAMPLES.values()), key=lambda p: p.stat().st_size))
-    first, second = result.items[:2]
-    arguments = {"what_if": [first], "edge_data": [first, second, 1]}
-    names = "links sentences strengths loops what_if edge_data clustered layout sufficiency"
-    for name in names.split():
-        seconds = []
-        for _ in range(2):
-            started = time.process_time()
-            getattr(mixbn, name)(result, *arguments.get(name, ()))
-            seconds.append(time.process_time() - started)
-        print(f"{len(result.items)} items, {name}: {seconds[0]:.3f} s, then {seconds[1]:.3f} s")
-
-
 if __name__ == "__main__":
-    for part in (speed, intervals_and_probabilities, noise, promises):
+    for part in (intervals_and_probabilities, noise, promises):
         part()

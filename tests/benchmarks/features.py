@@ -24,6 +24,15 @@ SIZES = {
 }
 """Of one patient with five prompts a day. A cohort has 3 groups of 8 people, with half the days."""
 MOST_SECONDS = 10
+_STUDY = {"network": "random", "beeps": 5, "missed": 0.1}
+
+
+def simulated_patient(**size):
+    return mixbn.simulate(**_STUDY, **size)
+
+
+def simulated_cohort(days, **size):
+    return mixbn.simulate(groups=3, people=8, days=days // 2, **_STUDY, **size)
 
 
 class Stopwatch:
@@ -86,14 +95,14 @@ def time_a_cohort(timed, path, newcomer, folder):
 
 def measure(items, days, seed, folder, with_commands=True):
     timed, patient, cohort = Stopwatch(), folder / "patient.csv", folder / "cohort.csv"
-    common = {"network": "random", "items": items, "beeps": 5, "missed": 0.1, "seed": seed}
+    size = {"items": items, "days": days, "seed": seed}
     if with_commands:
-        flags = (f"--{name}={value}" for name, value in common.items())
-        timed("mixbn simulate", command, "simulate", "--out", patient, "--days", days, *flags)
-    made = timed("simulate", mixbn.simulate, days=days, **common)
+        flags = (f"--{name}={value}" for name, value in (_STUDY | size).items())
+        timed("mixbn simulate", command, "simulate", "--out", patient, *flags)
+    made = timed("simulate", simulated_patient, **size)
     made.table.to_csv(patient, index=False)
     time_a_patient(timed, patient, made.truth, with_commands and folder)
-    mixbn.simulate(days=days // 2, groups=3, people=8, **common).table.to_csv(cohort, index=False)
+    simulated_cohort(**size).table.to_csv(cohort, index=False)
     time_a_cohort(timed, cohort, patient, with_commands and folder)
     return timed.seconds
 

@@ -14,6 +14,8 @@ from playwright.sync_api import expect
 from tests.browser import driving
 
 _READINGS = 10
+_SWEEP_MILLISECONDS = 33_000
+"""Bokeh lets go of the parts that have left the page after 30 s without a change."""
 _SAMPLING = "Converged, still sampling"
 
 
@@ -59,7 +61,8 @@ def many_runs(tab, report, runs):
         expect(tab.button("Run longer")).to_be_enabled()
         tab.open("Network")
         tab.sees("4 times in 5")
-        if run % max(runs // _READINGS, 1) == 0:
+        if run in (1, runs // 10, runs // 2, runs):
+            tab.page.wait_for_timeout(_SWEEP_MILLISECONDS)
             report(f"{run} runs")
 
 

@@ -1,73 +1,152 @@
-"""How fast the Network tab answers, with 38 items: python -m tests.benchmarks.views"""
+"""Seconds for every feature through the page, at usual and tenfold sizes.
 
-import statistics
+python -m tests.benchmarks.views [SIZE...] [--seed N] [--screenshots FOLDER]
+
+The sizes and the simulated data are those of features.py. A first, small visit is not counted.
+"""
+
+import argparse
 import sys
+import tempfile
 import time
-from collections import defaultdict
+from pathlib import Path
 
+import pandas as pd
+
+from tests.benchmarks.features import SIZES, simulated_cohort, simulated_patient
 from tests.browser import driving
 
-# The browser's own time, from the end of a click to the repaint that shows the answer.
-_WATCH = """(wanted) => {
-    const has = root => [...root.querySelectorAll("*")].some(element =>
-        element.matches(wanted) && element.checkVisibility() ||
-        element.shadowRoot && has(element.shadowRoot))
-    window.answered = new Promise(done => document.addEventListener("pointerup", () => {
-        const clicked = performance.now()
-        const look = () => has(document)
-            ? requestAnimationFrame(() => setTimeout(() => done(performance.now() - clicked)))
-            : setTimeout(look, 20)
-        look()
-    }, {once: true, capture: true}))
+# The browser's own time, from a click or an upload to the repaint that shows the answer.
+_WATCH = """([selector, text]) => {
+    const fits = element => element.checkVisibility() && element.textContent.includes(text)
+    const has = root => [...root.querySelectorAll(selector)].some(fits) ||
+        [...root.querySelectorAll("div")].some(host => host.shadowRoot && has(host.shadowRoot))
+    window.answered = new Promise((done, fail) => {
+        const listening = new AbortController()
+        const begin = () => {
+            listening.abort()
+            const began = performance.now()
+            const look = () => has(document)
+                ? requestAnimationFrame(() => setTimeout(() => done(performance.now() - began)))
+                : performance.now() - began > 120_000 ? fail(selector) : setTimeout(look, 25)
+            look()
+        }
+        for (const type of ["pointerup", "input"])
+            addEventListener(type, begin, {capture: true, signal: listening.signal})
+    })
 }"""
 _READING_MILLISECONDS = 1000
-_NETWORK = 'svg[aria-label="The network"]'
 
 
-def changes(tab):
-    """Each change of view: its name, what to click, and a selector for its answer."""
-    tabs = lambda name: tab.page.get_by_role("tab", name=name)  # noqa: E731
-    yield "open Network", tabs("Network"), _NETWORK
-    tab.sees("found 4 times in 5")
-    yield "same-time links", tab.button("Same time"), f'{_NETWORK}:not(:has([data-edge$=",1"]))'
-    yield "click an item", tab.page.locator("[data-node]").first, 'svg[aria-label="The data"]'
-    yield "open Heatmaps", tabs("Heatmaps"), 'svg[aria-label="Next prompt"]'
-    yield "weights", tab.button("Weight"), '.pair rect[fill="#e0533d"]'
-    yield "open Links", tabs("Links"), "td .badge"
-    yield "open Strengths", tabs("Strengths"), 'svg[aria-label="Strengths"]'
-    yield "open What if", tabs("What if"), 'svg[aria-label="What if"]'
-    yield "back to Findings", tabs("Findings"), _NETWORK
+def _figure(title):
+    return f'svg[aria-label="{title}"]'
 
 
-def one_visit(window, url):
-    tab = driving.Tab(window, url)
-    tab.choose("Example", "Simulated cohort")
-    tab.sees("38 items")
+class Visit:
+    def __init__(self, tab, screenshots):
+        self.tab, self.seconds, self._screenshots = tab, {}, screenshots
+
+    def time(self, name, act, selector, text=""):
+        page = self.tab.page
+        page.wait_for_timeout(_READING_MILLISECONDS)
+        page.evaluate(_WATCH, [selector, text])
+        act()
+        self.seconds[name] = page.evaluate("answered") / 1000
+        if self._screenshots:
+            page.screenshot(path=f"{self._screenshots} {name.replace(':', ',')}.png")
+
+    def open(self, name, selector, text="", prefix=""):
+        self.time(f"{prefix}open {name}", lambda: self.tab.open(name), selector, text)
+
+    def press(self, name, selector, text="", prefix=""):
+        self.time(prefix + name, lambda: self.tab.click(name), selector, text)
+
+    def download(self, name, button):
+        """By this program's clock, as the page does not see the file arrive."""
+        self.tab.button(button).wait_for()
+        started = time.perf_counter()
+        self.tab.download(button)
+        self.seconds[name] = time.perf_counter() - started
+
+
+def with_a_patient(visit, path):
+    tab, network = visit.tab, _figure("The network")
+    visit.time("upload, to the ledger", lambda: tab.upload(path), "td", "lag pairs used")
+    visit.open("Knowledge", ".heading", "What is set")
+    visit.press("Start", ".headline", "Converged")
+    visit.open("Network", network)
+    tab.sees("4 times in 5")
+    visit.press("Same time", f'{network}:not(:has([data-edge$=",1"]))')
+    visit.time("click an item", tab.page.locator("[data-node]").last.click, _figure("The data"))
+    visit.open("Heatmaps", _figure("Next prompt"))
+    visit.press("Weight", "figure text", "Averaged weight")
+    visit.open("Links", "td .badge")
+    visit.open("Strengths and loops", _figure("Strengths"))
+    visit.open("What if", _figure("What if"))
+    visit.open("Trust", "th", "Observations")
+    visit.press("Check the forecasts", "th", "Forecast error")
+    visit.press("Check the sensitivity", ".note", "Reruns:")
+    visit.open("Downloads", "pre", "mixbn fit")
+    visit.download("report", "Download report")
+    visit.download("network as PDF", "network.pdf")
+    visit.download("heatmap as PNG", "probability-lag-0.png")
+    visit.download("workbook", "Excel workbook")
+    visit.download("save", "Save analysis")
+    tab.click("Static")
+    tab.says("Out of date (converged)")
     tab.click("Start")
     tab.says("Converged")
-    tab.page.wait_for_timeout(_READING_MILLISECONDS)
-    for name, control, answer in changes(tab):
-        tab.page.wait_for_timeout(500)
-        tab.page.evaluate(_WATCH, answer)
-        control.click()
-        yield name, tab.page.evaluate("answered") / 1000
-    for name, button in {"report": "Download report", "network as PDF": "network.pdf"}.items():
-        started = time.perf_counter()
-        tab.download(button)
-        yield name, time.perf_counter() - started
-    tab.page.close()
+    tab.open("Network")
+    visit.open("Compare runs", _figure("Agreement"))
+
+
+def with_a_cohort(visit, path):
+    tab, cohort = visit.tab, {"prefix": "cohort: "}
+    visit.time("cohort: upload", lambda: tab.upload(path), "td", "lag pairs used")
+    tab.choose("Group", "group")
+    tab.says("Ready")
+    tab.sees("Coupled")
+    tab.open("Groups")
+    visit.press("Start", ".headline", "Converged", **cohort)
+    visit.open("Networks", _figure("The groups' networks"), **cohort)
+    visit.open("Heatmaps", _figure("Same time"), **cohort)
+    visit.open("Hypernetwork", _figure("The hypernetwork's arrows"), **cohort)
+    visit.open("Differences", _figure("Links in one group only"), **cohort)
+    tab.open("Classification")
+    visit.press("Classify everyone", _figure("Confusion matrices"), **cohort)
+    visit.download("cohort: report", "Download report")
+
+
+def measure(browser, url, size, seed, folder, screenshots=None):
+    seconds, path = {}, folder / "data.csv"
+    for job, simulated in ((with_a_patient, simulated_patient), (with_a_cohort, simulated_cohort)):
+        simulated(**size, seed=seed).table.to_csv(path, index=False)
+        with browser.new_context(viewport={"width": 1440, "height": 900}) as window:
+            visit = Visit(driving.Tab(window, url), screenshots)
+            visit.tab.says("Ready")
+            job(visit, path)
+        assert not visit.tab.faults, visit.tab.faults
+        seconds |= visit.seconds
+    return seconds
 
 
 def main():
-    print(f"Python {sys.version.split()[0]}; seconds, as the median and range of 3 visits")
-    seconds = defaultdict(list)
-    with driving.chromium() as browser, driving.server("--pooling", "pooled") as url:
-        window = browser.new_context(viewport={"width": 1440, "height": 900})
-        for _ in range(3):
-            for name, taken in one_visit(window, url):
-                seconds[name].append(taken)
-    for name, values in seconds.items():
-        print(f"{name}: {statistics.median(values):.2f} ({min(values):.2f} to {max(values):.2f})")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="*", default=list(SIZES))
+    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--screenshots", type=Path)
+    options, columns = parser.parse_args(), {}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        driving.chromium() as browser,
+        driving.server("--seed", str(options.seed)) as url,
+    ):
+        measure(browser, url, {"items": 4, "days": 14}, 0, Path(folder))
+        for name in options.sizes:
+            shots = options.screenshots and options.screenshots / name
+            columns[name] = measure(browser, url, SIZES[name], options.seed, Path(folder), shots)
+            print(name, columns[name], file=sys.stderr)
+    print(pd.DataFrame(columns).round(2).to_string())
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import pytest
 
 import mixbn
 from mixbn_dashboard.cli import main
+from mixbn_dashboard.privacy import Names
 from tests.data.diaries import assert_same, esm, pairs
 
 ITEMS = ["sad", "müde", "calm"]
@@ -47,6 +48,16 @@ def test_too_strict_a_rule_is_refused(options, cause):
     with pytest.raises(mixbn.InputError, match=cause) as refusal:
         mixbn.read(DIARY, **options)
     assert refusal.value.option == "min_answered"
+
+
+def test_the_methods_count_them_and_a_newcomer_need_not_pass():
+    diary = mixbn.read(DIARY.assign(arm=DIARY["id"] == "ann"), min_answered=12, group="arm")
+    methods = mixbn.methods(mixbn.fit(diary, pooling="pooled", iterations=20, seed=1))
+    assert "from 5 people" in methods
+    assert "2 answered fewer than 12 prompts and were excluded" in methods
+    assert "'cy'" not in Names(diary).within("A note on 'cy'.")
+    found = mixbn.classify_new(diary, DIARY[DIARY["id"] == "di"], modes=["static"], seed=1)
+    assert found.predictions["id"].tolist() == ["di"]
 
 
 def test_inspect_names_them(tmp_path, capsys):

@@ -109,6 +109,9 @@ def test_no_pair_runs_backwards_in_time():
     assert found.count == 16
     assert any("backwards" in note for note in found.notes)
     assert pairs(late.drop(columns="day")).count == 32
+    clock = late.assign(time=late["time"].dt.strftime("%H:%M"))
+    assert pairs(clock.drop(columns="day").assign(date=late["time"].dt.date)).count == 16
+    assert pairs(clock).count == 32
 
 
 def test_seconds_since_midnight_are_not_dates():

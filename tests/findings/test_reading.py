@@ -154,6 +154,18 @@ def test_linked_items_are_clustered_and_drawn_together():
     assert mixbn.layout(result.presented(positions={"x3": (5, 5)})) == places | {"x3": (5, 5)}
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_no_links_of_a_tree_cross_on_the_ring(seed):
+    rng = np.random.default_rng(seed)
+    values, tree = rng.normal(size=(2000, 8)), [(rng.integers(at), at) for at in range(1, 8)]
+    for parent, child in tree:
+        values[:, child] += 0.6 * values[:, parent]
+    result = mixbn.fit(diary_of(studies.named(values)), mode="static", seed=0)
+    angles = [np.arctan2(y, x) for x, y in mixbn.layout(result).values()]
+    chords = [sorted((angles[parent], angles[child])) for parent, child in tree]
+    assert not [(a, c) for (a, b), (c, d) in itertools.permutations(chords, 2) if a < c < b < d]
+
+
 def test_results_compare_across_modes_and_items(patient):
     items = list(patient.items[:0:-1])
     static = mixbn.fit(patient.data.with_options(items=items), mode="static", seed=1)

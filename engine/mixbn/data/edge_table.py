@@ -32,7 +32,8 @@ def read_edges(source: EdgeSource) -> pd.DataFrame:
 
 def _names(column: pd.Series) -> pd.Series:
     """Spelt as the columns of a diary are, so that the two match."""
-    return column.astype(object).map(tidy).astype("str")
+    places, distinct = pd.factorize(column, use_na_sentinel=False)
+    return pd.Series(pd.Index([tidy(name) for name in distinct], dtype="str")[places], column.index)
 
 
 def _checked(edges: pd.DataFrame) -> pd.DataFrame:

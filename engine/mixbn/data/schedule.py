@@ -86,7 +86,9 @@ def build_schedule(keys: pd.DataFrame) -> Schedule:
         beeps = _numbered(within) if slots is None else slots
         steps = _steps(series, day, beeps, 1.0)
         time_of_day = None if axes.day is None else beeps
-        if axes.dated and not axes.by_time:
+        # Under a day's number the clock may pass midnight, but not under a calendar date.
+        is_on_calendar = axes.dated or ("day" in keys and keys["day"].dtype.kind == "M")
+        if axes.hourly and is_on_calendar and not axes.by_time:
             steps += np.cumsum(_run_backwards(steps, time[rows], notes))
     # Timestamps are a clock by themselves; a beep or an hour needs its day.
     is_whole = axes.day is None or (axes.by_time and axes.dated)

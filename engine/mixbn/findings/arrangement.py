@@ -1,5 +1,7 @@
 """Where items go: their order in a heatmap, and their places in a drawing."""
 
+from itertools import combinations, permutations
+
 import numpy as np
 
 from mixbn.compiling import Floats
@@ -10,6 +12,10 @@ from mixbn.run.result import Result
 _MOST_ON_A_RING = 10
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 _PULL_OF_NO_LINK = 0.02
+_FAINTNESS = 3
+"""A link counts with this power of its probability, as an unlikely one is not drawn."""
+_COST_OF_LENGTH = 0.1
+"""Of a link across the ring, beside 1 for a crossing."""
 
 
 def clustered(result: Result | GroupedResult) -> list[str]:
@@ -31,7 +37,8 @@ def layout(result: Result | GroupedResult) -> dict[str, tuple[float, float]]:
         return {item: kept[item] for item in result.items}
     if count <= _MOST_ON_A_RING:
         # On a ring, no straight link passes through a third item.
-        turns = np.argsort([result.items.index(item) for item in clustered(result)]) / count
+        order = [result.items.index(item) for item in clustered(result)]
+        turns = np.argsort(_untangled(order, affinity(result) ** _FAINTNESS)) / count
         points = -np.exp(-2j * np.pi * turns)
     else:
         points = _evenly_spread(_springs(affinity(result)))
@@ -39,6 +46,28 @@ def layout(result: Result | GroupedResult) -> dict[str, tuple[float, float]]:
         item: kept.get(item, (round(point.real, 4), round(point.imag, 4)))
         for item, point in zip(result.items, points.tolist(), strict=True)
     }
+
+
+def _untangled(order: list[int], pull: Floats) -> list[int]:
+    """Move one item at a time around the ring, while that makes fewer links cross."""
+    places = np.arange(len(order))
+    first, second, third, fourth = np.array([*combinations(places, 4)], int).reshape(-1, 4).T
+    lengths = abs(np.sin(np.pi * (places[:, None] - places) / len(order)))
+
+    def tangle(ring: list[int]) -> float:
+        links = pull[np.ix_(ring, ring)]
+        crossings = links[first, third] @ links[second, fourth]
+        return round(float(crossings + _COST_OF_LENGTH * np.triu(links * lengths).sum()), 6)
+
+    def moved(start: int, end: int) -> list[int]:
+        others = order[:start] + order[start + 1 :]
+        return [*others[:end], order[start], *others[end:]]
+
+    while True:
+        best = min((moved(*move) for move in permutations(range(len(order)), 2)), key=tangle)
+        if tangle(best) >= tangle(order):
+            return order
+        order = best
 
 
 def _springs(pull: Floats) -> Floats:

@@ -132,7 +132,7 @@ def _cohorts(data: Diary, models: list[Settings]) -> dict[str, dict[str, Observa
 def _read_like(data: Diary, source: Any) -> Diary:
     """With the cohort's items. Its roles are guessed again where the columns have other names."""
     options = data.reading.to_dict() | {"items": list(data.roles.items), "group": None}
-    options |= {"sheet": None, "encoding": None}
+    options |= {"sheet": None, "encoding": None, "min_answered": None}
     while True:
         try:
             return read(source, **options)

@@ -69,12 +69,18 @@ def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
     whole = "resampled" if settings.resample else "complete or filled-in" if filled else "complete"
     points = "time points" if data.is_experiment else "prompts"
     unit = f"pairs of consecutive {whole} {points}" if lagged else f"{whole} rows"
-    series, people = "series" if data.is_experiment else "people", data.people["id"].nunique()
+    series, excluded = "series" if data.is_experiment else "people", len(data.excluded)
+    people = data.people["id"].nunique() + excluded
     who = f" from {people:,} {series}" if people > 1 else ""
     yield (
         f"Of {counted(data.rows_read, 'row')}{who}, the analysis used {cleaned.count:,} {unit} of "
         f"{len(cleaned.items):,} items."
     )
+    if excluded:
+        yield (
+            f"Of the {series}, {excluded:,} answered fewer than {data.reading.min_answered} "
+            f"{points} and {'was' if excluded == 1 else 'were'} excluded."
+        )
     if cleaned.groups:
         sizes = [len(rows.used) for rows in cleaned.groups.values()]
         span = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))

@@ -18,7 +18,7 @@ from mixbn_dashboard.workspace import GUESS_AGAIN, ROLES, Workspace
 NO_SUCH_COLUMN = {"Not in the file": mixbn.NO_COLUMN}
 _BUILT_IN = ("daily_cycle", "elapsed_time")
 _PREDICTORS = ("covariates", *_BUILT_IN, "regulators")
-_ELSEWHERE = (*GUESS_AGAIN, *_PREDICTORS, "group", "genes_in_rows")
+_ELSEWHERE = (*GUESS_AGAIN, *_PREDICTORS, "group", "genes_in_rows", "min_answered")
 _FILE_OPTIONS = [name for name in mixbn.Reading.declared() if name not in _ELSEWHERE]
 _FOR_EXPERIMENTS = ("centre", "resample")
 _GENES_OFFERED = 20
@@ -45,7 +45,7 @@ class Columns(View):
         self._folds = self._predictors, self._file_options, self._experiments
         again = partial(workspace.change_reading, **GUESS_AGAIN)
         usual = (name for name in mixbn.Preparation.declared() if name not in _FOR_EXPERIMENTS)
-        trend, rhythm, transform, missing, *others = map(self._preparation.add, usual)
+        trend, rhythm, transform, missing = map(self._preparation.add, usual)
         self.layout = wide_card(
             wide_row(
                 heading("Columns", "guessed from the file; change what is wrong"),
@@ -59,7 +59,7 @@ class Columns(View):
             self._typed_items,
             _subheading("Preparation", "what is done to the answers before the fit"),
             wide_row(trend, transform, missing, gap=10),
-            wide_row(rhythm, *others, gap=10, margin=(0, 0, 0, 6)),
+            wide_row(rhythm, self._reading.add("min_answered"), gap=10, margin=(0, 0, 0, 6)),
             _subheading("More", "few diaries need these"),
             pn.FlexBox(*(fold.switch for fold in self._folds), margin=(0, 0, 0, 6)),
             *(fold.layout for fold in self._folds),
