@@ -81,7 +81,8 @@ def family_log_posteriors(target: Target, graphs: Bools) -> Floats:
     family = np.empty(columns + 1, np.int64)
     factor = np.empty((columns, columns))
     totals = np.zeros(graphs.shape[:2])
-    for index, graph in enumerate(graphs):
+    for index in range(len(graphs)):
+        graph = graphs[index]
         for child in range(len(graph)):
             count = list_parents(graph, child, family)
             family[count] = child
