@@ -10,7 +10,6 @@ from mixbn.errors import InputError
 from mixbn.groups import result as groups
 from mixbn.groups.result import GroupedResult
 from mixbn.model.settings import Settings
-from mixbn.regulation import api as by_target
 from mixbn.regulation import result as regulation
 from mixbn.regulation.problem import is_by_target
 from mixbn.regulation.result import TargetResult
@@ -36,7 +35,9 @@ def start(data: Any, settings: Settings | None = None, **changes: Any) -> Run[An
     Keywords are those of Settings, and override `settings`. Bad ones raise InputError here.
     """
     posed = _pose(data, settings, changes)
-    executor_for(posed.settings).check()
+    executor = executor_for(posed.settings)
+    if _submits_jobs(posed):
+        executor.check()
     run = Run(posed)
     run.resume()
     return run
@@ -68,12 +69,17 @@ def load(source: str | os.PathLike[str] | Mapping[str, bytes]) -> Any:
         return (GroupedResult if kind == groups.KIND else Result).unpack(archive)
 
 
+def _submits_jobs(posed: AnyResult) -> bool:
+    separate = isinstance(posed, GroupedResult) and not posed.coupled
+    return separate or isinstance(posed, TargetResult)
+
+
 def _pose(data: Any, settings: Settings | None, changes: dict[str, Any]) -> AnyResult:
     settings = (settings or Settings()).replace(**changes)
     settings.check_combination()
     diary = data if isinstance(data, Diary) else read(data)
     if is_by_target(diary, settings):
-        return by_target.pose(diary, settings)
+        return TargetResult.pose(diary, settings)
     if diary.groups and settings.pooling != "pooled":
         return GroupedResult.pose(diary, settings)
     problem = Problem.pose(diary, settings)

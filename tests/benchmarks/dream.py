@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 import mixbn
-from mixbn.regulation import api
 from tests.benchmarks.scoring import show
+from tests.regulation.cases import start_by_target
 
 NETWORKS = ("dream4_size10_1", "dream4_size100_1")
 
@@ -26,7 +26,7 @@ def methods(genes):
 
 def measure(data, truth, settings):
     """Self-loops are left out, as the true networks have none."""
-    result = api.start(data, mixbn.Settings(**settings, seed=0)).wait()
+    result = start_by_target(data, **settings, seed=0).wait()
     found = mixbn.evaluate(result.edges[result.edges["from"] != result.edges["to"]], truth)
     return {"AUROC": found.auroc, "AUPRC": found.auprc, "Exact": result.exact, "s": result.seconds}
 

@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 import mixbn
-from mixbn.regulation import api, jobs
-from tests.regulation.cases import genes
+from mixbn.regulation import jobs
+from tests.regulation.cases import genes, start_by_target
 
 PAPER = mixbn.PRESETS["ingham"]
 METHODS = {
@@ -40,7 +40,7 @@ def main():
     data = timed("Reading", lambda: mixbn.read(source, **roles))
 
     def fit(method, seed):
-        return api.start(data, mixbn.Settings(**METHODS[method], seed=seed)).wait()
+        return start_by_target(data, **METHODS[method], seed=seed).wait()
 
     result = timed("Fitting", lambda: fit(arguments.method, arguments.seed))
     edges = timed("The edge table", lambda: result.edges)

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 import mixbn
-from mixbn.regulation import api
 
 
 def genes(count, rows=20, seed=0, regulators=None, shared=0.0, strength=0.6):
@@ -19,12 +18,19 @@ def genes(count, rows=20, seed=0, regulators=None, shared=0.0, strength=0.6):
     return pd.DataFrame(values, columns=[f"g{gene}" for gene in range(count)])
 
 
+def start_by_target(data, **settings):
+    """Unlike `mixbn.start`, also where whole networks would be sampled, to compare the two."""
+    run = mixbn.Run(mixbn.TargetResult.pose(data, mixbn.Settings(**settings)))
+    run.resume()
+    return run
+
+
 def start(table, reading=None, **settings):
     reading = reading or {}
     named = [name.split(":")[0] for name in reading.get("covariates", [])]
     data = mixbn.read(table, items=[name for name in table if name not in named], **reading)
     usual = {"mode": "dynamic", "trend": "none", "seed": 0}
-    return api.start(data, mixbn.Settings(**usual | settings))
+    return start_by_target(data, **usual | settings)
 
 
 def fit(table, reading=None, **settings):

@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 import mixbn
-from mixbn.regulation import api, jobs, problem
+from mixbn.regulation import jobs, problem
 from tests.helpers import diary_of, wait_until
 from tests.regulation.cases import fit, genes, reopened, start
 
@@ -114,7 +114,7 @@ def test_the_live_plots_have_their_numbers(sampled, solved):
 
 def test_a_result_with_nothing_done_answers_everything(table):
     for settings in (PAPER, CHAINS):
-        empty = reopened(api.pose(diary_of(table), mixbn.Settings(**settings)))
+        empty = reopened(mixbn.TargetResult.pose(diary_of(table), mixbn.Settings(**settings)))
         assert set(empty.edges["evidence"]) == {"undecided"}
         assert empty.strongest().empty
         assert empty.neighbourhood("g0").empty
@@ -204,4 +204,4 @@ def test_which_analyses_go_by_target():
 def test_groups_are_refused():
     data = mixbn.read(genes(4, rows=40).assign(arm=np.repeat(["a", "b"], 20)), group="arm")
     with pytest.raises(mixbn.InputError, match="Groups can be compared only"):
-        api.pose(data, mixbn.Settings(**PAPER))
+        mixbn.TargetResult.pose(data, mixbn.Settings(**PAPER))

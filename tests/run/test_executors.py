@@ -115,10 +115,22 @@ def test_an_unreachable_scheduler_is_refused_before_the_run():
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         with pytest.raises(mixbn.InputError, match="No Dask scheduler answers") as refusal:
-            start(genes(4), scheduler=address)
+            mixbn.start(diary_of(genes(4)), **mixbn.PRESETS["ingham"], scheduler=address)
     assert refusal.value.option == "scheduler"
     with pytest.raises(mixbn.InputError, match="address looks like"):
         Cluster("tcp://127.0.0.1:port").check()
+
+
+def test_only_a_run_that_submits_jobs_contacts_the_scheduler(monkeypatch):
+    def refuse(_):
+        raise mixbn.InputError("contacted")
+
+    monkeypatch.setattr(Cluster, "_connect", refuse)
+    data, settings = grouped_diary(tiny_groups()), {"scheduler": "stand-in", "iterations": 50}
+    for pooling in ("pooled", "coupled"):
+        assert mixbn.fit(data, pooling=pooling, **settings).draws
+    with pytest.raises(mixbn.InputError, match="contacted"):
+        mixbn.start(data, pooling="separate", **settings)
 
 
 def test_a_missing_dask_is_named(monkeypatch):

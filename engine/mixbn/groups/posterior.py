@@ -9,20 +9,19 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Bools
-from mixbn.data.diary import Diary
 from mixbn.data.observations import Observations
 from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.groups.problem import GroupedProblem
-from mixbn.model.settings import Settings
 from mixbn.run.convergence import Verdict
+from mixbn.run.posed import Posed
 from mixbn.run.posterior import Status, Traces
 from mixbn.run.presentation import Presentation
 from mixbn.run.result import Result
 
 
 @dataclass(frozen=True, eq=False)
-class GroupedPosterior:
+class GroupedPosterior(Posed[Observations]):
     problem: GroupedProblem
     runs: tuple[Result, ...]
     """The chains: one run for all coupled groups, or one for each separate group."""
@@ -30,23 +29,6 @@ class GroupedPosterior:
     seconds: float = 0.0
     failure: str | None = None
     presentation: Presentation = field(default_factory=Presentation)
-
-    @property
-    def data(self) -> Diary:
-        return self.problem.data
-
-    @property
-    def settings(self) -> Settings:
-        return self.problem.settings.replace()
-
-    @property
-    def observations(self) -> Observations:
-        """Of all groups together."""
-        return self.problem.observations
-
-    @property
-    def items(self) -> tuple[str, ...]:
-        return self.observations.items
 
     @property
     def coupled(self) -> bool:

@@ -14,6 +14,7 @@ from mixbn.run.keeping import Keepable
 from mixbn.run.posterior import Status
 from mixbn.run.problem import Problem
 from mixbn.run.result import Result
+from mixbn.samplers.soundness import require
 
 KIND = "groups"
 
@@ -30,12 +31,16 @@ class GroupedResult(GroupedPosterior, Keepable):
     def unpack(cls, archive: saving.Archive) -> Self:
         manifest = archive.manifest
         targets = [archive.target(f"targets/{at}") for at in range(len(manifest["groups"]) + 1)]
+        pooled = targets[0]
+        for own in targets:
+            require(own.allowed.shape == pooled.allowed.shape, "group")
+            require((own.allowed <= pooled.allowed) & (own.required == pooled.required), "group")
         problem = GroupedProblem.pose(archive.data, archive.settings, targets)
         runs = (
             Result(**vars(archive.posterior(own, f"runs/{at}/", facts)))
             for at, (own, facts) in enumerate(zip(_sampled(problem), manifest["runs"], strict=True))
         )
-        state = Status(manifest["status"]), manifest["seconds"], manifest["failure"]
+        state = Status(manifest["status"]), float(manifest["seconds"]), manifest["failure"]
         return cls(problem, tuple(runs), *state, archive.presentation(problem.observations.items))
 
     def to_bytes(self) -> bytes:

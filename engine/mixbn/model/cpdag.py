@@ -26,7 +26,8 @@ def cpdag(graph: Bools, one_way: Bools | None = None) -> Bools:
 def fill_cpdag(graph: Bools, one_way: Bools, pattern: Bools, scratch: Ints) -> None:
     nodes, columns = graph.shape
     order, last_parent = scratch[0], scratch[1]
-    _sort_topologically(graph, order, last_parent)
+    if not _sort_topologically(graph, order, last_parent):
+        raise ValueError("A graph with a cycle has no CPDAG.")
     for child in range(nodes):
         for parent in range(columns):
             pattern[child, parent] = graph[child, parent]
@@ -40,9 +41,21 @@ def fill_cpdag(graph: Bools, one_way: Bools, pattern: Bools, scratch: Ints) -> N
     _apply_knowledge(graph, one_way, pattern)
 
 
+@kernel
+def are_acyclic(graphs: Bools) -> bool:
+    scratch = np.empty((2, graphs.shape[1]), np.int64)
+    acyclic = True
+    for index in range(len(graphs)):
+        acyclic &= _sort_topologically(graphs[index], scratch[0], scratch[1])
+    return acyclic
+
+
 @inner_kernel
-def _sort_topologically(graph: Bools, order: Ints, last_parent: Ints) -> None:
-    """Fill in the order, parents first, and each node's last same-time parent in it (or -1)."""
+def _sort_topologically(graph: Bools, order: Ints, last_parent: Ints) -> bool:
+    """Fill in the order, parents first, and each node's last same-time parent in it (or -1).
+
+    Returns False if a cycle is in the way.
+    """
     nodes = len(graph)
     # A node's slot counts its unplaced parents until the last of them is placed.
     waiting = last_parent
@@ -57,6 +70,8 @@ def _sort_topologically(graph: Bools, order: Ints, last_parent: Ints) -> None:
             order[placed] = child
             placed += 1
     for position in range(nodes):
+        if position == placed:
+            return False
         parent = order[position]
         for child in range(nodes):
             if graph[child, parent]:
@@ -65,6 +80,7 @@ def _sort_topologically(graph: Bools, order: Ints, last_parent: Ints) -> None:
                     last_parent[child] = parent
                     order[placed] = child
                     placed += 1
+    return True
 
 
 @inner_kernel

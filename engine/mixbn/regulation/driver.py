@@ -88,7 +88,7 @@ class BlockDriver:
 
     def _job(self, index: int, goal: Goal) -> Job | None:
         problem, found, size = self._problem, self._blocks[index], self._problem.block_size
-        targets = range(len(problem.seen.targets))[index * size : (index + 1) * size]
+        targets = range(len(problem.observations.targets))[index * size : (index + 1) * size]
         if problem.exact:
             return None if found else Job(problem.block(np.array(targets)), [])
         efforts = {}

@@ -1,7 +1,6 @@
 """The work that is left, as independent jobs."""
 
 import math
-import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +17,6 @@ from mixbn.run import workers
 
 _FIRST_PATIENCE, _LATER_PATIENCE = 64, 4
 """An attempt is given up after so many times its fewest steps, so others get their turn."""
-_LOCK = threading.Lock()
-"""The rehearsal runs on the shared pool, which several at once would fill."""
 _ready: set[bool] = set()
 
 
@@ -78,9 +75,10 @@ def is_compiled(exact: bool) -> bool:
 
 def compile_kernels(exact: bool) -> None:
     """Compile one method's kernels, or load them from the cache, by solving a toy problem."""
-    with _LOCK:
-        if exact in _ready:
-            return
+    if exact in _ready:
+        return
+    # On this thread: on the pool it would hold a core from other runs, and keep Ctrl-C waiting.
+    with workers.as_job(lambda: False, has_core=True):
         noise = np.random.default_rng(0).normal(size=(10, 3))
         design, responses = make_design(noise, noise[:, :1], 10, 2, Settings())
         odds, sizes = np.zeros((2, 1, 3))

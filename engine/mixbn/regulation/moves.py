@@ -114,7 +114,11 @@ def _move(
     heat: float,
     uniforms: tuple[float, float],
 ) -> tuple[int, float, float, float]:
-    """Returns the base's size, residual and weight, and the weight of all the choices."""
+    """Draw a base from the walker's set, and then a set given that base.
+
+    A set's weight is its heated posterior times its chance of giving this base, 1 / `_choices`.
+    Returns the base's size, residual and own weight, and the weight of all the sets.
+    """
     members, depth, lines = walkers.members[walker], walkers.sizes[walker], base.lines
     dropped = family.required + int(uniforms[0] * _choices(family, depth))
     if dropped < depth:
@@ -178,6 +182,7 @@ def advance(
 ) -> int:
     """Advance all chains towards `stop`, and return the step reached. Warm-up steps are negative.
 
+    Only the score is heated, so only the scores decide an exchange between two rungs.
     `plan` is the warm-up, the length of a batch, and the heated moves in each step.
     """
     warm_up, length, heated_moves = plan

@@ -11,12 +11,11 @@ from scipy import special
 
 from mixbn.analysis.evidence import GRADES, grade, least_present
 from mixbn.compiling import Bools, Floats, Ints
-from mixbn.data.diary import Diary
 from mixbn.data.transitions import Transitions
-from mixbn.model.settings import Settings
 from mixbn.regulation.block import COUNTED_POINTS, WARM_UP_POINTS, Estimates
 from mixbn.regulation.problem import Problem
 from mixbn.run.convergence import STUCK_GAP, Verdict
+from mixbn.run.posed import Posed
 from mixbn.run.posterior import Status, Traces
 from mixbn.run.record import TRACES
 
@@ -24,7 +23,7 @@ MOST_WATCHED = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class Network(Posed[Transitions]):
     """The edges into an unfinished target have a score of NaN, and are undecided."""
 
     problem: Problem
@@ -33,23 +32,6 @@ class Network:
     seconds: float = 0.0
     """Time spent solving, without compilation or pauses."""
     failure: str | None = None
-
-    @property
-    def data(self) -> Diary:
-        return self.problem.data
-
-    @property
-    def settings(self) -> Settings:
-        return self.problem.settings.replace()
-
-    @property
-    def observations(self) -> Transitions:
-        return self.problem.seen
-
-    @property
-    def items(self) -> tuple[str, ...]:
-        """The targets."""
-        return self.problem.seen.targets
 
     @property
     def exact(self) -> bool:

@@ -48,7 +48,7 @@ class Problem:
     data: Diary
     settings: Settings
     """A private copy, with the seed filled in."""
-    seen: Transitions
+    observations: Transitions
     priors: Priors
     exact: bool
     block_size: int
@@ -71,7 +71,7 @@ class Problem:
     @cached_property
     def sources(self) -> tuple[str, ...]:
         """The names of the candidates."""
-        return (*self.seen.covariates, *self.seen.regulators)
+        return (*self.observations.covariates, *self.observations.regulators)
 
     @property
     def fan_in(self) -> int:
@@ -84,20 +84,20 @@ class Problem:
 
     @cached_property
     def regression(self) -> tuple[Design, Responses]:
-        seen = self.seen
+        seen = self.observations
         candidates = np.hstack([seen.beside, seen.before])
         return make_design(candidates, seen.after, seen.effective_count, self.fan_in, self.settings)
 
     @property
     def method(self) -> Method:
-        settings, count = self.settings, self.seen.effective_count
+        settings, count = self.settings, self.observations.effective_count
         return Method(
             seed=int(settings.seed or 0),
             chains=settings.chains,
             heats=np.ones(1) if settings.tempering == "never" else heats_for(count),
             far_starts=settings.start == "random",
             tolerance=self.tolerance,
-            risk=RISK / len(self.seen.targets),
+            risk=RISK / len(self.observations.targets),
         )
 
     def block(self, targets: Ints) -> Block:

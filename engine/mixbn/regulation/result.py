@@ -1,8 +1,11 @@
 """The result of a run by target, with the same face as `Result`."""
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from mixbn.data.diary import Diary
+from mixbn.model.settings import Settings
 from mixbn.regulation import wording
 from mixbn.regulation.block import Estimates
 from mixbn.regulation.driver import BlockDriver
@@ -13,6 +16,7 @@ from mixbn.run.keeping import Keepable
 from mixbn.run.posterior import Status
 from mixbn.run.presentation import Presentation
 from mixbn.run.wording import Explanation
+from mixbn.samplers.soundness import require
 
 KIND = "by target"
 
@@ -22,6 +26,13 @@ class TargetResult(Queries, Keepable):
     presentation: Presentation = field(default_factory=Presentation)
 
     @classmethod
+    def pose(cls, data: Diary, settings: Settings) -> Self:
+        """A result with no target solved yet, or an InputError."""
+        problem = Problem.pose(data, settings)
+        blocks = math.ceil(len(problem.observations.targets) / problem.block_size)
+        return cls(problem, (None,) * blocks, Status.PAUSED)
+
+    @classmethod
     def unpack(cls, archive: saving.Archive) -> Self:
         manifest = archive.manifest
         problem = replace(
@@ -29,7 +40,7 @@ class TargetResult(Queries, Keepable):
             exact=bool(manifest["exact"]),
             block_size=int(manifest["block_size"]),
         )
-        targets = problem.seen.targets
+        targets = problem.observations.targets
         if [*targets] != manifest["targets"] or [*problem.sources] != manifest["sources"]:
             raise ValueError("The estimates are of other items.")
         state = Status(manifest["status"]), float(manifest["seconds"]), manifest["failure"]
@@ -75,12 +86,14 @@ class TargetResult(Queries, Keepable):
 
 def _blocks(problem: Problem, arrays: dict[str, Any]) -> tuple[Estimates | None, ...]:
     """Saved arrays over all targets, checked and cut into blocks."""
-    targets, size = len(problem.seen.targets), problem.block_size
+    targets, size = len(problem.observations.targets), problem.block_size
     if not 0 < size <= targets:
         raise ValueError("The blocks have an impossible size.")
     for name, like in problem.no_estimates._asdict().items():
         if arrays[name].shape != (targets, *like.shape[1:]) or arrays[name].dtype != like.dtype:
             raise ValueError(f"The array {name} has the wrong shape.")
+    require((arrays["watched"] >= 0) & (arrays["watched"] < len(problem.sources)), "edge")
+    require((arrays["steps"] >= 0) & (arrays["warm_up"] >= 0), "number of steps")
     return tuple(
         Estimates._make(arrays[name][start : start + size] for name in Estimates._fields)
         if arrays["finished"][start]

@@ -22,6 +22,8 @@ _NO_WEIGHT = -600.0
 TOO_HEAVY = 1e150
 """Weights that sum to more are worked out again from a higher reference."""
 _RECIPROCAL, _VOLUME, _CROSS, SCORE, WEIGHT, _BASE_MEAN, _BASE_SPREAD = range(7)
+"""The rows of `Base.lines`. Given the base: 1 / a candidate's variance, the part of its BGe score
+that no target changes, and its covariance with the target. The last two are by member."""
 
 
 class Base(NamedTuple):
@@ -96,7 +98,10 @@ def _residualise(into: Floats, start: Floats, rows: Floats, along: Floats, first
 
 @inner_kernel
 def push(design: Design, base: Base, depth: int, member: int, first: int) -> None:
-    """Put a member at this depth. Only candidates from `first` on may follow it."""
+    """Put a member at this depth. Only candidates from `first` on may follow it.
+
+    This is one step of a Cholesky factorisation of the gram matrix, and of the factor's inverse.
+    """
     spare = base.spare[depth, member]
     adds = spare > _least_share(design) * base.spare[0, member] and (
         base.ranks[depth] < design.most_rank
@@ -167,7 +172,11 @@ def base_score(design: Design, base: Base, depth: int, residual: float) -> float
 def score_additions(
     design: Design, base: Base, first: int, cross: Floats, along: Floats, residual: float
 ) -> None:
-    """Fill the line SCORE. `along` has one component for each member of the base."""
+    """Fill the line SCORE. `along` has one component for each member of the base.
+
+    A candidate lowers the residual by the square of its covariance with the target, over its
+    variance, both given the base.
+    """
     size, least, freedom = len(along) + 1, design.least_residual, design.freedom
     _residualise(base.lines[_CROSS], cross, base.rows, along, first)
     left, reciprocal = base.lines[_CROSS, first:], base.lines[_RECIPROCAL, first:]

@@ -31,7 +31,7 @@ class Driver(Protocol[_Snapshot]):
     def compile(self) -> None: ...
 
     def prepare(self) -> dict[str, Any]:
-        """Do any slow set-up, once. Returns the fields of the snapshot that it changes."""
+        """Do any slow set-up, which may be cancelled. Returns the fields that it changes."""
 
     def goal_beyond(self, latest: _Snapshot) -> Any:
         """Where to end, going on from here. A run compares goals by identity."""

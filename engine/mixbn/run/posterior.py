@@ -11,12 +11,11 @@ import pandas as pd
 from mixbn.analysis.evidence import evidence
 from mixbn.analysis.weights import edge_weights
 from mixbn.compiling import Bools, Floats, Ints
-from mixbn.data.diary import Diary
 from mixbn.data.observations import Observations
-from mixbn.model.settings import Settings
 from mixbn.model.target import either_way
 from mixbn.run.chain import Chain
 from mixbn.run.convergence import Verdict
+from mixbn.run.posed import Posed
 from mixbn.run.problem import Problem
 
 _TRUSTED_ERRORS = 3
@@ -47,7 +46,7 @@ class Traces(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Posterior:
+class Posterior(Posed[Observations]):
     """Arrays over edges follow the rows of `pairs`. Before the first draw they are NaN."""
 
     problem: Problem
@@ -58,22 +57,6 @@ class Posterior:
     """Time spent sampling, without compilation or pauses."""
     failure: str | None = None
     exact_arrows: Floats | None = None
-
-    @property
-    def data(self) -> Diary:
-        return self.problem.data
-
-    @property
-    def settings(self) -> Settings:
-        return self.problem.settings.replace()
-
-    @property
-    def observations(self) -> Observations:
-        return self.problem.observations
-
-    @property
-    def items(self) -> tuple[str, ...]:
-        return self.observations.items
 
     @property
     def pairs(self) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """What is kept of a chain's draws. Its size is bounded however long the chain runs."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from mixbn.compiling import Bools, Floats, Ints, kernel
 from mixbn.model.cpdag import fill_cpdag
 from mixbn.samplers.base import Sampler
+from mixbn.samplers.soundness import Layout, check_layout, require
 
 MOST_BATCHES = 32
 MOST_TRACE_POINTS = 1024
@@ -47,6 +48,31 @@ class Record:
         no_trace = np.zeros((0, *zeros.shape[:-2], len(sampler.trace_names)))
         no_graphs = np.packbits(np.zeros((0, *zeros.shape), np.bool_), axis=-1)
         return cls(0, zeros, zeros, (), no_trace, no_graphs)
+
+    @classmethod
+    def restored(cls, sampler: Sampler, arrays: dict[str, Any]) -> Self:
+        """From a file's arrays. Raises ValueError unless the sampler could have left them."""
+        empty, draws, batches = cls.empty(sampler), int(arrays["draws"]), arrays["batches"]
+
+        def kept(capacity: int, shape: tuple[int, ...]) -> tuple[int, ...]:
+            return -(-draws // stride(draws, capacity)), *shape
+
+        layout: Layout = {
+            "draws": (np.int64, ()),
+            "scores": (np.int64, sampler.shape),
+            "arrows": (np.int64, sampler.shape),
+            "batches": (np.uint32, kept(MOST_BATCHES, sampler.shape)),
+            "trace": (np.float64, kept(MOST_TRACE_POINTS, empty.trace.shape[1:])),
+            "graphs": (np.uint8, kept(MOST_GRAPHS, empty.graphs.shape[1:])),
+        }
+        if not len(batches):
+            layout["batches"] = np.float64, (0,)
+        check_layout(arrays, layout)
+        record = replace(cls(**arrays), draws=draws, batches=tuple(batches))
+        for counts in (record.scores, record.arrows):
+            require((counts >= 0) & (counts <= draws), "counts")
+        sampler.check_draws(record.unpacked_graphs())
+        return record
 
     def of_layer(self, layer: int) -> "Record":
         """One group's part of the record of coupled groups."""

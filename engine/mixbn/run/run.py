@@ -1,8 +1,10 @@
 """An analysis in the background, and the controls over it."""
 
+import contextlib
 import math
 import threading
 import time
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, cast
 from weakref import WeakSet
@@ -11,6 +13,7 @@ from mixbn.errors import InputError, RunError
 from mixbn.run.drivers import driver_of
 from mixbn.run.posterior import Status
 from mixbn.run.result import Result
+from mixbn.samplers.cancelling import watching
 
 if TYPE_CHECKING:
     from typing_extensions import TypeVar
@@ -124,13 +127,9 @@ class Run(Generic[_Snapshot]):
         try:
             self._compile()
             while self._carry_on():
-                if not self._prepared:
-                    self._prepare()
-                try:
-                    while self._latest.status.busy:
-                        self._round()
-                finally:
-                    self._driver.rest()
+                # A pause or a stop cancels the set-up or the round. Going on begins it again.
+                with contextlib.suppress(CancelledError), watching(self._is_halted):
+                    self._sample()
         except Exception as error:
             with self._changed:
                 self._error, self._driving = error, False
@@ -138,6 +137,18 @@ class Run(Generic[_Snapshot]):
                     "" if isinstance(error, InputError | RunError) else f"{type(error).__name__}: "
                 )
                 self._halt(Status.FAILED, f"{kind}{error}".rstrip(":. ") + ".")
+
+    def _is_halted(self) -> bool:
+        return not self._latest.status.busy
+
+    def _sample(self) -> None:
+        if not self._prepared:
+            self._prepare()
+        try:
+            while not self._is_halted():
+                self._round()
+        finally:
+            self._driver.rest()
 
     def _compile(self) -> None:
         self._driver.compile()

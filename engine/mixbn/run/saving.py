@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import io
 import json
+import operator
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -28,6 +29,7 @@ from mixbn.run.record import Record
 from mixbn.samplers.heat import plain_reference
 from mixbn.samplers.ladder import untaught
 from mixbn.samplers.registry import maker_of
+from mixbn.samplers.soundness import check_layout, check_target, require
 
 FORMAT_VERSION = 2
 _MOST_UNPACKED_BYTES = 4 * 2**30
@@ -138,47 +140,51 @@ class Archive:
         return Presentation().changed(items, self.manifest.get("presentation", {}))
 
     def folder(self, folder: str) -> dict[str, Any]:
-        return {
-            name: np.load(io.BytesIO(self.file.read(f"{folder}/{name}.npy")), allow_pickle=False)
-            for name in self._names[folder]
-        }
+        return {name: self._array(f"{folder}/{name}.npy") for name in self._names[folder]}
+
+    def _array(self, path: str) -> Any:
+        return np.asarray(np.load(io.BytesIO(self.file.read(path)), allow_pickle=False), order="C")
 
     def target(self, folder: str) -> Target:
         saved = {key: a if a.ndim else a.item() for key, a in self.folder(folder).items()}
         if self.manifest["format"] == 1:
             saved["size_prior"] = np.zeros_like(saved["size_score"])
-        return Target(**saved)
+        target = Target(**saved)
+        check_target(target)
+        return target
 
     def posterior(self, problem: Problem, prefix: str, facts: dict[str, Any]) -> Posterior:
+        nodes, mode = len(problem.observations.items), MODES[problem.settings.mode]
+        require(problem.target.allowed.shape == (nodes, nodes * (1 + mode.lagged)), "network")
+        sampler = maker_of(self.folder(f"{prefix}chains/0/state"), problem.sampler)
+        problem = replace(problem, sampler=sampler)
         chains = tuple(
             self._chain(problem, f"{prefix}chains/{number}", own)
             for number, own in enumerate(facts["chains"])
         )
-        # The samplers check no bounds.
-        nodes, mode = len(problem.observations.items), MODES[problem.settings.mode]
-        fits = problem.target.allowed.shape == (nodes, nodes * (1 + mode.lagged))
-        if not fits or any(c.record.scores.shape != problem.sampler.shape for c in chains):
-            raise ValueError("The draws are of another network.")
-        problem = replace(problem, sampler=maker_of(chains[0].state, problem.sampler))
+        stages = {(c.warm_up_left, *(r.draws for r in (*c.discarded, c.record))) for c in chains}
+        require(len(chains) == problem.settings.chains and len(stages) == 1, "chains")
+        if exact := self.folder(f"{prefix}exact"):
+            check_layout(exact, {"arrows": (np.float64, sampler.shape)})
         return Posterior(
             problem=problem,
             chains=chains,
             status=Status(facts["status"]),
             verdict=judge(problem, chains),
-            seconds=facts["seconds"],
+            seconds=float(facts["seconds"]),
             failure=facts["failure"],
-            exact_arrows=self.folder(f"{prefix}exact").get("arrows"),
+            exact_arrows=exact.get("arrows"),
         )
 
     def _chain(self, problem: Problem, folder: str, facts: dict[str, Any]) -> Chain:
         names = (f"{folder}/records/{index}" for index in range(facts["records"]))
-        *discarded, record = (_record(self.folder(name)) for name in names)
+        *discarded, record = (Record.restored(problem.sampler, self.folder(name)) for name in names)
         state = self.folder(f"{folder}/state")
         if self.manifest["format"] == 1 and "heats" in state:
             state |= untaught(plain_reference(problem.target.log_odds))
-        return Chain(state, facts["generator"], tuple(discarded), facts["warm_up_left"], record)
-
-
-def _record(arrays: dict[str, Any]) -> Record:
-    arrays.update(draws=int(arrays["draws"]), batches=tuple(arrays["batches"]))
-    return Record(**arrays)
+        if state or record.draws or any(earlier.draws for earlier in discarded):
+            problem.sampler.check_state(state)
+        left, generator = operator.index(facts["warm_up_left"]), np.random.PCG64(0)
+        require(len(discarded) > 0 and left >= 0, "warm-up")
+        generator.state = facts["generator"]
+        return Chain(state, dict(generator.state), tuple(discarded), left, record)

@@ -8,8 +8,12 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
+
+import numpy as np
+
+from mixbn.samplers.cancelling import check_cancelled, watching
 
 _Job = TypeVar("_Job")
 _Outcome = TypeVar("_Outcome")
@@ -25,7 +29,6 @@ Stepwise = Generator[None, None, _Outcome]
 class _Duty(threading.local):
     has_core = False
     """This thread was given a core already, so it must not wait for another."""
-    cancelled: Callable[[], bool] | None = None
 
 
 _duty = _Duty()
@@ -33,12 +36,13 @@ _duty = _Duty()
 
 @contextlib.contextmanager
 def as_job(cancelled: Callable[[], bool], *, has_core: bool) -> Iterator[None]:
-    """Within this, `run_all` raises CancelledError once the job is no longer wanted."""
-    _duty.cancelled, _duty.has_core = cancelled, has_core
+    """Within this, long work raises CancelledError once the job is no longer wanted."""
+    _duty.has_core = has_core
     try:
-        yield
+        with watching(cancelled):
+            yield
     finally:
-        _duty.cancelled, _duty.has_core = None, False
+        _duty.has_core = False
 
 
 def _join_the_pool() -> None:
@@ -61,24 +65,29 @@ def run_all(
     work: Callable[[_Job], _Outcome], jobs: Sequence[_Job], threads: int | None
 ) -> list[_Outcome]:
     """Do the jobs on at most so many threads, and return their outcomes in order."""
-    if _duty.cancelled and _duty.cancelled():
-        raise CancelledError
+    check_cancelled()
     if _duty.has_core:
         return [work(job) for job in jobs]
     waiting: queue.SimpleQueue[int] = queue.SimpleQueue()
     for index in range(len(jobs)):
         waiting.put(index)
     outcomes: dict[int, _Outcome] = {}
+    alarm = np.zeros(1, np.bool_)
 
     def take_jobs() -> None:
-        with contextlib.suppress(queue.Empty):
-            while True:
+        with watching(alarm.item, alarm), contextlib.suppress(queue.Empty):
+            while not alarm[0]:
                 index = waiting.get_nowait()
                 outcomes[index] = work(jobs[index])
 
     pool = _pool(os.getpid())
     lanes = [pool.submit(take_jobs) for _ in range(min(threads or CORES, CORES, len(jobs)))]
-    wait(lanes)
+    try:
+        while wait(lanes, _TURN_SECONDS).not_done:
+            check_cancelled()
+    finally:
+        # Nobody waits any longer, be that for a cancellation or for Ctrl-C.
+        alarm[0] = True
     for lane in lanes:
         lane.result()
     return [outcomes[index] for index in range(len(jobs))]

@@ -12,6 +12,7 @@ from mixbn.samplers import ladder
 from mixbn.samplers.base import Restart, Sampler, State
 from mixbn.samplers.heat import Heating, plain_reference
 from mixbn.samplers.scouts import found_rival
+from mixbn.samplers.soundness import Layout, check_layout, require
 from mixbn.samplers.sweeps import Plan, sweep_all
 from mixbn.samplers.tallies import NO_EXCHANGES, Tallies
 
@@ -94,6 +95,25 @@ class AutoSampler(Sampler):
     ) -> Floats:
         sweep_all(self.target, state["graphs"], plan, tallies, rng, draws)
         return np.zeros((len(draws), 0))
+
+    def check_state(self, state: State) -> None:
+        check_layout(state, self._layout(state))
+        require(0 <= state["level"] <= _MOST_LEVELS, "level")
+        require(len(state["graphs"]) > bool(state["level"]), "number of graphs")
+        self.check_draws(state["graphs"])
+        if state["level"]:
+            require((state["heats"] > 0) & (state["heats"] <= 1), "heat")
+        else:
+            self.check_draws(state["sightings"])
+
+    def _layout(self, state: State) -> Layout:
+        rungs = len(state["graphs"])
+        layout: Layout = {"level": (np.int64, ()), "graphs": (np.bool_, (rungs, *self.shape))}
+        if not state["level"]:
+            return layout | {"sightings": (np.bool_, state["sightings"].shape[:2] + self.shape)}
+        if "warm_up" in state:
+            layout["warm_up"] = np.int64, ()
+        return layout | ladder.layout(rungs, self.shape)
 
     def draws_to_trust(self, state: State) -> int:
         """A ladder's mix of modes drifts slowly, and a short run would take that for agreement."""

@@ -13,6 +13,7 @@ from mixbn.model.bge import family_log_posteriors
 from mixbn.model.settings import Settings
 from mixbn.model.target import Target
 from mixbn.samplers.dag import random_graph
+from mixbn.samplers.soundness import check_dags, check_layout
 
 State = dict[str, NDArray[Any]]
 """All that a chain needs to go on, apart from its generator. It is saved as it is."""
@@ -67,7 +68,7 @@ class Sampler(ABC):
         """Each arrow's exact probability, if `prepare` works that out."""
 
     def prepare(self) -> None:  # noqa: B027 (most samplers have nothing to do)
-        """Build any tables."""
+        """Build any tables, in pieces with `check_cancelled` between them."""
 
     def starting_graph(self, rng: np.random.Generator) -> Bools:
         parents = _STARTING_PARENTS if self.settings.start == "random" else 0.0
@@ -85,6 +86,15 @@ class Sampler(ABC):
         `first` counts the draws since the latest warm-up began. How the draws are split between
         calls must not change them. Samplers of coupled groups return β [draw, group].
         """
+
+    def check_state(self, state: State) -> None:
+        """Raise ValueError unless a chain could be in this state, which comes from a file."""
+        check_layout(state, {"graph": (np.bool_, self.shape)})
+        self.check_draws(state["graph"])
+
+    def check_draws(self, graphs: Bools) -> None:
+        """Likewise for any number of draws."""
+        check_dags(self.target, graphs)
 
     def node_log_posteriors(self, graphs: Bools) -> Floats:
         """[draw, node], up to a constant."""

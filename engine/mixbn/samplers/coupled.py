@@ -7,6 +7,7 @@ from mixbn.model.bge import family_log_posteriors
 from mixbn.model.coupling import STRENGTHS, Coupling, group_target, node_log_prior
 from mixbn.model.settings import Settings
 from mixbn.samplers.base import Sampler
+from mixbn.samplers.soundness import check_dags, check_edges
 
 
 class CoupledSampler(Sampler):
@@ -25,6 +26,11 @@ class CoupledSampler(Sampler):
         """The same for all groups: apart, they would stay loosely coupled in different modes."""
         graph = super().starting_graph(rng)
         return np.concatenate([graph & self.coupling.allowed, graph[None]])
+
+    def check_draws(self, graphs: Bools) -> None:
+        for group, allowed in enumerate(self.coupling.allowed):
+            check_dags(self.target._replace(allowed=allowed), graphs[..., group, :, :])
+        check_edges(self.target, graphs[..., -1, :, :])
 
     def mismatches(self, graphs: Bools) -> Ints:
         """[..., group], for stacks [...]."""
@@ -60,18 +66,19 @@ def _scores(coupling: Coupling, graphs: Bools) -> Floats:
     draws, layers, nodes, columns = graphs.shape
     scores, no_odds = np.zeros((draws, layers - 1, nodes)), np.zeros((nodes, columns))
     for group in range(layers - 1):
-        own = np.ascontiguousarray(graphs[:, group])
-        found = family_log_posteriors(group_target(coupling, group, no_odds), own)
+        target = group_target(coupling, group, no_odds)
         for draw in range(draws):
+            found = family_log_posteriors(target, graphs[draw, group : group + 1])
             for node in range(nodes):
-                scores[draw, group, node] = found[draw, node]
+                scores[draw, group, node] = found[0, node]
     return scores
 
 
 @kernel
 def _node_log_priors(coupling: Coupling, graphs: Bools, levels: Ints) -> Floats:
     log_odds, priors = coupling.hyper.log_odds, np.zeros((len(graphs), graphs.shape[2]))
-    for draw, stack in enumerate(graphs):
+    for draw in range(len(graphs)):
+        stack = graphs[draw]
         for node in range(priors.shape[1]):
             priors[draw, node] = node_log_prior(coupling, log_odds, stack, levels[draw], node)
     return priors

@@ -15,6 +15,7 @@ from mixbn.samplers.base import State
 from mixbn.samplers.coupled import CoupledSampler
 from mixbn.samplers.coupled_sweeps import Loosening, sweep_coupled
 from mixbn.samplers.heat import plain_reference
+from mixbn.samplers.soundness import Layout, require
 from mixbn.samplers.sweeps import Plan
 from mixbn.samplers.tallies import Tallies
 
@@ -48,6 +49,15 @@ class CoupledAutoSampler(CoupledSampler, AutoSampler):
             plan = plan._replace(heating=plan.heating._replace(reference=shared))
         loosening = Loosening(levels, loose, shares, references, joint_efforts)
         return sweep_coupled(self.coupling, graphs, plan, loosening, tallies, rng, draws)
+
+    def check_state(self, state: State) -> None:
+        super().check_state(state)
+        require(np.abs(state.get("strengths", 0)) <= STRENGTHS[-1], "coupling")
+
+    def _layout(self, state: State) -> Layout:
+        groups = (len(self.coupling.free),)
+        own: Layout = {"strengths": (np.float64, groups), "loose": (np.bool_, groups)}
+        return super()._layout(state) | (own if state["level"] else {})
 
     def _new_ladder(self, graphs: Bools, level: int) -> State:
         groups, log_odds = len(self.coupling.free), self.target.log_odds

@@ -20,6 +20,7 @@ from mixbn.model.coupling import (
 )
 from mixbn.model.settings import Settings
 from mixbn.samplers.base import State
+from mixbn.samplers.cancelling import check_cancelled, current_alarm
 from mixbn.samplers.coupled import CoupledSampler
 from mixbn.samplers.dag import copy_graph
 from mixbn.samplers.family_sums import (
@@ -36,6 +37,7 @@ from mixbn.samplers.parent_sets import (
     needs_order,
     to_bits,
 )
+from mixbn.samplers.soundness import Layout, check_edges, check_layout, check_order, require
 from mixbn.samplers.tightening import highest_levels
 from mixbn.samplers.vectors import vector_log
 
@@ -72,6 +74,7 @@ class _Walk(NamedTuple):
     log_units: Floats
     """[group, node]"""
     scratch: Floats
+    alarm: Bools
 
 
 class CoupledOrderSampler(CoupledSampler):
@@ -114,11 +117,26 @@ class CoupledOrderSampler(CoupledSampler):
             sums=np.zeros((layers, nodes, columns + 1)),
             log_units=np.zeros((layers, nodes)),
             scratch=np.zeros((3, columns + 1)),
+            alarm=current_alarm(),
         )
         strengths = np.zeros((len(graphs), layers - 1))
         highest = highest_levels(first, len(graphs), self.warm_up_draws)
         _draw(self._model, walk, rng, self.thinning, highest, graphs, strengths)
+        check_cancelled()
         return strengths
+
+    def check_state(self, state: State) -> None:
+        groups, nodes, columns = self.coupling.allowed.shape
+        layout: Layout = {
+            "orders": (np.int64, (groups, nodes)),
+            "levels": (np.int64, (groups,)),
+            "hypernetwork": (np.bool_, (1, nodes, columns)),
+        }
+        check_layout(state, layout)
+        require((state["levels"] >= 0) & (state["levels"] < len(STRENGTHS)), "coupling")
+        check_edges(self.target, state["hypernetwork"])
+        for order in state["orders"]:
+            check_order(self.target, order)
 
 
 @kernel
@@ -138,6 +156,8 @@ def _draw(
             _sum(model, walk, group, node, group)
     for draw in range(len(graphs)):
         for _ in range(thinning):
+            if walk.alarm[0]:
+                return
             for group in range(groups):
                 _flip(model, walk, rng, group)
                 _move_strength(model, walk, rng, group, highest[draw])

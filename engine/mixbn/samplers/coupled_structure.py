@@ -12,6 +12,7 @@ from mixbn.compiling import Bools, Floats, Ints, inner_kernel, kernel, view_kern
 from mixbn.model.coupling import STRENGTHS, Coupling, group_target
 from mixbn.model.settings import Settings
 from mixbn.samplers.base import State
+from mixbn.samplers.cancelling import check_cancelled
 from mixbn.samplers.coupled import CoupledSampler
 from mixbn.samplers.dag import copy_graph
 from mixbn.samplers.families import make_network, make_scorer, network_at, scorer_at
@@ -53,6 +54,7 @@ class CoupledStructureSampler(CoupledSampler):
         strengths = np.zeros((len(graphs), len(levels)))
         highest = highest_levels(first, len(graphs), self.warm_up_draws)
         _draw(coupling, self._moves, cohort, rng, self.thinning, highest, graphs, strengths)
+        check_cancelled()
         state["graph"] = networks.dag.graph
         return strengths
 
@@ -71,6 +73,8 @@ def _draw(
     stack, pull = cohort.networks.dag.graph, np.zeros(cohort.log_odds.shape)
     for draw in range(len(graphs)):
         for left in range(thinning, 0, -_STEPS_BETWEEN_UPDATES):
+            if cohort.scorers.alarm[0]:
+                return
             draw_strengths(coupling, stack, rng, cohort.levels, cohort.weights)
             for group in range(len(cohort.levels)):
                 cohort.levels[group] = min(cohort.levels[group], highest[draw])

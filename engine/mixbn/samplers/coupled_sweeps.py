@@ -6,6 +6,7 @@ import numpy as np
 
 from mixbn.compiling import Bools, Floats, Ints, inner_kernel, kernel, view_kernel
 from mixbn.model.coupling import SLACKS, STRENGTHS, Coupling, group_target, node_log_prior
+from mixbn.samplers.cancelling import check_cancelled
 from mixbn.samplers.dag import copy_graph
 from mixbn.samplers.dealing import dealer_at
 from mixbn.samplers.families import (
@@ -85,6 +86,7 @@ def sweep_coupled(
     networks = make_network(graphs.reshape(-1, *shape))
     levels = np.zeros((len(draws), layers - 1), np.int64)
     _draw(coupling, space, networks, plan, loosening, tallies, rng, draws, levels)
+    check_cancelled()
     graphs[:] = networks.dag.graph.reshape(graphs.shape)[space.places]
     return STRENGTHS[levels]
 
@@ -101,6 +103,10 @@ def _draw(
     draws: Bools,
     drawn_levels: Ints,
 ) -> None:
+    """On each rung: draw β, turn edges jointly, sweep each group, and redraw the hypernetwork.
+
+    Then neighbouring rungs offer to exchange their whole stacks.
+    """
     layers, places, rejections = draws.shape[1], space.places, tallies.rejections
     for step in range(len(draws) * plan.thinning):
         draw = step // plan.thinning
@@ -123,6 +129,8 @@ def _draw(
             _turn_jointly(coupling, space.table, cohort, rng, heat, loosening.joint_efforts[rung])
             turning, scanning = plan.efforts[rung, 0], plan.efforts[rung, 1]
             _sweep_each_group(coupling, space, cohort, rng, heat, turning, scanning)
+            if space.scorers.alarm[0]:
+                return
             for node in range(draws.shape[2]):
                 for groups_follow in range(1 + (rng.random() < scanning)):
                     scan_hypernetwork(coupling, cohort, rng, node, heat, bool(groups_follow))
@@ -133,8 +141,8 @@ def _draw(
                 log_ratio = 0.0
                 for side in range(2):
                     stack = _stack_at(networks, places[lower + side], layers)
-                    liking = _colder_liking(coupling, space, plan, loosening, stack, draw, lower)
-                    log_ratio += liking if side else -liking
+                    colder = _colder_log_ratio(coupling, space, plan, loosening, stack, draw, lower)
+                    log_ratio += colder if side else -colder
                 if is_swapped(log_ratio, 1, rng, rejections[lower]):
                     places[lower], places[lower + 1] = places[lower + 1], places[lower]
         if len(rejections):
@@ -166,6 +174,7 @@ def _turn_jointly(
     heat: float,
     chance: float,
 ) -> None:
+    """Offer each one-way edge a joint re-split. A turned edge is still one-way."""
     shared = cohort.networks.dag.graph[-1]
     for group in range(len(cohort.levels)):
         for node in range(len(shared)):
@@ -173,6 +182,8 @@ def _turn_jointly(
     for one in range(len(shared)):
         for other in range(one):
             if shared[one, other] != shared[other, one] and rng.random() < chance:
+                if cohort.scorers.alarm[0]:
+                    return
                 tail, head = (other, one) if shared[one, other] else (one, other)
                 joint_resplit(coupling, table, cohort, rng, tail, head, heat)
 
@@ -187,7 +198,11 @@ def _sweep_each_group(
     turning: float,
     scanning: float,
 ) -> None:
-    """Unless a fan-in limit binds, the hypernetwork is summed out and must be redrawn next."""
+    """Give each group the sweep of a single network, with the coupling as its edges' prior odds.
+
+    Unless a fan-in limit binds, the hypernetwork is summed out and must be redrawn next. `pull` is
+    then its log odds given the other groups. Under a limit it stays, and the odds are ±β.
+    """
     pull, log_odds, shared = space.odds[1], space.odds[2], cohort.networks.dag.graph[-1]
     summed_out = not len(coupling.log_partitions)
     for child in range(pull.shape[0]):
@@ -218,6 +233,7 @@ def _sweep_each_group(
 
 @inner_kernel
 def _add_pull(coupling: Coupling, cohort: Cohort, group: int, sign: float, pull: Floats) -> None:
+    """Add or take away what one group says of the hypernetwork's log odds."""
     strength = sign * STRENGTHS[cohort.levels[group]]
     for child in range(pull.shape[0]):
         own, free = cohort.networks.dag.graph[group, child], coupling.free[group, child]
@@ -226,7 +242,7 @@ def _add_pull(coupling: Coupling, cohort: Cohort, group: int, sign: float, pull:
 
 
 @inner_kernel
-def _colder_liking(
+def _colder_log_ratio(
     coupling: Coupling,
     space: _Space,
     plan: Plan,

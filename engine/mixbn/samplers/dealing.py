@@ -36,7 +36,7 @@ class Dealer(NamedTuple):
 
     members: Ints
     choices: Ints
-    """[the end that the edge leaves, member]: the present graph's, and the proposal's."""
+    """[the end that the edge leaves, member]: at TAIL the present ones, at HEAD the proposal's."""
     inverse: Floats
     """The inverse of the gram matrix on the members."""
     families: Floats
@@ -98,7 +98,10 @@ def begin_pass(dealer: Dealer, size: int, source: int) -> None:
 
 @inlined_kernel
 def weigh_choices(target: Target, dealer: Dealer, position: int, heat: float) -> Weights:
-    """For the next parent of a pass. The largest is 1, unless no choice is possible."""
+    """For the next parent of a pass. The largest is 1, unless no choice is possible.
+
+    They are for dropping it from the tail, dropping it from the head, and keeping it for both.
+    """
     members, families, kept = dealer.members, dealer.families, dealer.kept
     tail, head, parent = members[TAIL], members[HEAD], members[position]
     undecided = position - FIRST_PARENT + 1
@@ -179,7 +182,11 @@ def _invert(gram: Floats, members: Ints, size: int, inverse: Floats) -> float:
 
 @inlined_kernel
 def _rough_gain(target: Target, inverse: Floats, child: int, parent: int, parents: int) -> float:
-    """About what one of its parents adds to a family's score, from the family's inverse."""
+    """About what one of its parents adds to a family's score, from the family's inverse.
+
+    `child` and `parent` are positions among the members. The squared partial correlation of the
+    two is square / product.
+    """
     product = inverse[parent, parent] * inverse[child, child]
     square = inverse[parent, child] ** 2
     # A Pade approximation to -log(1 - square / product).

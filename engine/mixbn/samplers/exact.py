@@ -2,19 +2,22 @@
 
 import numpy as np
 
-from mixbn.compiling import Bools
+from mixbn.compiling import Bools, Floats
 from mixbn.errors import InputError
 from mixbn.model.settings import Settings
 from mixbn.model.target import Target
 from mixbn.samplers.base import Sampler, State
-from mixbn.samplers.layers import MOST_NODES, draw_dags, make_layers, parent_set_chances
+from mixbn.samplers.cancelling import check_cancelled
+from mixbn.samplers.layers import MOST_NODES, Layers, draw_dags, make_layers, parent_set_chances
 from mixbn.samplers.parent_sets import (
+    ParentSets,
     add_optional_arrows,
     check_size,
     count_families,
     make_parent_sets,
     needs_order,
 )
+from mixbn.samplers.soundness import check_layout
 
 _TOTAL_DRAWS = 2**16
 """Over all chains. The standard error of a share of so many is at most 0.002."""
@@ -34,14 +37,23 @@ class _TableSampler(Sampler):
     default_thinning = 1
 
     def prepare(self) -> None:
-        self._table = make_parent_sets(self.target)
-        self._layers = make_layers(self._table, needs_order(self.target))
+        table = make_parent_sets(self.target)
+        layers = make_layers(table, needs_order(self.target))
+        self.exact_arrows = self._work_out_arrows(table, layers)
+        # Kept only now, so that a cancelled build holds no memory.
+        self._table, self._layers = table, layers
+
+    def _work_out_arrows(self, table: ParentSets, layers: Layers) -> Floats | None:
+        return None
 
     def init(self, rng: np.random.Generator) -> State:
         return {}
 
     def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> None:
         draw_dags(self._table, self._layers, rng, graphs)
+
+    def check_state(self, state: State) -> None:
+        check_layout(state, {})
 
 
 class ExactSampler(_TableSampler):
@@ -59,11 +71,12 @@ class ExactSampler(_TableSampler):
         if target.allowed[:, : len(target.allowed)].any():
             self.fewest_draws = -(-_TOTAL_DRAWS // settings.chains)
 
-    def prepare(self) -> None:
-        super().prepare()
-        arrows = self.target.required.astype(np.float64)
-        add_optional_arrows(self._table, parent_set_chances(self._table, self._layers), arrows)
-        self.exact_arrows = np.minimum(arrows, 1.0)
+    def _work_out_arrows(self, table: ParentSets, layers: Layers) -> Floats:
+        arrows, chances = self.target.required.astype(np.float64), parent_set_chances(table, layers)
+        for node in range(len(arrows)):
+            check_cancelled()
+            add_optional_arrows(table, chances, node, arrows)
+        return np.minimum(arrows, 1.0)
 
 
 class IndependentSampler(_TableSampler):

@@ -8,6 +8,7 @@ from mixbn.compiling import Bools, Floats, Ints, inner_kernel, view_kernel
 from mixbn.model.bge import list_parents, score_from
 from mixbn.model.coupling import Coupling
 from mixbn.model.target import Target
+from mixbn.samplers.cancelling import current_alarm
 from mixbn.samplers.dag import Dag, make_dag
 from mixbn.samplers.vectors import padded, padded_zeros, subtract_multiple, vector_log
 
@@ -45,6 +46,8 @@ class Scorer(NamedTuple):
     rows: Floats
     diagonal: Floats
     spare_row: Floats
+    alarm: Bools
+    """See `current_alarm`. One sweep of a large, dense graph can take minutes."""
 
 
 def make_scorer(target: Target | Coupling) -> Scorer:
@@ -56,20 +59,21 @@ def make_scorer(target: Target | Coupling) -> Scorer:
         rows=padded_zeros(columns + 1, columns),
         diagonal=padded_zeros(columns),
         spare_row=padded_zeros(columns),
+        alarm=current_alarm(),
     )
 
 
 @view_kernel
 def scorer_at(scorers: Scorer, group: int) -> Scorer:
     """Coupled groups differ in their gram matrices, and share the rest."""
-    grams, gram_diagonals, parents, rows, diagonal, spare_row = scorers
-    return Scorer(grams[group], gram_diagonals[group], parents, rows, diagonal, spare_row)
+    grams, gram_diagonals, parents, rows, diagonal, spare_row, alarm = scorers
+    return Scorer(grams[group], gram_diagonals[group], parents, rows, diagonal, spare_row, alarm)
 
 
 @inner_kernel
 def refresh(target: Target, scorer: Scorer, network: Network, child: int) -> None:
-    """Bring the child's score and gains up to date."""
-    if not network.stale[child]:
+    """Bring the child's score and gains up to date, unless all work is being dropped."""
+    if not network.stale[child] or scorer.alarm[0]:
         return
     gains = network.gains[child]
     count = list_parents(network.dag.graph, child, scorer.parents)
@@ -100,7 +104,7 @@ def _sweep(scorer: Scorer, count: int) -> float:
     Only the diagonal and the child's row are finished: at other columns they hold the variance and
     the covariance with the child given the parents; at parents, -inverse[x, x] and the coefficient.
     """
-    gram, gram_diagonal, parents, rows, diagonal, _ = scorer
+    gram, gram_diagonal, parents, rows, diagonal, _, _ = scorer
     width = len(diagonal)
     subtract_multiple(diagonal, gram_diagonal, 0.0, gram_diagonal, width)
     for position in range(count + 1):

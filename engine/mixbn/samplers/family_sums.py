@@ -122,6 +122,7 @@ def _heaviest(table: Families, part: int, blocked: Bits, shared: Bits) -> tuple[
 
 @inlined_kernel
 def _compare(members: Bits, entry: int, blocked: Bits, shared: Bits) -> tuple[bool, int]:
+    """Whether the family has no blocked member, and its mismatches."""
     outside, mismatches = members[entry, 0] & blocked[0], count_bits(members[entry, 0] ^ shared[0])
     for word in range(1, len(shared)):
         outside |= members[entry, word] & blocked[word]

@@ -44,7 +44,10 @@ def make_weights(coupling: Coupling) -> Floats:
 
 @inlined_kernel
 def passed_on(log_odds: float, slack: float) -> float:
-    """The log odds that an edge gets across one coupling, from these on the other side."""
+    """The log odds that an edge gets across one coupling, from these on the other side.
+
+    That side is summed out, with a mismatch weighing `slack`, which is exp(-β).
+    """
     odds = vector_exp(min(max(log_odds, -CERTAIN), CERTAIN))
     return vector_log((slack + odds) / (1 + slack * odds))
 
@@ -53,7 +56,10 @@ def passed_on(log_odds: float, slack: float) -> float:
 def draw_strengths(
     coupling: Coupling, graphs: Bools, rng: np.random.Generator, levels: Ints, weights: Floats
 ) -> None:
-    """Draw each β afresh, so a chain need not remember them."""
+    """Draw each β afresh, so a chain need not remember them.
+
+    Given the graphs, a level's weight is exp(-β × mismatches) / Z.
+    """
     count, limited = len(STRENGTHS), len(coupling.log_partitions) > 0
     for group in range(len(levels)):
         mismatches = free = 0
@@ -101,7 +107,8 @@ def scan_hypernetwork(
     """Redraw each of the hypernetwork's edges into the child.
 
     If the groups follow, their copies of the edge are summed out, and redrawn when it changes.
-    Only so can an edge come or go while strong couplings hold all groups to it.
+    Only so can an edge come or go while strong couplings hold all groups to it. Copies may stay
+    as they are when the edge does, since they are a draw given that edge already.
     """
     graphs, hyper, stay = cohort.networks.dag.graph, coupling.hyper, cohort.weights
     for group in range(len(cohort.levels) if groups_follow else 0):
@@ -125,6 +132,7 @@ def scan_hypernetwork(
 def _chances_to_stay(
     coupling: Coupling, cohort: Cohort, child: int, heat: float, groups_follow: bool
 ) -> None:
+    """Leave in the cohort's weights, for each parent, the chance that a Gibbs draw keeps it so."""
     graphs, log_odds = cohort.networks.dag.graph, cohort.weights
     shared = graphs[-1, child]
     for parent in range(len(shared)):
@@ -185,6 +193,7 @@ def _follow(
     parent: int,
     heat: float,
 ) -> None:
+    """Redraw each group's copy of an edge, given the hypernetwork's and its own data."""
     sign = 1.0 if cohort.networks.dag.graph[-1, child, parent] else -1.0
     for group, level in enumerate(cohort.levels):
         if not coupling.free[group, child, parent]:

@@ -21,7 +21,7 @@ from mixbn.samplers.resplit import can_turn, shuffle, turn
 _SITTING_OUT = 0.5
 """A group sits out with the chance exp(-β × this)."""
 _SHARED_CHOICES = 4
-"""The hypernetwork's choice has a bit for each end that keeps the parent."""
+"""The hypernetwork's choice has a bit for each end that keeps the parent: 1 tail, 2 head."""
 
 
 class Table(NamedTuple):
@@ -62,7 +62,11 @@ def joint_resplit(
     head: int,
     heat: float,
 ) -> bool:
-    """Try to turn tail -> head, which the hypernetwork has one way only. Scores must be fresh."""
+    """Try to turn tail -> head, which the hypernetwork has one way only. Scores must be fresh.
+
+    As in `resplit`, the Hastings ratio is P(replay) / P(proposal), here times that of the choice
+    of groups. The way back takes the same groups, whose parents of either end are still the same.
+    """
     graphs, proposal, hyper = cohort.networks.dag.graph, table.proposal, coupling.hyper
     if hyper.required[head, tail] or not hyper.allowed[tail, head]:
         return False
@@ -81,10 +85,10 @@ def joint_resplit(
     for end in (tail, head):
         log_ratio += node_log_prior(coupling, cohort.log_odds, proposal, cohort.levels, end)
         log_ratio -= node_log_prior(coupling, cohort.log_odds, graphs, cohort.levels, end)
-    needed = math.log(rng.random()) + forward - log_ratio
-    if not needed < 0:
+    least_backward = math.log(rng.random()) + forward - log_ratio
+    if not least_backward < 0:
         return False
-    if not needed < _deal(coupling, table, cohort, rng, tail, head, count, TAIL, heat):
+    if not least_backward < _deal(coupling, table, cohort, rng, tail, head, count, TAIL, heat):
         return False
     for group, size in enumerate(table.sizes):
         if size:
@@ -99,7 +103,10 @@ def joint_resplit(
 def _choose_groups(
     coupling: Coupling, table: Table, cohort: Cohort, rng: np.random.Generator, tail: int, head: int
 ) -> float:
-    """Mark those that take part, and return that choice's log Hastings ratio: -inf if none does."""
+    """Mark those that take part, and return that choice's log Hastings ratio: -inf if none does.
+
+    Those that take part are as likely to on the way back, so only those that sit out count.
+    """
     log_ratio, anyone = 0.0, False
     for group, level in enumerate(cohort.levels):
         target = group_target(coupling, group, cohort.fields[group])

@@ -9,6 +9,7 @@ from mixbn.compiling import Bools, Floats
 from mixbn.model.target import either_way
 from mixbn.samplers.base import State
 from mixbn.samplers.heat import learnt_reference
+from mixbn.samplers.soundness import Layout
 from mixbn.samplers.tallies import Tallies
 
 _HEAT_A_LEVEL = 0.38
@@ -44,6 +45,18 @@ def untaught(reference: Floats) -> State:
         "reference": reference,
         "useful": np.zeros(reference.shape, np.int64),
         "tallied": np.array(0),
+    }
+
+
+def layout(rungs: int, shape: tuple[int, ...]) -> Layout:
+    """Of a ladder's arrays, beside its level and its graphs of this shape."""
+    return {
+        "heats": (np.float64, (rungs,)),
+        "rejections": (np.float64, (rungs - 1, 2)),
+        "turnover": (np.int64, (2, *shape)),
+        "reference": (np.float64, shape),
+        "useful": (np.int64, shape),
+        "tallied": (np.int64, ()),
     }
 
 

@@ -16,12 +16,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixbn.compiling import Bools, Floats, Ints, inlined_kernel, inner_kernel, kernel
+from mixbn.samplers.cancelling import check_cancelled
 from mixbn.samplers.parent_sets import ParentSets, draw_family
 from mixbn.samplers.vectors import vector_exp, vector_log
 
 MOST_NODES = 16
 """A table of 3^16 numbers takes 0.35 GB."""
 _NEGLIGIBLE = -60.0
+_SETS_AT_ONCE = 4096
 _Masks = NDArray[np.uint32]
 
 
@@ -58,14 +60,20 @@ def make_layers(table: ParentSets, ordered: Bools) -> Layers:
     entries, cells = _cells(table, layers)
     layers.log_within[cells] = table.log_weights[entries]
     _sum_subsets(layers.log_within)
-    _sum_backward(layers)
+    for stop in range(sets - 1, 0, -_SETS_AT_ONCE):
+        check_cancelled()
+        _sum_backward(layers, max(stop - _SETS_AT_ONCE, 0), stop)
     return layers
 
 
 def parent_set_chances(table: ParentSets, layers: Layers) -> Floats:
     """The posterior probability of each parent set in the table."""
     outside = np.zeros_like(layers.log_within)
-    _sum_forward(layers, outside)
+    closed, last = np.zeros(len(outside)), len(outside) - 1
+    closed[0] = 1.0
+    for start in range(0, last, _SETS_AT_ONCE):
+        check_cancelled()
+        _sum_forward(layers, start, min(start + _SETS_AT_ONCE, last), closed, outside)
     outside /= outside.sum(axis=0)
     # Given the nodes that do not descend from it, a node chooses its parents freely among them.
     possible = outside > 0
@@ -105,10 +113,10 @@ def _add_halves(logs: Floats, half: int) -> None:
 
 
 @kernel
-def _sum_backward(layers: Layers) -> None:
+def _sum_backward(layers: Layers, start: int, stop: int) -> None:
     sets = len(layers.log_rest)
     unions, scratch = np.zeros(sets, np.uint32), np.zeros((2, sets))
-    for placed in range(sets - 2, -1, -1):
+    for placed in range(stop - 1, start - 1, -1):
         _sum_rest(layers, placed, unions, scratch)
 
 
@@ -166,16 +174,16 @@ def _fill_root_chances(layers: Layers, placed: int, unions: _Masks, chances: Flo
 
 
 @kernel
-def _sum_forward(layers: Layers, outside: Floats) -> None:
-    """Fill in [placed, node]: the chance that just the unplaced descend from the node."""
+def _sum_forward(layers: Layers, start: int, stop: int, closed: Floats, outside: Floats) -> None:
+    """Fill in [placed, node]: the chance that just the unplaced descend from the node.
+
+    `closed` gathers, for each set, the chance that it holds all its members' parents.
+    """
     sets, nodes = outside.shape
     unions, chances, signs = np.zeros(sets, np.uint32), np.zeros(sets), np.full(sets, -1.0)
     for subset in range(1, sets):
         signs[subset] = -signs[subset & (subset - 1)]
-    # [set]: the chance that it holds all its members' parents.
-    closed = np.zeros(sets)
-    closed[0] = 1.0
-    for placed in range(sets - 1):
+    for placed in range(start, stop):
         chance, digit = closed[placed], 1
         for subset in range(1, _fill_root_chances(layers, placed, unions, chances)):
             closed[unions[subset]] += signs[subset] * chance * chances[subset]

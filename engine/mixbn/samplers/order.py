@@ -10,6 +10,7 @@ from mixbn.model.bge import family_score
 from mixbn.model.settings import Settings
 from mixbn.model.target import Target
 from mixbn.samplers.base import Sampler, State
+from mixbn.samplers.cancelling import check_cancelled, current_alarm
 from mixbn.samplers.parent_sets import (
     ParentSets,
     add_member,
@@ -18,6 +19,7 @@ from mixbn.samplers.parent_sets import (
     make_parent_sets,
     needs_order,
 )
+from mixbn.samplers.soundness import check_layout, check_order
 
 NEGLIGIBLE = 1e-18
 _BIAS = (
@@ -44,7 +46,12 @@ class OrderSampler(Sampler):
         return {"order": random_order(self.target, rng)}
 
     def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> None:
-        _draw(self._table, self._decay, state["order"], rng, self.thinning, graphs)
+        _draw(self._table, self._decay, state["order"], rng, self.thinning, current_alarm(), graphs)
+        check_cancelled()
+
+    def check_state(self, state: State) -> None:
+        check_layout(state, {"order": (np.int64, self.shape[:1])})
+        check_order(self.target, state["order"])
 
 
 def notes_on_order(target: Target, candidates: int | None) -> tuple[str, ...]:
@@ -101,6 +108,7 @@ def _draw(
     order: Ints,
     rng: np.random.Generator,
     thinning: int,
+    alarm: Bools,
     graphs: Bools,
 ) -> None:
     nodes = len(order)
@@ -109,6 +117,8 @@ def _draw(
     _score_stretch(table, decay, order, 0, nodes, earlier, scores)
     for draw in range(len(graphs)):
         for _ in range(thinning):
+            if alarm[0]:
+                return
             _flip(table, decay, order, rng, earlier, scores, proposed)
         _mark_first(order, 0, earlier)
         for position in range(nodes):

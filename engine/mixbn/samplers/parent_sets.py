@@ -7,7 +7,6 @@ number is enough to tell its members. Covariates lie on no cycle, and so count a
 """
 
 import functools
-import itertools
 import math
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from mixbn.compiling import Bits, Bools, Floats, Ints, inlined_kernel, inner_ker
 from mixbn.errors import InputError
 from mixbn.model.bge import list_parents, score_from
 from mixbn.model.target import Target
+from mixbn.samplers.cancelling import check_cancelled
 
 MOST_FAMILIES = 125_000_000
 """1 GB of them."""
@@ -117,13 +117,16 @@ def make_parent_sets(target: Target) -> ParentSets:
     )
     # Lagged candidates first, then same-time ones.
     candidates = np.argsort(2 * ~optional + same_time, axis=1, kind="stable")
-    _fill(target, table, candidates, sizes, families)
-    _sort_by_weight(table)
+    for node, (size, room) in enumerate(zip(sizes.tolist(), rooms, strict=True)):
+        check_cancelled()
+        _fill(target, table, node, candidates[node, :size], room, families[node : node + 2])
+        _sort_by_weight(table, node)
     return table
 
 
 def list_families(target: Target, node: int) -> tuple[Bits, Floats]:
     """The members and the log weight of each of the node's families, heaviest first."""
+    check_cancelled()
     candidates = np.flatnonzero(target.allowed[node] & ~target.required[node])
     room = min(target.fan_in - int(target.required[node].sum()), len(candidates))
     scores = np.empty(_count_subsets(len(candidates), room))
@@ -141,18 +144,14 @@ def to_bits(flags: Bools) -> Bits:
     return np.packbits(whole, axis=-1, bitorder="little").view("<u8")
 
 
-@kernel
-def _fill(target: Target, table: ParentSets, candidates: Ints, sizes: Ints, families: Ints) -> None:
-    for node, size in enumerate(sizes):
-        own, room = candidates[node, :size], target.fan_in
-        for required in target.required[node]:
-            room -= required
-        room = min(room, size)
-        scores = table.cumulative[families[node] : families[node + 1]]
-        _score_families(target, node, own, room, scores)
-        members = table.members[table.bounds[node] : table.bounds[node + 1]]
-        _list_subsets(own[table.lagged_count[node] :], room, members)
-        _sum_out_lagged(table, node, size - table.lagged_count[node], room, families[node])
+def _fill(
+    target: Target, table: ParentSets, node: int, candidates: Ints, room: int, families: Ints
+) -> None:
+    """The node's part of the table. `families` has the bounds of its part of `cumulative`."""
+    _score_families(target, node, candidates, room, table.cumulative[families[0] : families[1]])
+    same_time = candidates[table.lagged_count[node] :]
+    _list_subsets(same_time, room, table.members[table.bounds[node] : table.bounds[node + 1]])
+    _sum_out_lagged(table, node, len(same_time), room, families[0])
 
 
 @kernel
@@ -257,12 +256,12 @@ def _accumulate(scores: Floats) -> float:
     return largest + math.log(total)
 
 
-def _sort_by_weight(table: ParentSets) -> None:
-    spans = itertools.pairwise(table.bounds.tolist())
-    order = np.concatenate([a + (-table.log_weights[a:b]).argsort(kind="stable") for a, b in spans])
+def _sort_by_weight(table: ParentSets, node: int) -> None:
+    own = slice(table.bounds[node], table.bounds[node + 1])
+    order = (-table.log_weights[own]).argsort(kind="stable")
     for column in (table.members, table.log_weights, table.first_family, table.room):
-        column[:] = column[order]
-    table.log_weights[:] -= np.repeat(table.log_weights[table.bounds[:-1]], np.diff(table.bounds))
+        column[own] = column[own][order]
+    table.log_weights[own] -= table.log_weights[own.start]
 
 
 @inlined_kernel
@@ -306,19 +305,18 @@ def draw_family(
 
 
 @kernel
-def add_optional_arrows(table: ParentSets, chances: Floats, arrows: Floats) -> None:
-    """Add to each arrow its probability, given that of each parent set."""
+def add_optional_arrows(table: ParentSets, chances: Floats, node: int, arrows: Floats) -> None:
+    """Add to each arrow into the node its probability, given that of each parent set."""
     chosen = np.zeros(table.subset_count.shape[1], np.int64)
-    for node in range(len(arrows)):
-        for entry in range(table.bounds[node], table.bounds[node + 1]):
-            for parent in range(len(arrows)):
-                if has_member(table.members[entry], parent) and not table.required[node, parent]:
-                    arrows[node, parent] += chances[entry]
-            cumulative = table.cumulative[_families(table, node, entry)]
-            chosen[0], size = table.lagged_count[node], 0
-            for family in range(1, len(cumulative)):
-                size = _next_subset(chosen, size, table.room[entry])
-                chance = chances[entry] * (cumulative[family] - cumulative[family - 1])
-                if chance > 0:
-                    for position in range(1, size + 1):
-                        arrows[node, table.lagged[node, chosen[position]]] += chance
+    for entry in range(table.bounds[node], table.bounds[node + 1]):
+        for parent in range(len(arrows)):
+            if has_member(table.members[entry], parent) and not table.required[node, parent]:
+                arrows[node, parent] += chances[entry]
+        cumulative = table.cumulative[_families(table, node, entry)]
+        chosen[0], size = table.lagged_count[node], 0
+        for family in range(1, len(cumulative)):
+            size = _next_subset(chosen, size, table.room[entry])
+            chance = chances[entry] * (cumulative[family] - cumulative[family - 1])
+            if chance > 0:
+                for position in range(1, size + 1):
+                    arrows[node, table.lagged[node, chosen[position]]] += chance

@@ -27,7 +27,12 @@ def resplit(
     head: int,
     heat: float,
 ) -> bool:
-    """Try to turn tail -> head around, and say whether it was. Both scores must be up to date."""
+    """Try to turn tail -> head around, and say whether it was. Both scores must be up to date.
+
+    The edge must be the only path between its ends, and each of their other parents stays a parent
+    of at least one. So no cycle can form, and the way back is a re-split of the same parents. In
+    one order of them, it is accepted with posterior ratio × P(replay) / P(proposal).
+    """
     graph, members = network.dag.graph, dealer.members
     if not can_turn(target, network.dag, tail, head):
         return False
@@ -42,8 +47,8 @@ def resplit(
         return False
     log_ratio = dealing.proposal_gain(target, dealer, network, size, heat)
     # Most proposals would fail even if the way back were certain, and then need no replay.
-    needed = rng.random() * forward * math.exp(-log_ratio)
-    if not (needed < 1 and needed < _deal(target, dealer, rng, size, TAIL, heat)):
+    least_backward = rng.random() * forward * math.exp(-log_ratio)
+    if not (least_backward < 1 and least_backward < _deal(target, dealer, rng, size, TAIL, heat)):
         return False
     turn(dealer, network, size)
     return True

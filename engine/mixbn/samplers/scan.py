@@ -21,7 +21,10 @@ def scan_node(
     child: int,
     heat: float,
 ) -> None:
-    """Redraw each edge into the child in turn."""
+    """Redraw each edge into the child in turn, given all others.
+
+    An edge that would close a cycle or pass the fan-in has probability 0, and so stays absent.
+    """
     dag, stay = network.dag, scorer.spare_row
     _chances_to_stay(target, scorer, network, child, heat, stay)
     marked = False
@@ -67,7 +70,11 @@ def replace_parent(
     child: int,
     heat: float,
 ) -> None:
-    """Drop a random parent and draw one in its place: the only way on for a node that is full."""
+    """Drop a random parent and draw one in its place: the only way on for a node that is full.
+
+    It is a Gibbs step given the parents that are kept, since every full set that holds them is
+    equally likely to have dropped its other member.
+    """
     dag, weights = network.dag, scorer.spare_row
     count = list_parents(dag.graph, child, scorer.parents)
     dropped = scorer.parents[int(rng.random() * count)]

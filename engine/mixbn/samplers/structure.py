@@ -17,6 +17,7 @@ from mixbn.compiling import Bits, Bools, Ints, inlined_kernel, inner_kernel, ker
 from mixbn.model.settings import Settings
 from mixbn.model.target import Target
 from mixbn.samplers.base import Sampler, State
+from mixbn.samplers.cancelling import check_cancelled
 from mixbn.samplers.dag import (
     Dag,
     copy_graph,
@@ -75,6 +76,7 @@ class StructureSampler(Sampler):
     def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> None:
         target, network = self.target, make_network(state["graph"])
         _draw(target, self._moves, make_scorer(target), network, rng, self.thinning, graphs)
+        check_cancelled()
         state["graph"] = network.dag.graph
 
     def foresee(self, state: State, rng: np.random.Generator) -> Proposal:
@@ -108,6 +110,8 @@ def _draw(
     neighbours = count_neighbours(moves, network.dag, target.fan_in)
     for draw in range(len(graphs)):
         for _ in range(thinning if neighbours else 0):
+            if scorer.alarm[0]:
+                return
             neighbours = step(target, moves, scorer, network, rng, neighbours)
         copy_graph(network.dag.graph, graphs[draw])
 
@@ -121,7 +125,11 @@ def step(
     rng: np.random.Generator,
     neighbours: int,
 ) -> int:
-    """Make one Metropolis-Hastings step, and return the size of the neighbourhood after it."""
+    """Make one Metropolis-Hastings step, and return the size of the neighbourhood after it.
+
+    Each move has just one inverse, so it is accepted with the posterior ratio times the number of
+    neighbours before, over their number after.
+    """
     dag = network.dag
     child, parent, reverse = _propose(moves, dag, target.fan_in, rng)
     log_ratio = network.gains[child, parent] + target.log_odds[child, parent]
@@ -147,7 +155,10 @@ def step(
 
 @inlined_kernel
 def _propose(moves: Moves, dag: Dag, fan_in: int, rng: np.random.Generator) -> tuple[int, int, int]:
-    """A uniform choice among the valid moves: draw from all possible ones until one is."""
+    """A uniform choice among the valid moves: draw from all possible ones until one is.
+
+    There must be a valid move.
+    """
     while True:
         child, parent, reverse = moves.possible[int(rng.random() * len(moves.possible))]
         if dag.graph[child, parent]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from mixbn.compiling import Bools, Floats, inner_kernel, kernel
 from mixbn.model.target import Target
+from mixbn.samplers.cancelling import check_cancelled
 from mixbn.samplers.dag import Dag, copy_graph, make_dag
 from mixbn.samplers.dealing import Dealer, make_dealer
 from mixbn.samplers.exchange import exchange
@@ -52,6 +53,7 @@ def sweep_all(
     space = _Space(make_scorer(target), make_dealer(len(target.gram)), make_dag(graphs[0]))
     networks, heated = make_network(graphs), target._replace(log_odds=target.log_odds.copy())
     _draw(heated, space, networks, plan, tallies, rng, draws)
+    check_cancelled()
     graphs[:] = networks.dag.graph
 
 
@@ -74,6 +76,8 @@ def _draw(
             fill_heated_odds(plan.heating, heat, target.log_odds)
             turning, scanning = plan.efforts[rung, 0], plan.efforts[rung, 1]
             sweep(target, space.scorer, space.dealer, network, rng, heat, turning, scanning)
+            if space.scorer.alarm[0]:
+                return
             count_useful(network.dag.graph, network.gains, tallies.useful)
         # Even pairs, then odd: a cluster that is climbing or falling keeps its direction.
         for parity in range(2):
@@ -104,9 +108,13 @@ def sweep(
     for one in range(len(graph)):
         for other in range(one):
             if (graph[one, other] | graph[other, one]) and rng.random() < resplit_chance:
+                if scorer.alarm[0]:
+                    return
                 tail, head = (other, one) if graph[one, other] else (one, other)
                 resplit(target, dealer, network, rng, tail, head, heat)
     for node in range(len(graph)):
+        if scorer.alarm[0]:
+            return
         if network.dag.parent_count[node] == target.fan_in:
             replace_parent(target, scorer, network, rng, node, heat)
         refresh(target, scorer, network, node)

@@ -1,0 +1,43 @@
+"""What every kind of result tells of the problem that it answers."""
+
+from typing import Generic, Protocol, TypeVar
+
+from mixbn.data.diary import Diary
+from mixbn.data.observations import Observations
+from mixbn.data.transitions import Transitions
+from mixbn.model.settings import Settings
+
+_Seen_co = TypeVar("_Seen_co", Observations, Transitions, covariant=True)
+
+
+class _Problem(Protocol[_Seen_co]):
+    @property
+    def data(self) -> Diary: ...
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def observations(self) -> _Seen_co: ...
+
+
+class Posed(Generic[_Seen_co]):
+    problem: _Problem[_Seen_co]
+
+    @property
+    def data(self) -> Diary:
+        return self.problem.data
+
+    @property
+    def settings(self) -> Settings:
+        """A copy, which may be changed."""
+        return self.problem.settings.replace()
+
+    @property
+    def observations(self) -> _Seen_co:
+        """Of any groups together."""
+        return self.problem.observations
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        """In a network solved by target, the targets."""
+        seen = self.observations
+        return seen.targets if isinstance(seen, Transitions) else seen.items

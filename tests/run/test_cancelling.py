@@ -1,0 +1,81 @@
+"""Stop ends the work itself, however long a table or a single draw would take."""
+
+import threading
+import weakref
+from concurrent.futures import CancelledError
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mixbn
+from mixbn.model.coupling import couple
+from mixbn.run import workers
+from mixbn.run.problem import Problem
+from mixbn.samplers import layers, parent_sets
+from mixbn.samplers.cancelling import current_alarm, watching
+from mixbn.samplers.registry import COUPLED_SAMPLERS, make_sampler
+from tests.helpers import diary_of, small_series, wait_until
+
+DATA = diary_of(small_series(5))
+
+
+def sampler_of(name, coupled, **options):
+    settings = mixbn.Settings(sampler=name, **options)
+    target = Problem.pose(DATA, settings).target
+    return make_sampler(couple(target, [target] * 2) if coupled else target, settings)
+
+
+@pytest.mark.parametrize("options", [{"sampler": "order"}, {"sampler": "exact"}, {"fan_in": 2}])
+def test_stop_ends_the_building_of_tables_and_frees_them(options, monkeypatch):
+    unbroken = mixbn.fit(DATA, seed=1, **options)
+    fill, tables, stopped = parent_sets._fill, [], threading.Event()
+
+    def held(target, table, *rest):
+        tables.append((weakref.ref(table.cumulative), threading.current_thread()))
+        stopped.wait(60)
+        fill(target, table, *rest)
+
+    monkeypatch.setattr(parent_sets, "_fill", held)
+    run = mixbn.start(DATA, seed=1, **options)
+    table, builder = wait_until(lambda: tables)[0]
+    run.stop()
+    stopped.set()
+    builder.join(60)
+    assert (len(tables), table(), run.snapshot().status) == (1, None, "stopped")
+    run.run_longer()
+    pd.testing.assert_frame_equal(run.wait().edges, unbroken.edges, check_exact=True)
+
+
+def test_the_tables_of_coupled_groups_are_cancelled_too():
+    with watching(lambda: True), pytest.raises(CancelledError):
+        sampler_of("order", coupled=True).prepare()
+
+
+def test_sums_over_layers_do_not_depend_on_their_pieces(monkeypatch):
+    whole, pieces = sampler_of("exact", False), sampler_of("exact", False)
+    whole.prepare()
+    monkeypatch.setattr(layers, "_SETS_AT_ONCE", 3)
+    pieces.prepare()
+    np.testing.assert_array_equal(pieces.exact_arrows, whole.exact_arrows)
+
+
+@pytest.mark.parametrize("coupled", [False, True])
+@pytest.mark.parametrize("name", COUPLED_SAMPLERS)
+def test_a_draw_that_would_take_hours_ends_when_nobody_waits(name, coupled):
+    sampler, rng = sampler_of(name, coupled), np.random.default_rng(0)
+    sampler.prepare()
+    state, graphs = sampler.init(rng), np.zeros((1, *sampler.shape), np.bool_)
+    sampler.advance(state, rng, 0, graphs)
+    sampler.thinning, began, ended = 10**11, threading.Event(), threading.Event()
+
+    def draw(_):
+        began.set()
+        with pytest.raises(CancelledError):
+            sampler.advance(state, rng, 1, graphs)
+        ended.set()
+
+    with watching(began.is_set), pytest.raises(CancelledError):
+        workers.run_all(draw, [None], 1)
+    assert ended.wait(60)
+    assert not current_alarm()[0]
