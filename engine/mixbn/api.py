@@ -35,9 +35,8 @@ def start(data: Any, settings: Settings | None = None, **changes: Any) -> Run[An
     Keywords are those of Settings, and override `settings`. Bad ones raise InputError here.
     """
     posed = _pose(data, settings, changes)
-    executor = executor_for(posed.settings)
     if _submits_jobs(posed):
-        executor.check()
+        executor_for(posed.settings).check()
     run = Run(posed)
     run.resume()
     return run

@@ -149,6 +149,14 @@ def test_a_run_stopped_before_its_first_draw_is_saved_and_goes_on(pooling):
     pd.testing.assert_frame_equal(further.edges, mixbn.fit(data, settings).edges, check_exact=True)
 
 
+def test_coupled_groups_that_are_stuck_in_spite_of_tempering_suggest_separate_ones(diary):
+    result = mixbn.fit(diary, tempering="always", iterations=300, tolerance=1e-4, seed=1)
+    [joint] = result.runs
+    for stuck in (True, False):
+        judged = replace(joint, verdict=replace(joint.verdict, stuck=stuck))
+        assert ("separate ones" in replace(result, runs=(judged,)).explanation.detail) == stuck
+
+
 def test_a_separate_group_that_has_not_begun_does_not_speak_for_the_others(diary):
     result = mixbn.fit(diary, pooling="separate", seed=1)
     waiting = mixbn.GroupedResult.pose(diary, result.settings).runs[-1]

@@ -47,6 +47,17 @@ def test_stop_ends_the_building_of_tables_and_frees_them(options, monkeypatch):
     pd.testing.assert_frame_equal(run.wait().edges, unbroken.edges, check_exact=True)
 
 
+def test_the_time_limit_ends_a_draw_that_would_take_hours(monkeypatch):
+    run = mixbn.Run(mixbn.fit(DATA, sampler="structure", burn_in=0, max_seconds=0.05))
+    before = run.snapshot()
+    before.problem.sampler.thinning = 10**11
+    monkeypatch.setattr("mixbn.run.run._GRACE_SECONDS", 0)
+    run.run_longer()
+    result = run.wait(120)
+    assert (result.status, result.draws) == ("stopped", before.draws)
+    assert result.seconds >= before.seconds + 0.05
+
+
 def test_the_tables_of_coupled_groups_are_cancelled_too():
     with watching(lambda: True), pytest.raises(CancelledError):
         sampler_of("order", coupled=True).prepare()

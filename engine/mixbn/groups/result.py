@@ -17,6 +17,7 @@ from mixbn.run.result import Result
 from mixbn.samplers.soundness import require
 
 KIND = "groups"
+_TRY_SEPARATE = "These coupled groups are slow to agree; separate ones usually converge sooner. "
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,7 +67,10 @@ class GroupedResult(GroupedPosterior, Keepable):
         if self.converged or not comparable or self.status is Status.FAILED:
             return wording.Explanation(headline, detail)
         done = sum(run.converged for run in self.runs)
-        so_far = f"{done} of {len(self.runs)} groups have converged. " * (not self.coupled)
+        so_far = f"{done} of {len(self.runs)} groups have converged. "
+        if self.coupled:
+            is_stuck = slowest.rungs > 1 and slowest.verdict and slowest.verdict.stuck
+            so_far = _TRY_SEPARATE if is_stuck else ""
         return wording.Explanation(headline, f"{so_far}Group '{self.slowest}' is slowest. {detail}")
 
     @property

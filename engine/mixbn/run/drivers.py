@@ -34,7 +34,7 @@ class Driver(Protocol[_Snapshot]):
         """Do any slow set-up, which may be cancelled. Returns the fields that it changes."""
 
     def goal_beyond(self, latest: _Snapshot) -> Any:
-        """Where to end, going on from here. A run compares goals by identity."""
+        """Where to end, from here on. A goal has `most_seconds`, and is known by identity."""
 
     def play(self, before: _Snapshot, goal: Any, seconds: float) -> _Snapshot:
         """The snapshot about so much later. It may be dropped, and then be asked for again."""

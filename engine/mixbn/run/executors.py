@@ -1,7 +1,6 @@
 """Independent jobs, on this computer's threads or on a Dask cluster. See docs/clusters.md."""
 
 import contextlib
-import os
 import queue
 import threading
 import traceback
@@ -104,9 +103,6 @@ class Executor(ABC):
 
 def executor_for(settings: Settings) -> Executor:
     address = (settings.scheduler or "").strip()
-    if address and address != os.environ.get("MIXBN_ONLY_SCHEDULER", address).strip():
-        message = "This server uses only a scheduler that it was started with. Leave that empty."
-        raise InputError(message, option="scheduler")
     return Cluster(address) if address else Threads(settings.threads)
 
 

@@ -25,6 +25,8 @@ else:
     _Snapshot = TypeVar("_Snapshot")
 
 ROUND_SECONDS = 0.08
+_GRACE_SECONDS = 2
+"""Past the time limit, a round may still end by itself, and then counts."""
 MOST_RUNS = 100
 """Sampling at once in one process. Paused and finished runs do not count."""
 _started: "WeakSet[Run[Any]]" = WeakSet()
@@ -42,6 +44,8 @@ class Run(Generic[_Snapshot]):
         self._changed = threading.Condition()
         self._driving = self._prepared = False
         self._error: BaseException | None = None
+        self._began = 0.0
+        """When the set-up or the round in hand did."""
         self._latest: Any = result
         if cast(Any, result).status.busy:
             self._publish(status=Status.PAUSED)
@@ -128,7 +132,7 @@ class Run(Generic[_Snapshot]):
             self._compile()
             while self._carry_on():
                 # A pause or a stop cancels the set-up or the round. Going on begins it again.
-                with contextlib.suppress(CancelledError), watching(self._is_halted):
+                with contextlib.suppress(CancelledError), watching(self._is_dropped):
                     self._sample()
         except Exception as error:
             with self._changed:
@@ -138,14 +142,20 @@ class Run(Generic[_Snapshot]):
                 )
                 self._halt(Status.FAILED, f"{kind}{error}".rstrip(":. ") + ".")
 
-    def _is_halted(self) -> bool:
-        return not self._latest.status.busy
+    def _is_dropped(self) -> bool:
+        """A table or a single draw can take minutes, so the time limit is watched within them."""
+        with self._changed:
+            spent = self._latest.seconds + time.perf_counter() - self._began
+            if self._latest.status.busy and spent > self._goal.most_seconds + _GRACE_SECONDS:
+                self._publish(seconds=spent)
+                self._halt(Status.STOPPED)
+            return not self._latest.status.busy
 
     def _sample(self) -> None:
         if not self._prepared:
             self._prepare()
         try:
-            while not self._is_halted():
+            while self._latest.status.busy:
                 self._round()
         finally:
             self._driver.rest()
@@ -157,10 +167,10 @@ class Run(Generic[_Snapshot]):
                 self._publish(status=Status.RUNNING)
 
     def _prepare(self) -> None:
-        started = time.perf_counter()
+        self._began = time.perf_counter()
         changes = self._driver.prepare()
         self._prepared = True
-        self._publish(seconds=self._latest.seconds + time.perf_counter() - started, **changes)
+        self._publish(seconds=self._latest.seconds + time.perf_counter() - self._began, **changes)
 
     def _carry_on(self) -> bool:
         with self._changed:
@@ -168,7 +178,7 @@ class Run(Generic[_Snapshot]):
             return self._driving
 
     def _round(self) -> None:
-        before, goal = self._latest, self._goal
+        before, goal, self._began = self._latest, self._goal, time.perf_counter()
         after = self._driver.play(replace(before, status=Status.RUNNING), goal, ROUND_SECONDS)
         with self._changed:
             # After a pause or a stop the round is dropped; going on would draw it again.
