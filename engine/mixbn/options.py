@@ -10,6 +10,12 @@ from mixbn.errors import InputError
 class Options(param.Parameterized):
     """Each parameter carries its default, bounds, label and help."""
 
+    def __init_subclass__(cls) -> None:
+        # Otherwise every copy of the options copies each declaration, which is far slower.
+        for value in vars(cls).values():
+            if isinstance(value, param.Parameter):
+                value.per_instance = False
+
     def __init__(self, **values: Any) -> None:
         param.Parameterized.__init__(self)
         declared = self.declared()
