@@ -46,6 +46,14 @@ def test_an_unsafe_server_is_not_started(
     assert started == []
 
 
+@pytest.mark.parametrize(
+    "arguments", [["--group", "arm"], ["a.mixbn", "--group", "arm"], ["a.mixbn", "--seed", "1"]]
+)
+def test_an_option_that_would_have_no_effect_is_refused(started, capsys, arguments):
+    assert main(["serve", *arguments]) == 2
+    assert f"(option {arguments[-2]})" in capsys.readouterr().err
+
+
 def test_a_typed_password_opens_the_network_with_a_warning(started, monkeypatch):
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     monkeypatch.setattr(serve.getpass, "getpass", lambda prompt: "correct horse")

@@ -17,6 +17,7 @@ from mixbn_dashboard.commands.arguments import add_options, add_settings, given,
 _USUAL_PORT = 5006
 _PASSWORD_VARIABLE = "MIXBN_PASSWORD"
 _SHORTEST_PASSWORD = 8
+_HAS_ITS_OWN = "A saved analysis opens with its own options. Change them on the page."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,13 +57,17 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _serve(arguments: argparse.Namespace) -> None:
-    settings = settings_of(arguments)
+    settings, reading = settings_of(arguments), given(arguments, mixbn.Reading)
     files: list[Path] = arguments.files
     saved = data = None
     if len(files) == 1 and files[0].suffix.lower() == mixbn.SUFFIX:
+        unused = given(arguments, mixbn.Settings).keys() - {"scheduler"}
+        _refuse([*reading, *unused, *["preset"] * bool(arguments.preset)], _HAS_ITS_OWN)
         saved = mixbn.load(files[0])
     elif files:
-        data = mixbn.read(files, **given(arguments, mixbn.Reading))
+        data = mixbn.read(files, **reading)
+    else:
+        _refuse(list(reading), "That says how to read a data file, but none was given.")
     access = _access(arguments)
 
     # What is imported lives for good, and searching it for garbage was a fifth of the start.
@@ -83,6 +88,12 @@ def _serve(arguments: argparse.Namespace) -> None:
     is_private = files or settings.knowledge
     for_all = settings.replace(knowledge=[])
     serve(access, not arguments.no_browser, for_all, fill if is_private else None)
+
+
+def _refuse(options: list[str], reason: str) -> None:
+    """An option that would have no effect must not seem to."""
+    if options:
+        raise mixbn.InputError(reason, option=min(options))
 
 
 def _access(arguments: argparse.Namespace) -> Access:

@@ -6,6 +6,8 @@ from mixbn.options import Options
 
 
 class Simulation(Options):
+    """The true network, the study and the answers that `simulate` makes."""
+
     network: param.Selector[str] = param.Selector(
         objects=["raf", "random", "symptoms"],
         label="Network",

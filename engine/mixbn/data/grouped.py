@@ -26,6 +26,7 @@ class GroupedObservations:
 def prepare_groups(
     diary: Diary, preparation: Preparation | None = None, *, lagged: bool
 ) -> GroupedObservations:
+    """Each group's observations, and those of all groups pooled."""
     if not diary.groups:
         raise InputError("There are no groups. Choose the column that names them.", option="group")
     cleaned = clean(diary, preparation, lagged=lagged)
