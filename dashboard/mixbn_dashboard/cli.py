@@ -43,6 +43,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except mixbn.InputError as error:
         hint = f" (option --{error.option.replace('_', '-')})" if error.option else ""
         print(f"mixbn: {error}{hint}", file=sys.stderr)
+    except KeyboardInterrupt:
+        return fit.INTERRUPTED
     except OSError as error:
         print(f"mixbn: {error}", file=sys.stderr)
     return BAD_INPUT

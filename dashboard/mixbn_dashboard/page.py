@@ -11,7 +11,7 @@ from panel_material_ui.template.base import Page as MaterialPage
 import mixbn_assets
 from mixbn_dashboard.kinds import WholeResult
 from mixbn_dashboard.look import FONT
-from mixbn_dashboard.parts import View, wide_row
+from mixbn_dashboard.parts import NARROWING, View, wide_row
 from mixbn_dashboard.views.accuracy import AccuracyTab
 from mixbn_dashboard.views.convergence import ConvergenceTab
 from mixbn_dashboard.views.data.tab import DataTab
@@ -78,7 +78,12 @@ class Page:
             items=_NAMES,
             margin=(0, 0, 0, 130),
             sx={
-                "& .MuiTab-root": {"color": "#ffffffb8", "fontSize": "0.95rem"},
+                "& .MuiTab-root": {
+                    "color": "#ffffffb8",
+                    "fontSize": "0.95rem",
+                    "px": NARROWING,
+                    "minWidth": 0,
+                },
                 "& .MuiTab-root.Mui-selected": {"color": "white !important"},
                 "& .MuiTabs-indicator": {"background": "#ffb44d", "height": "3px"},
             },

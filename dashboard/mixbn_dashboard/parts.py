@@ -12,6 +12,8 @@ from mixbn_dashboard.markup import fill
 from mixbn_dashboard.workspace import Workspace
 
 PRIMARY = "var(--mui-palette-primary-main)"
+NARROWING = "clamp(6px, 3vw - 26px, 16px)"
+"""The padding of a tab, which gives way in a small window."""
 
 
 def stylesheet(*names: str) -> str:
@@ -105,8 +107,10 @@ def wide_card(*contents: Any, **params: Any) -> Any:
     return card(*contents, sizing_mode="stretch_width", sx={"p": "10px 14px"}, **params)
 
 
-def wide_row(*contents: Any, gap: int = 0, **params: Any) -> Any:
-    return pn.Row(*contents, sizing_mode="stretch_width", styles={"gap": f"{gap}px"}, **params)
+def wide_row(*contents: Any, gap: int = 0, wrap: bool = False, **params: Any) -> Any:
+    # Panel holds a row to its parent's height, and what follows would then cover the rest of it.
+    styles = {"gap": f"{gap}px", "max-height": "none", "flex-wrap": "wrap" if wrap else "nowrap"}
+    return pn.Row(*contents, sizing_mode="stretch_width", styles=styles, **params)
 
 
 def figure_pane(figure: Any, **params: Any) -> Any:

@@ -65,13 +65,14 @@ def chance(probability: float, is_trusted: bool) -> Safe:
 
 def trusted(result: mixbn.Result, rows: pd.DataFrame) -> NDArray[np.bool_]:
     """For each link, whether the scores of its arrows are within the tolerance already."""
-    doubted = result.pairs[~result.trusted]
-    if doubted.empty:
+    if result.trusted.all():
         return np.ones(len(rows), np.bool_)
-    arrows = set(map(tuple, doubted.to_numpy().tolist()))
-    arrows |= {(target, source, lag) for source, target, lag in arrows if not lag}
-    keys = map(tuple, rows[["from", "to", "lag"]].to_numpy().tolist())
-    return np.array([key not in arrows for key in keys], np.bool_)
+    nodes, items = len(result.items), pd.Index(result.items)
+    doubted = np.zeros((nodes, 2 * nodes), np.bool_)
+    doubted[result.problem.cells] = ~result.trusted
+    doubted[:, :nodes] |= doubted[:, :nodes].T.copy()
+    sources, targets = (items.get_indexer(pd.Index(rows[end])) for end in ("from", "to"))
+    return np.asarray(~doubted[targets, sources + nodes * rows["lag"].to_numpy()])
 
 
 def every_link(result: mixbn.Result) -> pd.DataFrame:

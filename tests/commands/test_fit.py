@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
@@ -86,7 +87,6 @@ FULL = OSError(errno.ENOSPC, "No space left on device")
     ("place", "fault", "status", "kept"),
     [
         ("mixbn.read", KeyboardInterrupt(), 130, []),
-        ("mixbn.Result.write", FULL, 2, ["mixbn-"]),
         ("mixbn.write_atomically", FULL, 2, ["out"]),
         ("mixbn.write_atomically", KeyboardInterrupt(), 130, ["out"]),
     ],
@@ -104,6 +104,28 @@ def test_a_full_disk_or_ctrl_c_gives_one_line_and_keeps_the_draws(
     saved = list(tmp_path.glob("*/analysis.mixbn"))
     assert [path.parent.name[:6] for path in saved] == kept
     assert all(str(path.parent) in message and mixbn.load(path).converged for path in saved)
+
+
+def test_a_full_disk_spares_the_earlier_results_and_the_draws_go_elsewhere(tmp_path, monkeypatch):
+    def saving(result, path):
+        if path.parent == out:
+            raise FULL
+        save(result, path)
+
+    out, save = tmp_path / "out", mixbn.Result.save
+    arguments = ["fit", PATIENT, "--items", "Sad,Tired", "--out", str(out)]
+    assert main(arguments) == 0
+    earlier = {path: path.read_bytes() for path in out.iterdir()}
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(mixbn.Result, "save", saving)
+    assert main(arguments) == 2
+    assert {path: path.read_bytes() for path in out.iterdir()} == earlier
+    assert mixbn.load(*tmp_path.glob("mixbn-*/analysis.mixbn")).converged
+
+
+def test_ctrl_c_in_another_command_gives_no_traceback(monkeypatch):
+    monkeypatch.setattr("mixbn.read", Mock(side_effect=KeyboardInterrupt))
+    assert main(["inspect", PATIENT]) == 130
 
 
 def test_names_cannot_become_formulas(tmp_path):

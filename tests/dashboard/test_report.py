@@ -11,6 +11,7 @@ import pytest
 import mixbn
 from mixbn_dashboard import pictures
 from mixbn_dashboard.cli import main
+from mixbn_dashboard.figures import charts
 from mixbn_dashboard.figures.files import to_file
 from mixbn_dashboard.figures.network import Drawing, Link
 from mixbn_dashboard.figures.scene import Area, Box, Group, Label
@@ -88,6 +89,14 @@ def test_a_heatmap_has_from_in_its_rows_and_signed_weights(result):
         for wanted in ((NAMES[3], False), ("=1+1", True))
     )
     assert (column.x, row.y) == pytest.approx((box.x + box.width / 2, box.y + box.height / 2))
+
+
+def test_a_huge_heatmap_marks_only_its_strongest_cells_and_says_so():
+    cells = np.random.default_rng(0).random((200, 200))
+    shading, names = charts.Shading("Probability", 0, 1, str), [*map(str, range(200))]
+    scene = charts.heatmap("", names, cells, shading, lambda *at: cells[at], doubtful=cells > 0)
+    assert sorted(group.tip for group in scene.groups()) == sorted(cells.flat)[-5000:]
+    assert any("Only the 5,000" in shape.text for shape in scene.parts if isinstance(shape, Label))
 
 
 def test_the_drawing_follows_the_threshold_and_the_supported_directions(result):

@@ -23,7 +23,7 @@ def test_the_result_is_that_of_a_file_without_them():
     found = mixbn.prepare(diary, lagged=True)
     assert_same(found, pairs(DIARY[~DIARY["id"].isin(diary.excluded)], daily_cycle=True))
     step = found.ledger[1]
-    assert (step.label, step.lost) == ("of 2 people who answered fewer than 12 prompts", 30)
+    assert (step.label, step.lost) == ("rows of 2 people who answered fewer than 12 prompts", 30)
     assert mixbn.read(DIARY).excluded == ()
 
 
@@ -60,9 +60,22 @@ def test_the_methods_count_them_and_a_newcomer_need_not_pass():
     assert found.predictions["id"].tolist() == ["di"]
 
 
+def test_a_group_that_loses_everyone_is_named():
+    diary = mixbn.read(DIARY, min_answered=20, group="id")
+    assert "nobody left to analyse: 'cy', 'di', 'ed'" in " ".join(
+        mixbn.clean(diary, lagged=True).notes
+    )
+
+
+@pytest.mark.parametrize("column", ["id", "name"])
+def test_no_covariate_can_carry_the_names_of_people(column):
+    with pytest.raises(mixbn.InputError, match="tells the people apart"):
+        mixbn.read(FULL.assign(name="Dr " + FULL["id"]), covariates=[column])
+
+
 def test_inspect_names_them(tmp_path, capsys):
     DIARY.to_csv(tmp_path / "diary.csv", index=False)
     assert main(["inspect", str(tmp_path / "diary.csv"), "--min-answered", "7"]) == 0
     printed = capsys.readouterr().out
-    assert "-6  of 1 person who answered fewer than 7 prompts" in printed
+    assert "-6  rows of 1 person who answered fewer than 7 prompts" in printed
     assert "Left out for answering too few: cy" in printed

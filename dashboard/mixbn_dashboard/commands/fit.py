@@ -8,6 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from mixbn_dashboard.commands.arguments import add_options, add_settings, given,
 
 NOTHING_SAMPLED, NOT_WRITTEN, NOT_CONVERGED, INTERRUPTED = 1, 2, 3, 130
 _POLL_SECONDS = 0.2
+_TOO_EARLY = "Interrupted before sampling. No file was written."
+_ANALYSIS, _EDGES, _SUMMARY = "analysis.mixbn", "edges.csv", "summary.json"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,12 +39,15 @@ def run(arguments: argparse.Namespace) -> int:
 
         said, sampling = _start(arguments)
     except KeyboardInterrupt:
-        return _end("Interrupted before sampling. No file was written.", INTERRUPTED)
+        return _end(_TOO_EARLY, INTERRUPTED)
     try:
         # Better to learn now than after sampling that the folder cannot be made.
         out.mkdir(parents=True, exist_ok=True)
         _watch(sampling)
     except KeyboardInterrupt:
+        if not kinds.has_scores(sampling.snapshot()):
+            sampling.stop()
+            return _end(_TOO_EARLY, INTERRUPTED)
         print("Interrupted: keeping the draws so far.", file=sys.stderr)
     except OSError:
         sampling.stop()
@@ -51,10 +57,10 @@ def run(arguments: argparse.Namespace) -> int:
         if not kinds.has_scores(result):
             reason = result.failure or "Nothing was sampled."
             return _end(f"{reason} No file was written.", NOTHING_SAMPLED)
-        if failure := _keep(result, out, time.perf_counter() - started):
+        if failure := _keep(result, out):
             return _end(failure, NOT_WRITTEN)
     try:
-        _write_findings(result, arguments)
+        _write_findings(result, arguments, time.perf_counter() - started)
         lines = [note for note in result.notes if note not in said]
         print(*lines, ". ".join(result.explanation), sep="\n")
         print(
@@ -62,9 +68,9 @@ def run(arguments: argparse.Namespace) -> int:
             f"seed {result.settings.seed}. The results are in {out}."
         )
     except KeyboardInterrupt:
-        return _end(f"Interrupted. The analysis and its edges are in {out}.", INTERRUPTED)
+        return _end(f"Interrupted. The analysis is in {out}, but not all its tables.", INTERRUPTED)
     except OSError as error:
-        rest = f"The analysis and its edges are in {out}, but the rest could not be written"
+        rest = f"The analysis is in {out}, but the rest could not be written"
         return _end(f"{rest}: {error.strerror or error}.", NOT_WRITTEN)
     return 0 if result.converged else NOT_CONVERGED
 
@@ -95,20 +101,20 @@ def _watch(sampling: "mixbn.Run[Any]") -> None:
                 continue
 
 
-def _keep(result: "mixbn.AnyResult", out: Path, seconds: float) -> str:
-    """Write the analysis and its edges. If that fails, say why, and where the draws are."""
+def _keep(result: "mixbn.AnyResult", out: Path) -> str:
+    """Save the analysis. If that fails, say why, and where the draws are."""
     from mixbn_dashboard import exports
 
     try:
-        # Earlier findings in this folder would pass for those of the new results.
-        for name in (exports.REPORT, *exports.TABLES):
+        result.save(out / _ANALYSIS)
+        # Earlier findings in this folder would now pass for those of the new analysis.
+        for name in (_EDGES, _SUMMARY, exports.REPORT, *exports.TABLES):
             (out / name).unlink(missing_ok=True)
-        result.write(out, seconds)
     except OSError as error:
         failure = f"The results could not be written to {out}: {error.strerror or error}."
         try:
             # Only this user can open the folder.
-            spare = Path(tempfile.mkdtemp(prefix="mixbn-"), f"analysis{mixbn.SUFFIX}")
+            spare = Path(tempfile.mkdtemp(prefix="mixbn-"), _ANALYSIS)
             result.save(spare)
         except OSError:
             return f"{failure} To repeat the run, use --seed {result.settings.seed}."
@@ -116,17 +122,27 @@ def _keep(result: "mixbn.AnyResult", out: Path, seconds: float) -> str:
     return ""
 
 
-def _write_findings(result: "mixbn.AnyResult", arguments: argparse.Namespace) -> None:
+def _write_findings(
+    result: "mixbn.AnyResult", arguments: argparse.Namespace, seconds: float
+) -> None:
+    from tqdm import tqdm
+
     from mixbn_dashboard import exports, kinds
 
+    makers = {_EDGES: lambda: result.edges_csv().encode()}
+    makers[_SUMMARY] = lambda: result.summary_json(seconds).encode()
     for name, table in exports.TABLES.items():
         if table.suits(result) and kinds.has_findings(result):
-            mixbn.write_atomically(arguments.out / name, table.make(result))
+            makers[name] = partial(table.make, result)
     if not arguments.no_report:
         from mixbn_dashboard.report import report_html
 
-        report = report_html(result, identifiers=arguments.identifiers)
-        mixbn.write_atomically(arguments.out / exports.REPORT, report.encode())
+        report = partial(report_html, result, identifiers=arguments.identifiers)
+        makers[exports.REPORT] = lambda: report().encode()
+    with tqdm(bar_format="{desc}", leave=False, disable=None) as line:
+        for name, make in makers.items():
+            line.set_description_str(f"Writing {name}")
+            mixbn.write_atomically(arguments.out / name, make())
 
 
 @contextlib.contextmanager

@@ -24,6 +24,8 @@ from mixbn_dashboard.look import CHAIN_COLOURS, GREY, INK, MUTED, PAPER, shorten
 Floats = NDArray[np.float64]
 _MOST_ITEMS_WITH_NUMBERS = 14
 _LEAST_SHADE = 0.02
+_MOST_CELLS = 5000
+"""All the cells of 500 items would take 30 MB, and a few such figures crash a browser."""
 
 
 class Scale:
@@ -79,7 +81,12 @@ def heatmap(
         parts.append(Box(left + start * step, top + row * step, (end - start) * step, step, PAPER))
     shaded = abs(cells) >= (1 if shading.counts else _LEAST_SHADE * shading.high)
     slashed = np.zeros_like(shaded) if doubtful is None else doubtful & ~np.isnan(cells)
-    for row, column in np.argwhere(shaded | slashed).tolist():
+    marked = np.argwhere(shaded | slashed)
+    if len(marked) > _MOST_CELLS:
+        marked = marked[np.argsort(-abs(cells[shaded | slashed]), kind="stable")[:_MOST_CELLS]]
+        cut = f"Only the {_MOST_CELLS:,} strongest cells are shaded or slashed."
+        parts.append(Label(left + width, 11, cut, 14, "end", MUTED))
+    for row, column in marked.tolist():
         value = cells[row, column]
         x, y, shade = left + column * step, top + row * step, abs(value) / shading.high
         shapes: list[Shape] = []

@@ -80,13 +80,17 @@ class Drawing:
 
     def spread(self, positions: Floats) -> Floats:
         """Nudge nodes apart until their labels leave room for the links between them."""
-        room = (self._halves[:, None] + self._halves + (24, 26)) / self._span
-        others = ~np.eye(len(positions), dtype=bool)
+        from scipy.spatial import KDTree
+
+        rooms = np.add(self._halves, (12, 13)) / self._span
         for _ in range(150):
-            gaps = (positions[:, None] - positions) / room
-            reach = (gaps**4).sum(axis=2) ** 0.25
-            push = ((1 - reach).clip(0) * others / reach.clip(0.05))[..., None] * gaps * room
-            positions = (positions + 0.4 * push.sum(axis=1)).clip(0, 1)
+            tree = KDTree(positions / (2 * rooms.max(axis=0)))
+            one, other = tree.query_pairs(1, p=np.inf, output_type="ndarray").T
+            gaps, moves = positions[one] - positions[other], np.zeros_like(positions)
+            reach = np.linalg.norm(gaps / (rooms[one] + rooms[other]), 4, axis=1, keepdims=True)
+            push = (1 - reach).clip(0) / reach.clip(0.05) * gaps
+            np.add.at(moves, np.r_[one, other], np.vstack([push, -push]))
+            positions = (positions + 0.4 * moves).clip(0, 1)
         return positions
 
     def scene(self, positions: Floats, links: Sequence[Link], instead: str = "") -> Scene:

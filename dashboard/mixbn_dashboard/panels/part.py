@@ -21,6 +21,7 @@ from mixbn_dashboard.workspace import Workspace
 from mixbn_dashboard.workspace.actions import in_words
 from mixbn_dashboard.workspace.jobs import Job
 
+PLACING = notes(["Placing the items…"], "lead")
 _PROGRESS = (
     '<div class="job"><progress value="{:.2f}" aria-label="Progress"></progress>'
     '<button data-key="cancel {}">Cancel</button></div>'

@@ -9,13 +9,13 @@ import panel_material_ui as pmui
 from mixbn_dashboard import exports
 from mixbn_dashboard.markup import file_button
 from mixbn_dashboard.panels.part import Part
-from mixbn_dashboard.parts import PRIMARY, Text, wide_row
+from mixbn_dashboard.parts import NARROWING, PRIMARY, Text, wide_row
 from mixbn_dashboard.workspace import Workspace
 
 # After a change of theme the menu's own colours stay as they were until it is next clicked.
 _MENU = {
     "minHeight": 38,
-    "& .MuiTab-root": {"minHeight": 38, "minWidth": 0, "py": 0},
+    "& .MuiTab-root": {"minHeight": 38, "minWidth": 0, "py": 0, "px": NARROWING},
     "& .MuiTab-root.Mui-selected": {"color": f"{PRIMARY} !important"},
     "& .MuiTabs-indicator": {"background": PRIMARY},
 }
@@ -31,9 +31,10 @@ class SubTabs(Part):
         self._names: list[str] = []
         self._menu_place = pn.Row(margin=0)
         self._report_button = self.canvas()
+        self._report_button.min_width = 140
         button = file_button(exports.REPORT, "Download report", "filled")
         self._report_button.markup = f'<div class="formats">{button}</div>'
-        self._bar = wide_row(self._menu_place, self._report_button, margin=(0, 4))
+        self._bar = wide_row(self._menu_place, self._report_button, wrap=True, margin=(0, 4))
         self._message, self._body = Text(margin=(0, 4)), pn.Column(sizing_mode="stretch_width")
         self.layout = pn.Column(self._bar, self._message, self._body, sizing_mode="stretch_width")
 

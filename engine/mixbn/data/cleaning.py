@@ -189,6 +189,8 @@ def _large_groups(
         )
     if small:
         notes.append(f"Groups left out for having {fault}")
+    if emptied := [name for name in timeline.groups if name not in groups]:
+        notes.append(f"Groups with nobody left to analyse: {listing(emptied, 20)}.")
     large = np.flatnonzero(counts[timeline.group] >= FEWEST_IN_GROUP)
     order = large[np.argsort(timeline.group[large], kind="stable")]
     return timeline.reordered(order, "of groups that are too small")

@@ -47,5 +47,5 @@ def without_low_compliance(
         raise InputError(message, option="min_answered")
     names = tuple(timeline.people[at] for at in np.unique(timeline.person[~keep]))
     who = "1 person" if len(names) == 1 else f"{len(names):,} people"
-    label = f"of {who} who answered fewer than {counted(fewest, 'prompt')}"
+    label = f"rows of {who} who answered fewer than {counted(fewest, 'prompt')}"
     return timeline.take(keep, label), names

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mixbn.data import cells
 from mixbn.data.answers import read_answers
@@ -53,6 +55,18 @@ def read_covariates(table: Table, reading: Reading, schedule: Schedule) -> Covar
     found.sources = {*made, *found.values}
     found.notes = list(dict.fromkeys(found.notes))
     return found
+
+
+def refuse_names_of_people(found: Covariates, people: "pd.Series[Any]") -> None:
+    """Each label would become a covariate's name, and so name a person in every report."""
+    for source in sorted(found.sources):
+        marks = [own for name, own in found.values.items() if name.startswith(f"{source} = ")]
+        if marks and all(people[own == 1].nunique() == 1 for own in marks):
+            raise InputError(
+                f"'{source}' tells the people apart, so it cannot be a covariate. Each person's "
+                "own mean is taken out anyway.",
+                option="covariates",
+            )
 
 
 def daily_wave(name: str, schedule: Schedule) -> Floats:

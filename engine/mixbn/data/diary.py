@@ -11,7 +11,7 @@ import pandas as pd
 from mixbn.data import storage
 from mixbn.data.cells import Flags
 from mixbn.data.compliance import compliance, without_low_compliance
-from mixbn.data.covariates import among, names_in_file, read_covariates
+from mixbn.data.covariates import among, names_in_file, read_covariates, refuse_names_of_people
 from mixbn.data.files import Paths, base_name, load, reading_of
 from mixbn.data.formats import FORMAT_OPTIONS, from_frame, parse
 from mixbn.data.genes import HINT, looks_turned, turned
@@ -292,6 +292,8 @@ def _with_roles(name: str, table: Table, reading: Reading) -> Diary:
         )
     schedule = build_schedule(keys)
     covariates = read_covariates(used, reading, schedule)
+    if roles.id and keys["id"].nunique() > 1 and not REPLICATE_NAME.fullmatch(squashed(roles.id)):
+        refuse_names_of_people(covariates, keys["id"])
     items, item_notes = choose_items(used, reading, roles, schedule, covariates.sources)
     names = tuple(items.columns.tolist())
     roles = replace(

@@ -46,6 +46,7 @@ class _Analysis(Protocol):
     def edges(self) -> pd.DataFrame: ...
     def _own_summary(self) -> dict[str, Any]: ...
     def summary(self, total_seconds: float | None) -> dict[str, Any]: ...
+    def summary_json(self, total_seconds: float | None) -> str: ...
     def edges_csv(self) -> str: ...
     def save(self, path: Path) -> None: ...
 
@@ -87,6 +88,9 @@ class Keepable(ABC):
             summary["ess"] = _finite_or_null(self.verdict.ess)
         return summary
 
+    def summary_json(self: _Analysis, total_seconds: float | None = None) -> str:
+        return f"{json.dumps(self.summary(total_seconds), indent=2)}\n"
+
     def edges_csv(self: _Analysis) -> str:
         """The content of edges.csv."""
         return table_csv(self.edges)
@@ -99,12 +103,10 @@ class Keepable(ABC):
         self: _Analysis, folder: str | os.PathLike[str], total_seconds: float | None = None
     ) -> None:
         """Write analysis.mixbn, edges.csv and summary.json."""
-        folder = Path(folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        self.save(folder / f"analysis{SUFFIX}")
-        write_atomically(folder / "edges.csv", self.edges_csv().encode())
-        summary = json.dumps(self.summary(total_seconds), indent=2)
-        write_atomically(folder / "summary.json", f"{summary}\n".encode())
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        self.save(Path(folder, f"analysis{SUFFIX}"))
+        write_atomically(Path(folder, "edges.csv"), self.edges_csv().encode())
+        write_atomically(Path(folder, "summary.json"), self.summary_json(total_seconds).encode())
 
 
 def table_csv(table: Any) -> str:

@@ -13,6 +13,8 @@ from mixbn.compiling import Bools, Floats, inlined_kernel, inner_kernel
 
 _PRIOR_KEPT = 0.3
 """A fully heated prior would fill large graphs."""
+_MOST_LOG_BONUS = 2.6
+"""Over the prior. It binds beyond about 40 items, whose spare parents would grow with them."""
 _USEFUL_SHARE = 0.1
 _FAR_LOG_ODDS = -3.9
 
@@ -24,7 +26,7 @@ class Heating(NamedTuple):
 
 
 def plain_reference(log_odds: Floats) -> Floats:
-    return _PRIOR_KEPT * log_odds
+    return np.minimum(_PRIOR_KEPT * log_odds, log_odds + _MOST_LOG_BONUS)
 
 
 def learnt_reference(plain: Floats, usefulness: Floats) -> Floats:

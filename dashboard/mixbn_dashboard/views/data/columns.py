@@ -127,13 +127,17 @@ class Columns(View):
 
     def _experiment_fields(self) -> list[Any]:
         fields = map(self._preparation.add, _FOR_EXPERIMENTS)
-        return [wide_row(self._reading.add("genes_in_rows"), *fields, gap=10, margin=(6, 0, 0, 6))]
+        return [
+            _subheading("Experiments", "time courses of genes, and their replicates"),
+            wide_row(self._reading.add("genes_in_rows"), *fields, gap=10, margin=(0, 0, 0, 6)),
+        ]
 
     def _file_fields(self) -> list[Any]:
         add = self._reading.add
         fields = [add(name) for name in _FILE_OPTIONS if name != "sheet"]
         rows = [wide_row(*fields[at : at + 2], gap=10) for at in range(0, len(fields), 2)]
-        return [add("sheet", select("Sheet")), *rows]
+        title = _subheading("File options", "for a file that was not read as it was meant")
+        return [title, add("sheet", select("Sheet")), *rows]
 
 
 class _Fold:

@@ -7,19 +7,17 @@ import panel as pn
 import mixbn
 from mixbn_dashboard import group_pictures, group_tables, pictures, tables
 from mixbn_dashboard.markup import explained, notes
-from mixbn_dashboard.panels.part import toggle
+from mixbn_dashboard.panels.part import PLACING, toggle
 from mixbn_dashboard.parts import heading, wide_card, wide_row
 from mixbn_dashboard.views.groups.part import GroupsPart, page_from
 from mixbn_dashboard.workspace import Workspace
-
-_PLACING = notes(["Placing the items…"], "lead")
 
 
 class Networks(GroupsPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._figure, self._lags = self.canvas(), toggle(options=list(pictures.LAG_CHOICES))
-        self._figure.markup = _PLACING
+        self._figure.markup = PLACING
         self.follow(self._lags)
         title = heading("Networks", "move or rename an item on the Network tab, for all groups")
         self.layout = wide_card(wide_row(title, self.pager, self._lags, gap=10), self._figure)
@@ -63,7 +61,7 @@ class Hypernetwork(GroupsPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._drawing, self._maps = self.canvas(), self.canvas()
-        self._drawing.markup = _PLACING
+        self._drawing.markup = PLACING
         self.layout = pn.Column(
             wide_card(heading(explained("[Hypernetwork](hypernetwork)")), self._drawing),
             wide_card(heading("Its arrows", "rows are from, and columns are to"), self._maps),

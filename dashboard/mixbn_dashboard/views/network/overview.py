@@ -10,7 +10,7 @@ import panel_material_ui as pmui
 import mixbn
 from mixbn_dashboard import checks, pictures, tables
 from mixbn_dashboard.markup import fill, notes, table
-from mixbn_dashboard.panels.part import toggle
+from mixbn_dashboard.panels.part import PLACING, toggle
 from mixbn_dashboard.parts import PRIMARY, heading, wide_card, wide_row
 from mixbn_dashboard.views.network.part import NetworkPart
 from mixbn_dashboard.workspace import Workspace
@@ -33,6 +33,7 @@ class Overview(NetworkPart):
         findings = workspace.findings
         self._sentences, self._enough, self._details = self.canvas(), self.canvas(), self.canvas()
         self._network = self.canvas(on_move=partial(workspace.submit, self._move))
+        self._network.markup = PLACING
         self._lags = toggle(options=list(pictures.LAG_CHOICES))
         self._threshold = pmui.IntSlider(
             label="Least probability (%)",
@@ -54,18 +55,20 @@ class Overview(NetworkPart):
         arrange = self.button(
             "Rearrange", partial(findings.arrange, True), variant="text", sx={"color": PRIMARY}
         )
-        controls = wide_row(self._lags, pn.HSpacer(), self._threshold, arrange)
+        controls = wide_row(self._lags, pn.HSpacer(), self._threshold, arrange, wrap=True)
         self.layout = wide_row(
             pn.Column(
                 wide_card(heading("What the answers show"), self._sentences),
                 wide_card(controls, self._network),
                 sizing_mode="stretch_width",
+                styles={"flex": "1 1 560px"},
             ),
             pn.Column(
                 wide_card(heading("Are the data enough?"), self._enough),
                 wide_card(heading("Details"), self._name, self._details),
                 width=370,
             ),
+            wrap=True,
         )
 
     def present(self, result: mixbn.Result) -> None:
@@ -81,7 +84,7 @@ class Overview(NetworkPart):
             self.draw(self._network, self._drawing, result, self._lags.value)
         self.draw(self._details, self._describe, result, chosen)
         # The drawing comes first, as the two would share the processor.
-        if not self._network.markup:
+        if self._network.markup == PLACING:
             return
         self.workspace.findings.begin(mixbn.sufficiency)
         if self.changed("enough", self.state_of("sufficiency")):
@@ -93,7 +96,7 @@ class Overview(NetworkPart):
     def _describe(self, result: mixbn.Result, chosen: Sequence[int]) -> str:
         links = tables.every_link(result)
         if not chosen:
-            return f'<p class="lead">{tables.evidence_counts(result)}</p>{notes(_HINTS)}'
+            return f'<p class="lead">Links: {tables.evidence_counts(result)}</p>{notes(_HINTS)}'
         if len(chosen) == 1:
             return self._describe_item(result, result.items[chosen[0]])
         ends = [result.items[at] for at in chosen[:2]]
