@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -129,7 +129,7 @@ def _write_findings(
 
     from mixbn_dashboard import exports, kinds
 
-    makers = {_EDGES: lambda: result.edges_csv().encode()}
+    makers: dict[str, Callable[[], bytes]] = {_EDGES: lambda: result.edges_csv().encode()}
     makers[_SUMMARY] = lambda: result.summary_json(seconds).encode()
     for name, table in exports.TABLES.items():
         if table.suits(result) and kinds.has_findings(result):

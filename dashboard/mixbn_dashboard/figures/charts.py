@@ -73,9 +73,11 @@ def heatmap(
     count = max(cells.shape)
     font, slant = min(max(0.74 * size / count, 9), 14), 50 if count <= 20 else 90
     margin, drop = (max(text_width(label, font) for label in own) for own in (down, across))
-    left, top, step = margin + 30, 28, max(size - margin, 10.5 * count, 180) / count
+    left, step = margin + 30, max(size - margin, 10.5 * count, 180) / count
     height, width = step * len(down), step * len(across)
-    parts: list[Shape | Group] = [Label(left, 11, title, 14, bold=True)]
+    title_size = max(14, width / 75)  # A wide figure is shown shrunk.
+    top = 2 * title_size
+    parts: list[Shape | Group] = [Label(left, 0.4 * top, title, title_size, bold=True)]
     parts.append(Box(left, top, width, height, GREY, 0.1))
     for row, start, end in _runs(np.isnan(cells)):
         parts.append(Box(left + start * step, top + row * step, (end - start) * step, step, PAPER))
@@ -85,7 +87,7 @@ def heatmap(
     if len(marked) > _MOST_CELLS:
         marked = marked[np.argsort(-abs(cells[shaded | slashed]), kind="stable")[:_MOST_CELLS]]
         cut = f"Only the {_MOST_CELLS:,} strongest cells are shaded or slashed."
-        parts.append(Label(left + width, 11, cut, 14, "end", MUTED))
+        parts.append(Label(left + width, 0.4 * top, cut, title_size, "end", MUTED))
     for row, column in marked.tolist():
         value = cells[row, column]
         x, y, shade = left + column * step, top + row * step, abs(value) / shading.high
