@@ -85,7 +85,8 @@ def main():
         for path in set(arguments.data) - set(real):
             true_claims(path)
     found = {name: false_claims(make, arguments.splits) for name, make in cases.items()}
-    show("Groups that do not differ", pd.DataFrame(found).T)
+    if found:
+        show("Groups that do not differ", pd.DataFrame(found).T)
 
 
 if __name__ == "__main__":

@@ -2,19 +2,22 @@
 
 python -m tests.benchmarks.views [SIZE...] [--seed N] [--screenshots FOLDER]
 
-The sizes and the simulated data are those of features.py. A first, small visit is not counted.
+The diaries are those of features.py. A gene table has 100 targets for each of their items, and two
+rows for each day. A first, small visit is not counted.
 """
 
 import argparse
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from tests.benchmarks.features import SIZES, simulated_cohort, simulated_patient
 from tests.browser import driving
+from tests.regulation.cases import genes
 
 # The browser's own time, from a click or an upload to the repaint that shows the answer.
 _WATCH = """([selector, text]) => {
@@ -36,6 +39,7 @@ _WATCH = """([selector, text]) => {
     })
 }"""
 _READING_MILLISECONDS = 1000
+_REGULATORS = 23
 
 
 def _figure(title):
@@ -86,6 +90,10 @@ def with_a_patient(visit, path):
     visit.open("Trust", "th", "Observations")
     visit.press("Check the forecasts", "th", "Forecast error")
     visit.press("Check the sensitivity", ".note", "Reruns:")
+    tab.open("Accuracy")
+    upload = lambda: tab.upload(path.with_suffix(".truth.csv"), "Upload the true network")  # noqa: E731
+    visit.time("upload a truth, to its accuracy", upload, "th", "AUROC")
+    tab.open("Network")
     visit.open("Downloads", "pre", "mixbn fit")
     visit.download("report", "Download report")
     visit.download("network as PDF", "network.pdf")
@@ -117,14 +125,37 @@ def with_a_cohort(visit, path):
     visit.download("cohort: report", "Download report")
 
 
+def with_genes(visit, path, regulators):
+    tab, named = visit.tab, {"prefix": "genes: "}
+    tab.set_advanced()
+    tab.click("Genes (Ingham)")
+    visit.time("genes: upload", lambda: tab.upload(path), "td", "lag pairs used")
+    tab.page.get_by_label("Covariates and regulators").check()
+    tab.field("Regulators").fill(",".join(regulators))
+    tab.field("Regulators").blur()
+    tab.page.get_by_role("columnheader").filter(has_text="Regulator").first.wait_for()
+    visit.press("Start", ".headline", "Solved exactly", **named)
+    visit.open("Network", _figure("The neighbourhood"), **named)
+    visit.open("Regulators", _figure("Regulators"), **named)
+    visit.download("genes: report", "Download report")
+
+
 def measure(browser, url, size, seed, folder, screenshots=None):
-    seconds, path = {}, folder / "data.csv"
-    for job, simulated in ((with_a_patient, simulated_patient), (with_a_cohort, simulated_cohort)):
-        simulated(**size, seed=seed).table.to_csv(path, index=False)
+    simulated_patient(**size, seed=seed).save(folder / "patient.csv")
+    simulated_cohort(**size, seed=seed).save(folder / "cohort.csv")
+    genome = genes(100 * size["items"], rows=2 * size["days"], regulators=_REGULATORS)
+    genome.round(3).to_csv(folder / "genes.csv", index=False)
+    jobs = {
+        "patient.csv": with_a_patient,
+        "cohort.csv": with_a_cohort,
+        "genes.csv": partial(with_genes, regulators=genome.columns[:_REGULATORS]),
+    }
+    seconds = {}
+    for name, job in jobs.items():
         with browser.new_context(viewport={"width": 1440, "height": 900}) as window:
             visit = Visit(driving.Tab(window, url), screenshots)
             visit.tab.says("Ready")
-            job(visit, path)
+            job(visit, folder / name)
         assert not visit.tab.faults, visit.tab.faults
         seconds |= visit.seconds
     return seconds
@@ -141,7 +172,7 @@ def main():
         driving.chromium() as browser,
         driving.server("--seed", str(options.seed)) as url,
     ):
-        measure(browser, url, {"items": 4, "days": 14}, 0, Path(folder))
+        measure(browser, url, {"items": 6, "days": 14}, 0, Path(folder))
         for name in options.sizes:
             shots = options.screenshots and options.screenshots / name
             columns[name] = measure(browser, url, SIZES[name], options.seed, Path(folder), shots)
