@@ -3,16 +3,15 @@
 import functools
 import io
 import json
+from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import mixbn
 from mixbn.model.cpdag import cpdag
 from tests.helpers import small_series
-from tests.run.test_saved_properties import fitted, members, seeded, zipped
+from tests.run.test_saved_properties import fitted, members, zipped
 
 SHORT = {"iterations": 12, "burn_in": 4, "thinning": 1}
 SAMPLERS = {
@@ -60,7 +59,8 @@ def setting(cell, value):
 WRONG_FORMS = (
     lambda array: array[None],
     lambda array: np.append(array, array, axis=-1) if array.ndim else array.ravel(),
-    lambda array: array.astype(np.float32),
+    # A single number is read as Python's, whatever its width.
+    lambda array: array.astype(np.float32 if array.ndim else np.complex64),
     lambda array: (
         np.full_like(array, np.nan if array.dtype == float else 2**60, array.dtype)
         if array.dtype.itemsize == 8
@@ -70,10 +70,9 @@ WRONG_FORMS = (
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@seeded(12)
-@given(st.randoms(use_true_random=True))
-def test_any_array_of_another_form_is_refused(kind, random):
-    parts = parts_of(kind)
+@pytest.mark.parametrize("seed", range(12))
+def test_any_array_of_another_form_is_refused(kind, seed):
+    parts, random = parts_of(kind), Random(f"{kind} {seed}")
     arrays = [name for name in parts if name.endswith(".npy")]
     # Half of them in the state, which is most of what the samplers see.
     pool = random.choice([arrays, [name for name in arrays if "/state/" in name] or arrays])
@@ -82,9 +81,10 @@ def test_any_array_of_another_form_is_refused(kind, random):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@seeded(8)
-@given(st.randoms(use_true_random=True))
-def test_a_changed_number_is_refused_or_leaves_chains_that_can_go_on(kind, random):
+@pytest.mark.parametrize("seed", range(8))
+def test_a_changed_number_is_refused_or_leaves_chains_that_can_go_on(kind, seed):
+    random = Random(f"{kind} {seed}")
+
     def change(array):
         if array.size:
             at = random.randrange(array.size)
