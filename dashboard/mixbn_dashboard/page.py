@@ -11,7 +11,7 @@ from panel_material_ui.template.base import Page as MaterialPage
 import mixbn_assets
 from mixbn_dashboard.kinds import WholeResult
 from mixbn_dashboard.look import FONT
-from mixbn_dashboard.parts import NARROWING, View, wide_row
+from mixbn_dashboard.parts import NARROWING, View, in_one_update, wide_row
 from mixbn_dashboard.views.accuracy import AccuracyTab
 from mixbn_dashboard.views.convergence import ConvergenceTab
 from mixbn_dashboard.views.data.tab import DataTab
@@ -128,7 +128,7 @@ class Page:
     def refresh(self) -> None:
         if self._workspace:
             self._workspace.last_seen = time.monotonic()
-        with pn.io.hold():
+        with in_one_update():
             if self._learn and self._open == LEARN:
                 self._learn.refresh()
                 # Whoever is handed this address gets the lesson, and not the workspace.
@@ -187,7 +187,7 @@ class Page:
     def _choose_tab(self, event: Any) -> None:
         if (name := _NAMES[event.new]) == self._open:
             return
-        with pn.io.hold():
+        with in_one_update():
             if name == LEARN and not self._learn:
                 self.show_lesson(1)
             elif name != LEARN and not self._workspace:
@@ -202,7 +202,7 @@ class Page:
                 self.refresh()
 
     def _follow_theme(self, event: Any) -> None:
-        with pn.io.hold():
+        with in_one_update():
             for tab in self._tabs.values():
                 tab.set_dark(event.new)
 

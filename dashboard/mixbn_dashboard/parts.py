@@ -1,7 +1,9 @@
 """Pieces that the views share."""
 
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import panel as pn
@@ -14,6 +16,14 @@ from mixbn_dashboard.workspace import Workspace
 PRIMARY = "var(--mui-palette-primary-main)"
 NARROWING = "clamp(6px, 3vw - 26px, 16px)"
 """The padding of a tab, which gives way in a small window."""
+
+
+def in_one_update() -> AbstractContextManager[object]:
+    """Send the changes together, but not from a worker thread.
+
+    There Panel 1.12 ends the hold late, and drops any edit that arrives meanwhile.
+    """
+    return pn.io.hold() if threading.current_thread() is threading.main_thread() else nullcontext()
 
 
 def stylesheet(*names: str) -> str:

@@ -150,9 +150,13 @@ def _open_page(registry: Registry, files: _Files, shown: WeakValueDictionary[str
             shown[page.key] = context
         # Panel keeps some documents after their session ends, and they must not keep the data.
         tick = WeakMethod(page.tick)
-        document.add_periodic_callback(
-            lambda: (own := tick()) and own(_is_connected(context)), FRAME_MILLISECONDS
-        )
+
+        # From Bokeh 3.10 a plain function runs on a worker thread: see `in_one_update`.
+        async def draw_frame() -> None:
+            if own := tick():
+                own(_is_connected(context))
+
+        document.add_periodic_callback(draw_frame, FRAME_MILLISECONDS)
         page.attached = True
         _a_page_has_loaded.set()
 

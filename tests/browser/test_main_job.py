@@ -149,6 +149,21 @@ def test_a_saved_analysis_opens_and_runs_longer(tab, open_tab, url, tmp_path):
     wait_until(lambda: steps(other) > steps(tab))
 
 
+def test_no_edit_is_lost_behind_a_slow_frame_or_tab(open_tab):
+    prelude = """
+import time
+from mixbn_dashboard.views.status import StatusStrip
+refresh = StatusStrip.refresh
+StatusStrip.refresh = lambda strip: time.sleep(0.4) or refresh(strip)
+"""
+    with driving.server(prelude=prelude) as url:
+        tab = open_tab(url)
+        for name, mode in (("Accuracy", "dynamic"), ("Groups", "static"), ("Accuracy", "mixed")):
+            tab.open(name)
+            tab.click(mode.title())
+            tab.sees(mixbn.MODES[mode].summary)
+
+
 def test_the_page_works_while_compiling_and_shows_a_failure(open_tab, tmp_path):
     gate = tmp_path / "compiled"
     prelude = f"""

@@ -9,7 +9,7 @@ import panel_material_ui as pmui
 from mixbn_dashboard import exports
 from mixbn_dashboard.markup import file_button
 from mixbn_dashboard.panels.part import Part
-from mixbn_dashboard.parts import NARROWING, PRIMARY, Text, wide_row
+from mixbn_dashboard.parts import NARROWING, PRIMARY, Text, in_one_update, wide_row
 from mixbn_dashboard.workspace import Workspace
 
 # After a change of theme the menu's own colours stay as they were until it is next clicked.
@@ -85,5 +85,5 @@ class SubTabs(Part):
     def _choose(self, event: Any) -> None:
         if self.workspace.parts.get(self.title) != self._names[event.new]:
             self.workspace.parts[self.title] = self._names[event.new]
-            with pn.io.hold():
+            with in_one_update():
                 self.refresh()
