@@ -4,6 +4,7 @@ import asyncio
 import os
 import secrets
 import threading
+import time
 import webbrowser
 from typing import Any
 from weakref import WeakMethod, WeakValueDictionary
@@ -25,6 +26,8 @@ from mixbn_dashboard.views.learn.tab import lesson_number, rehearse
 from mixbn_dashboard.workspace import Workspace
 
 FRAME_MILLISECONDS = 125
+_REST_SECONDS = 0.05
+"""Between frames. Slow ones would otherwise queue up without end, ahead of the user's clicks."""
 _FIRST_PAGE_SECONDS = 10
 _a_page_has_loaded = threading.Event()
 _HEADERS = {
@@ -149,12 +152,14 @@ def _open_page(registry: Registry, files: _Files, shown: WeakValueDictionary[str
                 return
             shown[page.key] = context
         # Panel keeps some documents after their session ends, and they must not keep the data.
-        tick = WeakMethod(page.tick)
+        tick, drawn_at = WeakMethod(page.tick), 0.0
 
         # From Bokeh 3.10 a plain function runs on a worker thread: see `in_one_update`.
         async def draw_frame() -> None:
-            if own := tick():
+            nonlocal drawn_at
+            if (own := tick()) and time.monotonic() > drawn_at + _REST_SECONDS:
                 own(_is_connected(context))
+                drawn_at = time.monotonic()
 
         document.add_periodic_callback(draw_frame, FRAME_MILLISECONDS)
         page.attached = True
