@@ -14,6 +14,8 @@ from mixbn_dashboard.markup import fill
 from mixbn_dashboard.workspace import Workspace
 
 PRIMARY = "var(--mui-palette-primary-main)"
+_UNBOUNDED = {"max-height": "none"}
+"""Panel holds a box to its parent's height, and what follows would then cover the rest of it."""
 NARROWING = "clamp(6px, 3vw - 26px, 16px)"
 """The padding of a tab, which gives way in a small window."""
 
@@ -114,12 +116,12 @@ def card(*contents: Any, **params: Any) -> Any:
 
 def wide_card(*contents: Any, **params: Any) -> Any:
     """As high as its contents."""
-    return card(*contents, sizing_mode="stretch_width", sx={"p": "10px 14px"}, **params)
+    look = {"sizing_mode": "stretch_width", "sx": {"p": "10px 14px"}, "styles": {**_UNBOUNDED}}
+    return card(*contents, **look, **params)
 
 
 def wide_row(*contents: Any, gap: int = 0, wrap: bool = False, **params: Any) -> Any:
-    # Panel holds a row to its parent's height, and what follows would then cover the rest of it.
-    styles = {"gap": f"{gap}px", "max-height": "none", "flex-wrap": "wrap" if wrap else "nowrap"}
+    styles = {"gap": f"{gap}px", "flex-wrap": "wrap" if wrap else "nowrap", **_UNBOUNDED}
     return pn.Row(*contents, sizing_mode="stretch_width", styles=styles, **params)
 
 
