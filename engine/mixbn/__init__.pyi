@@ -31,6 +31,9 @@ from .errors import InputError as InputError
 from .errors import RunError as RunError
 from .findings.arrangement import clustered as clustered
 from .findings.arrangement import layout as layout
+from .findings.baselines import Baselines as Baselines
+from .findings.baselines import Pattern as Pattern
+from .findings.baselines import baselines as baselines
 from .findings.classification import Classification as Classification
 from .findings.classifying import classify as classify
 from .findings.classifying import classify_new as classify_new

@@ -10,32 +10,45 @@ from mixbn.compiling import Floats, Ints, kernel
 from mixbn.model.target import Target, either_way
 from mixbn.samplers.dag import Dag, is_marked, make_dag, mark_descendants, toggle
 
+LEAST_PRESENT = 0.85
+FALSE_SHARE, FALSE_LINKS = 0.05, 0.5
+"""The present links are expected to hold at most this share of false ones, or else so many."""
 STRONG_BAYES_FACTOR = 10
 GRADES = ("undecided", "present", "absent")
+_LEAST_SHARE = 0.2
+"""A link that rests on a smaller share of the data is never absent."""
 _EDGE_VISITS = 500_000
 
 
-def least_present(possible_parents: int, observations: float) -> float:
-    """The probability that a present link must exceed.
+def least_present(probabilities: Floats) -> float:
+    """The probability that a present link must reach, given that of every link once.
 
-    With fewer observations than possible parents, some set of parents fits any item perfectly,
-    and pure noise gives many links a probability above one half.
+    Links are taken from the most probable down while the expected false ones stay within bounds
+    (the Bayesian false discovery rate). Equally probable links stand or fall together.
     """
-    return 0.99 if observations < possible_parents else 0.5
+    levels, counts = np.unique(probabilities[probabilities >= LEAST_PRESENT], return_counts=True)
+    shown, false = np.cumsum(counts[::-1]), np.cumsum((counts * (1 - levels))[::-1])
+    too_many = false > np.maximum(FALSE_LINKS, FALSE_SHARE * shown)
+    return float(np.nextafter(levels[::-1][too_many][0], 1)) if too_many.any() else LEAST_PRESENT
 
 
-def evidence(target: Target, links: Floats, observations: float) -> NDArray[np.str_]:
-    least = least_present(target.possible_parents(), observations)
-    return np.take(GRADES, grade(links, prior_links(target), least))
+def evidence(target: Target, links: Floats, shares: Floats | float) -> NDArray[np.str_]:
+    """[child, parent]. `shares` are as in `grade`."""
+    once = links * target.allowed
+    same_time = once[:, : len(once)]
+    same_time[:] = np.tril(np.maximum(same_time, same_time.T))
+    return np.take(GRADES, grade(links, prior_links(target), least_present(once), shares))
 
 
-def grade(links: Floats, prior: Floats, least: float) -> Ints:
-    """Each link's place in GRADES, from its probability after and before the data."""
+def grade(links: Floats, prior: Floats, least: float, shares: Floats | float) -> Ints:
+    """Each link's place in GRADES, from its probability after and before the data.
+
+    A link that rests on only a share of what the score counts has less evidence against it.
+    """
     # The Bayes factor is support / doubt, left undivided as either may be 0.
     support, doubt = links * (1 - prior), (1 - links) * prior
-    present = (support >= STRONG_BAYES_FACTOR * doubt) & (links > least)
-    absent = (doubt >= STRONG_BAYES_FACTOR * support) & (links < 0.5)
-    return np.asarray(present + 2 * absent)
+    absent = (doubt * np.sqrt(shares) >= STRONG_BAYES_FACTOR * support) & (links < 0.5)
+    return np.asarray((links >= least) + 2 * (absent & np.greater(shares, _LEAST_SHARE)))
 
 
 def prior_links(target: Target) -> Floats:

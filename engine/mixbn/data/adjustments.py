@@ -1,4 +1,4 @@
-"""The optional changes to answers: transforms, imputation and time-of-day terms."""
+"""The optional changes to answers: transforms and imputation."""
 
 from dataclasses import replace
 
@@ -9,7 +9,6 @@ from scipy import special
 from mixbn.data.cells import Floats
 from mixbn.data.schedule import continues
 from mixbn.data.timeline import Timeline
-from mixbn.errors import InputError
 
 WINDOW = 4
 """The moving average looks this many prompts to each side, halving the weight at each."""
@@ -61,25 +60,7 @@ def imputed(timeline: Timeline) -> Timeline:
         filled,
         values=np.where(np.isnan(values), average, values),
         step=step,
+        weight=np.where(offset > 0, 1.0, filled.weight),
         clock=np.interp(step, timeline.step, timeline.clock),
         time_of_day=None if hours is None else np.interp(step, timeline.step, hours),
     )
-
-
-def times_of_day(timeline: Timeline) -> Floats:
-    if timeline.time_of_day is None:
-        raise InputError(
-            "The time of day cannot be removed: the data do not have several timed prompts a day.",
-            option="time_of_day",
-        )
-    return np.unique(timeline.time_of_day)
-
-
-def time_of_day_terms(timeline: Timeline, beeps: Floats | None = None) -> Floats:
-    """A column for each beep; where prompts come at any hour, two daily waves."""
-    own = times_of_day(timeline)
-    beeps, hours = own if beeps is None else beeps, np.asarray(timeline.time_of_day)
-    if len(beeps) <= 12:
-        return np.asarray(hours[:, None] == beeps, dtype=float)
-    angles = np.outer(hours, [1, 2]) * 2 * np.pi / max(24, beeps[-1])
-    return np.hstack([np.sin(angles), np.cos(angles)])

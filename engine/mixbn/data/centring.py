@@ -1,6 +1,6 @@
-"""Remove each person's own mean or line, and put back the covariance that this takes away.
+"""The covariance that removing each person's own baseline takes away.
 
-Fitting a pattern q (a constant, a slope) to a person's rows also removes the part of their
+Fitting a pattern q (a constant, a slope, a step) to a person's rows also removes the part of their
 fluctuations that looks like q. On short series that makes every item seem to predict its own
 opposite. The expected loss of scatter is a weighted sum of the autocovariances, with weights that
 depend only on which rows exist. The autocovariances follow from the corrected scatter under a
@@ -27,10 +27,11 @@ PAIRS_PER_ITEM = 3
 
 @dataclass(frozen=True, eq=False)
 class Centring:
-    """The patterns fitted to each series of a timeline with no missing answers."""
+    """The patterns fitted to each series of a timeline."""
 
     timeline: Timeline
-    slopes: bool
+    shapes: Floats
+    """[row, shape]: what each series is regressed on. The first is the constant."""
 
     @cached_property
     def starts(self) -> Integers:
@@ -41,16 +42,16 @@ class Centring:
         return np.cumsum(~continues(self.timeline.series)) - 1
 
     @cached_property
-    def time(self) -> Floats:
-        """The clock, centred within each series."""
-        clock = self.timeline.clock - self.timeline.clock[self.starts][self.owner]
-        return clock - (self.sums(clock) / np.bincount(self.owner))[self.owner]
-
-    @cached_property
     def patterns(self) -> list[Floats]:
-        """Orthonormal within each series."""
-        shapes = [np.ones(len(self.owner)), self.time][: 1 + self.slopes]
-        return [q / np.sqrt(np.maximum(self.sums(q * q), 1e-300))[self.owner] for q in shapes]
+        """The shapes, made orthonormal within each series. One that adds nothing there is 0."""
+        found: list[Floats] = []
+        for shape in self.shapes.T:
+            floor = 1e-9 * self.sums(shape**2)
+            for earlier in found:
+                shape = shape - earlier * self.sums(earlier * shape)[self.owner]
+            size = self.sums(shape**2)
+            found.append(shape / np.sqrt(np.where(size > floor, size, np.inf))[self.owner])
+        return found
 
     def sums(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.starts, axis=0)

@@ -79,6 +79,14 @@ def constant_in_groups(varies: dict[str, Flags], items: tuple[str, ...]) -> Iter
         yield f"These too do not vary in some group: {listing(rest, 20)}."
 
 
+def inseparable_covariates(names: tuple[str, ...]) -> Iterator[str]:
+    if names:
+        yield (
+            f"The effect of {listing(names)} cannot be separated from other change over the same "
+            "time. A link that shows may be that change, and one that does not may still exist."
+        )
+
+
 def few_observations(sizes: dict[str, tuple[int, float]], unit: str, items: int) -> Iterator[str]:
     """`sizes` has each group's count and effective count. Without groups there is one, unnamed."""
     few = [name for name, (_, effective) in sizes.items() if effective < max(20, 3 * items)]

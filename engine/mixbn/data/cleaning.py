@@ -1,55 +1,28 @@
-"""The steps from a diary to complete, centred and scaled rows. They form no square matrix."""
+"""The steps from a diary to rows in the model's units."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from mixbn.data import adjustments, checks
+from mixbn.data import checks, robust
+from mixbn.data.adjusting import Adjustment, adjust, with_found_terms
 from mixbn.data.answers import NOT_FINITE
+from mixbn.data.baseline import Baseline
 from mixbn.data.cells import Flags, Integers
-from mixbn.data.covariates import ELAPSED
 from mixbn.data.diary import Diary
-from mixbn.data.nuisance import Lines, Nuisance, lines_for_drift
+from mixbn.data.given_terms import given_terms, in_force
 from mixbn.data.options import NO_COLUMN, Preparation
-from mixbn.data.schedule import continues
+from mixbn.data.rows import Rows, ledger_of, unit, without_partial_rows
+from mixbn.data.separation import inseparable
 from mixbn.data.standardising import Recipe, kept_columns, standardised, varying
-from mixbn.data.timeline import Ledger, Step, Timeline, blocks, logged
+from mixbn.data.terms import Term, described
+from mixbn.data.timeline import Ledger, Timeline
 from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 
 FEWEST_IN_GROUP = 10
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """Complete rows in the model's units, of one group or of all."""
-
-    timeline: Timeline
-    lagged: bool
-    nuisance: Nuisance
-    """Its `apart` says whether centring has cost these rows anything."""
-    varies: Flags
-    recipe: Recipe | None = None
-
-    @cached_property
-    def used(self) -> Integers:
-        """The row at time t of each observation."""
-        return _used(self.timeline, self.lagged)
-
-    @cached_property
-    def effective_count(self) -> float:
-        centring = self.nuisance.centring(self.timeline)
-        # One mean is in the score already. Lag pairs pay twice: the correction is estimated too.
-        spent = max(0.0, centring.leverage(self.used) - 1) if centring else 0.0
-        return max(1.0, len(self.used) - (1 + self.lagged) * spent)
-
-    @cached_property
-    def ledger(self) -> Ledger:
-        last = Step(f"{_unit(self.lagged)}s used", 0, len(self.used))
-        return (*_ledger(self.timeline, self.lagged), last)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +33,28 @@ class Cleaned:
     groups: dict[str, Rows]
     """Empty without a group column."""
     notes: tuple[str, ...]
+    inseparable: tuple[str, ...]
+    """The covariates whose effects cannot be told from a change of baseline."""
+    unadjusted: Timeline
+    """The rows of `pooled`, with the recipe's columns only standardised."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.items + self.covariates
 
     @property
     def count(self) -> int:
         return len(self.pooled.used)
+
+    @property
+    def other_rows(self) -> int:
+        """The rows that are used too: those without a pair, or answered in part."""
+        return self.pooled.other_rows
+
+    @property
+    def tallies(self) -> dict[str, int]:
+        """Counts to show under the ledger, by their labels."""
+        return self.pooled.tallies
 
     @property
     def ledger(self) -> Ledger:
@@ -81,60 +72,73 @@ class Cleaned:
 
 def clean(diary: Diary, preparation: Preparation | None = None, *, lagged: bool) -> Cleaned:
     """What a run would use: its `count`, `ledger`, `notes` and `group_sizes`, at any size."""
-    preparation = preparation or Preparation()
     notes = list(diary.timeline.notes)
     one_row_each = _has_one_row_each(diary, lagged, notes)
-    timeline, columns, first = standardised(diary, preparation, lagged, notes)
-    items = columns[: first.reference.shape[1]]
-    together = one_row_each or _centres_together(diary, preparation, notes)
-    timeline = complete_rows(timeline, len(items), lagged=lagged, apart=not together)
-    _require_enough(timeline, [*diary.notes, *notes], lagged)
+    preparation = in_force(diary, preparation or Preparation(), notes, timeless=one_row_each)
+    timeline, columns, reference, centre, spread = standardised(diary, preparation, lagged, notes)
+    items = columns[: reference.shape[1]]
+    apart = not (one_row_each or _centres_together(diary, preparation, notes))
+    timeline = usable_rows(timeline, len(items), preparation, lagged=lagged, apart=apart)
+    _require_enough(timeline, len(items), [*diary.notes, *notes], lagged)
     if diary.groups:
         timeline = _large_groups(timeline, diary.groups, lagged, notes)
-    nuisance = Nuisance(apart=not together)
-    if not one_row_each:
-        nuisance = _choose_nuisance(diary, timeline, items, nuisance, preparation, notes)
-    is_plain = not diary.groups and nuisance.lines == "none" and nuisance.beeps is None
-    is_plain &= together or not timeline.has_several_series
-    parts = timeline.split_by_group() if diary.groups else {"": timeline}
-    groups = {
-        name: _scaled(part, nuisance, first, is_plain=is_plain) for name, part in parts.items()
-    }
-    keep = np.any([rows.varies for rows in groups.values()], axis=0)
+    given = given_terms(timeline, items, preparation, notes, apart=apart)
+    terms = with_found_terms(timeline, len(items), given, preparation)
+    adjustment = _adjustment(timeline, len(items), terms, preparation)
+    shared = _shared_freedom(adjustment, terms[len(given) :]) / len(timeline.step)
+    place = None if diary.groups else 0
+    recipe = Recipe(
+        preparation,
+        lagged,
+        columns,
+        reference,
+        centre,
+        spread,
+        given,
+        adjustment,
+        timeline.groups,
+        place,
+        shared,
+    )
+    keep = np.any(adjustment.spreads > 0, axis=0)
     kept = varying(columns, len(items), keep, notes)
+    unclear = tuple(compress(columns, keep & inseparable(timeline, adjustment, len(items))))
     items = tuple(compress(items, keep))
-    groups = {name: _narrowed(rows, keep) for name, rows in groups.items()}
-    pooled = next(iter(groups.values()))
-    if diary.groups:
-        values = np.vstack([rows.timeline.values for rows in groups.values()])
-        pooled = Rows(replace(timeline, values=values), lagged, nuisance, keep[keep])
+    pooled = _in_model_units(timeline, len(items), keep, recipe)
+    groups = _split(pooled, keep) if diary.groups else {}
+    if found := terms[len(given) :]:
+        notes.append(
+            f"Found, and taken out so that it makes no links: {described(found, timeline)}."
+        )
+    notes += checks.inseparable_covariates(unclear)
+    if groups:
         notes += checks.constant_in_groups({n: rows.varies for n, rows in groups.items()}, kept)
     notes += checks.duplicate_items(pooled.timeline.values, pooled.used, kept)
-    sizes = {name: (len(rows.used), rows.effective_count) for name, rows in groups.items()}
-    notes += checks.few_observations(sizes, _unit(lagged), len(items))
-    return Cleaned(items, kept[len(items) :], pooled, groups if diary.groups else {}, (*notes,))
+    parts = groups or {"": pooled}
+    sizes = {name: (len(rows.whole), rows.effective_count) for name, rows in parts.items()}
+    notes += checks.few_observations(sizes, unit(lagged), len(items))
+    return Cleaned(items, kept[len(items) :], pooled, groups, (*notes,), unclear, timeline)
 
 
-def complete_rows(timeline: Timeline, items: int, *, lagged: bool, apart: bool) -> Timeline:
-    """A row that lacks only a covariate can still be the earlier half of a lag pair."""
-    missing = np.isnan(timeline.values[:, : items if lagged else None])
-    timeline = timeline.take(missing.sum(axis=1) == 0, "prompts answered in part")
+def usable_rows(
+    timeline: Timeline, items: int, preparation: Preparation, *, lagged: bool, apart: bool
+) -> Timeline:
+    """If only complete rows count, one that lacks a covariate can still begin a lag pair."""
+    if complete := preparation.missing != "available":
+        timeline = without_partial_rows(timeline, items, lagged=lagged)
     if apart:
         sizes = np.unique(timeline.series, return_counts=True)[1]
-        timeline = timeline.take(np.repeat(sizes > 1, sizes), "a person's only complete row")
+        label = f"a person's only {'complete ' * complete}row"
+        timeline = timeline.take(np.repeat(sizes > 1, sizes), label)
     beside = timeline.values[:, items:]
-    if not (lacking := np.isnan(beside)).any():
+    if not (complete and (lacking := np.isnan(beside)).any()):
         return timeline
     usual = pd.DataFrame(beside).groupby(timeline.series).transform("mean").fillna(0).to_numpy()
     values = np.hstack([timeline.values[:, :items], np.where(lacking, usual, beside)])
     return replace(timeline, values=values, only_earlier=lacking.sum(axis=1) > 0)
 
 
-def _unit(lagged: bool) -> str:
-    return "lag pair" if lagged else "row"
-
-
-def _used(timeline: Timeline, lagged: bool) -> Integers:
+def _observed(timeline: Timeline, lagged: bool) -> Integers:
     return timeline.pairs if lagged else np.arange(len(timeline.step))
 
 
@@ -162,14 +166,14 @@ def _centres_together(diary: Diary, preparation: Preparation, notes: list[str]) 
     return bool(together)
 
 
-def _require_enough(timeline: Timeline, notes: list[str], lagged: bool) -> None:
-    if (count := len(_used(timeline, lagged))) < 3:
-        first, *losses = _ledger(timeline, lagged)
+def _require_enough(timeline: Timeline, items: int, notes: list[str], lagged: bool) -> None:
+    if (count := len(_observed(timeline, lagged))) < 3:
+        first, *losses = ledger_of(timeline, items, lagged=lagged)
         causes = "".join(f"; {step.lost:,} {step.label}" for step in losses if step.lost > 0)
-        unit = "lag pair" if lagged else "complete row"
+        noun = "lag pair" if lagged else "complete row"
         advice = [note for note in notes if "costs most" in note or note.startswith(NOT_FINITE)]
         advice += ["Check the column roles, or fit a static network."] * lagged
-        message = f"Too little to fit: {counted(count, unit)} ({first.left:,} rows read{causes})."
+        message = f"Too little to fit: {counted(count, noun)} ({first.left:,} rows read{causes})."
         raise InputError(" ".join([message, *advice]))
 
 
@@ -177,10 +181,12 @@ def _large_groups(
     timeline: Timeline, groups: tuple[str, ...], lagged: bool, notes: list[str]
 ) -> Timeline:
     """The rows of the groups that are large enough, one group after another."""
-    counts = np.bincount(timeline.group[_used(timeline, lagged)], minlength=len(timeline.groups))
+    counts = np.bincount(
+        timeline.group[_observed(timeline, lagged)], minlength=len(timeline.groups)
+    )
     sizes = dict(zip(timeline.groups, counts, strict=True))
     small = [name for name in groups if sizes[name] < FEWEST_IN_GROUP]
-    fault = f"fewer than {FEWEST_IN_GROUP} {_unit(lagged)}s: {listing(small, 20)}."
+    fault = f"fewer than {FEWEST_IN_GROUP} {unit(lagged)}s: {listing(small, 20)}."
     if small and len(groups) - len(small) < 2:
         raise InputError(
             f"Fewer than two groups are large enough to compare. These have {fault} "
@@ -196,62 +202,40 @@ def _large_groups(
     return timeline.reordered(order, "of groups that are too small")
 
 
-def _choose_nuisance(
-    diary: Diary,
-    timeline: Timeline,
-    items: tuple[str, ...],
-    nuisance: Nuisance,
-    preparation: Preparation,
-    notes: list[str],
-) -> Nuisance:
-    """One choice for all groups, so that preparing them makes no differences between them."""
-    if preparation.time_of_day:
-        nuisance = replace(nuisance, beeps=adjustments.times_of_day(timeline))
-    lines: Lines = "personal" if preparation.trend == "linear" else "none"
-    if preparation.trend == "auto":
-        if diary.is_experiment:
-            notes.append("No drift was removed: in an experiment, change over time is the signal.")
-        elif ELAPSED in diary.roles.covariates:
-            notes.append(f"No drift was removed: the covariate '{ELAPSED}' stands for it.")
-        else:
-            lines = lines_for_drift(timeline, items, nuisance, notes)
-    if nuisance.apart and timeline.has_several_series:
-        within = ", within each group" * bool(diary.groups)
-        notes.append(f"Each person, or each study period, was centred on its own mean{within}.")
-    return replace(nuisance, lines=lines if nuisance.apart or lines == "none" else "shared")
+def _adjustment(
+    timeline: Timeline, items: int, terms: tuple[Term, ...], preparation: Preparation
+) -> Adjustment:
+    """With nothing to take out but one mean, the rows stay as they were standardised."""
+    adjustment = adjust(timeline, items, terms, preparation)
+    means = sum(map(len, adjustment.baseline.coefficients))
+    alone = len(terms) == 1 and not timeline.groups and not preparation.robust
+    if not alone or (means > 1 and timeline.has_several_series):
+        return adjustment
+    spreads, scales = np.sign(adjustment.spreads), np.ones_like(adjustment.scales)
+    return Adjustment(Baseline.fit((), timeline, items), spreads, scales, timeline.weight)
 
 
-def _scaled(timeline: Timeline, nuisance: Nuisance, recipe: Recipe, *, is_plain: bool) -> Rows:
-    """With nothing to take out, the rows stay as they were standardised."""
-    nuisance = nuisance if is_plain else nuisance.fitted(timeline)
-    values = timeline.values if is_plain else nuisance.residuals(timeline)
-    mean = values.mean(axis=0)
-    squares = sum(np.sum((values[block] - mean) ** 2, axis=0) for block in blocks(len(values)))
-    spread = np.sqrt(squares / (len(values) - 1))
-    varies = spread > 1e-7
-    scale = np.where(varies & (not is_plain), spread, 1.0)
-    recipe = replace(recipe, nuisance=nuisance, scale=scale)
-    if is_plain:
-        return Rows(timeline, recipe.lagged, Nuisance(apart=False), varies, recipe)
-    values *= varies / scale
-    return Rows(replace(timeline, values=values), recipe.lagged, nuisance, varies, recipe)
+def _shared_freedom(adjustment: Adjustment, found: tuple[Term, ...]) -> int:
+    baseline = adjustment.baseline
+    parts = zip(baseline.terms, baseline.coefficients, strict=True)
+    return sum(len(own) for term, own in parts if term in found and term.scope != "series")
 
 
-def _narrowed(rows: Rows, keep: Flags) -> Rows:
-    timeline = replace(rows.timeline, values=kept_columns(rows.timeline.values, keep))
-    return replace(rows, timeline=timeline, varies=rows.varies[keep])
+def _in_model_units(timeline: Timeline, items: int, keep: Flags, recipe: Recipe) -> Rows:
+    values = kept_columns(recipe.adjustment.deviations(timeline), keep)
+    weights = recipe.adjustment.weights
+    if recipe.preparation.robust:
+        values[weights == 0] *= 0
+        for group in np.unique(timeline.group):
+            own = timeline.group == group
+            values[own, :items] = robust.restandardised(values[own, :items], weights[own])
+    return Rows(replace(timeline, values=values, weight=weights), items, keep[keep], recipe)
 
 
-def _ledger(timeline: Timeline, lagged: bool) -> Ledger:
-    """For lag pairs, also why complete rows have no row to be paired with."""
-    ledger = timeline.ledger
-    if not lagged:
-        return ledger
-    for label, left in (
-        ("first complete row of a person or period", continues(timeline.series).sum()),
-        ("first complete row of a day", continues(timeline.series, timeline.day).sum()),
-        ("after a missed prompt or a long gap", np.sum(np.diff(timeline.step) == 1)),
-        ("with a covariate missing", len(timeline.pairs)),
-    ):
-        ledger = logged(ledger, label, left)
-    return ledger
+def _split(pooled: Rows, keep: Flags) -> dict[str, Rows]:
+    recipe, groups = pooled.recipe, {}
+    for name, timeline in pooled.timeline.split_by_group().items():
+        place = recipe.groups.index(name)
+        varies = recipe.adjustment.spreads[place, keep] > 0
+        groups[name] = Rows(timeline, pooled.items, varies, replace(recipe, group=place))
+    return groups

@@ -7,6 +7,7 @@ from scipy import special
 
 from mixbn.data.cells import Flags, Floats
 from mixbn.data.centring import LAGS, MOST_PERSISTENT, PAIRS_PER_ITEM, Centring
+from mixbn.data.terms import Spans
 from mixbn.data.timeline import Timeline
 
 FALSE_ALARMS = 0.01
@@ -25,7 +26,8 @@ class Drift:
 
 
 def find_drift(timeline: Timeline, values: Floats) -> Drift:
-    centring = Centring(timeline, slopes=True)
+    time = timeline.clock - Spans.of(timeline).middle[timeline.series]
+    centring = Centring(timeline, np.column_stack([np.ones(len(time)), time]))
     n, slope = values.shape[1], centring.patterns[1]
     every = np.arange(len(values))
     spare = len(values) - centring.leverage(every)
@@ -33,7 +35,7 @@ def find_drift(timeline: Timeline, values: Floats) -> Drift:
         return Drift(np.zeros(n, dtype=bool), np.zeros(n, dtype=bool))
     variance, correlations = _persistence(centring, values, spare)
     slopes = centring.coefficients(values)[:, 1]
-    reach = np.sqrt(centring.sums(centring.time**2))
+    reach = np.sqrt(centring.sums(time**2))
     people = np.count_nonzero(reach)
     reach /= np.linalg.norm(reach)
 

@@ -20,7 +20,9 @@ class GroupedObservations:
     @cached_property
     def pooled(self) -> Observations:
         """The groups' rows one after another, as `prepare` gives them, with these same notes."""
-        return replace(summarise(self._cleaned, self._cleaned.pooled), notes=self.notes)
+        return replace(
+            summarise(self._cleaned, self._cleaned.pooled, by_group=True), notes=self.notes
+        )
 
 
 def prepare_groups(

@@ -4,13 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mixbn.data import adjustments
+from mixbn.data import robust
+from mixbn.data.adjusting import LEAST_SPREAD, adjust, scales_of, with_found_terms
+from mixbn.data.baseline import Baseline
 from mixbn.data.cells import Floats
-from mixbn.data.cleaning import Rows, complete_rows
+from mixbn.data.cleaning import usable_rows
 from mixbn.data.diary import Diary
 from mixbn.data.observations import Observations, moments
-from mixbn.data.standardising import filled_in
-from mixbn.data.wording import listing
+from mixbn.data.rows import Rows
+from mixbn.data.standardising import Recipe, filled_in
+from mixbn.data.terms import Scope
+from mixbn.data.timeline import Timeline
 from mixbn.errors import InputError
 
 
@@ -29,37 +33,70 @@ class Newcomer:
 
 
 def prepare_like(group: Observations, diary: Diary) -> Newcomer:
-    """Prepare `diary` with the transform, drift choice and scaling that `group` had.
+    """Prepare `diary` with the transform, shared baseline and scaling that `group` had.
 
     Its people are centred on their own means if the group's were. Groups that come from one
-    `prepare_groups` share their transform, so only `scale` differs between them.
+    `prepare_groups` give it the same `effective_count`, so that their densities can be compared.
     """
-    if (recipe := group.recipe) is None:
+    return HeldOut(group, diary).like(group)
+
+
+class HeldOut:
+    """What is a diary's own, whichever group it is held against: terms, weights and size."""
+
+    def __init__(self, group: Observations, diary: Diary) -> None:
+        recipe = _recipe_of(group)
+        self._items = items = recipe.reference.shape[1]
+        self._keep = np.isin(recipe.columns, group.items)
+        timeline = recipe.standardised(diary, group.items)
+        if len(timeline.step):
+            timeline = filled_in(timeline, recipe.columns, recipe.preparation, [])
+        terms = tuple(term for term in recipe.given if term.scope == "series")
+        preparation, apart = recipe.preparation, bool(terms)
+        timeline = usable_rows(timeline, items, preparation, lagged=recipe.lagged, apart=apart)
+        if not len(timeline.pairs if recipe.lagged else timeline.step):
+            unit = "lag pair" if recipe.lagged else "pair of complete rows"
+            raise InputError(f"There is no {unit} to go by in '{diary.name}'.")
+        timeline = replace(timeline, group=0 * timeline.group, groups=())
+        own = _without_shared(timeline, recipe, ("everyone",))
+        self._terms = with_found_terms(own, items, terms, preparation) if apart else ()
+        adjustment = adjust(own, items, self._terms, preparation)
+        self._timeline = replace(timeline, weight=adjustment.weights)
+        self._recipe = replace(recipe, adjustment=adjustment, shared_freedom=0.0)
+        self._own = self._rows(adjustment.deviations(own))
+        if not len(self._own.whole):
+            raise InputError(f"The answers in '{diary.name}' look careless throughout.")
+
+    def like(self, group: Observations) -> Newcomer:
+        recipe, items, rows = _recipe_of(group), self._items, self._own
+        timeline = _without_shared(self._timeline, recipe, ("everyone", "group"))
+        values = Baseline.fit(self._terms, timeline, items).residuals(timeline)
+        spreads = recipe.adjustment.spreads[[recipe.group or 0]]
+        spreads = np.where(spreads > 0, spreads, 1.0)
+        own = recipe.preparation.own_scales and bool(self._terms)
+        scales = scales_of(values, timeline, spreads, items, own=own)[timeline.series]
+        values /= scales
+        if recipe.preparation.robust:
+            values[timeline.weight == 0] *= 0
+            values[:, :items] = robust.winsorised(values[:, :items])
+        found = moments(self._rows(values), tuple(kind.usual for kind in rows.sizes))
+        count = rows.count_after(free=0)
+        scale = (recipe.spread * np.exp(np.log(scales).mean(axis=0)))[self._keep]
+        return Newcomer(found.values, len(found.values), count, found.mean, found.scatter, scale)
+
+    def _rows(self, values: Floats) -> Rows:
+        values, items = values[:, self._keep], int(self._keep[: self._items].sum())
+        varies = robust.spread_of(values) > LEAST_SPREAD
+        return Rows(replace(self._timeline, values=values), items, varies, self._recipe)
+
+
+def _recipe_of(group: Observations) -> Recipe:
+    if group.recipe is None or group.recipe.group is None:
         raise InputError("Pooled groups have no single scale. Choose one group.")
-    known = {name.casefold(): at for at, name in enumerate(diary.roles.columns)}
-    known |= {name: at for at, name in enumerate(diary.roles.columns)}
-    places = [known.get(name, known.get(name.casefold(), -1)) for name in recipe.columns]
-    if absent := [name for name in group.items if places[recipe.columns.index(name)] < 0]:
-        raise InputError(f"'{diary.name}' lacks {listing(absent)}.", option="items")
-    keep, items = np.isin(recipe.columns, group.items), recipe.reference.shape[1]
-    values = np.where(keep, diary.timeline.values[:, places], recipe.centre)
-    values[:, :items] = adjustments.transformed_like(
-        values[:, :items], recipe.reference, recipe.preparation.transform
-    )
-    answered = np.sum(~np.isnan(values[:, :items]) & keep[:items], axis=1) > 0
-    timeline = replace(diary.timeline, values=values).take(answered, "prompts with no answers")
-    if answered.any():
-        timeline = filled_in(timeline, recipe.columns, recipe.preparation, [])
-    timeline = replace(timeline, values=(timeline.values - recipe.centre) / recipe.spread)
-    timeline = complete_rows(timeline, items, lagged=recipe.lagged, apart=recipe.nuisance.apart)
-    if not len(timeline.pairs if recipe.lagged else timeline.step):
-        unit = "lag pair" if recipe.lagged else "pair of complete rows"
-        raise InputError(f"There is no {unit} to go by in '{diary.name}'.")
-    values = (recipe.nuisance.residuals(timeline) / recipe.scale)[:, keep]
-    varies = values.std(axis=0) > 1e-7
-    rows = Rows(replace(timeline, values=values), recipe.lagged, recipe.nuisance, varies)
-    values, mean, scatter = moments(rows)
-    centring = recipe.nuisance.centring(timeline)
-    spent = (1 + recipe.lagged) * centring.leverage(rows.used) if centring else 0.0
-    scale = (recipe.spread * recipe.scale)[keep]
-    return Newcomer(values, len(values), max(1.0, len(values) - spent), mean, scatter, scale)
+    return group.recipe
+
+
+def _without_shared(timeline: Timeline, recipe: Recipe, scopes: tuple[Scope, ...]) -> Timeline:
+    member = replace(timeline, group=timeline.group + (recipe.group or 0), groups=recipe.groups)
+    baseline = recipe.adjustment.baseline.shared_with(member, scopes)
+    return replace(timeline, values=baseline.residuals(member))

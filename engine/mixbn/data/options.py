@@ -101,15 +101,46 @@ class Preparation(Options):
     """What is done to the answers before the network is fitted."""
 
     trend: "param.Selector[str]" = param.Selector(
-        objects=["auto", "none", "linear"],
-        label="Remove drift",
-        doc="A slow drift shared by items looks like links between them. 'auto' removes a "
-        "straight-line drift where the evidence for one is strong; 'linear' always does.",
+        objects=["auto", "none", "line-if-found", "linear"],
+        label="Remove drifts and steps",
+        doc="A change in level that items share looks like links between them. 'auto' removes the "
+        "drifts, steps and episodes that it finds, 'line-if-found' only a straight line, and "
+        "'linear' a straight line always.",
     )
-    time_of_day = param.Boolean(
-        default=False,
+    time_of_day: "param.Boolean[bool | None]" = param.Boolean(
+        default=None,
+        allow_None=True,
         label="Remove time of day",
-        doc="Subtract each item's average at each beep, so that a daily rhythm makes no links.",
+        doc="Subtract each item's daily rhythm, so that it makes no links. Unless this is set, "
+        "that is done where a rhythm is found.",
+    )
+    weekdays = param.Boolean(
+        default=True,
+        label="Remove weekends",
+        doc="Subtract what weekends or other days of the week add, where that is found.",
+    )
+    shared_days = param.Boolean(
+        default=True,
+        label="Remove shared days",
+        doc="Subtract what a cohort has in common on one date or one day of the study, where "
+        "that is found.",
+    )
+    robust = param.Boolean(
+        default=True,
+        label="Down-weight far prompts",
+        doc="Give less weight to prompts that lie far from a person's others, and none to those "
+        "that look careless.",
+    )
+    own_scales = param.Boolean(
+        default=True,
+        label="Own scales",
+        doc="Divide each person's answers by their own spread, so that someone who uses the whole "
+        "scale does not outweigh the rest.",
+    )
+    effective_size = param.Boolean(
+        default=True,
+        label="Effective size",
+        doc="Count rows for less where people, or one person's weeks, disagree about the links.",
     )
     transform: "param.Selector[str]" = param.Selector(
         objects=["none", "log", "rank-normal"],
@@ -117,10 +148,11 @@ class Preparation(Options):
         doc="For skewed items: take logarithms, or replace answers by normal scores of their rank.",
     )
     missing: "param.Selector[str]" = param.Selector(
-        objects=["complete", "moving-average"],
+        objects=["available", "complete", "moving-average"],
         label="Missing answers",
-        doc="'complete' uses only fully answered prompts. 'moving-average' fills gaps from "
-        "neighbouring answers, which invents lagged links, self-loops above all.",
+        doc="'available' uses every answer. 'complete' uses only fully answered prompts, in pairs. "
+        "'moving-average' fills gaps from neighbouring answers, which invents lagged links, "
+        "self-loops above all.",
     )
     centre: "param.Selector[str]" = param.Selector(
         objects=["auto", "each", "together"],
@@ -137,3 +169,22 @@ class Preparation(Options):
         doc="Interpolate uneven time points onto a grid with this step, in the time column's "
         "units, or in hours for clock times. It invents autocorrelation.",
     )
+
+    @property
+    def searches_baseline(self) -> bool:
+        """Whether the data choose any part of the baseline, beyond a straight line."""
+        searched = self.trend == "auto", self.time_of_day is None, self.weekdays, self.shared_days
+        return any(searched)
+
+
+UNADJUSTED: dict[str, object] = {
+    "trend": "none",
+    "time_of_day": False,
+    "weekdays": False,
+    "shared_days": False,
+    "robust": False,
+    "own_scales": False,
+    "effective_size": False,
+    "missing": "complete",
+}
+"""Complete observations, centred and standardised, and each counted once."""

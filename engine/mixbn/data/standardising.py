@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from mixbn.data import adjustments, checks
+from mixbn.data.adjusting import Adjustment
 from mixbn.data.answers import NOT_FINITE
 from mixbn.data.cells import Flags, Floats
 from mixbn.data.diary import Diary
-from mixbn.data.nuisance import Nuisance
 from mixbn.data.options import Preparation
 from mixbn.data.resampling import resampled
+from mixbn.data.robust import straight_lined
+from mixbn.data.terms import Term
 from mixbn.data.timeline import Timeline
 from mixbn.data.wording import listing
 from mixbn.errors import InputError
@@ -34,19 +37,50 @@ class Recipe:
     centre: Floats
     spread: Floats
     """With `centre`, what standardises the transformed answers of all groups together."""
-    nuisance: Nuisance
-    scale: Floats
-    """The group's standard deviations after all that."""
+    given: tuple[Term, ...]
+    """The terms of the baseline that were not searched for."""
+    adjustment: Adjustment
+    groups: tuple[str, ...]
+    group: int | None
+    """Its place among `groups`. Pooled groups have none."""
+    shared_freedom: float = 0.0
+    """The share of the rows spent on the terms that were found for everyone."""
+
+    def standardised(self, diary: Diary, needed: tuple[str, ...]) -> Timeline:
+        """Another diary's answered rows, before any adjustment. Other columns are 0."""
+        known = {name.casefold(): at for at, name in enumerate(diary.roles.columns)}
+        known |= {name: at for at, name in enumerate(diary.roles.columns)}
+        places = [known.get(name, known.get(name.casefold(), -1)) for name in self.columns]
+        if absent := [name for name in needed if places[self.columns.index(name)] < 0]:
+            raise InputError(f"'{diary.name}' lacks {listing(absent)}.", option="items")
+        keep, items = np.isin(self.columns, needed), self.reference.shape[1]
+        values = np.where(keep, diary.timeline.values[:, places], self.centre)
+        answers = values[:, :items][:, keep[:items]]
+        timeline = _without_straight_lines(diary.timeline, answers, self.preparation)
+        values[:, :items] = adjustments.transformed_like(
+            values[:, :items], self.reference, self.preparation.transform
+        )
+        values = np.where(keep, (values - self.centre) / self.spread, 0)
+        answered = np.sum(~np.isnan(answers), axis=1) > 0
+        return replace(timeline, values=values).take(answered, "prompts with no answers")
+
+
+class Standardised(NamedTuple):
+    timeline: Timeline
+    columns: tuple[str, ...]
+    reference: Floats
+    centre: Floats
+    spread: Floats
 
 
 def standardised(
     diary: Diary, preparation: Preparation, lagged: bool, notes: list[str]
-) -> tuple[Timeline, tuple[str, ...], Recipe]:
-    """Transformed and standardised over every answer, with the recipe so far."""
+) -> Standardised:
+    """Transformed and standardised over every answer. The fields are those of Recipe."""
     timeline, count = diary.timeline, len(diary.roles.items)
     varies = np.fmin.reduce(timeline.values, axis=0) < np.fmax.reduce(timeline.values, axis=0)
     columns = varying(diary.roles.columns, count, varies, notes, diary.notes)
-    if diary.is_experiment and preparation.missing == "complete":
+    if diary.is_experiment and preparation.missing != "moving-average":
         varies &= ~_gappy_genes(diary, varies, notes)
         columns = tuple(compress(diary.roles.columns, varies))
     count = int(varies[:count].sum())
@@ -54,18 +88,27 @@ def standardised(
     timeline = timeline.take(timeline.answered(count), "prompts with no answers")
     reference = timeline.values[:, :count]
     notes += checks.odd_distributions(reference, columns[:count])
+    timeline = _without_straight_lines(timeline, reference, preparation)
     if preparation.transform != "none":
         changed = adjustments.transformed(reference, preparation.transform)
         timeline = replace(timeline, values=np.hstack([changed, timeline.values[:, count:]]))
     timeline = filled_in(timeline, columns, preparation, notes)
-    notes += checks.costliest_item(timeline, columns, count, lagged=lagged)
+    if preparation.missing != "available":
+        notes += checks.costliest_item(timeline, columns, count, lagged=lagged)
     if timeline.values is diary.timeline.values:
         timeline = replace(timeline, values=timeline.values.copy())
     centre, spread = _standardise(timeline.values)
     if preparation.transform == "none":
         reference = np.empty((0, count))
-    recipe = Recipe(preparation, lagged, columns, reference, centre, spread, Nuisance(True), spread)
-    return timeline, columns, recipe
+    return Standardised(timeline, columns, reference, centre, spread)
+
+
+def _without_straight_lines(
+    timeline: Timeline, answers: Floats, preparation: Preparation
+) -> Timeline:
+    if not preparation.robust:
+        return timeline
+    return replace(timeline, weight=np.where(straight_lined(answers, timeline.series), 0.0, 1.0))
 
 
 def _standardise(values: Floats) -> tuple[Floats, Floats]:
@@ -134,7 +177,7 @@ def varying(
         raise InputError(message, option="items")
     if constant := list(compress(columns[items:], ~varies[items:])):
         notes.append(
-            f"Left out of the covariates: {listing(constant)}. Nothing is left of a covariate that "
-            "is constant within each person, or that follows a removed drift or time of day."
+            f"Left out of the covariates: {listing(constant)}. One that is constant within each "
+            "person, or that only follows the clock, cannot be separated from the baseline."
         )
     return tuple(compress(columns, varies))

@@ -57,6 +57,12 @@ class Timeline(Schedule):
     group: Integers
     groups: tuple[str, ...]
     """Like `people`, the names that the numbers stand for. Not all need have rows."""
+    study_day: Floats
+    """Days since the series began, or steps of the clock if it does not tell days."""
+    date: Floats | None
+    """Days since 1970, if the file has dates. An hour past midnight may be the day before."""
+    weight: Floats
+    """1 for a row that counts in full."""
     only_earlier: Flags | None = None
     """Rows that may begin a lag pair but not end one."""
 
@@ -92,6 +98,11 @@ class Timeline(Schedule):
         return bool(self.series[0] != self.series[-1])
 
     @property
+    def has_days(self) -> bool:
+        """Whether the clock counts days."""
+        return self.hour is not None and self.hour < 1
+
+    @property
     def pairs(self) -> Integers:
         """The rows that directly follow the row before them."""
         pairs = np.flatnonzero(np.diff(self.step) == 1) + 1
@@ -123,8 +134,12 @@ def on_schedule(
     values = np.empty((len(rows), answers.shape[1]))
     for block in blocks(len(rows)):
         values[block] = answers.iloc[rows[block]].to_numpy(float)
+    day = schedule.day if schedule.day.any() else np.floor(schedule.clock)
     return Timeline(
         values=values,
+        weight=np.ones(len(rows)),
+        study_day=day - pd.Series(day).groupby(schedule.series).transform("min").to_numpy(),
+        date=_dates(keys.iloc[rows], schedule, day),
         ledger=ledger,
         person=person[rows],
         people=people,
@@ -132,6 +147,19 @@ def on_schedule(
         groups=groups,
         **vars(schedule),
     )
+
+
+def _dates(keys: pd.DataFrame, schedule: Schedule, day: Floats) -> Floats | None:
+    dated = [role for role in ("day", "time") if role in keys and keys[role].dtype.kind == "M"]
+    if not dated:
+        return None
+    if dated[0] == "day" or "day" not in keys:
+        return day
+    # The days are numbered, and their first timestamps tell which they are.
+    dates = (keys["time"] - pd.Timestamp("1970-01-01")) // pd.Timedelta(days=1)
+    offset = (dates - day).groupby(schedule.series).transform("median").round()
+    known = dates.groupby([schedule.series, day]).transform("min").fillna(offset + day)
+    return None if known.isna().any() else known.to_numpy(float)
 
 
 def labelled_answers(

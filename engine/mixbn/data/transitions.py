@@ -1,6 +1,6 @@
 """Lag pairs as the dynamic model takes them at genome scale: never targets × targets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -33,10 +33,16 @@ class Transitions:
     effective_count: float
     ledger: Ledger
     notes: tuple[str, ...]
+    tallies: dict[str, int] = field(default_factory=dict)
+    inseparable: tuple[str, ...] = ()
+    other_rows: int = 0
 
 
 def transitions(diary: Diary, preparation: Preparation | None = None) -> Transitions:
-    """Groups are pooled, as in `prepare`."""
+    """Groups are pooled, as in `prepare`. Only complete lag pairs count."""
+    preparation = preparation or Preparation()
+    if preparation.missing == "available":
+        preparation = preparation.replace(missing="complete")
     cleaned = clean(diary, preparation, lagged=True)
     rows, targets, notes = cleaned.pooled, cleaned.items, cleaned.notes
     place = {name: at for at, name in enumerate(targets)}
@@ -48,22 +54,26 @@ def transitions(diary: Diary, preparation: Preparation | None = None) -> Transit
     for at, covariate in enumerate(cleaned.covariates):
         if own := diary.roles.covariate_targets.get(covariate):
             allowed[:, at] = np.isin(targets, own)
-    if rows.effective_count < (1 - _SHORT) * cleaned.count:
+    if rows.effective_count < (1 - _SHORT) * rows.sizes[0].usual:
         notes += (
             "Centring short series one by one biases lagged weights downward, and this model "
             "does not correct for it. Distrust weak negative self-loops.",
         )
-    values = rows.timeline.values
+    values, roots = rows.timeline.values, np.sqrt(rows.weights(rows.used))[:, None]
+    # So that the sums of squares are those of the effective number of rows.
+    roots *= np.sqrt(rows.sizes[0].usual / np.sum(roots**2))
     return Transitions(
         targets,
         regulators,
         cleaned.covariates,
         allowed,
-        after=values[rows.used, : len(targets)],
-        before=values[:, [place[name] for name in regulators]][rows.used - 1],
-        beside=values[rows.used, len(targets) :],
+        after=roots * values[rows.used, : len(targets)],
+        before=roots * values[:, [place[name] for name in regulators]][rows.used - 1],
+        beside=roots * values[rows.used, len(targets) :],
         count=cleaned.count,
         effective_count=rows.effective_count,
         ledger=cleaned.ledger,
         notes=notes,
+        tallies=cleaned.tallies,
+        inseparable=cleaned.inseparable,
     )

@@ -8,6 +8,7 @@ from scipy import special
 
 from mixbn.analysis.weights import Draws, draw_parameters
 from mixbn.compiling import Floats, Ints
+from mixbn.data.incomplete import gaps_by_count
 from mixbn.data.wording import counted, listing
 from mixbn.findings.draws import carried, joint_draws, require_one_network
 from mixbn.findings.holdout import Split, split
@@ -48,17 +49,20 @@ class ForecastCheck(NamedTuple):
 def forecast_check(result: Result, progress: Progress = None, seconds: float = 10) -> ForecastCheck:
     """Fit each mode to the first three quarters of every series, for at most `seconds` each."""
     require_one_network(result)
-    parts = split(result.data, result.problem.settings)
-    parts = parts._replace(earlier=for_jobs(parts.earlier, result.problem.settings))
-    settings = {mode: _settings(result, parts, mode, seconds) for mode in MODES}
-    covariates = len(parts.earlier.roles.covariates)
-    baseline = _scores(_self_loops_alone(parts, settings["dynamic"]), parts.later, covariates)
+    # Answers made of their neighbours would be forecast from themselves.
+    own = result.problem.settings.replace(resample=None)
+    own.missing = own.missing.replace("moving-average", "complete")
+    parts = split(result.data, own)
+    parts = parts._replace(earlier=for_jobs(parts.earlier, own))
+    unfilled = rerun_settings(result, seconds, resample=None, missing=own.missing)
+    settings = {mode: _in_mode(unfilled, parts, mode) for mode in MODES}
+    baseline = scores_of(_self_loops_alone(parts, settings["dynamic"]), parts)
     fits = run_jobs(_fit_and_score, [*settings.values()], result.problem.settings, progress, parts)
     scores, converged = zip((baseline, True), *fits, strict=True)
     table = _compared(dict(zip((BASELINE, *MODES), scores, strict=True)), _blocks(parts.series))
     table, count = table.assign(converged=converged), len(parts.later)
     detail = _detail(table, count)
-    if covariates:
+    if parts.covariates:
         detail += " Only the networks are told the outside predictors (covariates) of each prompt."
     if result.problem.settings.resample:
         detail += " Only measured time points were used, as resampled ones are made of each other."
@@ -67,17 +71,13 @@ def forecast_check(result: Result, progress: Progress = None, seconds: float = 1
 
 def _fit_and_score(settings: Settings, parts: Split) -> tuple[Floats, bool]:
     fitted = rerun(parts.earlier, settings)
-    covariates = len(fitted.observations.covariates)
-    return _scores(joint_draws(fitted), parts.later, covariates), fitted.converged
+    return scores_of(joint_draws(fitted), parts), fitted.converged
 
 
-def _settings(result: Result, parts: Split, mode: str, seconds: float) -> Settings:
-    beliefs, known = parse_beliefs(result.problem.settings.knowledge), parts.earlier.roles.columns
-    knowledge = [tuple(own) for own in beliefs if {own.parent, own.child} <= set(known)]
-    prepared = {"transform": "none", "missing": "complete", "time_of_day": False, "resample": None}
-    prepared |= {"trend": parts.trend, "centre": parts.centre}
-    settings = rerun_settings(result, seconds, knowledge=knowledge, **prepared)
-    return in_mode(settings, mode, parts.earlier)
+def _in_mode(settings: Settings, parts: Split, mode: str) -> Settings:
+    beliefs = parse_beliefs(settings.knowledge)
+    knowledge = [tuple(own) for own in beliefs if {own.parent, own.child} <= set(parts.columns)]
+    return in_mode(settings.replace(knowledge=knowledge), mode, parts.earlier)
 
 
 def _self_loops_alone(parts: Split, dynamic: Settings) -> Draws:
@@ -90,23 +90,37 @@ def _self_loops_alone(parts: Split, dynamic: Settings) -> Draws:
     return draw_parameters(target, own & (kept[..., None] | target.required), rng)
 
 
-def _scores(draws: Draws, pairs: Floats, covariates: int = 0) -> Floats:
-    """[2, pair]: the log predictive density of each prompt's items, and their mean squared error.
+def scores_of(draws: Draws, parts: Split) -> Floats:
+    """[2, pair]: the log predictive density of each prompt's answers, and their mean squared error.
 
-    The covariates, which are the last nodes, are given and not forecast.
+    The covariates are given and not forecast. A gap in what is given counts as the baseline.
     """
     coefficients, variances = (part[:: -(-len(part) // _DRAWS)] for part in draws)
     nodes, columns = coefficients.shape[1:]
-    items = nodes - covariates
+    items, pairs = nodes - parts.covariates, np.nan_to_num(parts.later)
     now, beside, before = np.split(pairs, [items, nodes], axis=1)
-    density = np.full(len(pairs), -np.inf)
+    gaps = np.isnan(parts.later[:, :items])
+    batches, density = list(gaps_by_count(gaps)), np.full(len(pairs), -np.inf)
     for weights, variance in zip(coefficients[:, :items], variances[:, :items], strict=True):
-        misfit = (now - pairs[:, :columns] @ weights.T) ** 2 @ (1 / variance)
-        density = np.logaddexp(density, -(misfit + np.log(2 * np.pi * variance).sum()) / 2)
+        misfit = (now - pairs[:, :columns] @ weights.T) / np.sqrt(variance)
+        deviance = (misfit**2).sum(axis=1) + np.log(2 * np.pi * variance).sum()
+        root = (np.eye(items) - weights[:, :items]) / np.sqrt(variance)[:, None]
+        for rows, missing in batches:
+            deviance[rows] += _integrated_out(misfit[rows] @ root, root.T @ root, missing)
+        density = np.logaddexp(density, -deviance / 2)
     spread, lagged = carried(coefficients)
     forecast = before @ (spread @ lagged).mean(axis=0)[:items].T
     forecast += beside @ spread.mean(axis=0)[:items, items:].T
-    return np.array([density - np.log(len(variances)), ((now - forecast) ** 2).mean(axis=1)])
+    errors = np.mean((now - forecast) ** 2, axis=1, where=~gaps)
+    return np.array([density - np.log(len(variances)), errors])
+
+
+def _integrated_out(gradient: Floats, precision: Floats, missing: Ints) -> Floats:
+    """What each row's deviance gains when its missing answers are free, and not 0."""
+    block = precision[missing[:, :, None], missing[:, None, :]]
+    pull = np.take_along_axis(gradient, missing, axis=1)
+    explained = np.sum(pull * np.linalg.solve(block, pull[..., None])[..., 0], axis=1)
+    return np.asarray(np.linalg.slogdet(block / (2 * np.pi))[1] - explained)
 
 
 def _blocks(series: Ints) -> Ints:

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Bools, Floats, Ints
-from mixbn.data import adjustments
-from mixbn.data.centring import Centring
+from mixbn.data.cleaning import Cleaned, clean
 from mixbn.data.diary import Diary
-from mixbn.data.observations import Lines, prepare
 from mixbn.data.options import Preparation
-from mixbn.data.timeline import Timeline
+from mixbn.data.robust import spread_of
+from mixbn.data.terms import SLOW
+from mixbn.data.timeline import Timeline, side_by_side
 from mixbn.data.wording import counted
 from mixbn.errors import InputError
 
@@ -23,91 +23,81 @@ _FEWEST_ROWS_A_SERIES = 4
 
 class Split(NamedTuple):
     earlier: Diary
-    """Already transformed, centred and scaled, so that a fit to it is in the units of `later`."""
-    trend: str
-    centre: str
-    """With `trend`, what the earlier rows make of 'auto'."""
+    columns: tuple[str, ...]
+    covariates: int
+    """How many of the last columns are."""
     later: Floats
-    """The held-out lag pairs, [X(t), X(t-1)], in time order."""
+    """The held-out lag pairs, [X(t), X(t-1)], in time order and in the units of a fit to `earlier`.
+    Gaps are NaN."""
     series: Ints
     """Whose each pair is."""
+    scales: Floats
+    """[pair, item]: what the transformed answers were divided by."""
 
 
-def split(data: Diary, preparation: Preparation) -> Split:
-    """Hold out the last quarter of each series' complete rows. Nothing is filled or resampled."""
-    timeline, is_early = _marked(data)
-    pairs = timeline.pairs[~is_early[timeline.pairs]]
-    if min(len(pairs), len(timeline.pairs) - len(pairs)) < FEWEST_PAIRS:
+def split(data: Diary, preparation: Preparation, is_early: Bools | None = None) -> Split:
+    """Hold out the last quarter of each series, or else the rows of its timeline not `is_early`."""
+    if is_early is None:
+        is_early = _first_three_quarters(data.timeline, len(data.roles.items))
+    early = data.timeline.take(is_early, "held out")
+    _require_pairs(len(early.pairs), len(data.timeline.pairs) - len(early.pairs))
+    earlier = replace(data, timeline=early)
+    cleaned = clean(earlier, preparation, lagged=True)
+    recipe, fitted, names = cleaned.pooled.recipe, cleaned.unadjusted, cleaned.columns
+    timeline = recipe.standardised(data, names)
+    # Cleaning drops some series, and numbers the others afresh.
+    series = np.full(data.timeline.series.max() + 1, -1)
+    series[pd.Series(early.series, early.rows)[fitted.rows]] = fitted.series
+    timeline = replace(timeline, series=series[timeline.series])
+    timeline = timeline.take(timeline.series >= 0, "of series that were not fitted")
+    keep = np.isin(recipe.columns, names)
+    values, spread = _deviations(cleaned, timeline)
+    values, items = values[:, keep], len(cleaned.items)
+    pairs = timeline.pairs[~np.isin(timeline.rows[timeline.pairs], early.rows)]
+    if preparation.missing != "available":
+        gaps = np.isnan(values)
+        pairs = pairs[~gaps[pairs].any(axis=1) & ~gaps[pairs - 1, :items].any(axis=1)]
+    _require_pairs(len(cleaned.pooled.whole), len(pairs))
+    scales = (recipe.spread * spread * recipe.adjustment.scales)[:, keep][
+        timeline.series[pairs], :items
+    ]
+    later = side_by_side(values, pairs)
+    return Split(earlier, names, len(cleaned.covariates), later, timeline.series[pairs], scales)
+
+
+def _deviations(cleaned: Cleaned, timeline: Timeline) -> tuple[Floats, Floats]:
+    """From the baseline to be expected, and the spread that they were divided by.
+
+    A change of level may last or may end, so half of it is carried on. Later rows will have far
+    prompts and changes of their own, so the spread allows for those of the earlier ones.
+    """
+    fitted, adjustment = cleaned.unadjusted, cleaned.pooled.recipe.adjustment
+    baseline, values = adjustment.baseline, adjustment.deviations(timeline)
+    variance = spread_of(adjustment.deviations(fitted)[fitted.weight > 0]) ** 2
+    for term in (term for term in baseline.terms if term.kind in SLOW):
+        then, now = (
+            baseline.part(term, rows) / adjustment.scales[rows.series]
+            for rows in (fitted, timeline)
+        )
+        usual = pd.DataFrame(then).groupby(fitted.series).mean()
+        values += (now - usual.loc[timeline.series].to_numpy()) / 2
+        variance += spread_of(then - usual.loc[fitted.series].to_numpy()) ** 2 / 2
+    spread = np.where(variance > 0, np.sqrt(variance), 1.0)
+    return values / spread, spread
+
+
+def _first_three_quarters(timeline: Timeline, items: int) -> Bools:
+    """Of each series' answered rows. A series that is too short to split is all early."""
+    answered = timeline.answered(items)
+    sizes = np.bincount(timeline.series, answered)[timeline.series]
+    before = pd.Series(answered).groupby(timeline.series).cumsum().to_numpy() - answered
+    return np.asarray((before < (1 - HELD_OUT) * sizes) | (sizes < _FEWEST_ROWS_A_SERIES))
+
+
+def _require_pairs(earlier: int, later: int) -> None:
+    if min(earlier, later) < FEWEST_PAIRS:
         raise InputError(
             f"A forecast check needs {FEWEST_PAIRS} pairs of prompts answered in a row (lag pairs) "
             "to learn from, and as many later ones to forecast. The last quarter of these data has "
-            f"{counted(len(pairs), 'pair')}."
+            f"{counted(later, 'pair')}."
         )
-    group = timeline.group
-    data, timeline = data.without_groups(), replace(timeline, group=0 * group, groups=())
-    raw = replace(data, timeline=timeline.take(is_early, "held out"))
-    seen = prepare(raw, preparation.replace(missing="complete", resample=None), lagged=True)
-    items = seen.items[: len(seen.items) - len(seen.covariates)]
-    values = timeline.values[:, [data.roles.columns.index(name) for name in seen.items]]
-    values[:, : len(items)] = _transformed(values[:, : len(items)], is_early, preparation.transform)
-    timeline = replace(timeline, values=values)
-    lines, apart = seen.lines_removed, seen.centred or not timeline.has_several_series
-    values = _without_nuisance(timeline, is_early, lines, preparation.time_of_day, apart=apart)
-    for own in group == np.unique(group)[:, None]:  # Pooled groups are each scaled on their own.
-        centre = values[own & is_early].mean(axis=0)
-        spread = values[own & is_early].std(axis=0, ddof=1)
-        values[own] = (values[own] - centre) / np.where(spread > 1e-7, spread, 1)
-    earlier = replace(
-        data,
-        roles=replace(data.roles, items=items, covariates=seen.covariates),
-        timeline=replace(timeline, values=values).take(is_early, "held out"),
-    )
-    trend = "linear" if lines == "personal" else "none"
-    later = np.hstack([values[pairs], values[pairs - 1]])
-    return Split(earlier, trend, "each" if apart else "together", later, timeline.series[pairs])
-
-
-def _marked(data: Diary) -> tuple[Timeline, Bools]:
-    """The complete rows of every series long enough to split, and which of them are early."""
-    timeline = data.timeline
-    answered = ~np.isnan(timeline.values)
-    complete = answered[:, answered.any(axis=0)].all(axis=1)
-    sizes = np.bincount(timeline.series, complete)[timeline.series]
-    usable = complete & (sizes >= _FEWEST_ROWS_A_SERIES)
-    timeline = timeline.take(usable, "incomplete, or in too short a series")
-    place = pd.Series(timeline.series).groupby(timeline.series).cumcount().to_numpy()
-    return timeline, place < (1 - HELD_OUT) * sizes[usable]
-
-
-def _transformed(values: Floats, is_early: Bools, transform: str) -> Floats:
-    """The early rows' transform. A later answer beyond their range counts as its nearest end."""
-    if transform == "none":
-        return values
-    early = np.sort(values[is_early], axis=0)
-    curves = zip(values.T, early.T, adjustments.transformed(early, transform).T, strict=True)
-    return np.column_stack([np.interp(*curve) for curve in curves])
-
-
-def _without_nuisance(
-    timeline: Timeline, is_early: Bools, lines: Lines, time_of_day: bool, *, apart: bool
-) -> Floats:
-    """Fit means, lines and the time of day to the early rows, and take them from all rows."""
-    early = Centring(timeline.take(is_early, "held out"), slopes=lines == "personal")
-    owner = np.unique(timeline.series, return_inverse=True)[1]
-    time = timeline.clock - (early.timeline.clock - early.time)[early.starts][owner]
-
-    def residuals(values: Floats) -> Floats:
-        if not apart:
-            return np.asarray(values - values[is_early].mean(axis=0))
-        for shape in (np.ones((len(time), 1)), time[:, None])[: 1 + early.slopes]:
-            size = early.sums(shape[is_early] ** 2).clip(1e-12)
-            values = values - shape * (early.sums((shape * values)[is_early]) / size)[owner]
-        return values
-
-    shared = [time[:, None]] if lines == "shared" else []
-    shared += [adjustments.time_of_day_terms(timeline)] if time_of_day else []
-    values = residuals(timeline.values)
-    if shared:
-        terms = residuals(np.hstack(shared))
-        values -= terms @ np.linalg.lstsq(terms[is_early], values[is_early], rcond=1e-5)[0]
-    return values

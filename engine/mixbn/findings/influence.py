@@ -73,7 +73,7 @@ def _unit_scatters(groups: Sequence[Observations], units: Sequence[Ints]) -> Flo
         shares.append(np.bincount(unit, 1 / np.bincount(group.person)[group.person]))
     # Centring takes about the same from every person, however long their series.
     own, share = np.array(parts), np.concatenate(shares)
-    restored = np.sum([group.scatter for group in groups], axis=0) - own.sum(axis=0)
+    restored = sum(group.restored for group in groups)
     for part, size in zip(own, share / share.sum(), strict=True):
         part += size * restored
     return own

@@ -71,7 +71,7 @@ def edge_data(result: Result, source: str, target: str, lag: int) -> pd.DataFram
         slope is close to the edge's weight.
     """
     child, parent = place_of(result, target), place_of(result, source)
-    values, nodes, items = result.observations.values, len(result.items), item_count(result)
+    values, nodes, items = result.observations.every_row, len(result.items), item_count(result)
     mode = result.problem.settings.mode
     possible = [MODES[mode].same_time and parent != child, MODES[mode].lagged]
     possible = possible if parent < items else [True, False]
@@ -80,6 +80,7 @@ def edge_data(result: Result, source: str, target: str, lag: int) -> pd.DataFram
     parent += int(lag) * nodes
     others = result.graphs[:, child].sum(axis=0) > len(result.graphs) / 2
     others[parent] = False
+    values = np.nan_to_num(values[~np.isnan(values[:, [parent, child]]).any(axis=1)])
     points = values[:, [parent, child]]
     design = np.column_stack([np.ones(len(values)), values[:, others]])
     adjusted = points - design @ np.linalg.lstsq(design, points)[0]

@@ -2,14 +2,20 @@
 
 from collections.abc import Iterator
 
-from mixbn.analysis.evidence import STRONG_BAYES_FACTOR
+import numpy as np
+
+from mixbn.analysis.evidence import FALSE_LINKS, FALSE_SHARE, LEAST_PRESENT, STRONG_BAYES_FACTOR
 from mixbn.api import AnyResult
 from mixbn.data.cleaning import Cleaned, clean
 from mixbn.data.diary import Diary
+from mixbn.data.observations import Observations
+from mixbn.data.robust import FARTHEST_ANSWER, LOW_WEIGHT
+from mixbn.data.terms import described
 from mixbn.data.wording import counted, listing
 from mixbn.findings.links import SUPPORTED_DIRECTION
 from mixbn.findings.resampling import DEALS, ERROR_RATE
 from mixbn.groups.result import GroupedResult
+from mixbn.model.building import bge_prior
 from mixbn.model.coupling import MOST_STRENGTH
 from mixbn.model.settings import MODES, Settings
 from mixbn.regulation.result import TargetResult
@@ -56,7 +62,7 @@ def methods(result: AnyResult) -> str:
     parts = (
         *_data(data, cleaned, settings),
         *_preparation(data, cleaned, settings),
-        *_model(data, cleaned, settings),
+        *_model(data, cleaned, result),
         *(_by_target(result) if isinstance(result, TargetResult) else _chains(result)),
         *_reading(result),
         f"These results are those of the group '{group}'." if group else "",
@@ -76,6 +82,12 @@ def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
         f"Of {counted(data.rows_read, 'row')}{who}, the analysis used {cleaned.count:,} {unit} of "
         f"{len(cleaned.items):,} items."
     )
+    if cleaned.other_rows:
+        yield (
+            f"It also used the answers in {counted(cleaned.other_rows, 'other row')}, "
+            f"{'unpaired or ' * lagged}incomplete, by maximum likelihood (the EM algorithm) under "
+            "the assumption that answers were missing at random."
+        )
     if excluded:
         yield (
             f"Of the {series}, {excluded:,} answered fewer than {data.reading.min_answered} "
@@ -96,7 +108,7 @@ def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
 
 
 def _preparation(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
-    nuisance = cleaned.pooled.nuisance
+    recipe, timeline = cleaned.pooled.recipe, cleaned.pooled.timeline
     yield _TRANSFORMS.get(settings.transform, "")
     if settings.missing == "moving-average":
         yield "Gaps were filled with moving averages, which inflates lagged links."
@@ -107,29 +119,58 @@ def _preparation(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[
             f"Each series was interpolated linearly onto a grid with a step of "
             f"{settings.resample:g}, which inflates autocorrelation."
         )
-    if cleaned.pooled.timeline.has_several_series:
+    if timeline.has_several_series:
         yield (
             "Each person or study period was centred on its own mean."
-            if nuisance.apart
+            if cleaned.pooled.centring
             else "The series were centred together, so differences in level count as signal."
         )
-    yield _DRIFT[nuisance.lines]
-    untested = any(note.startswith("No drift was removed:") for note in cleaned.notes)
-    if settings.trend == "auto" and not untested:
+    yield from _baseline(cleaned)
+    own = recipe.preparation.own_scales and timeline.has_several_series
+    scaled = ", and divided by each person's own spread, shrunk towards the others'" * own
+    yield f"Items were standardised{' within each group' * bool(data.groups)}{scaled}."
+    if recipe.preparation.robust:
+        yield (
+            f"Residuals were winsorised at {FARTHEST_ANSWER:g} standard deviations, and rows got "
+            f"Huber weights by their Mahalanobis distance: {cleaned.pooled.down_weighted:,} were "
+            f"below {LOW_WEIGHT:g}, of which {np.sum(timeline.weight == 0):,} were 0 for being "
+            "straight-lined or extreme throughout."
+        )
+    if recipe.preparation.effective_size:
+        size = sum(rows.effective_count for rows in cleaned.groups.values() or [cleaned.pooled])
+        yield (
+            f"The effective sample size was {size:,.0f}, after the design effect of clustering by "
+            "person or, within one person, by runs of days."
+        )
+
+
+def _baseline(cleaned: Cleaned) -> Iterator[str]:
+    recipe = cleaned.pooled.recipe
+    preparation, terms = recipe.preparation, recipe.adjustment.baseline.terms
+    if preparation.trend != "auto":
+        yield _DRIFT[recipe.adjustment.baseline.lines]
+    if preparation.trend == "line-if-found":
         yield "That was decided by a test for drift."
-    if settings.time_of_day:
+    if preparation.time_of_day:
         yield "The average effect of the time of day was removed."
-    yield f"Items were standardised{' within each group' * bool(data.groups)}."
+    if preparation.searches_baseline:
+        found = described(terms[len(recipe.given) :], cleaned.unadjusted)
+        yield (
+            "Baseline terms were chosen by forward selection, allowing for autocorrelation"
+            f"{' and the covariates' * bool(cleaned.covariates)}"
+            + (f", and these were regressed out: {found}." if found else "; none was needed.")
+        )
 
 
-def _model(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
+def _model(data: Diary, cleaned: Cleaned, result: AnyResult) -> Iterator[str]:
+    settings = result.problem.settings
     mode = MODES[settings.mode]
     kinds = ["acyclic same-time links"] * mode.same_time + ["lag-1 links"] * mode.lagged
     own = f", {'with' if settings.self_loops else 'without'} self-loops" * mode.lagged
     links = " and ".join(kinds) + own
     yield (
         f"We fitted a {settings.mode} linear Gaussian Bayesian network ({links}) "
-        f"with mixbn {versions()['mixbn']}, under {_score(settings)}."
+        f"with mixbn {versions()['mixbn']}, under {_score(result)}."
     )
     if cleaned.covariates:
         chosen = any(data.roles.covariate_targets.values())
@@ -149,16 +190,18 @@ def _model(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
         yield f"Prior knowledge was given for {counted(len(settings.knowledge), 'edge')}."
 
 
-def _score(settings: Settings) -> str:
+def _score(result: AnyResult) -> str:
+    settings = result.problem.settings
     if settings.score == "nig":
         return (
             f"the normal-inverse-gamma score (ν = {settings.nig_freedom:g}, gamma = "
             f"{settings.nig_scale:g}), with δ² integrated over an inverse-gamma prior of shape "
             f"{settings.nig_signal_shape:g} and scale {settings.nig_signal_scale:g}"
         )
+    seen = result.observations
+    prior = bge_prior(settings, seen.unexplained if isinstance(seen, Observations) else 1.0)
     return (
-        f"the BGe score (t = {settings.bge_scale:g}, ν = {settings.bge_mean_weight:g}, "
-        f"a = {settings.bge_freedom:g})"
+        f"the BGe score (t = {prior.scale:.3g}, ν = {prior.mean_weight:g}, a = {prior.freedom:g})"
     )
 
 
@@ -218,21 +261,11 @@ def _verdict(result: AnyResult) -> str:
 
 
 def _reading(result: AnyResult) -> Iterator[str]:
-    if isinstance(result, TargetResult):
-        levels = {result.least_present}
-    else:
-        problems = (
-            [*result.problem.parts.values()]
-            if isinstance(result, GroupedResult)
-            else [result.problem]
-        )
-        levels = {own.least_present for own in problems}
-    least = f"{min(levels):g}"
-    if len(levels) > 1:
-        least += f" ({max(levels):g} in groups with fewer observations than possible parents)"
     yield (
-        f"A link was called present at an inclusion Bayes factor of at least {STRONG_BAYES_FACTOR} "
-        f"and a probability above {least}, absent at 1/{STRONG_BAYES_FACTOR} or less and a "
+        f"Links were called present from the most probable down, none below {LEAST_PRESENT:g}, "
+        f"while the expected number of false ones was at most {FALSE_LINKS:g} or, if that is more, "
+        f"{FALSE_SHARE:.0%} of them (Bayesian false discovery rate). A link was absent at an "
+        f"inclusion Bayes factor of 1/{STRONG_BAYES_FACTOR} or less and a "
         "probability below 0.5, and otherwise undecided. Weights are standardised coefficients, "
         "averaged over the graphs that have the link, with 95% credible intervals."
     )

@@ -1,4 +1,4 @@
-"""The chance that a link is found, or shows by chance, from simulated studies of one family each.
+"""The chance that a link is found, from simulated studies of one family each.
 
 Two standardised items persist from prompt to prompt, and x feeds y at the same time or at the next
 prompt. A study's scatter matrix is drawn directly, so the cost does not grow with the data.
@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from mixbn.analysis.evidence import STRONG_BAYES_FACTOR, least_present, prior_links
+from mixbn.analysis.evidence import LEAST_PRESENT, prior_links
 from mixbn.compiling import Bools, Floats
 from mixbn.findings.draws import item_count
 from mixbn.model.bge import BgePrior
+from mixbn.model.building import bge_prior
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 
@@ -20,23 +21,16 @@ WEIGHTS = np.r_[np.arange(1, 20) / 200, np.arange(10, 30) / 100, np.arange(15, 4
 _STUDIES = 600
 _LEAST_NOISE = 0.05
 _MOST_PERSISTENT = 0.8
-_TAILS = np.geomspace(1e-9, 1, 500)
-_FULL_FIT_EXCESS = 2
-"""A full fit also tries each link beside other parents, and so calls more of them present."""
 
 
 class Design(NamedTuple):
     size: float
-    """Observations, after gaps and centring."""
+    """Observations, after gaps, baselines and the design effect."""
     persistence: float
     """Each item's self-loop, or 0 in a network without any."""
     chance: float
     """The link's prior probability."""
     prior: BgePrior
-    least: float
-    """The probability that a present link must exceed."""
-    links: int
-    """The links of this kind between two items that are for the data to decide."""
 
 
 def designs_of(result: Result, multiple: float = 1) -> dict[str, Design]:
@@ -44,36 +38,19 @@ def designs_of(result: Result, multiple: float = 1) -> dict[str, Design]:
     settings, target, nodes = result.problem.settings, result.problem.target, len(result.items)
     mode, persistence, items = MODES[settings.mode], 0.0, item_count(result)
     if mode.lagged and settings.self_loops:
-        spread = np.sqrt(target.gram.diagonal())
-        own = target.gram.diagonal(nodes) / spread[:nodes] / spread[nodes:]
+        scatter = result.observations.scatter
+        own = scatter.diagonal(nodes) / scatter.diagonal()[nodes:].clip(1e-9)
         persistence = float(np.clip(np.median(own[:items]), 0, _MOST_PERSISTENT))
-    prior = BgePrior(settings.bge_scale, settings.bge_mean_weight, settings.bge_freedom)
-    size = result.observations.effective_count * multiple
-    least = least_present(target.possible_parents(), size)
+    prior = bge_prior(settings, result.observations.unexplained)
     chances, designs = prior_links(target), {}
     for lag, kind in enumerate(("same time", "lagged")):
         if mode[lag]:
             block = chances[:items, lag * nodes :][:, :items][~np.eye(items, dtype=np.bool_)]
             open_links = block[(block > 0) & (block < 1)]
             chance = float(np.median(open_links)) if len(open_links) else 0.5
-            links = len(open_links) if lag else len(open_links) // 2
-            designs[kind] = Design(size, persistence, chance, prior, least, links)
+            size = result.observations.effective_counts[lag] * multiple
+            designs[kind] = Design(size, persistence, chance, prior)
     return designs
-
-
-def chance_links(result: Result, least: float = 0.0) -> float:
-    """How many links between items would be present, and this probable, if none were real."""
-    designs = (own._replace(least=max(own.least, least)) for own in designs_of(result).values())
-    return _FULL_FIT_EXCESS * sum(design.links * _false_alarm(design) for design in designs)
-
-
-def _false_alarm(design: Design) -> float:
-    """Without a link, the squared partial correlation of x and y has a beta distribution."""
-    own, others = design.persistence, int(design.persistence != 0)
-    squares = special.betainccinv(0.5, max(design.size - 2 - others, 1) / 2, _TAILS)
-    scatter = np.tile(np.array([[1, 0, own], [0, 1, 0], [own, 0, 1.0]])[..., None], len(_TAILS))
-    scatter[1, 2] = scatter[2, 1] = np.sqrt(squares * (1 - own**2))
-    return float(_TAILS[_is_present(design.size * scatter, design)].max(initial=0))
 
 
 def power(design: Design) -> Floats:
@@ -122,5 +99,4 @@ def _is_present(scatter: Floats, design: Design) -> Bools:
     freedom = prior.freedom + count + others + 1
     fit = freedom * np.log(before) - (freedom + 1) * np.log(after) - np.log(source)
     gain = prior.size_score(others + 1, count) - prior.size_score(others, count) + fit / 2
-    odds = design.least / (1 - design.least) * (1 - design.chance) / design.chance
-    return np.asarray(gain >= np.log(max(STRONG_BAYES_FACTOR, odds)))
+    return np.asarray(gain + special.logit(design.chance) >= special.logit(LEAST_PRESENT))

@@ -11,7 +11,7 @@ from scipy import special
 from mixbn.compiling import Bools, Floats
 from mixbn.data.diary import Diary
 from mixbn.data.grouped import prepare_groups
-from mixbn.data.newcomer import prepare_like
+from mixbn.data.newcomer import HeldOut
 from mixbn.data.observations import Observations
 from mixbn.errors import InputError
 from mixbn.findings.short_chains import ShortChain, joined
@@ -41,11 +41,8 @@ class Prediction(NamedTuple):
 
 
 def comparable_groups(data: Diary, settings: Settings) -> dict[str, Observations]:
-    """Groups whose densities can be compared: with the same lines removed, over the same items."""
-    lagged = MODES[settings.mode].lagged
-    groups = prepare_groups(data, settings, lagged=lagged).groups
-    if len({own.lines_removed for own in groups.values()}) > 1:
-        groups = prepare_groups(data, settings.replace(trend="linear"), lagged=lagged).groups
+    """Groups whose densities can be compared, as they are over the same items."""
+    groups = prepare_groups(data, settings, lagged=MODES[settings.mode].lagged).groups
     constant = tuple(sorted({item for own in groups.values() for item in own.constant}))
     return {name: replace(own, constant=constant) for name, own in groups.items()}
 
@@ -61,7 +58,7 @@ class Predictor:
         seed: list[int],
         starts: Bools | None = None,
     ) -> None:
-        self._group, self._settings = group, settings
+        self.group, self._settings = group, settings
         self._target = target = build_target(group, settings, data.roles)
         fits = starts is not None and starts.shape[1:] == target.allowed.shape
         origins = list(starts) if starts is not None and fits else [None] * settings.chains
@@ -75,11 +72,10 @@ class Predictor:
     def states(self) -> Bools:
         return np.concatenate(self._each_chain(partial(ShortChain.draw, count=1)))
 
-    def meet(self, stranger: Diary) -> None:
-        """Raises InputError if the stranger has no observation."""
-        rows = prepare_like(self._group, stranger)
+    def meet(self, stranger: HeldOut) -> None:
+        rows = stranger.like(self.group)
         jacobian = rows.effective_count * np.log(rows.scale[self._scored]).sum()
-        self._strangers.append((joined(self._group, rows), jacobian))
+        self._strangers.append((joined(self.group, rows), jacobian))
 
     def play(self) -> None:
         graphs = np.concatenate(self._each_chain(partial(ShortChain.draw, count=_ROUND_DRAWS)))
@@ -117,8 +113,9 @@ def predict(
     met = []
     for at, stranger in enumerate(strangers):
         try:
+            held_out = HeldOut(next(iter(predictors.values())).group, stranger)
             for predictor in predictors.values():
-                predictor.meet(stranger)
+                predictor.meet(held_out)
             met.append(at)
         except InputError as error:
             if error.option:  # A column is at fault, and not this person's gaps.

@@ -14,8 +14,8 @@ import numpy as np
 from scipy import special
 
 from mixbn.compiling import Bools, Floats, Ints
-from mixbn.data.cleaning import Rows
 from mixbn.data.observations import Observations
+from mixbn.data.rows import Rows
 from mixbn.data.schedule import continues
 from mixbn.findings.influence import influence
 from mixbn.run import workers

@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from mixbn.data.diary import Diary
+from mixbn.data.terms import SLOW, Kind
 from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.findings.draws import sampled_graphs
 from mixbn.findings.links import KEY, keyed, links
 from mixbn.findings.reruns import Progress, for_jobs, rerun, rerun_settings, run_jobs
+from mixbn.model.building import bge_prior
 from mixbn.model.settings import Settings
 from mixbn.run.result import Result
 
@@ -82,9 +84,11 @@ def _variants(result: Result) -> dict[str, dict[str, Any]]:
                 ("More links expected", _PRIOR_FACTOR),
             )
         }
-    scale = settings.bge_scale * (_SCALE_FACTOR if settings.bge_scale <= 1 else 1 / _SCALE_FACTOR)
+    scale = bge_prior(settings, result.observations.unexplained).scale
+    scale *= _SCALE_FACTOR if scale <= 1 else 1 / _SCALE_FACTOR
     variants["Other strengths expected"] = {"bge_scale": scale}
-    if result.observations.lines_removed != "none":
+    removed = result.observations.baseline_kinds
+    if removed & SLOW:
         variants["Drift left in"] = {"trend": "none"}
     else:
         variants["Drift removed"] = {"trend": "linear"}
@@ -93,9 +97,12 @@ def _variants(result: Result) -> dict[str, dict[str, Any]]:
     else:
         variants["Answers untransformed"] = {"transform": "none"}
     if result.data.timeline.time_of_day is not None:
-        name = "Time of day left in" if settings.time_of_day else "Time of day removed"
-        variants[name] = {"time_of_day": not settings.time_of_day}
-    if settings.missing != "complete":
+        was_removed = Kind.TIME_OF_DAY in removed
+        name = "Time of day left in" if was_removed else "Time of day removed"
+        variants[name] = {"time_of_day": not was_removed}
+    if result.observations.down_weighted:
+        variants["Far prompts in full"] = {"robust": False}
+    if settings.missing == "moving-average":
         variants["Gaps left unfilled"] = {"missing": "complete"}
     if settings.resample:
         variants["Not resampled"] = {"resample": None}

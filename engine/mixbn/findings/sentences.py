@@ -5,18 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
+from mixbn.data.checks import inseparable_covariates
 from mixbn.findings.draws import require_count
 from mixbn.findings.links import KEY, links
-from mixbn.findings.power import chance_links
 from mixbn.run.result import Result
 
 MODERATE, STRONG = 0.2, 0.4
 """The standardised weights at which each word begins to apply."""
-_BEYOND_CHANCE = 0.01
-_SUREST = 0.999
-"""The chains cannot tell higher probabilities apart."""
 
 
 def sentences(result: Result, most: int = 5) -> list[str]:
@@ -24,7 +20,7 @@ def sentences(result: Result, most: int = 5) -> list[str]:
 
     Same-time links tend to be heavier, so the two kinds take turns in getting a place.
     A sentence before them says so if the chains have not converged, if the data show little, or if
-    the links could be chance.
+    a covariate's effect cannot be separated from the baseline.
     """
     require_count("most", most, 0, 1_000_000)
     table = links(result)
@@ -56,16 +52,9 @@ def _cautions(result: Result, table: pd.DataFrame) -> Iterator[str]:
         )
     elif found.empty:
         yield "The data speak against links between the items."
-    elif _could_be_chance(result, found):
-        few = f"{len(found)} clear links" if len(found) > 1 else "only clear link"
-        yield f"The {few} between items could be chance: unrelated items can show as much."
-
-
-def _could_be_chance(result: Result, probabilities: "pd.Series[float]") -> bool:
-    """Whether noise gives so many links, and one so probable, more than now and then."""
-    as_many = special.pdtrc(len(probabilities) - 1, chance_links(result))
-    as_probable = chance_links(result, min(probabilities.max(), _SUREST))
-    return bool(min(as_many, as_probable) > _BEYOND_CHANCE)
+    yield from inseparable_covariates(
+        tuple(map(result.presentation.label, result.observations.inseparable))
+    )
 
 
 def _sentence(result: Result, link: dict[Any, Any]) -> str:

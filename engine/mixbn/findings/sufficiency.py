@@ -10,7 +10,8 @@ from mixbn.compiling import Floats
 from mixbn.data.diary import Diary
 from mixbn.data.wording import counted
 from mixbn.findings.draws import item_count, require_one_network
-from mixbn.findings.power import WEIGHTS, chance_links, designs_of, power
+from mixbn.findings.links import links
+from mixbn.findings.power import WEIGHTS, designs_of, power
 from mixbn.findings.reruns import Progress, report
 from mixbn.findings.sentences import MODERATE, STRONG
 from mixbn.model.settings import MODES
@@ -19,7 +20,6 @@ from mixbn.run.result import Result
 _SIMULATED_POWER = 0.9
 """Full fits, where other items compete, then find about 4 links in 5."""
 _MULTIPLES = (1, 1.25, 1.5, 2, 2.5, 3, 4, 6, 8, 12, 16, 32)
-_RARE = 0.05
 _LEVELS = {
     "ample": (MODERATE / 2, "Enough data to find weak links"),
     "enough": (MODERATE, "Enough data to find moderate links"),
@@ -42,13 +42,13 @@ class Sufficiency(NamedTuple):
     """At the present size: kind, weight, and power (the share of simulated studies that call such
     a link present; full fits find up to about 0.1 fewer)."""
     by_chance: float
-    """The links between items that such data would call present if none were real, on average."""
+    """How many of the present links between items are expected to be false."""
 
 
 def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
     """Simulate studies with the result's usable observations, persistence and priors."""
     require_one_network(result)
-    days, count = _days(result.data), result.observations.count
+    days, count = _days(result.data), _count(result)
     rows, curves = [], []
     for index, multiple in enumerate(_MULTIPLES):
         report(progress, index / len(_MULTIPLES))
@@ -64,8 +64,10 @@ def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
     sizes = table.drop(columns="kind").fillna({"findable": math.inf}).groupby("multiple").max()
     findable = float(sizes["findable"].iloc[0])
     level = next(name for name, (most, _) in _LEVELS.items() if findable <= most)
-    lagged, by_chance = MODES[result.problem.settings.mode].lagged, chance_links(result)
-    parts = _now(result, findable, lagged), _by_chance(by_chance), _with_more(sizes, lagged)
+    lagged = MODES[result.problem.settings.mode].lagged
+    shown = links(result).query("evidence == 'present' and kind != 'self-loop'")
+    by_chance = float(np.sum(1 - shown["probability"]))
+    parts = _now(result, findable, lagged), _with_more(sizes, lagged)
     detail = " ".join(part for part in parts if part)
     if result.problem.group and result.problem.settings.pooling == "coupled":
         detail += (
@@ -75,6 +77,11 @@ def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
     findable = findable if findable < math.inf else math.nan
     curve = pd.concat(curves).dropna().reset_index(drop=True)
     return Sufficiency(_LEVELS[level][1], detail, level, findable, table, curve, by_chance)
+
+
+def _count(result: Result) -> int:
+    """The observations, with or without gaps."""
+    return int(result.observations.person_sizes.sum())
 
 
 def _days(data: Diary) -> float:
@@ -92,7 +99,7 @@ def _findable(shares: Floats) -> float:
 
 
 def _now(result: Result, findable: float, lagged: bool) -> str:
-    count = result.observations.count
+    count = _count(result)
     rows = counted(count, "answered prompt")
     if lagged:
         rows = f"{counted(count, 'pair')} of prompts answered in a row (lag pairs)"
@@ -104,15 +111,6 @@ def _now(result: Result, findable: float, lagged: bool) -> str:
         f"{MODERATE:g} is moderate and {STRONG:g} is strong. Weaker links are often missed, so a "
         "link that does not show may still exist."
     )
-
-
-def _by_chance(links: float) -> str:
-    unrelated = "Even if the items were unrelated"
-    if links >= 1:
-        return f"{unrelated}, about {counted(round(links), 'link')} would look clear by chance."
-    if (share := -math.expm1(-links)) < _RARE:
-        return ""
-    return f"{unrelated}, a link would look clear by chance in about 1 diary in {1 / share:.0f}."
 
 
 def _with_more(sizes: pd.DataFrame, lagged: bool) -> str:

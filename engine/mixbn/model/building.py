@@ -16,6 +16,12 @@ from mixbn.model.size_prior import log_set_priors, usual_log_odds
 from mixbn.model.target import Target
 
 MAX_ITEMS = 500
+_DECISIVE = 5.0
+"""The log-likelihood ratio at which a link becomes present, at about three standard errors."""
+_LEAST_SHARE = 0.01
+DIARY_SCALE = 6.0
+_DIARY_UNEXPLAINED = 0.35
+"""In diaries, the other items leave at least about this share of most items' variance."""
 
 
 def check_item_count(count: int) -> None:
@@ -40,6 +46,7 @@ def build_target(observations: Observations, settings: Settings, roles: Roles) -
             chance = belief.probability
             allowed[edge], required[edge] = chance > 0, chance == 1
             log_odds[edge] = special.logit(chance) - usual_odds if 0 < chance < 1 else 0.0
+    log_odds -= _shortfall(observations.shares) * (allowed & ~required)
     knowledge.check_required(required, items, fan_in)
     no_data = np.zeros((0, 0)), 0.0, size_prior
     prior = Target(*no_data, log_odds, allowed, required, fan_in, size_prior)
@@ -48,7 +55,7 @@ def build_target(observations: Observations, settings: Settings, roles: Roles) -
 
 def given(prior: Target, observations: Observations, settings: Settings) -> Target:
     """The same graph prior with these data. An item that is constant in them gets no edges."""
-    bge = BgePrior(settings.bge_scale, settings.bge_mean_weight, settings.bge_freedom)
+    bge = bge_prior(settings, observations.unexplained)
     count, columns = observations.effective_count, prior.allowed.shape[1]
     sizes = np.array([bge.size_score(parents, count) for parents in range(columns + 1)])
     varies = np.array([item not in observations.constant for item in observations.items])
@@ -58,6 +65,21 @@ def given(prior: Target, observations: Observations, settings: Settings) -> Targ
         size_score=sizes + prior.size_prior,
         allowed=prior.allowed & (np.outer(varies, np.resize(varies, columns)) | prior.required),
     )
+
+
+def bge_prior(settings: Settings, unexplained: float = 1.0) -> BgePrior:
+    """The scale acts as noise on every item, which makes false links where they have far less."""
+    scale = DIARY_SCALE * float(np.clip(unexplained / _DIARY_UNEXPLAINED, 1e-3, 1))
+    return BgePrior(settings.bge_scale or scale, settings.bge_mean_weight, settings.bge_freedom)
+
+
+def _shortfall(shares: Floats | float) -> Floats:
+    """The log odds that a link forgoes for resting on less than the score counts.
+
+    The score overstates its log-likelihood ratio by 1 / share. This takes the excess back at the
+    point where a link becomes present, which is where it matters.
+    """
+    return np.asarray(_DECISIVE * (1 / np.maximum(shares, _LEAST_SHARE) - 1))
 
 
 def _allowed_edges(observations: Observations, settings: Settings, roles: Roles) -> Bools:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Self
 
 import param
 
-from mixbn.data.options import Preparation
+from mixbn.data.options import UNADJUSTED, Preparation
 from mixbn.errors import InputError
 
 
@@ -132,10 +132,11 @@ class Settings(Preparation):
         "required, likely, unlikely, forbidden, or a probability.",
     )
     bge_scale = param.Number(
-        default=0.5,
+        default=None,
         bounds=(1e-3, 1e6),
         label="BGe scale t",
-        doc="The Wishart prior's scale matrix is t times the identity.",
+        doc="The Wishart prior's scale matrix is t times the identity. Empty: 6, which suits "
+        "diaries, or less where the items determine one another closely.",
     )
     bge_mean_weight = param.Number(
         default=1.0,
@@ -144,7 +145,7 @@ class Settings(Preparation):
         doc="How many observations the prior mean of zero is worth.",
     )
     bge_freedom = param.Number(
-        default=2.0,
+        default=6.0,
         bounds=(0, 1e6),
         label="BGe freedom a",
         doc="The Wishart prior's degrees of freedom beyond the number of variables.",
@@ -293,8 +294,11 @@ class Settings(Preparation):
         return self.replace(**{name: self.param[name].default for name in self.ignored()})
 
 
-_THESIS = {"prior": "uniform", "tolerance": 0.0, "trend": "none"}
+_TEXTBOOK = {**UNADJUSTED, "bge_scale": 0.5, "bge_mean_weight": 1.0, "bge_freedom": 2.0}
+_THESIS = {**_TEXTBOOK, "prior": "uniform", "tolerance": 0.0}
 PRESETS: dict[str, dict[str, object]] = {
+    # The papers' model, with nothing adjusted.
+    "textbook": _TEXTBOOK,
     # Korre's thesis, section 4.1.1. Its appendix sets the fan-in to the number of all parents.
     "thesis": {
         **_THESIS,
@@ -319,10 +323,10 @@ PRESETS: dict[str, dict[str, object]] = {
     },
     # The appendix of Ingham et al. (2021). The score's and the prior's defaults are EDISON's.
     "ingham": {
+        **UNADJUSTED,
         "mode": "dynamic",
         "score": "nig",
         "prior": "poisson",
         "fan_in": 3,
-        "trend": "none",
     },
 }

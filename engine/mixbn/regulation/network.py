@@ -127,10 +127,10 @@ class Network(Posed[Transitions]):
             rows, slots, scores = rows[kept], slots[kept], scores[kept]
         return rows, watched[rows, slots], scores.T
 
-    @property
+    @cached_property
     def least_present(self) -> float:
-        """The probability that a present link must exceed."""
-        return least_present(len(self.problem.sources), self.observations.effective_count)
+        """The probability that a present link must reach."""
+        return least_present(self.by_target("score").astype(np.float64))
 
     @cached_property
     def edges(self) -> pd.DataFrame:
@@ -172,12 +172,15 @@ class Network(Posed[Transitions]):
         # The Student's t with the mixture's own mean and variance.
         freedom = self.observations.effective_count + 2
         reach = spread * special.stdtrit(freedom, 0.975) * np.sqrt(1 - 2 / freedom)
+        separable = ~np.isin(self.problem.sources, self.observations.inseparable)[columns]
         table = self._named(rows, columns).assign(
             score=score,
             p_link=score,
             p_dag=score,
             mc_error=error,
-            evidence=pd.Index(GRADES).take(grade(score, prior, self.least_present)),
+            evidence=pd.Index(GRADES).take(
+                grade(score, prior, self.least_present, np.where(separable, 1.0, 0.0))
+            ),
             weight=weight,
             weight_low=weight - reach,
             weight_high=weight + reach,

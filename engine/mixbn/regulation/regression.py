@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbn.compiling import Floats
-from mixbn.model.bge import BgePrior
+from mixbn.model.building import bge_prior
 from mixbn.model.settings import Settings
 from mixbn.regulation.nig import NigPrior
 
@@ -59,7 +59,7 @@ def make_design(
         power = (nig.freedom + count) / 2
         design = Design(scatter, True, power, table, shift, least, len(x) - 1, fan_in)
         return design, Responses(cross / unit[:, None], (nig.scale + own) / total, unit)
-    bge = BgePrior(settings.bge_scale, settings.bge_mean_weight, settings.bge_freedom)
+    bge = bge_prior(settings)
     # The blocks of `bge.gram` that are needed: the whole of it has targets × targets.
     shrinkage, freedom = bge.mean_weight * count / (bge.mean_weight + count), bge.freedom + count
     cross = (cross + shrinkage * np.outer(y_mean, x_mean)) / freedom

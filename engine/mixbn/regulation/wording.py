@@ -57,12 +57,6 @@ def notes(run: Network) -> list[str]:
     if changed := [name for name in unused if getattr(settings, name) != declared[name].default]:
         labels = ", ".join(declared[name].label for name in changed)
         found.append(f"This way of solving the network has no use for these settings: {labels}.")
-    if run.least_present > 0.5:
-        found.append(
-            "There are fewer observations than possible parents, so chance alone makes links look "
-            f"probable. Only those above {run.least_present:.0%} count as present. Name fewer "
-            "regulators, or read the scores as a ranking."
-        )
     many = count_sets(len(problem.sources), len(problem.sources)) > WEIGHED_SETS
     if settings.prior == "uniform" and many and not settings.fan_in:
         found.append(

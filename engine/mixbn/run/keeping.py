@@ -75,6 +75,8 @@ class Keepable(ABC):
             "verdict": ". ".join(self.explanation),
             "rows_read": self.data.rows_read,
             "observations": self.observations.count,
+            "other_rows": self.observations.other_rows,
+            "effective_observations": self.observations.effective_count,
             "roles": self.data.roles.to_dict(),
             "settings": self.settings.portable().to_dict(),
             "seconds": {"sampling": self.seconds, "total": total_seconds or self.seconds},

@@ -125,7 +125,7 @@ class Posterior(Posed[Observations]):
         """One row for each allowed edge, with the columns of edges.csv."""
         target, cells = self.problem.target, self.problem.cells
         links = either_way(self._arrows)
-        words = evidence(target, links, self.observations.effective_count)[cells]
+        words = evidence(target, links, self.observations.decisive_shares)[cells]
         weights = edge_weights(target, self.graphs)
         errors = self.verdict.errors[cells] if self.verdict else np.full(len(self.pairs), np.nan)
         table = self.pairs.assign(

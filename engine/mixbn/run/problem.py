@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from mixbn.analysis.evidence import least_present
 from mixbn.compiling import Ints
 from mixbn.data.diary import Diary
 from mixbn.data.observations import Observations, prepare
@@ -50,11 +49,6 @@ class Problem:
     def tolerance(self) -> float:
         """What the verdict is held to, also in a run that is told never to stop early."""
         return float(self.settings.tolerance or DEFAULT_TOLERANCE)
-
-    @property
-    def least_present(self) -> float:
-        """The probability that a present link must exceed."""
-        return least_present(self.target.possible_parents(), self.observations.effective_count)
 
     @cached_property
     def cells(self) -> tuple[Ints, Ints]:

@@ -18,7 +18,7 @@ import numpy as np
 from mixbn.data.diary import Diary
 from mixbn.data.limits import check_compression
 from mixbn.errors import InputError
-from mixbn.model.settings import MODES, Settings
+from mixbn.model.settings import MODES, PRESETS, Settings
 from mixbn.model.target import Target
 from mixbn.run.chain import Chain
 from mixbn.run.convergence import judge
@@ -31,7 +31,7 @@ from mixbn.samplers.ladder import untaught
 from mixbn.samplers.registry import maker_of
 from mixbn.samplers.soundness import check_layout, check_target, require
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _MOST_UNPACKED_BYTES = 4 * 2**30
 _SEAL = "seal"
 
@@ -116,6 +116,12 @@ def opened(name: str, content: bytes) -> Iterator["Archive"]:
         raise InputError(message) from error
 
 
+def _settings_before_adjustments(saved: dict[str, Any]) -> dict[str, Any]:
+    """Formats 1 and 2 knew none of today's adjustments, and 'auto' removed only a straight line."""
+    trend = saved.get("trend", "auto").replace("auto", "line-if-found")
+    return PRESETS["textbook"] | saved | {"trend": trend}
+
+
 class Archive:
     def __init__(self, file: zipfile.ZipFile) -> None:
         self.file = file
@@ -134,6 +140,8 @@ class Archive:
         saved = self.manifest["settings"]
         if not isinstance(saved.get("knowledge", []), list):
             raise ValueError("Text here would be opened as a path.")
+        if self.manifest["format"] < 3:
+            saved = _settings_before_adjustments(saved)
         return Settings(**saved).portable()
 
     def presentation(self, items: Sequence[str]) -> Presentation:

@@ -110,13 +110,6 @@ def notes(run: Posterior) -> list[str]:
 def notes_on_groups(runs: Mapping[str, Posterior]) -> list[str]:
     """The notes on the fit, each made once for all the groups that it concerns."""
     found = []
-    bars = {name: run.problem.least_present for name, run in runs.items()}
-    if short := [name for name, bar in bars.items() if bar > 0.5]:
-        found.append(
-            f"There are fewer observations than possible parents{_in_groups(short)}, so chance "
-            f"alone makes links look probable. Only those above {bars[short[0]]:.0%} count as "
-            "present. Choose fewer items."
-        )
     limited = {name: items for name, run in runs.items() if (items := _items_at_fan_in(run))}
     if limited:
         fan_in = runs[next(iter(limited))].problem.target.fan_in

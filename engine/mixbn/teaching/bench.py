@@ -8,7 +8,7 @@ import pandas as pd
 from mixbn.compiling import Bools, Floats, Ints
 from mixbn.data.diary import Diary
 from mixbn.model.bge import family_log_posteriors
-from mixbn.model.settings import Settings
+from mixbn.model.settings import PRESETS, Settings
 from mixbn.run.problem import Problem
 from mixbn.samplers.base import Sampler
 from mixbn.samplers.registry import make_sampler
@@ -49,7 +49,7 @@ class Bench:
     """One posterior, for any of the samplers to work on."""
 
     def __init__(self, data: Diary, seed: int, **settings: Any) -> None:
-        self._problem = Problem.pose(data, Settings(trend="none", seed=seed, **settings))
+        self._problem = Problem.pose(data, Settings(**PRESETS["textbook"] | settings, seed=seed))
         self.items = self._problem.observations.items
 
     def sampler(self, name: str, **settings: Any) -> Sampler:

@@ -8,6 +8,7 @@ import pandas as pd
 from mixbn.api import fit
 from mixbn.data.diary import Diary
 from mixbn.findings.links import KEY, links
+from mixbn.model.settings import PRESETS, Settings
 from mixbn.run.result import Result
 from mixbn.teaching.stories import PATIENT, as_diary, series, simulated
 
@@ -51,7 +52,8 @@ def fit_days(seed: int, days: int) -> Fitted:
 
 
 def _fitted(data: Diary, seed: int, **settings: Any) -> Fitted:
-    result = fit(data, trend="none", iterations=_MOST_STEPS, threads=1, seed=seed, **settings)
+    textbook = Settings(**PRESETS["textbook"])
+    result = fit(data, textbook, iterations=_MOST_STEPS, threads=1, seed=seed, **settings)
     truth, table = PATIENT.edges(), links(result)
     true = set(truth[KEY].itertuples(index=False, name=None))
     true |= {(target, source, lag) for source, target, lag in true if lag == 0}
