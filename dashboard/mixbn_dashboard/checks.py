@@ -49,7 +49,8 @@ def sensitivity(result: mixbn.Result, check: mixbn.Sensitivity) -> str:
     def cells(link: tables.Row) -> Iterable[object]:
         holds = "holds" if link["holds"] else "fragile"
         yield from tables.link_name(result, link)
-        yield from (tables.percent(link[name]) for name in ("probability", "lowest", "highest"))
+        yield tables.probability(link["probability"], link["evidence"])
+        yield from (tables.percent(link[name]) for name in ("lowest", "highest"))
         yield tables.badge(holds if link["evidence"] == "present" else link["evidence"])
 
     links = check.table.merge(mixbn.links(result)[["from", "to", "lag", "directed"]])

@@ -11,6 +11,7 @@ import param
 from mixbn_dashboard.markup import comma_separated, with_commas
 
 _AS_LOW_AS_A_LIST = {"& input": {"py": "6px"}, "& label[data-shrink=false]": {"top": -3}}
+_THREE_STATES = {"where found": None, "always": True, "never": False}
 
 
 class Form:
@@ -24,7 +25,10 @@ class Form:
 
     def add(self, name: str, widget: Any = None) -> Any:
         """Bind a widget to an option, or make one from the option's declaration."""
-        widget = _widget_for(self._declared[name]) if widget is None else widget
+        if widget is None:
+            widget = _widget_for(self._declared[name])
+            if _has_three_states(self._declared[name]):
+                self._choices[name] = _THREE_STATES
         widget.param.watch(lambda event: self._edited(name, event.new), "value")
         self.widgets[name] = widget
         return widget
@@ -65,6 +69,11 @@ def select(label: str, description: str | None = None, **layout: Any) -> Any:
     return pmui.Select(label=label, description=description, size="small", **defaults | layout)
 
 
+def _has_three_states(parameter: Any) -> bool:
+    """A switch that can also be left to the data."""
+    return isinstance(parameter, param.Boolean) and bool(parameter.allow_None)
+
+
 def _widget_for(parameter: Any) -> Any:
     common = {
         "label": parameter.label,
@@ -73,6 +82,8 @@ def _widget_for(parameter: Any) -> Any:
         "sizing_mode": "stretch_width",
         "margin": (7, 0),
     }
+    if _has_three_states(parameter):
+        return pmui.Select(options=list(_THREE_STATES), **common)
     if isinstance(parameter, param.Boolean):
         return pmui.Switch(value=parameter.default, **common)
     if isinstance(parameter, param.Selector):

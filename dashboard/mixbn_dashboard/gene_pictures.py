@@ -45,7 +45,7 @@ def neighbourhood(result: mixbn.TargetResult, gene: str) -> Scene:
     def link(at: int, edge: tables.Row) -> Link:
         ends = (at, 0) if at <= len(before) else (0, at)
         sure, tip = edge["evidence"] == "present", gene_tables.in_words(result, edge)
-        weight, chance = np.nan_to_num(edge["weight"]), tables.percent(edge["score"])
+        weight, chance = np.nan_to_num(edge["weight"]), gene_tables.probability(edge)
         return Link(*ends, 0, 0.6 * weight, True, sure, tip, label=chance)
 
     places = np.array([(0.5, 0.5), *column(0, len(before)), *column(1, len(after))])

@@ -33,12 +33,16 @@ def button(result: mixbn.TargetResult, gene: str, live: bool = True) -> str:
     return Safe(fill(template, key(result, gene), label)) if live else label
 
 
+def probability(edge: tables.Row) -> str:
+    return tables.probability(edge["score"], edge.get("evidence"))
+
+
 def in_words(result: mixbn.TargetResult, edge: tables.Row) -> str:
     source, target = (result.presentation.label(edge[end]) for end in ("from", "to"))
     when = "at the next time point" if edge["lag"] else "at the same time"
     return (
         f"{source} predicts {'itself' if source == target else target} {when}: "
-        f"{tables.percent(edge['score'])} probable, weight {tables.signed(edge['weight'])}."
+        f"{probability(edge)} probable, weight {tables.signed(edge['weight'])}."
     )
 
 
@@ -49,10 +53,11 @@ def edges(
 
     def cells(edge: tables.Row) -> Iterable[object]:
         yield from (button(result, edge[end], live) for end in ("from", "to"))
-        yield from (tables.percent(edge["score"]), tables.signed(edge["weight"]))
+        yield from (probability(edge), tables.signed(edge["weight"]))
         if not brief:
             yield tables.interval(edge["weight_low"], edge["weight_high"])
-            yield from (tables.badge(edge["evidence"]), "next time" if edge["lag"] else "same time")
+            yield tables.graded(result, edge, edge["score"])
+            yield "next time" if edge["lag"] else "same time"
 
     headers = "From", "To", "#Probability", "#Weight", "#95% interval", "Evidence", "When"
     return tables.listing(headers[: 4 if brief else None], rows, cells, "There is no such edge.")

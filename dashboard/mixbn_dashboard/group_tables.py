@@ -53,18 +53,21 @@ def unconverged(result: mixbn.GroupedResult) -> str:
 
 def overview(result: mixbn.GroupedResult, names: Names) -> str:
     coupling = result.coupling.set_index("group") if result.coupled else None
+    has_others = bool(result.observations.other_rows)
 
     def cells(name: str) -> Iterable[object]:
         own = result.groups[name]
         present = (mixbn.links(own)["evidence"] == "present").sum()
         seen = own.observations
-        yield from (names.group(name), f"{len(seen.people):,}", f"{seen.count:,}", f"{present:,}")
+        yield from (names.group(name), f"{len(seen.people):,}", f"{seen.count:,}")
+        yield from [f"{seen.other_rows:,}"] * has_others
+        yield f"{present:,}"
         if coupling is not None:
             yield "{:.1f} ({:.1f} to {:.1f})".format(*coupling.loc[name])
         if not result.converged:
             yield f"{own.trusted.sum():,} of {len(own.trusted):,}"
 
-    headers = ["Group", "#People", "#Observations", "#Links present"]
+    headers = ["Group", "#People", "#Observations", *["#Other rows"] * has_others, "#Links present"]
     headers += ["#β (95% interval)"] * result.coupled + ["#Scores trusted"] * (not result.converged)
     return table(headers, (list(cells(name)) for name in result.groups))
 

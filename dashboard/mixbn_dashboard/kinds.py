@@ -1,5 +1,7 @@
 """What differs between the three kinds of result: one network, groups, and targets."""
 
+import pandas as pd
+
 import mixbn
 
 WholeResult = mixbn.Result | mixbn.GroupedResult
@@ -44,5 +46,24 @@ def size(result: mixbn.AnyResult) -> str:
         counts = {"target": len(result.items), "regulator": len(result.observations.regulators)}
     else:
         counts = {"group": len(group_names(result)), "item": len(result.items) - covariates}
-    counts |= {"covariate": covariates, "observation": result.observations.count}
-    return ", ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items() if n)
+    counts["covariate"] = covariates
+    parts = [_counted(count, noun) for noun, count in counts.items() if count]
+    return ", ".join([*parts, rows_used(result.observations)])
+
+
+def rows_used(observations: mixbn.Observations | mixbn.Transitions) -> str:
+    """A study that asks only some items at each prompt has no complete observation."""
+    count, others = observations.count, observations.other_rows
+    if not count:
+        return _counted(others, "partly answered row")
+    return _counted(count, "observation") + f" and {_counted(others, 'other row')}" * bool(others)
+
+
+def group_sizes(cleaned: mixbn.Cleaned) -> pd.DataFrame:
+    """`Cleaned.group_sizes`, with `other_rows` if there are any."""
+    others = [rows.other_rows for rows in cleaned.groups.values()]
+    return cleaned.group_sizes.assign(other_rows=others) if any(others) else cleaned.group_sizes
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,5 +1,6 @@
 """A result's figures. `mixbn_dashboard.figures.files.to_file` turns one into PNG, SVG or PDF."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -12,10 +13,19 @@ import mixbn
 from mixbn_dashboard import tables
 from mixbn_dashboard.figures import charts
 from mixbn_dashboard.figures.network import DOUBT, Drawing, Link, legend
-from mixbn_dashboard.figures.scene import Scene
+from mixbn_dashboard.figures.scene import (
+    Label,
+    Line,
+    Scene,
+    Shape,
+    caption,
+    dot,
+    round_ticks,
+    text_width,
+)
 from mixbn_dashboard.figures.tiles import stacked
 from mixbn_dashboard.kinds import WholeResult
-from mixbn_dashboard.look import EDGE_COLOURS, shorten, sign_colour
+from mixbn_dashboard.look import CHAIN_COLOURS, EDGE_COLOURS, MUTED, shorten, sign_colour
 
 Position = tuple[float, float]
 LAG_TITLES = ("Same time", "Next prompt")
@@ -24,7 +34,8 @@ MOST_LINKS_DRAWN = 400
 MOST_ITEMS_ABREAST = 45
 """With more, the names in two heatmaps side by side are too small to read."""
 _STRENGTHS = {"in": "Is predicted (in)", "out": "Predicts (out)", "same time": "Same time"}
-_MOST_POINTS = 1500
+_MOST_POINTS, _MOST_DOTS = 1500, 14
+_PROFILE_SIZE = 340, 150
 _INTERVAL = ["estimate", "low", "high"]
 
 
@@ -168,16 +179,84 @@ def edge_points(result: mixbn.Result, link: dict[Any, Any]) -> Scene:
     xy = table[["x_adjusted", "y_adjusted"]].to_numpy()
     across, up = (shorten([result.presentation.label(link[end])], 22)[0] for end in ("from", "to"))
     axes = f"{across}, a prompt earlier" if link["lag"] else across, up
-    weight, reach = np.nan_to_num(link["weight"]), np.array([xy[:, 0].min(), xy[:, 0].max()])
+    ends = xy[:, 0] if len(xy) else np.array([-1.0, 1.0])  # The two may never be asked together.
+    weight, reach = np.nan_to_num(link["weight"]), np.array([ends.min(), ends.max()])
     line = np.column_stack([reach, weight * reach])
     return charts.points("The data", axes, xy[_thinned(len(xy))], sign_colour(weight), line)
 
 
 def answers(result: mixbn.Result, item: str) -> Scene:
-    values = result.observations.values[:, result.items.index(item)]
+    values = result.data.answers[item].dropna().to_numpy()
     kept = _thinned(len(values))
-    axes = "Observation", "Standard deviations"
+    axes = "Prompts with an answer, in order", "Answer"
     return charts.lines("The data", axes, np.arange(len(values))[kept] + 1, values[None, kept], 330)
+
+
+def time_axis(data: mixbn.Diary, times: "pd.Index[Any]") -> tuple["pd.Index[Any]", str]:
+    """Where one person's prompts lie, and the title of the axis. Dates need none."""
+    # Days may start afresh in each study period.
+    if times.hasnans or not times.is_monotonic_increasing:
+        return pd.RangeIndex(len(times)) + 1, "Prompt"
+    title = "Day" if data.roles.day else "Time" if data.roles.time else "Prompt"
+    return times, "" if isinstance(times, pd.DatetimeIndex) else title
+
+
+def profile(result: WholeResult, pattern: mixbn.Pattern) -> Scene:
+    """The mean answers behind a pattern. Each line ends at its item's name."""
+    width, height = _PROFILE_SIZE
+    table, foot = pattern.profile, height - 26
+    names = shorten([result.presentation.label(item) for item in table.columns], 14)
+    y = charts.Scale(table, foot, 22, 4)
+    left = 10 + max(text_width(text, 11) for _, text in y.marks())
+    right = width - 12 - max(text_width(name, 11) for name in names)
+    places, marks = _along(result.data, table.index)
+    x = partial(np.interp, xp=(places[0], places[-1]), fp=(left + 4, right))
+    units = "" if result.settings.transform == "none" else ", transformed"
+    parts: list[Shape] = [caption(0, 7, f"Mean answer{units}"), *charts.rules(y, left, right)]
+    room = max(text_width(text, 11) for _, text in marks) + 8
+    for at, text in marks[:: int(np.ceil(room * (len(marks) - 1) / (right - left))) or 1]:
+        parts.append(Line([(x(at), foot), (x(at), foot + 4)], MUTED))
+        parts.append(caption(max(x(at), text_width(text, 11) / 2), foot + 14, text, centred=True))
+    lines = [np.column_stack([x(places), y(table[item])])[table[item].notna()] for item in table]
+    heights = _apart(np.array([line[-1, 1] for line in lines]), foot)
+    for name, line, level, colour in zip(names, lines, heights, CHAIN_COLOURS, strict=False):
+        # A long diary has a point for each prompt, of which only the corners matter.
+        steps = np.diff(line[:, 1], prepend=np.nan, append=np.nan) != 0
+        parts.append(Line(line[steps[:-1] | steps[1:]], colour, 2))
+        parts += [dot(at, up, 2.5, colour) for at, up in line if len(line) <= _MOST_DOTS]
+        parts.append(Line([line[-1], (right + 8, level)], colour))
+        parts.append(Label(right + 10, level, name, 11))
+    return Scene(f"Mean answers: {pattern.kind}", width, height, parts)
+
+
+def _along(
+    data: mixbn.Diary, index: "pd.Index[Any]"
+) -> tuple[charts.Floats, list[tuple[float, str]]]:
+    """Where a profile's rows lie, and some labelled places among them."""
+    if pd.api.types.is_string_dtype(index):
+        labels = (re.sub(r"^(\d+ \w{3})\w*$", r"\1", label) for label in index)  # 12 March: 12 Mar
+        return np.arange(len(index), dtype=float), list(enumerate(labels))
+    times, title = time_axis(data, index)
+    if isinstance(times, pd.DatetimeIndex):
+        start = times[0].normalize()
+        days = ((times - start) / pd.Timedelta(days=1)).to_numpy()
+        dates = ((at, start + pd.Timedelta(days=at)) for at in _round_places(days))
+        return days, [(at, f"{date.day} {date.month_name()[:3]}") for at, date in dates]
+    places = times.to_numpy(float)
+    return places, [(at, f"{title.lower()} {at:,.8g}") for at in _round_places(places)]
+
+
+def _round_places(places: charts.Floats) -> list[float]:
+    ticks = round_ticks(places[0], places[-1], 12)
+    return [at for at in ticks if places[0] <= at <= places[-1] and not at % 1] or [places[0]]
+
+
+def _apart(heights: charts.Floats, lowest: float) -> charts.Floats:
+    """Labels near these heights, a line of text apart."""
+    ranks = heights.argsort().argsort()
+    gaps = 12 * np.arange(len(heights))
+    pushed = np.maximum.accumulate(np.sort(heights) - gaps).clip(max=lowest - gaps[-1])
+    return np.asarray((pushed + gaps)[ranks])
 
 
 def trace(result: mixbn.Result | mixbn.TargetResult, name: str) -> Scene:
@@ -201,7 +280,7 @@ def agreement(compared: pd.DataFrame, names: Sequence[str]) -> Scene:
 
 
 def _thinned(count: int, most: int = _MOST_POINTS) -> slice:
-    return slice(None, None, -(-count // most))
+    return slice(None, None, -(-count // most) or 1)
 
 
 def in_square(places: Sequence[Position]) -> charts.Floats:

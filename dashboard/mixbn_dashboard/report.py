@@ -92,6 +92,7 @@ def report_html(
         source=_source(result.data) if identifiers else "",
         numbered=names.numbers_groups,
         markup=markup,
+        patterns=_patterns(result) if has_findings else "",
         figures={name: to_svg(make()) for name, make in makers.items()},
         classified=classification and _of_classification(classification, result.data, names),
         ledger=tables.ledger(result.observations),
@@ -141,6 +142,13 @@ def _gene_figures(result: mixbn.TargetResult) -> Makers:
     if gene_pictures.has_heatmap(result):
         makers["heatmap"] = partial(gene_pictures.heatmap, result)
     return makers
+
+
+def _patterns(result: mixbn.AnyResult) -> str:
+    if isinstance(result, mixbn.TargetResult):
+        return ""
+    found = tables.baselines_of(result)
+    return tables.patterns(result, found, lambda own: to_svg(pictures.profile(result, own)), False)
 
 
 def _of_network(

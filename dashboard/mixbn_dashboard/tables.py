@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import mixbn
+from mixbn_dashboard.kinds import WholeResult
 from mixbn_dashboard.markup import Safe, fill, notes, table
 
 Row = Mapping[Any, Any]
@@ -25,9 +26,17 @@ ABOUT_LINKS = (
     "deviation more of the other, if the link exists. A dash marks an unknown direction."
 )
 ABOUT_EVIDENCE = (
-    "Present and absent mean that the data changed the odds of a link at least tenfold. An "
-    "undecided link may or may not exist, even a probable one that was expected beforehand."
+    "A present link is at least 85% probable, and more where that is needed to keep false links "
+    "few. Absent means that the data cut its odds at least tenfold. An undecided link may or may "
+    "not exist."
 )
+ABOUT_BASELINES = (
+    "These were taken out before the network was fitted, so that they do not pass for links."
+)
+_OF_ALL_GROUPS = " They are those of all groups together."
+_NONE_COMPLETE = "No observation is complete, so the fit rests on the answers that each row has."
+_LEAST_PRESENT = 0.85
+_PATTERNS_AT_FIRST = 3
 ABOUT_STRENGTHS = (
     "The sum of an item's absolute weights, with its 95% interval. Where intervals overlap, the "
     "order of two items is in doubt. A strong item need not be a good target for treatment."
@@ -44,6 +53,12 @@ def percent(share: float) -> str:
     return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"
 
 
+def probability(share: float, evidence: object) -> str:
+    """Rounding must not lift an undecided link to the cut-off, or past it."""
+    is_near = evidence == "undecided" and _LEAST_PRESENT - 0.01 < share <= 0.99
+    return percent(math.floor(round(100 * share, 6)) / 100 if is_near else share)
+
+
 def signed(number: float) -> str:
     if math.isnan(number):
         return "–"
@@ -58,9 +73,20 @@ def badge(word: object) -> Safe:
     return Safe(fill('<span class="badge {0}">{0}</span>', word) if isinstance(word, str) else "–")
 
 
-def chance(probability: float, is_trusted: bool) -> Safe:
+def graded(result: mixbn.AnyResult, link: Row, share: float) -> Safe:
+    """Its evidence, and why it is undecided if its probability does not show that."""
+    reason = ""
+    if link["evidence"] == "undecided" and share >= _LEAST_PRESENT:
+        reason = "under this network's cut-off"
+    elif link["evidence"] == "undecided" and link["from"] in result.observations.inseparable:
+        reason = "cannot be separated from the baseline"
+    why = fill(' <span class="note">{}</span>', reason) if reason else ""
+    return Safe(badge(link["evidence"]) + why)
+
+
+def chance(share: float, is_trusted: bool, evidence: object = None) -> Safe:
     mark = '<span class="badge fragile" title="This may still change.">?</span> ' * (not is_trusted)
-    return Safe(mark + fill("{}", percent(probability)))
+    return Safe(mark + fill("{}", probability(share, evidence)))
 
 
 def trusted(result: mixbn.Result, rows: pd.DataFrame) -> NDArray[np.bool_]:
@@ -95,7 +121,8 @@ def link_in_words(result: mixbn.Result, link: Row) -> str:
     claim = f"{source} goes with {target} at the same moment"
     if link["lag"]:
         claim = f"{source} predicts {'itself' if source == target else target} at the next prompt"
-    return f"{claim}: {percent(link['probability'])} probable, weight {signed(link['weight'])}."
+    share = probability(link["probability"], link["evidence"])
+    return f"{claim}: {share} probable, weight {signed(link['weight'])}."
 
 
 def listing(
@@ -115,12 +142,25 @@ def listing(
 
 def links(result: mixbn.Result, rows: pd.DataFrame, most: int = MOST_ROWS) -> str:
     def cells(link: Row) -> Iterable[object]:
-        yield from (*link_name(result, link), badge(link["evidence"]))
-        yield chance(link["probability"], link["trusted"])
+        yield from (*link_name(result, link), graded(result, link, link["probability"]))
+        yield chance(link["probability"], link["trusted"], link["evidence"])
         yield from (signed(link["weight"]), interval(link["weight_low"], link["weight_high"]))
 
     headers = *LINK_HEADERS, "Evidence", "#Probability", "#Weight", "#95% interval"
-    return listing(headers, rows, cells, "There is no such link.", most)
+    # The engine's order is by whole percents, and the cut-off can lie within one.
+    rows = rows.sort_values("evidence", key=lambda words: words != "present", kind="stable")
+    return _cut_off(rows) + listing(headers, rows, cells, "There is no such link.", most)
+
+
+def _cut_off(listed: pd.DataFrame) -> str:
+    missed = listed.loc[listed["evidence"] == "undecided", "probability"].max()
+    if not missed >= _LEAST_PRESENT:
+        return ""
+    text = (
+        f"In this network the cut-off lies above {probability(missed, 'undecided')}: with the "
+        "next links down, too many of those called present would be expected to be false."
+    )
+    return notes([text])
 
 
 def likely_links(result: mixbn.Result) -> pd.DataFrame:
@@ -147,19 +187,49 @@ def loops(result: mixbn.Result, most: int = 30) -> str:
 
 
 def sentences(result: mixbn.Result) -> str:
-    """The names are in bold, as a long one is hard to tell from the words around it."""
-    marked = {item: f"\2{result.presentation.label(item)}\3" for item in result.items}
-    found = mixbn.sentences(result.presented(labels=marked))
-    items = "".join(fill("<li>{}</li>", sentence) for sentence in found)
-    return f'<ul class="findings">{items.translate({2: "<b>", 3: "</b>"})}</ul>'
+    found = mixbn.sentences(result.presented(labels=_marked_names(result)))
+    return f'<ul class="findings">{"".join(f"<li>{_bold(text)}</li>" for text in found)}</ul>'
+
+
+def baselines_of(result: WholeResult) -> mixbn.Baselines:
+    """In the form that `patterns` takes. It is slow on large data."""
+    return mixbn.baselines(result.presented(labels=_marked_names(result)))
+
+
+def patterns(
+    result: WholeResult, found: mixbn.Baselines, plot: Callable[[mixbn.Pattern], str], fold: bool
+) -> str:
+    """Each one in words above its plot, and then the notes. Empty if there is nothing to say."""
+    tiles = [
+        f"<figure><p>{_bold(pattern.sentence)}</p>{plot(pattern)}</figure>"
+        for pattern in found.patterns
+    ]
+    if not tiles:
+        return notes(found.notes)
+    count = _PATTERNS_AT_FIRST if fold else len(tiles)
+    first, rest = (
+        f'<div class="patterns">{"".join(own)}</div>' for own in (tiles[:count], tiles[count:])
+    )
+    more = f"<details><summary>{len(tiles) - count} more</summary>{rest}</details>"
+    about = ABOUT_BASELINES + _OF_ALL_GROUPS * bool(result.data.groups)
+    return notes([about]) + first + more * (len(tiles) > count) + notes(found.notes)
+
+
+def _marked_names(result: WholeResult) -> dict[str, str]:
+    """For `_bold`, as a long name is hard to tell from the words around it."""
+    return {item: f"\2{result.presentation.label(item)}\3" for item in result.items}
+
+
+def _bold(sentence: str) -> str:
+    return fill("{}", sentence).translate({2: "<b>", 3: "</b>"})
 
 
 def comparison(result: mixbn.AnyResult, compared: pd.DataFrame, names: Sequence[str]) -> str:
     def cells(link: Row) -> Iterable[object]:
         yield from link_name(result, link)
         for side in ("one", "other"):
-            share = fill("{} ", percent(link[f"probability_{side}"]))
             evidence = link[f"evidence_{side}"]
+            share = fill("{} ", probability(link[f"probability_{side}"], evidence))
             yield Safe(share + badge(evidence)) if isinstance(evidence, str) else "not in it"
             yield signed(link[f"weight_{side}"])
 
@@ -172,7 +242,11 @@ def ledger(observations: mixbn.Observations | mixbn.Cleaned | mixbn.Transitions)
     steps = "".join(
         fill(_STEP, "", f"{-step.lost:+,}".replace("-", "−"), step.label)
         if step.lost
-        else fill(_STEP, "total", f"{step.left:,}", step.label)
+        else fill(_STEP, "total" * bool(step.left), f"{step.left:,}", step.label)
         for step in observations.ledger
     )
-    return f"<table>{steps}</table>"
+    tallies = "".join(
+        fill(_STEP, "", f"{count:,}", label) for label, count in observations.tallies.items()
+    )
+    none_complete = notes([_NONE_COMPLETE] * (not observations.count))
+    return f"<table>{steps}{tallies}</table>{none_complete}"

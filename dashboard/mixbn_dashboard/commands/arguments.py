@@ -27,16 +27,24 @@ def given(arguments: argparse.Namespace, options: type[mixbn.Options]) -> dict[s
     return {name: value for name, value in vars(arguments).items() if name in options.declared()}
 
 
-def add_settings(parser: argparse.ArgumentParser) -> None:
+def add_preset(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--preset", choices=list(mixbn.PRESETS), help="Start from these settings, not the defaults."
     )
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    add_preset(parser)
     add_options(parser, mixbn.Settings, "settings")
 
 
+def chosen_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The preset's values, and over them those that the user typed."""
+    return mixbn.PRESETS.get(arguments.preset, {}) | given(arguments, mixbn.Settings)
+
+
 def settings_of(arguments: argparse.Namespace) -> mixbn.Settings:
-    preset = mixbn.PRESETS.get(arguments.preset, {})
-    return mixbn.Settings(**preset | given(arguments, mixbn.Settings))
+    return mixbn.Settings(**chosen_settings(arguments))
 
 
 def _how_to_parse(parameter: Any) -> dict[str, Any]:

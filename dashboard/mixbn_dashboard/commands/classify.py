@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import mixbn
-from mixbn_dashboard.commands.arguments import add_options, given
+from mixbn_dashboard.commands.arguments import add_options, add_preset, chosen_settings, given
 from mixbn_dashboard.commands.fit import NOT_CONVERGED, NOTHING_SAMPLED
 
 
@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="Also classify the people in this file. Give it once for each file.",
     )
     add_options(parser, mixbn.Reading, "reading")
+    add_preset(parser)
     add_options(parser, mixbn.Settings, "settings (all three modes, unless --mode is given)")
 
 
@@ -53,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _classify(data: "mixbn.Diary", arguments: argparse.Namespace) -> "list[mixbn.Classification]":
     from tqdm import tqdm
 
-    changes, new = given(arguments, mixbn.Settings), []
+    changes, new = chosen_settings(arguments), []
     layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}, {remaining} left"
     with tqdm(total=1, bar_format=layout, leave=False, disable=None) as bar:
 

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import mixbn
-from mixbn_dashboard.commands.arguments import add_options, given
+from mixbn_dashboard.commands.arguments import add_options, add_preset, given, settings_of
 
 _MOST_NAMES = 60
 
@@ -18,44 +18,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mode",
         choices=["mixed", "static", "dynamic"],
-        default="mixed",
+        default=argparse.SUPPRESS,
         help="A static network uses rows; the others use lag pairs. Default: mixed.",
     )
+    add_preset(parser)
     add_options(parser, mixbn.Reading, "reading the data")
     add_options(parser, mixbn.Preparation, "preparing the data")
 
 
 def run(arguments: argparse.Namespace) -> int:
     diary = mixbn.read(arguments.files, **given(arguments, mixbn.Reading))
-    preparation = mixbn.Preparation(**given(arguments, mixbn.Preparation))
-    observations = mixbn.clean(diary, preparation, lagged=arguments.mode != "static")
+    settings = settings_of(arguments)
+    observations = mixbn.clean(diary, settings, lagged=mixbn.MODES[settings.mode].lagged)
     describe = _as_json if arguments.json else _as_text
     print(describe(diary, observations))
     return 0
 
 
 def _as_json(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
+    from mixbn_dashboard import kinds
+
     summary = {
         "rows_read": diary.rows_read,
         "observations": observations.count,
+        "other_rows": observations.other_rows,
         "roles": diary.roles.to_dict(),
         "excluded": diary.excluded,
-        "groups": observations.group_sizes.to_dict("records"),
+        "groups": kinds.group_sizes(observations).to_dict("records"),
         "ledger": [asdict(step) for step in observations.ledger],
+        "tallies": observations.tallies,
         "notes": [*diary.notes, *observations.notes],
     }
     return json.dumps(summary, indent=2)
 
 
 def _as_text(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
+    from mixbn_dashboard import kinds
+
     lines = [diary.name, "", "Columns", *_columns(diary), "", "Rows"]
     for step in observations.ledger:
         count = f"{-step.lost:+,}" if step.lost else f"{step.left:,}"
         lines.append(f"  {count:>10}  {step.label}")
+    if tallies := observations.tallies:
+        lines += ["", *(f"  {count:>10,}  {label}" for label, count in tallies.items())]
     if observations.groups:
-        lines += ["", "Groups", f"  {'people':>10}{'observations':>14}"]
-        sizes = observations.group_sizes.itertuples(index=False)
-        lines += [f"  {people:>10,}{count:>14,}  {group}" for group, people, count in sizes]
+        sizes = kinds.group_sizes(observations).set_index("group")
+        lines += ["", "Groups", "".join(f"{name.replace('_', ' '):>14}" for name in sizes.columns)]
+        for group, *counts in sizes.itertuples():
+            lines.append(f"{''.join(f'{count:>14,}' for count in counts)}  {group}")
     if diary.excluded or not diary.is_experiment:
         lines += ["", "Compliance", f"  {_compliance(diary)}"]
     if diary.excluded:

@@ -179,7 +179,7 @@ def bands(title: str, names: Sequence[str], steps: Sequence[int], values: Floats
         mean, low, high = (np.column_stack([x, y(each)]) for each in own.T)
         largest = own[abs(own[:, 0]).argmax()]
         colour = sign_colour(largest[0]) if largest[1] * largest[2] > 0 else GREY
-        parts += [Label(left, top - 16, name, 13, bold=True), *_rows(y, x[0], x[-1])]
+        parts += [Label(left, top - 16, name, 13, bold=True), *rules(y, x[0], x[-1])]
         parts += [Area(np.vstack([low, high[::-1]]), colour, 0.25), Line(mean, colour, 2)]
         for step, point, numbers in zip(steps, mean, own, strict=True):
             when = f"+{step}" if step else "now"
@@ -229,10 +229,10 @@ def _axes(
     x = Scale(xy[:, 0], left, width - 20, 4)
     across = Label(sum(x.ends) / 2, height - 10, names[0], 12, "middle")
     up = Label(9, sum(y.ends) / 2, names[1], 12, "middle", angle=90)
-    return x, y, [*_rows(y, *x.ends), *_columns(x, 10, height - 42), across, up]
+    return x, y, [*rules(y, *x.ends), *_columns(x, 10, height - 42), across, up]
 
 
-def _rows(scale: Scale, left: float, right: float) -> list[Shape]:
+def rules(scale: Scale, left: float, right: float) -> list[Shape]:
     return [
         shape
         for y, text in scale.marks()

@@ -14,7 +14,7 @@ from mixbn_dashboard.forms import Form, labelled
 from mixbn_dashboard.markup import explained, notes
 from mixbn_dashboard.parts import Text, View
 from mixbn_dashboard.widgets import upload_button
-from mixbn_dashboard.workspace import Workspace, scores_for
+from mixbn_dashboard.workspace import ADJUSTMENTS, Workspace, scores_for
 
 _OWN_DATA = "Your own data"
 _SIMULATE = "Simulate…"
@@ -27,6 +27,9 @@ _POOLING = {
     "separate": "A network for each group, from its own data alone.",
     "pooled": "One network for all groups together.",
 }
+_UNADJUSTED = (
+    "{} usual [adjustments](adjustments) are off, so rhythms or odd prompts can pass for links."
+)
 _PRESET_LABELS = {"ingham": "Genes (Ingham)"}
 _TERMS = {name: key for key, entry in GLOSSARY.items() for name in entry.settings}
 
@@ -55,6 +58,13 @@ class Sidebar(View):
             sizing_mode="stretch_width",
             visible=False,
         )
+        self._unadjusted_note = Text()
+        self._unadjusted = pn.Column(
+            self._unadjusted_note,
+            self.button("Restore the adjustments", workspace.restore_adjustments, variant="text"),
+            sizing_mode="stretch_width",
+            visible=False,
+        )
         self._buttons = self._make_buttons()
         self._advanced = pn.Column(visible=False, **_WIDE)
         unfold = pmui.Switch(label="Advanced settings", size="small", margin=(14, 0, 0, 6))
@@ -73,6 +83,7 @@ class Sidebar(View):
             _section("Run"),
             self._buttons["Start"],
             pn.Row(*list(self._buttons.values())[1:], **_WIDE),
+            self._unadjusted,
             self._cluster_note,
             unfold,
             self._advanced,
@@ -185,6 +196,10 @@ class Sidebar(View):
         known = len(workspace.settings.knowledge)
         in_force = f"Prior knowledge is in force for {known:,} edge{'s' * (known != 1)}."
         self._knowledge_note.object = notes([in_force] if known else [], "caution")
+        off = len(workspace.adjustments_off)
+        self._unadjusted.visible = bool(off) and not data.is_experiment
+        how_many = "The" if off == len(ADJUSTMENTS) else "Some"
+        self._unadjusted_note.object = notes([explained(_UNADJUSTED.format(how_many))], "caution")
         sent = f"Jobs and their data go to the cluster at {settings.scheduler}."
         self._cluster_note.object = notes([sent] if settings.scheduler else [], "caution")
         size = f"{data.rows_read:,} rows, {len(data.roles.items):,} items."

@@ -89,7 +89,7 @@ def _figures(run: mixbn.Run[Any]) -> str:
         parts.insert(0, f"{groups} groups")
     parts += [
         f"{result.seconds:.{2 if result.seconds < 1 else 1}f} s",
-        f"{result.observations.count:,} observations",
+        kinds.rows_used(result.observations),
         f"[seed](seed) {result.settings.seed}",
     ]
     if result.status.busy and (left := mixbn.describe_time_left(run.seconds_left)):

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 import mixbn
-from mixbn_dashboard import kinds, pictures
+from mixbn_dashboard import kinds, pictures, tables
 from mixbn_dashboard.workspace.jobs import Job
 
 _GLIMPSE_SECONDS = 5
@@ -120,6 +120,16 @@ class Findings:
         with self._lock:
             if key not in self._jobs:
                 self._jobs[key] = Job(lambda progress: mixbn.differences(result, first, second))
+            return self._jobs[key]
+
+    def baselines(self) -> Job | None:
+        """Find what the preparation took out, once for each set of the items' names."""
+        with self._lock:
+            if not isinstance(result := self._shown, kinds.WholeResult):
+                return None
+            key = "baselines", repr(result.presentation.labels)
+            if key not in self._jobs:
+                self._jobs[key] = Job(lambda progress: tables.baselines_of(result))
             return self._jobs[key]
 
     @property

@@ -40,11 +40,14 @@ class History:
 
 def facts(result: mixbn.AnyResult) -> tuple[str, ...]:
     """What tells a run from others: its mode, data, changed settings and verdict."""
-    settings, usual = result.settings, mixbn.Settings().to_dict()
+    settings, values = result.settings, result.settings.to_dict()
+    fitting = [name for name, own in mixbn.PRESETS.items() if values | own == values]
+    preset = max(fitting, key=lambda name: len(mixbn.PRESETS[name]), default="")
+    usual = mixbn.Settings().to_dict() | mixbn.PRESETS.get(preset, {})
     changed = [
         f"{name.replace('_', ' ')}: {len(value) if name == 'knowledge' else value}"
-        for name, value in settings.to_dict().items()
+        for name, value in values.items()
         if value != usual[name] and name not in ("mode", "seed", "threads")
     ]
-    others = ", ".join(changed) or "defaults"
+    others = ", ".join([f"{preset} preset"] * bool(preset) + changed) or "defaults"
     return settings.mode, result.data.name, kinds.size(result), others, result.explanation.headline

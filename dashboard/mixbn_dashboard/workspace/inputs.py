@@ -1,6 +1,6 @@
 """What the next run would be made from: the data, the settings and prior knowledge."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +19,11 @@ _NEW_COLUMNS = {"sheet", "questionnaire", "genes_in_rows"}
 """Changing one of these makes another table, in which the earlier roles mean nothing."""
 _NO_ROLES: dict[str, Any] = GUESS_AGAIN | {"group": None, "covariates": [], "regulators": []}
 SIMULATED = "Simulated data"
+_TEXTBOOK = mixbn.PRESETS["textbook"]
+ADJUSTMENTS = [
+    name for name in mixbn.Preparation.declared() if name in _TEXTBOOK and name != "missing"
+]
+"""The settings that keep baselines and odd prompts from making links."""
 
 
 @dataclass(frozen=True)
@@ -48,16 +53,28 @@ class Inputs(Actions):
         """Tells a new file from a new reading of the same one."""
         self.classifying: Classifying
         self._knowledge_set_aside: list[Any] = []
-        self._before_example: dict[str, Any] = {}
-        """The settings that the present example has replaced by its own."""
+        self._displaced: dict[str, Any] = {}
+        """The settings that an example or a saved analysis has replaced, until other data come."""
         self.use_example(next(iter(EXAMPLES)))
+
+    @property
+    def adjustments_off(self) -> list[str]:
+        """Those that do less than by default. An example's own settings suit it."""
+        if self.example in EXAMPLES and EXAMPLES[self.example].preset:
+            return []
+        changed = not_default(self.settings, ADJUSTMENTS)
+        return [name for name in changed if getattr(self.settings, name) is not True]
+
+    def restore_adjustments(self) -> None:
+        """Undo all that the textbook preset changes, its score too."""
+        self.change_settings(**{name: self.settings.param[name].default for name in _TEXTBOOK})
 
     def use_example(self, title: str) -> None:
         example = EXAMPLES[title]
         data = mixbn.read(example.path, **example.reading)
         self.use_data(data, title, mixbn.read_edges(example.truth_path))
         preset = mixbn.PRESETS.get(example.preset, {})
-        self._before_example = {name: getattr(self.settings, name) for name in preset}
+        self._displaced = {name: getattr(self.settings, name) for name in preset}
         self.change_settings(**preset)
 
     def use_data(
@@ -66,8 +83,8 @@ class Inputs(Actions):
         self.files_opened += 1
         self.simulating = False
         self.example, self.truth = example, truth
-        self.change_settings(**self._before_example)
-        self._before_example = {}
+        self.change_settings(**self._displaced)
+        self._displaced = {}
         self._set_data(data)
         self._knowledge_set_aside = []
 
@@ -134,6 +151,13 @@ class Inputs(Actions):
             settings = settings.replace(score=usable[0])
         self.settings = settings
 
+    def _use_saved(self, data: mixbn.Diary, settings: mixbn.Settings) -> None:
+        """The next diary must not go unadjusted because this one was."""
+        self.use_data(data)
+        own = not_default(settings, _TEXTBOOK)
+        self._displaced = {name: getattr(self.settings, name) for name in own}
+        self.settings = settings.replace(scheduler=self.settings.scheduler)
+
     def _read_or_ask(self, name: str, read: Callable[..., None], options: dict[str, Any]) -> None:
         try:
             read(**options)
@@ -149,6 +173,10 @@ class Inputs(Actions):
         if hasattr(self, "classifying"):
             self.classifying.cancel()
         self.data, self.question, self.classifying = data, None, Classifying(data)
+
+
+def not_default(options: mixbn.Options, names: Iterable[str]) -> list[str]:
+    return [name for name in names if getattr(options, name) != options.param[name].default]
 
 
 def scores_for(mode: str) -> list[str]:

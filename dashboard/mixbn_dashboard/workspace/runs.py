@@ -80,8 +80,7 @@ class Workspace(Inputs):
             self.read(files, **options)
 
     def use_result(self, result: mixbn.AnyResult) -> None:
-        self.use_data(result.data)
-        self.settings = result.settings.replace(scheduler=self.settings.scheduler)
+        self._use_saved(result.data, result.settings)
         self._replace_run(mixbn.Run(result))
         self.findings.adopt(result.presentation)
 

@@ -1,6 +1,6 @@
 """The role of each column, how the file is read, and how its answers are prepared."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,11 +9,12 @@ import panel_material_ui as pmui
 
 import mixbn
 from mixbn_dashboard.forms import Form, labelled, select
+from mixbn_dashboard.markup import explained
 from mixbn_dashboard.parts import Text, View, heading, wide_card, wide_row
 from mixbn_dashboard.views.data.ledger import gene_hints
 from mixbn_dashboard.views.data.names import MOST_OFFERED, NameList
 from mixbn_dashboard.widgets import Picker
-from mixbn_dashboard.workspace import GUESS_AGAIN, ROLES, Workspace
+from mixbn_dashboard.workspace import ADJUSTMENTS, GUESS_AGAIN, ROLES, Workspace, not_default
 
 NO_SUCH_COLUMN = {"Not in the file": mixbn.NO_COLUMN}
 _BUILT_IN = ("daily_cycle", "elapsed_time")
@@ -39,13 +40,15 @@ class Columns(View):
         self._many = Text(visible=False)
         self._lists: dict[str, NameList] = {}
         self._typed_items = self._name_list("items", "Only these items", "A name on each line")
+        self._adjustments = _Fold("Change the adjustments", self._adjustment_fields)
         self._predictors = _Fold("Covariates and regulators", self._predictor_fields)
         self._file_options = _Fold("File options", self._file_fields)
         self._experiments = _Fold("Experiments", self._experiment_fields)
         self._folds = self._predictors, self._file_options, self._experiments
         again = partial(workspace.change_reading, **GUESS_AGAIN)
-        usual = (name for name in mixbn.Preparation.declared() if name not in _FOR_EXPERIMENTS)
-        trend, rhythm, transform, missing = map(self._preparation.add, usual)
+        usual = map(self._preparation.add, ("transform", "missing"))
+        fewest = self._reading.add("min_answered")
+        self._adjustments.switch.param.update(sizing_mode="stretch_width", align="center", margin=0)
         self.layout = wide_card(
             wide_row(
                 heading("Columns", "guessed from the file; change what is wrong"),
@@ -58,8 +61,9 @@ class Columns(View):
             self._many,
             self._typed_items,
             _subheading("Preparation", "what is done to the answers before the fit"),
-            wide_row(trend, transform, missing, gap=10),
-            wide_row(rhythm, self._reading.add("min_answered"), gap=10, margin=(0, 0, 0, 6)),
+            wide_row(*usual, gap=10),
+            wide_row(self._adjustments.switch, fewest, gap=10, margin=(0, 0, 0, 6)),
+            self._adjustments.layout,
             _subheading("More", "few diaries need these"),
             pn.FlexBox(*(fold.switch for fold in self._folds), margin=(0, 0, 0, 6)),
             *(fold.layout for fold in self._folds),
@@ -67,13 +71,15 @@ class Columns(View):
 
     def refresh(self) -> None:
         workspace, data = self.workspace, self.workspace.data
-        given = _given(data.reading, _FILE_OPTIONS), _given(data.reading, _PREDICTORS)
+        given = not_default(data.reading, _FILE_OPTIONS), not_default(data.reading, _PREDICTORS)
         if self.changed("file", data.name, repr(data.sheets), repr(given)):
             self._file_options.switch.value |= len(data.sheets) > 1 or bool(given[0])
             self._predictors.switch.value |= bool(given[1])
         if self.changed("experiment", data, workspace.settings):
             self._experiments.switch.value |= _may_be_experiment(data, workspace.settings)
-        folds = (len(fold.layout) for fold in self._folds)
+        if self.changed("adjustments", repr(workspace.adjustments_off)):
+            self._adjustments.switch.value |= bool(workspace.adjustments_off)
+        folds = (len(fold.layout) for fold in (self._adjustments, *self._folds))
         if not workspace.working and self.changed("widgets", workspace.finished, data, *folds):
             self._show(data)
 
@@ -111,6 +117,18 @@ class Columns(View):
     def _name_list(self, option: str, label: str, example: str) -> Any:
         self._lists[option] = NameList(label, example, lambda names: self._edit(**{option: names}))
         return self._lists[option].layout
+
+    def _adjustment_fields(self) -> list[Any]:
+        fields = list(map(self._preparation.add, ADJUSTMENTS))
+        switches = [field for field in fields if isinstance(field, pmui.Switch)]
+        for switch in switches:
+            switch.param.update(sizing_mode="fixed", width=235, margin=(4, 0))
+        title = explained("[Adjustments](adjustments)")
+        return [
+            _subheading(title, "they keep rhythms and odd prompts from passing for links"),
+            wide_row(*(field for field in fields if field not in switches), gap=10),
+            pn.FlexBox(*switches, margin=(0, 0, 0, 6)),
+        ]
 
     def _predictor_fields(self) -> list[Any]:
         return [
@@ -155,13 +173,8 @@ class _Fold:
             self.layout[:] = self._make()
 
 
-def _given(options: mixbn.Reading | mixbn.Settings, names: Iterable[str]) -> list[str]:
-    """Those that are not left to a guess."""
-    return [name for name in names if getattr(options, name) != options.param[name].default]
-
-
 def _may_be_experiment(data: mixbn.Diary, settings: mixbn.Settings) -> bool:
-    return data.is_experiment or bool(gene_hints(data) or _given(settings, _FOR_EXPERIMENTS))
+    return data.is_experiment or bool(gene_hints(data) or not_default(settings, _FOR_EXPERIMENTS))
 
 
 def _subheading(title: str, explanation: str) -> Any:

@@ -1,7 +1,7 @@
 """What becomes of every row, and what to know before the run."""
 
 import mixbn
-from mixbn_dashboard import tables
+from mixbn_dashboard import kinds, tables
 from mixbn_dashboard.markup import notes, table
 from mixbn_dashboard.parts import Text, View, heading, wide_card
 from mixbn_dashboard.workspace import Workspace
@@ -52,7 +52,8 @@ def _steps(cleaned: mixbn.Cleaned) -> str:
 def _groups(cleaned: mixbn.Cleaned) -> str:
     if not cleaned.groups:
         return ""
-    sizes = cleaned.group_sizes.itertuples(index=False)
-    rows = ((group, f"{people:,}", f"{count:,}") for group, people, count in sizes)
-    listed = table(("Group", "#People", "#Observations"), rows)
+    sizes = kinds.group_sizes(cleaned).set_index("group")
+    rows = ([group, *(f"{count:,}" for count in counts)] for group, *counts in sizes.itertuples())
+    headers = (f"#{name.replace('_', ' ').capitalize()}" for name in sizes.columns)
+    listed = table(("Group", *headers), rows)
     return f'<div class="scroll" style="margin: 8px 0">{listed}</div>'

@@ -5,18 +5,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import panel_material_ui as pmui
+from numpy.typing import NDArray
 
 import mixbn
+from mixbn_dashboard import pictures
 from mixbn_dashboard.forms import Form, labelled, select
-from mixbn_dashboard.markup import fill, notes
+from mixbn_dashboard.markup import explained, fill, notes
 from mixbn_dashboard.parts import Text, View, figure_pane, heading, wide_card, wide_row
-from mixbn_dashboard.plots.timelines import Timelines
+from mixbn_dashboard.plots.timelines import BASELINE_KEY, FAR_KEY, Timelines
+from mixbn_dashboard.views.data.baselines import BaselineSearch
 from mixbn_dashboard.views.data.names import MOST_OFFERED
 from mixbn_dashboard.workspace import Workspace
 
 _LANES, _LANE_PIXELS = 10, 40
 _MOST_PROMPTS, _MOST_PEOPLE = 2000, 1000
-_HEADER = '<tr><th>Person</th><th class="number">Answered</th><th class="number">Pairs</th></tr>'
+_KEY = '<span class="key"><b style="color: {}">{}</b> {}</span>'
+_HEADER = (
+    '<tr><th>Person</th><th class="number">Answered</th><th class="number">Full pairs</th></tr>'
+)
 _PERSON = (
     '<tr><td class="person" title="{0}">{0}</td>'
     '<td class="number share" style="--share: {1}">{1}</td><td class="number">{2}</td></tr>'
@@ -27,6 +33,8 @@ class People(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._data: mixbn.Diary | None = None
+        self._search = BaselineSearch()
+        self._found: mixbn.Baselines | None = None
         self._chosen: dict[str, Any] = {"person": None, "first": 0}
         self._form = Form({}, self._choose)
         selects = [
@@ -53,9 +61,12 @@ class People(View):
         if isinstance(markup, Exception):
             self._compliance.write('<p class="alert">{}</p>', markup)
         elif markup:
-            self._compliance.object, self._data = markup, data
+            self._compliance.object, self._found, self._data = markup, None, data
             self._offer_choices(data)
-            self._choose()
+        if self._data is data:
+            self._found = self._search.found(data, self.workspace.settings)
+            if self.changed("plot", data, self._found):
+                self._choose()
 
     def _offer_choices(self, data: mixbn.Diary) -> None:
         people = labelled(map(str, data.compliance.index[:_MOST_PEOPLE]))
@@ -80,30 +91,46 @@ class People(View):
         everyone = data.answers.iloc[
             :, found[first : first + _LANES] if len(found) else slice(_LANES)
         ]
-        own = everyone[everyone.index.get_level_values("person") == self._chosen["person"]]
-        shown = own.head(_MOST_PROMPTS)
-        times, steps = (shown.index.get_level_values(level) for level in ("time", "step"))
-        self._plot.figure.xaxis.axis_label = (
-            "Day" if data.roles.day else "Time" if data.roles.time else "Prompt"
-        )
-        # Days may start afresh in each study period.
-        if times.hasnans or not times.is_monotonic_increasing:
-            times, self._plot.figure.xaxis.axis_label = pd.RangeIndex(len(shown)) + 1, "Prompt"
-        elif times.dtype.kind == "M":
-            self._plot.figure.xaxis.axis_label = None
+        own = np.flatnonzero(everyone.index.get_level_values("person") == self._chosen["person"])
+        rows = own[:_MOST_PROMPTS]
+        shown = everyone.iloc[rows]
+        times, title = pictures.time_axis(data, shown.index.get_level_values("time"))
+        self._plot.figure.xaxis.axis_label = title or None
+        steps = shown.index.get_level_values("step").to_numpy()
         scales = np.array([everyone.min(), everyone.max()])
-        self._plot.show(list(shown), times.values, steps.to_numpy(), shown.to_numpy(), scales)
+        levels, far = self._adjustments(rows, shown)
+        names, answers = shown.columns.tolist(), shown.to_numpy()
+        self._plot.show(names, times.values, steps, answers, scales, levels, far)
         self._pane.height = _LANE_PIXELS * (shown.shape[1] + 1)
         cut = f"The first {_MOST_PROMPTS:,} of {len(own):,} prompts are shown."
         unknown = [] if len(found) else [f"No item has '{wanted}' in its name."]
-        self._cut.object = notes([cut] * (len(own) > _MOST_PROMPTS) + unknown)
+        key = _key(has_baseline=not np.isnan(levels).all(), has_far=bool(far.any()))
+        self._cut.object = key + notes([cut] * (len(own) > _MOST_PROMPTS) + unknown)
+
+    def _adjustments(
+        self, rows: NDArray[np.intp], shown: pd.DataFrame
+    ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """The baseline under the shown answers, and which of their prompts count for less."""
+        if not (found := self._found):
+            return np.full(shown.shape, np.nan), np.zeros(len(rows), np.bool_)
+        levels = found.levels.iloc[rows].reindex(columns=shown.columns)
+        # A mere mean is no finding, and transformed levels are not on the answers' scale.
+        moves = levels.max() - levels.min() > 1e-6 * (shown.max() - shown.min())
+        is_drawn = moves.to_numpy() & (self.workspace.settings.transform == "none")
+        return np.where(is_drawn, levels, np.nan), found.down_weighted.to_numpy()[rows]
+
+
+def _key(has_baseline: bool, has_far: bool) -> str:
+    keys = [(*BASELINE_KEY, "The [baseline](baseline), taken out before the fit")] * has_baseline
+    keys += [(*FAR_KEY, "A prompt that [counts for less](adjustments)")] * has_far
+    return " ".join(fill(_KEY, colour, mark, explained(words)) for mark, colour, words in keys)
 
 
 def _compliance(data: mixbn.Diary) -> str:
     people = data.compliance.sort_values("share", kind="stable")
     answered, due, complete = people[["answered", "due", "complete"]].sum()
     summary = f'<p class="lead"><b>{answered / due:.0%}</b> of prompts were answered.</p>'
-    in_full = "all" if complete == answered else f"{complete:,} of them"
+    in_full = "all" if complete == answered else f"{complete:,} of them" if complete else "none"
     counts = f"That is {answered:,} of about {due:,}, {in_full} in full."
     if len(people) == 1:
         return summary + notes([counts])

@@ -18,7 +18,7 @@ from mixbn_dashboard.privacy import Names
 from mixbn_dashboard.views.groups.part import GroupsPart, page_from
 from mixbn_dashboard.workspace import Workspace
 
-_TITLE = '<div class="heading" title="{0}"><b>{0}</b> <span>{1} observations</span></div>'
+_TITLE = '<div class="heading" title="{0}"><b>{0}</b> <span>{1}</span></div>'
 _MOST_INTERVALS = 12
 _FRAME_SECONDS = 0.4
 """Eight plots at the page's full rate would take the chains' share of the processor."""
@@ -48,7 +48,7 @@ class _Column:
             self._title.write(
                 _TITLE,
                 Names(result.data, identifiers=True).group(name),
-                f"{own.observations.count:,}",
+                kinds.rows_used(own.observations),
             )
             self._scatter.set_edges(own.items, own.pairs)
             # Half of the chains have half of the draws, and both halves bring their own error.

@@ -8,6 +8,7 @@ import mixbn
 from mixbn_dashboard import group_pictures, group_tables, pictures, tables
 from mixbn_dashboard.markup import explained, notes
 from mixbn_dashboard.panels.part import PLACING, toggle
+from mixbn_dashboard.panels.patterns import Patterns
 from mixbn_dashboard.parts import heading, wide_card, wide_row
 from mixbn_dashboard.views.groups.part import GroupsPart, page_from
 from mixbn_dashboard.workspace import Workspace
@@ -20,13 +21,16 @@ class Networks(GroupsPart):
         self._figure.markup = PLACING
         self.follow(self._lags)
         title = heading("Networks", "move or rename an item on the Network tab, for all groups")
-        self.layout = wide_card(wide_row(title, self.pager, self._lags, gap=10), self._figure)
+        networks = wide_card(wide_row(title, self.pager, self._lags, gap=10), self._figure)
+        self._patterns = Patterns(workspace)
+        self.layout = pn.Column(networks, self._patterns.layout, sizing_mode="stretch_width")
 
     def present(self, result: mixbn.GroupedResult) -> None:
         self._lags.visible = len(pictures.lags(result)) > 1
         start = self.turn_to_chosen(result)
         if self.is_arranged(result):
             self.draw(self._figure, self._markup, result, start, self._lags.value)
+        self._patterns.refresh()
 
     def _markup(self, result: mixbn.GroupedResult, start: int, lags: str) -> str:
         page = page_from(result, start)

@@ -11,6 +11,7 @@ import mixbn
 from mixbn_dashboard import checks, pictures, tables
 from mixbn_dashboard.markup import fill, notes, table
 from mixbn_dashboard.panels.part import PLACING, toggle
+from mixbn_dashboard.panels.patterns import Patterns
 from mixbn_dashboard.parts import PRIMARY, heading, wide_card, wide_row
 from mixbn_dashboard.views.network.part import NetworkPart
 from mixbn_dashboard.workspace import Workspace
@@ -56,7 +57,8 @@ class Overview(NetworkPart):
             "Rearrange", partial(findings.arrange, True), variant="text", sx={"color": PRIMARY}
         )
         controls = wide_row(self._lags, pn.HSpacer(), self._threshold, arrange, wrap=True)
-        self.layout = wide_row(
+        self._patterns = Patterns(workspace)
+        links = wide_row(
             pn.Column(
                 wide_card(heading("What the answers show"), self._sentences),
                 wide_card(controls, self._network),
@@ -70,6 +72,7 @@ class Overview(NetworkPart):
             ),
             wrap=True,
         )
+        self.layout = pn.Column(links, self._patterns.layout, sizing_mode="stretch_width")
 
     def present(self, result: mixbn.Result) -> None:
         if self.changed("first", True):
@@ -86,6 +89,7 @@ class Overview(NetworkPart):
         # The drawing comes first, as the two would share the processor.
         if self._network.markup == PLACING:
             return
+        self._patterns.refresh()
         self.workspace.findings.begin(mixbn.sufficiency)
         if self.changed("enough", self.state_of("sufficiency")):
             self._enough.markup = self.check("sufficiency", "Find out", checks.verdict)
@@ -109,7 +113,8 @@ class Overview(NetworkPart):
 
         def cells(link: tables.Row) -> list[str]:
             name = "{} ({})".format(*tables.link_name(result, link))
-            return [name, tables.percent(link["probability"]), tables.signed(link["weight"])]
+            share = tables.probability(link["probability"], link["evidence"])
+            return [name, share, tables.signed(link["weight"])]
 
         listed = tables.listing(("Link", "#Prob.", "#Weight"), own, cells, "No likely link.", 12)
         about = [f"Column: {item}", *filter(None, [result.data.labels.get(item)])]
@@ -117,7 +122,7 @@ class Overview(NetworkPart):
 
     def _describe_link(self, result: mixbn.Result, link: dict[Any, Any]) -> str:
         facts = {
-            "Probability": tables.percent(link["probability"]),
+            "Probability": tables.probability(link["probability"], link["evidence"]),
             "Weight, if the link exists": tables.signed(link["weight"]),
             "95% interval": tables.interval(link["weight_low"], link["weight_high"]),
         }
@@ -125,7 +130,7 @@ class Overview(NetworkPart):
             facts["Direction"] = "supported" if link["directed"] else "not known"
         title = fill('<p class="lead"><b>{}</b>, {} ', *tables.link_name(result, link))
         return (
-            f'{title}{tables.badge(link["evidence"])}</p><div class="facts">'
+            f'{title}{tables.graded(result, link, link["probability"])}</p><div class="facts">'
             f"{table(('', '#'), facts.items())}</div>"
             f"{self.figure('link', pictures.edge_points(result, link))}{notes([_ADJUSTED])}"
         )

@@ -1,0 +1,28 @@
+"""The baselines of the present data, found beside other work."""
+
+from typing import Any
+
+import mixbn
+from mixbn_dashboard.workspace.jobs import Job
+
+
+class BaselineSearch:
+    """One search at a time, as each copies the data and cannot be stopped."""
+
+    def __init__(self) -> None:
+        self._job: Job | None = None
+        self._data: mixbn.Diary | None = None
+        self._options: dict[str, Any] = {}
+
+    def found(self, data: mixbn.Diary, settings: mixbn.Settings) -> mixbn.Baselines | None:
+        """None until they are known, and if the data cannot be prepared: the ledger says why."""
+        if data.is_experiment:  # Its time course is kept, and it may have thousands of genes.
+            return None
+        options = {name: getattr(settings, name) for name in mixbn.Preparation.declared()}
+        if self._job and data is self._data and options == self._options:
+            answer: mixbn.Baselines | None = self._job.answer
+            return answer
+        if not (self._job and self._job.running):
+            self._data, self._options = data, options
+            self._job = Job(lambda progress: mixbn.baselines(data, settings))
+        return None
