@@ -4,9 +4,14 @@ import time
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 import mixbn
+from mixbn.model.building import bge_prior
 from tests import naive
+
+TEXTBOOK = mixbn.PRESETS["textbook"]
+"""The model that tests/naive.py works out from a table alone."""
 
 
 def small_series(nodes, rows=30, seed=0, strength=0.5):
@@ -33,12 +38,33 @@ def by_edge(result, matrix):
 
 
 def enumerated(table, mode="mixed", self_loops=True, prior="sparse", knowledge=(), **options):
-    """The naive posterior under the settings of the same names."""
+    """The naive posterior under TEXTBOOK and the settings of the same names."""
     items = list(table.columns)
     chances = naive.prior_chances(len(items), mode, self_loops, prior)
     for parent, child, lag, chance in knowledge:
         chances[items.index(parent) + lag * len(items), items.index(child)] = chance
     return naive.posterior(naive.design(table, mode != "static"), chances, **options)
+
+
+def prior_of(result):
+    """The BGe prior that a result was scored with, as keywords for tests/naive.py."""
+    prior = bge_prior(result.problem.settings, result.observations.unexplained)
+    return {"scale": prior.scale, "mean_weight": prior.mean_weight, "freedom": prior.freedom}
+
+
+def enumerated_as_prepared(result):
+    """The naive posterior, given the result's moments, effective size and odds of each edge."""
+    seen, target, prior = result.observations, result.problem.target, prior_of(result)
+
+    def evidence(*columns):
+        moments = seen.mean[[*columns]], seen.scatter[np.ix_(columns, columns)]
+        return naive.moment_evidence(seen.effective_count, *moments, **prior)
+
+    def score(_, child, parents):
+        return evidence(child, *parents) - evidence(*parents)
+
+    chances = np.where(target.required, 1, special.expit(target.log_odds) * target.allowed)
+    return naive.posterior(None, chances.T, result.settings.fan_in, score=score)
 
 
 def assert_matches(result, scores, arrows, most_error=0.006):

@@ -11,7 +11,7 @@ import mixbn
 from mixbn.groups import drivers
 from mixbn.run import run as run_module
 from tests.groups.tiny import grouped_diary, tiny_groups
-from tests.helpers import assert_matches, diary_of, enumerated
+from tests.helpers import TEXTBOOK, assert_matches, diary_of, enumerated
 
 POOLINGS = pytest.mark.parametrize("pooling", ["coupled", "separate"])
 
@@ -50,7 +50,7 @@ def test_pooled_groups_give_one_network(diary):
 @pytest.mark.parametrize("sampler", ["auto", "exact"])
 def test_separate_groups_each_have_their_own_posterior(sampler):
     tables = tiny_groups()
-    options = {"mode": "static", "trend": "none", "tolerance": 0.01, "sampler": sampler, "seed": 1}
+    options = {**TEXTBOOK, "mode": "static", "tolerance": 0.01, "sampler": sampler, "seed": 1}
     result = mixbn.fit(grouped_diary(tables), pooling="separate", **options)
     for name, table in tables.items():
         assert_matches(result.groups[name], *enumerated(table, mode="static"))

@@ -7,13 +7,13 @@ from mixbn.run.problem import Problem
 from mixbn.samplers.dag import random_graph
 from mixbn.samplers.families import make_network, make_scorer, refresh
 from tests import naive
-from tests.helpers import diary_of, small_series
+from tests.helpers import TEXTBOOK, diary_of, small_series
 
 PRIORS = [{}, {"scale": 2.0, "mean_weight": 0.3, "freedom": 7.5}]
 
 
 def posed(table, **prior):
-    settings = mixbn.Settings(trend="none", **{f"bge_{key}": prior[key] for key in prior})
+    settings = mixbn.Settings(**TEXTBOOK | {f"bge_{key}": prior[key] for key in prior})
     return Problem.pose(diary_of(table), settings).target
 
 

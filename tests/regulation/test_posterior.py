@@ -3,9 +3,12 @@
 import numpy as np
 import pytest
 
+import mixbn
+from mixbn.analysis.evidence import least_present
 from mixbn.regulation import listing
-from tests.regulation import brute
-from tests.regulation.cases import fit, genes
+from tests.helpers import TEXTBOOK, diary_of
+from tests.regulation import brute, cases
+from tests.regulation.cases import genes
 
 KNOWN = [("g0", "g1", 1, 1.0), ("g3", "g1", 1, 1.0), ("g2", "g2", 1, 0.0), ("g4", "g0", 1, 1.0)]
 CASES = {
@@ -17,6 +20,10 @@ CASES = {
     "known": {"fan_in": 2, "knowledge": [*KNOWN, ("g1", "g3", 1, 0.9)]},
     "known, paper": {"score": "nig", "prior": "poisson", "fan_in": 3, "knowledge": KNOWN},
 }
+
+
+def fit(table, reading=None, **settings):
+    return cases.fit(table, reading, **TEXTBOOK | settings)
 
 
 def beside(result, expected):
@@ -46,6 +53,13 @@ def test_both_methods_give_the_enumerated_posterior(case):
         np.testing.assert_allclose(drawn[column][likely], edges[column][likely], atol=0.02)
 
 
+def test_with_the_adjustments_it_is_near_the_posterior_of_the_whole_network():
+    """It has one effective size, no use for an unpaired row, and no correction for centring."""
+    table = genes(5, rows=150, seed=2, strength=0.4)
+    whole = mixbn.fit(diary_of(table), mode="dynamic", sampler="exact", trend="none", seed=0)
+    np.testing.assert_allclose(cases.fit(table).matrix(lag=1), whole.matrix(lag=1), atol=0.1)
+
+
 @pytest.mark.parametrize("case", ["paper", "defaults", "known", "known, paper"])
 def test_evidence_weighs_the_posterior_against_the_true_prior(case):
     table = genes(5, rows=150, seed=2, strength=0.4)
@@ -58,7 +72,7 @@ def test_evidence_weighs_the_posterior_against_the_true_prior(case):
     score, prior = free["score"].clip(upper=1 - 1e-12), free["prior"]
     factor = score / (1 - score) * (1 - prior) / prior
     words = edges.loc[free.index, "evidence"]
-    assert list(words == "present") == list((factor >= 10) & (score > 0.5))
+    assert list(words == "present") == list(score >= least_present(expected["score"].to_numpy()))
     assert list(words == "absent") == list((factor <= 0.1) & (score < 0.5))
     assert "present" in set(words)
 

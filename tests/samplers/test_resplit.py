@@ -12,7 +12,7 @@ from mixbn.samplers.dealing import make_dealer
 from mixbn.samplers.families import make_network, make_scorer, refresh
 from mixbn.samplers.resplit import resplit
 from tests import naive
-from tests.helpers import diary_of, small_series
+from tests.helpers import TEXTBOOK, diary_of, small_series
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from tests.helpers import diary_of, small_series
 )
 def test_it_keeps_the_posterior_over_the_graphs_that_it_joins(heat, options):
     table = small_series(3, rows=20, strength=0.3)
-    settings = mixbn.Settings(trend="none", knowledge=[("x0", "x1", 0, 0.6)], **options)
+    settings = mixbn.Settings(knowledge=[("x0", "x1", 0, 0.6)], **TEXTBOOK, **options)
     target = Problem.pose(diary_of(table), settings).target
     values = naive.design(table, lagged=True)
     chances = naive.prior_chances(3, self_loops=settings.self_loops)

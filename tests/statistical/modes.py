@@ -7,8 +7,9 @@ import pandas as pd
 
 import mixbn
 from mixbn.samplers import registry
+from tests.helpers import TEXTBOOK
 
-SETTINGS = {"mode": "static", "fan_in": 2, "trend": "none"}
+SETTINGS = {"mode": "static", "fan_in": 2, **TEXTBOOK}
 
 
 def chains_only():

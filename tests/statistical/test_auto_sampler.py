@@ -1,12 +1,20 @@
 """The default sampler against enumeration."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import mixbn
 from mixbn.samplers import auto
 from mixbn.samplers.auto import AutoSampler
-from tests.helpers import assert_matches, diary_of, enumerated, small_series
+from tests.helpers import (
+    TEXTBOOK,
+    assert_matches,
+    diary_of,
+    enumerated,
+    enumerated_as_prepared,
+    small_series,
+)
 
 MODES = [("static", True), *((m, loops) for m in ("dynamic", "mixed") for loops in (True, False))]
 KNOWLEDGE = [
@@ -20,7 +28,7 @@ KNOWLEDGE = [
 
 
 def check(table, tempering="never", **settings):
-    fixed = {"trend": "none", "tolerance": 0, "iterations": 15_000, "seed": 1}
+    fixed = {**TEXTBOOK, "tolerance": 0, "iterations": 15_000, "seed": 1}
     result = mixbn.fit(diary_of(table), tempering=tempering, **fixed, **settings)
     assert (result.rungs > 1) == (tempering == "always")
     assert_matches(result, *enumerated(table, **settings))
@@ -56,6 +64,19 @@ def test_prior_knowledge(fan_in):
 )
 def test_tempering(settings):
     check(small_series(4, rows=60, seed=4), tempering="always", **settings)
+
+
+@pytest.mark.parametrize("sampler", ["auto", "exact"])
+@pytest.mark.parametrize("mode", mixbn.MODES)
+def test_the_default_model_of_a_cohort_with_gaps(mode, sampler):
+    people = [small_series(4, rows=15, seed=who).assign(id=who) for who in range(4)]
+    table = pd.concat(people, ignore_index=True)
+    table.loc[::3, "x2"] = np.nan
+    data = mixbn.read(table, id="id", items=list(table)[:4])
+    result = mixbn.fit(data, mode=mode, sampler=sampler, tolerance=0.01, seed=1)
+    assert result.observations.other_rows
+    assert result.observations.shares.min() < 0.9
+    assert_matches(result, *enumerated_as_prepared(result))
 
 
 def test_a_ladder_whose_first_rung_is_warm_fails(monkeypatch):
@@ -109,7 +130,7 @@ def test_more_than_64_items():
         diary_of(wide),
         mode="static",
         prior="uniform",
-        trend="none",
+        **TEXTBOOK,
         knowledge=apart,
         tolerance=0.02,
         seed=1,

@@ -5,13 +5,14 @@ import pytest
 import mixbn
 from mixbn.samplers import coupled_auto
 from tests.groups.tiny import assert_matches_enumeration, grouped_diary, tiny_groups
+from tests.helpers import TEXTBOOK
 
 KNOWLEDGE = [("x0", "x1", 0, 1.0), ("x2", "x1", 0, 0.0), ("x0", "x2", 1, 0.8), ("x1", "x0", 1, 0.0)]
 NO_LOOPS = {"self_loops": False}
 
 
 def check(tables, tempering="never", **settings):
-    fixed = {"trend": "none", "tolerance": 0, "iterations": 10_000, "seed": 1}
+    fixed = {**TEXTBOOK, "tolerance": 0, "iterations": 10_000, "seed": 1}
     result = mixbn.fit(grouped_diary(tables), tempering=tempering, **fixed, **settings)
     assert (result.rungs > 1) == (tempering == "always")
     assert_matches_enumeration(result)

@@ -10,7 +10,7 @@ import mixbn
 from mixbn.samplers.registry import COUPLED_SAMPLERS
 from tests import naive, naive_groups
 from tests.groups.tiny import assert_matches_enumeration, grouped_diary, tiny_groups
-from tests.helpers import small_series
+from tests.helpers import TEXTBOOK, small_series
 from tests.statistical.test_coupled_sampler import KNOWLEDGE, NO_LOOPS
 from tests.statistical.test_order_sampler import fitting_orders
 
@@ -42,7 +42,7 @@ def limited_groups(monkeypatch, sampler):
 
 
 def fit(sampler, tables, **settings):
-    fixed = {"trend": "none", "tolerance": 0, "seed": 1, "chains": 2} | RUNS[sampler]
+    fixed = {**TEXTBOOK, "tolerance": 0, "seed": 1, "chains": 2} | RUNS[sampler]
     return mixbn.fit(grouped_diary(tables), sampler=sampler, **fixed | settings)
 
 

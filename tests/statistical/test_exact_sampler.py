@@ -6,12 +6,12 @@ import pytest
 
 import mixbn
 from tests import naive
-from tests.helpers import assert_matches, by_edge, diary_of, enumerated, small_series
+from tests.helpers import TEXTBOOK, assert_matches, by_edge, diary_of, enumerated, small_series
 from tests.statistical.cases import KNOWLEDGE, every_case
 
 
 def fit(table, **settings):
-    return mixbn.fit(diary_of(table), sampler="exact", trend="none", seed=1, **settings)
+    return mixbn.fit(diary_of(table), sampler="exact", **TEXTBOOK, seed=1, **settings)
 
 
 def assert_draws_match_arrows(result):
@@ -67,7 +67,7 @@ def test_a_dynamic_network_of_many_items():
 def test_a_dynamic_network_of_many_items_with_a_covariate():
     table = small_series(40)
     data = mixbn.read(table, items=list(table)[:-1], covariates=["x39"])
-    options = {"mode": "dynamic", "prior": "uniform", "fan_in": 1, "trend": "none"}
+    options = {"mode": "dynamic", "prior": "uniform", "fan_in": 1, **TEXTBOOK}
     result = mixbn.fit(data, sampler="exact", iterations=100, **options)
     values = naive.design(table, lagged=True)
     weights = np.exp([naive.bge(values, 38, p) for p in [[], *([x] for x in range(39, 79))]])
@@ -111,7 +111,7 @@ def draws_afresh(result):
 def test_auto_draws_afresh_under_a_small_fan_in(mode):
     table = small_series(4, rows=20, seed=1)
     settings = {"mode": mode, "fan_in": 2, "knowledge": KNOWLEDGE[:3] * (mode != "dynamic")}
-    quick = mixbn.fit(diary_of(table), trend="none", seed=1, **settings)
+    quick = mixbn.fit(diary_of(table), **TEXTBOOK, seed=1, **settings)
     assert draws_afresh(quick)
     assert quick.converged
     assert quick.steps == quick.draws == 1024

@@ -8,10 +8,10 @@ import pytest
 
 import mixbn
 from tests import naive
-from tests.helpers import assert_matches, diary_of, enumerated, small_series
+from tests.helpers import TEXTBOOK, assert_matches, diary_of, enumerated, small_series
 from tests.statistical.cases import every_case
 
-RUN = {"sampler": "order", "trend": "none", "tolerance": 0, "seed": 1, "burn_in": 200}
+RUN = {"sampler": "order", **TEXTBOOK, "tolerance": 0, "seed": 1, "burn_in": 200}
 
 
 def fit(table, iterations=60_000, **settings):

@@ -9,9 +9,9 @@ from scipy import integrate, stats
 import mixbn
 from mixbn.analysis.evidence import prior_links
 from tests import naive
-from tests.helpers import assert_matches, by_edge, diary_of, small_series
+from tests.helpers import TEXTBOOK, assert_matches, by_edge, diary_of, small_series
 
-FIXED = {"trend": "none", "tolerance": 0.012, "seed": 1}
+FIXED = {**TEXTBOOK, "tolerance": 0.012, "seed": 1}
 SAMPLERS = pytest.mark.parametrize("sampler", ["auto", "structure", "exact"])
 
 

@@ -10,10 +10,10 @@ import mixbn
 from mixbn.run.problem import Problem
 from mixbn.samplers import structure
 from mixbn.samplers.dag import make_dag, random_graph
-from tests.helpers import assert_matches, diary_of, enumerated, small_series
+from tests.helpers import TEXTBOOK, assert_matches, diary_of, enumerated, small_series
 from tests.statistical.cases import KNOWLEDGE, every_case
 
-RUN = {"sampler": "structure", "trend": "none", "tolerance": 0, "seed": 1, "burn_in": 2000}
+RUN = {"sampler": "structure", **TEXTBOOK, "tolerance": 0, "seed": 1, "burn_in": 2000}
 # Single-edge moves mix slowly under a fan-in that binds, unless the links are weak.
 WEAK = small_series(4, rows=15, seed=0, strength=0.2)
 
