@@ -9,7 +9,7 @@ import numpy as np
 
 import mixbn
 
-SETTINGS = mixbn.Settings(fan_in=3, trend="none", max_seconds=10)
+SETTINGS = mixbn.Settings(fan_in=3, max_seconds=10, **mixbn.PRESETS["textbook"])
 THESIS_STEPS = 3000
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import mixbn
 from tests.benchmarks.scoring import show, with_error
 
-MOST_SECONDS = 5
+SETTINGS = mixbn.Settings(mode="static", max_seconds=5, **mixbn.PRESETS["textbook"])
 NOISE_CASES = [
     ("uniform", "strong", 100),
     ("sparse", "strong", 100),
@@ -30,9 +30,7 @@ def groups_of(seed, rows, weights, noise=False):
 
 
 def fit(data, seed, **settings):
-    return mixbn.fit(
-        data, mode="static", trend="none", seed=seed, max_seconds=MOST_SECONDS, **settings
-    )
+    return mixbn.fit(data, SETTINGS, seed=seed, **settings)
 
 
 def three_ways(seeds):

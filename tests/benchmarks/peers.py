@@ -324,7 +324,9 @@ def measure(case, options, folder):
     """The case's rows in the table of times and in the table of errors."""
     data, seeds = mixbn.read(options.data / f"{case}.csv"), options.seeds
     mode = case.rstrip("0123456789")
-    settings = mixbn.Settings(mode=mode, prior="uniform", fan_in=FAN_IN, trend="none", threads=1)
+    settings = mixbn.Settings(
+        mode=mode, prior="uniform", fan_in=FAN_IN, threads=1, **mixbn.PRESETS["textbook"]
+    )
     problem = Problem.pose(data, settings)
     # Unmeasured, so that no timed run loads a kernel.
     mixbn.fit(data, settings, seed=0, tempering="always", burn_in=0, iterations=64)

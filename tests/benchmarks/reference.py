@@ -16,7 +16,7 @@ from mixbn.model.cpdag import cpdag
 from mixbn.run.problem import Problem
 
 DATA_SETS = {"static11": "static", "mixed11": "mixed"}
-SETTINGS = mixbn.Settings(trend="none", prior="uniform", fan_in=3, seed=0)
+SETTINGS = mixbn.Settings(prior="uniform", fan_in=3, seed=0, **mixbn.PRESETS["textbook"])
 
 
 def score_difference(reference, data, mode):

@@ -8,7 +8,7 @@ import pandas as pd
 
 import mixbn
 
-SETTINGS = mixbn.Settings(trend="none", prior="uniform", seed=0)
+SETTINGS = mixbn.Settings(prior="uniform", seed=0, **mixbn.PRESETS["textbook"])
 CHAINS = [
     ("structure", "mixed11", {}),
     ("structure", "mixed11", {"fan_in": 3}),

@@ -72,7 +72,7 @@ def three_samplers(seeds=3):
             "Order": ORDER | {"iterations": 6000},
             "Order, 100 times longer": ORDER | {"iterations": 600_000},
             "Order, all candidates": ORDER | {"iterations": 30_000, "candidates": None},
-            "Default sampler": {"prior": "uniform", "trend": "none"},
+            "Default sampler": mixbn.PRESETS["textbook"] | {"prior": "uniform"},
         }
         for name, settings in choices.items():
             started = time.process_time()
