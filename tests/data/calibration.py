@@ -5,8 +5,9 @@ import sys
 import numpy as np
 
 import mixbn
+from mixbn.data.options import UNADJUSTED
 from mixbn_assets.examples import EXAMPLES
-from tests.data.diaries import ITEMS, cohort, pairs, self_loops
+from tests.data.diaries import ITEMS, cohort, lost_a_drift, pairs, self_loops
 
 
 def present(frames, **settings):
@@ -34,7 +35,7 @@ def bias():
     print("Mean self-loop weight in 10 cohorts of 300, centred only and corrected")
     for days, weight in [(14, 0), (14, 0.3), (14, 0.6), (14, 0.9), (6, 0.3), (6, 0.6), (6, 0.9)]:
         diaries = [mixbn.read(cohort(seed, 300, days, self_loop=weight)) for seed in range(10)]
-        centred = [mixbn.prepare(d, mixbn.Preparation(trend="none"), lagged=True) for d in diaries]
+        centred = [mixbn.prepare(d, mixbn.Preparation(**UNADJUSTED), lagged=True) for d in diaries]
         before = np.mean([self_loops(np.cov(found.values.T)) for found in centred])
         after = np.mean([self_loops(mixbn.prepare(d, lagged=True).scatter) for d in diaries])
         print(f"  {days} days, {weight}: {before:.3f}, {after:.3f}")
@@ -45,7 +46,7 @@ def alarms():
     for people, days in [(1, 40), (1, 200), (20, 30), (100, 14)]:
         counts = [
             sum(
-                "Drift found" in " ".join(pairs(cohort(seed, people, days, self_loop=weight)).notes)
+                lost_a_drift(pairs(cohort(seed, people, days, self_loop=weight)))
                 for seed in range(100)
             )
             for weight in (0, 0.3, 0.6, 0.9)
@@ -56,7 +57,7 @@ def alarms():
 def patients():
     study = EXAMPLES["Simulated patient"].simulation
     tables = (mixbn.simulate(**study | {"seed": seed}).table for seed in range(400, 1400))
-    found = sum(pairs(table).lines_removed != "none" for table in tables)
+    found = sum(lost_a_drift(pairs(table)) for table in tables)
     print(f"Drifts found in 1,000 stationary patients like the example: {found}")
 
 
@@ -64,7 +65,7 @@ def power():
     print("Data sets of 100 in which a drift of 2 is found")
     for days in (40, 60, 200):
         frames = (cohort(seed, 1, days, drift=2) for seed in range(100))
-        print(f"  1 x {days}: {sum(pairs(frame).lines_removed != 'none' for frame in frames)}")
+        print(f"  1 x {days}: {sum(lost_a_drift(pairs(frame)) for frame in frames)}")
 
 
 if __name__ == "__main__":

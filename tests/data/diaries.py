@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 import mixbn
+from mixbn.data.terms import SLOW
 
 ITEMS = ["sad", "calm", "tired", "tense", "happy", "alone"]
 
@@ -37,6 +38,11 @@ def esm(people=("ann", "José"), days=8, hours=(9, 13, 17)):
 
 def pairs(source, **options):
     return mixbn.prepare(mixbn.read(source, **options), lagged=True)
+
+
+def lost_a_drift(found):
+    """Whether a line, a slow wave or a change of level was taken out."""
+    return bool(found.baseline_kinds & SLOW)
 
 
 def upload(text, encoding="utf-8"):

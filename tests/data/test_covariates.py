@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import mixbn
+from mixbn.data.options import UNADJUSTED
 from tests.data.diaries import ITEMS, cohort, esm, pairs
 
 FRAME = cohort(1, 3, 30)
@@ -17,7 +18,9 @@ def test_covariates_follow_the_items_and_may_have_targets():
     assert diary.roles.covariate_targets == {"happy:sad": (), "tense": ("sad", "calm")}
     found = mixbn.prepare(diary, lagged=True)
     assert found.items[4:] == found.covariates == ("happy:sad", "tense")
-    np.testing.assert_allclose(found.values[:, 5], pairs(frame).values[:, 3])
+    plain = mixbn.Preparation(**UNADJUSTED)
+    beside, among = (mixbn.prepare(d, plain, lagged=True) for d in (diary, mixbn.read(frame)))
+    np.testing.assert_allclose(beside.values[:, 5], among.values[:, 3])
     allowed = mixbn.transitions(diary).covariate_allowed
     assert allowed.T.tolist() == [[True] * 4, [True, True, False, False]]
 

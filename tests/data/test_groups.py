@@ -1,11 +1,14 @@
 """Groups: their labels, their preparation, and other people's rows in their units."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 import mixbn
+from mixbn.data.options import UNADJUSTED
 from tests.data.diaries import ITEMS, assert_same, cohort, self_loops
 
 
@@ -63,11 +66,13 @@ def test_blank_labels_are_filled_or_left_out():
 def test_phases_that_come_back_are_not_paired_across(clock):
     frame = cohort(1, 1, 60).assign(stage=np.repeat(list("ABAB"), 15))
     frame.loc[frame["stage"] == "B", ITEMS] += 50
-    found = grouped(frame[[*ITEMS, *clock, "stage"]], trend="none")
+    found = grouped(frame[[*ITEMS, *clock, "stage"]], **UNADJUSTED)
     assert [each.count for each in found.groups.values()] == [28, 28]
     own = stats.zscore(frame.loc[frame["stage"] == "B", ITEMS].to_numpy(), ddof=1)
     np.testing.assert_allclose(found.groups["B"].values[:, :6], np.delete(own, [0, 15], axis=0))
     assert np.abs(found.pooled.mean).max() < 0.1
+    adjusted = grouped(frame[[*ITEMS, *clock, "stage"]]).groups.values()
+    assert [(each.count, each.other_rows) for each in adjusted] == [(28, 2), (28, 2)]
 
 
 def test_ids_may_start_afresh_in_each_group():
@@ -75,27 +80,42 @@ def test_ids_may_start_afresh_in_each_group():
     assert grouped(frame.assign(id=frame["id"] // 2)).pooled.count == 6 * 19
 
 
-def test_each_group_is_prepared_as_it_would_be_alone():
+@pytest.mark.parametrize("changes", [UNADJUSTED, {"robust": False, "trend": "none"}])
+def test_each_group_is_prepared_as_it_would_be_alone(changes):
+    """But for the search for a baseline and the rows' weights, which all groups share."""
     frame = staged(missing=0.1)
     frame.loc[frame["stage"] == "severe", ITEMS] *= 7
-    diary, found = mixbn.read(frame, group="stage"), grouped(frame)
+    diary, found = mixbn.read(frame, group="stage"), grouped(frame, **changes)
+    prepare = partial(mixbn.prepare, preparation=mixbn.Preparation(**changes), lagged=True)
     for name, own in found.groups.items():
-        alone = mixbn.prepare(mixbn.read(frame[frame["stage"] == name]), lagged=True)
+        alone = prepare(mixbn.read(frame[frame["stage"] == name]))
         assert_same(own, alone)
-        assert_same(mixbn.prepare(diary.of_group(name), lagged=True), alone)
+        assert_same(prepare(diary.of_group(name)), alone)
         assert own.effective_count == pytest.approx(alone.effective_count)
-    assert_same(found.pooled, mixbn.prepare(diary, lagged=True))
+    assert_same(found.pooled, prepare(diary))
     assert found.groups["severe"].people == ("1", "3", "5")
     counts = np.bincount(found.pooled.person)
     assert counts.tolist() == diary.compliance["pairs"][list(found.pooled.people)].tolist()
 
 
-def test_a_drift_in_one_group_is_removed_from_all():
+def test_one_group_s_units_change_no_group():
+    frame = staged(missing=0.1)
+    before = grouped(frame)
+    frame.loc[frame["stage"] == "severe", ITEMS] *= 7
+    for name, own in grouped(frame).groups.items():
+        assert_same(own, before.groups[name])
+
+
+@pytest.mark.parametrize(
+    ("trend", "note"),
+    [("auto", "own straight-line drift"), ("line-if-found", "Drift found in 'sad'")],
+)
+def test_a_drift_in_one_group_is_removed_from_all(trend, note):
     frame = staged(people=8, days=60)
     frame["sad"] += (frame["stage"] == "mild") * frame["day"] / 10
-    found = grouped(frame)
+    found = grouped(frame, trend=trend)
     assert {each.lines_removed for each in found.groups.values()} == {"personal"}
-    assert has_note(found, "Drift found in 'sad'")
+    assert has_note(found, note)
 
 
 def test_people_as_groups_share_no_bias_and_few_notes():
@@ -114,7 +134,7 @@ def test_a_constant_item_and_a_small_group_are_named():
     a, b = found.groups.values()
     assert (a.items, a.constant, b.items, b.constant) == ((*ITEMS,), (), (*ITEMS,), ("calm",))
     assert not b.values[:, [1, 7]].any()
-    assert not b.scatter[[1, 7]].any()
+    np.testing.assert_allclose(b.scatter[[1, 7]], 0, atol=1e-10)
     assert has_note(found, "'calm' does not vary in group 'b'")
     assert has_note(found, "fewer than 10 lag pairs: 'c'")
     assert found.pooled.count == a.count + b.count == 76
@@ -124,7 +144,7 @@ def test_a_constant_item_and_a_small_group_are_named():
 
 def test_people_with_one_row_each():
     frame = staged(people=60, days=1).drop(columns="day")
-    found = grouped(frame, lagged=False)
+    found = grouped(frame, lagged=False, robust=False, effective_size=False)
     own = frame.loc[frame["stage"] == "mild", ITEMS]
     np.testing.assert_allclose(found.groups["mild"].scatter, 29 * own.corr())
     new = mixbn.prepare_like(found.groups["mild"], mixbn.read(frame, id="id").of_people(["1"]))
@@ -135,7 +155,9 @@ def test_people_with_one_row_each():
 @pytest.mark.parametrize("flaws", [{}, {"drift": 3}, {"own_drift": 4}], ids=str)
 def test_a_member_prepared_as_a_newcomer_gets_the_same_rows(transform, flaws):
     frame = staged(people=8, days=40, missing=0.1, **flaws)
-    group = grouped(frame, transform=transform).groups["mild"]
+    group = grouped(frame, **UNADJUSTED | {"trend": "line-if-found"}, transform=transform).groups[
+        "mild"
+    ]
     assert (group.lines_removed == "none") == (not flaws)
     own_file = frame.loc[frame["id"] == 2, ["day", *ITEMS[::-1]]]
     for diary in (mixbn.read(frame, group="stage").of_people([2]), mixbn.read(own_file)):
@@ -144,13 +166,32 @@ def test_a_member_prepared_as_a_newcomer_gets_the_same_rows(transform, flaws):
         assert new.effective_count < new.count - 1
 
 
-def test_a_newcomer_is_scaled_by_the_group():
+@pytest.mark.parametrize("flaws", [{}, {"drift": 3}, {"own_drift": 4}], ids=str)
+def test_by_default_a_member_prepared_as_a_newcomer_gets_nearly_the_same_rows(flaws):
+    """A newcomer's weights and own terms are found from their rows alone."""
+    frame = staged(people=8, days=40, missing=0.1, **flaws)
+    diary, group = mixbn.read(frame, group="stage"), grouped(frame).groups["mild"]
+    errors = []
+    for at, person in enumerate(group.people):
+        new, own = mixbn.prepare_like(group, diary.of_people([person])), group.person == at
+        errors.append(np.std(new.values - group.values[own]))
+        assert new.values.std() == pytest.approx(group.values[own].std(), rel=0.1)
+    assert np.median(errors) < 0.15
+
+
+@pytest.mark.parametrize("own_scales", [False, True])
+def test_a_newcomer_is_scaled_by_the_group_or_mostly_by_their_own_spread(own_scales):
     frame = staged()
     frame.loc[frame["stage"] == "severe", ITEMS] *= 5
-    person = mixbn.read(frame).of_people(["0"])
-    mild, severe = (mixbn.prepare_like(each, person) for each in grouped(frame).groups.values())
+    person, groups = (
+        mixbn.read(frame).of_people(["0"]),
+        grouped(frame, own_scales=own_scales).groups,
+    )
+    mild, severe = (mixbn.prepare_like(each, person) for each in groups.values())
     np.testing.assert_allclose(mild.values[:, :6] * mild.scale, severe.values[:, :6] * severe.scale)
-    assert (severe.scale > 3 * mild.scale).all()
+    assert mild.effective_count == severe.effective_count
+    ratios = severe.scale / mild.scale
+    assert (ratios < 2).all() if own_scales else (ratios > 3).all()
     with pytest.raises(mixbn.InputError, match="lacks 'sad'"):
         mixbn.prepare_like(grouped(frame).groups["mild"], mixbn.read(frame.drop(columns="sad")))
 

@@ -6,8 +6,9 @@ import pytest
 from scipy import stats
 
 import mixbn
+from mixbn.data.options import UNADJUSTED
 from mixbn_assets.examples import EXAMPLES
-from tests.data.diaries import ITEMS, cohort, esm, pairs, self_loops
+from tests.data.diaries import ITEMS, cohort, esm, lost_a_drift, pairs, self_loops
 
 
 def prepared(frame, *, lagged=True, **options):
@@ -19,20 +20,16 @@ def correlation(found):
     return found.scatter / np.outer(spread, spread)
 
 
-def found_drift(frame):
-    return any("Drift found" in note for note in pairs(frame).notes)
-
-
-def test_one_series_is_only_standardised():
+def test_unadjusted_one_series_is_only_standardised():
     frame = cohort(1, 1, 50, drift=3)[ITEMS]
     scaled = ((frame - frame.mean()) / frame.std()).to_numpy()
     expected = np.hstack([scaled[1:], scaled[:-1]])
-    found = prepared(frame, trend="none")
+    found = prepared(frame, **UNADJUSTED)
     np.testing.assert_allclose(found.values, expected, atol=1e-12)
     np.testing.assert_allclose(found.mean, expected.mean(axis=0), atol=1e-12)
     np.testing.assert_allclose(found.scatter, 48 * np.cov(expected.T), atol=1e-10)
     assert found.count == found.effective_count == 49
-    np.testing.assert_allclose(prepared(frame, trend="none", lagged=False).values, scaled)
+    np.testing.assert_allclose(prepared(frame, **UNADJUSTED, lagged=False).values, scaled)
 
 
 @pytest.mark.parametrize(
@@ -56,12 +53,15 @@ def test_the_drift_would_have_made_edges():
     assert (edges["evidence"] == "present").sum() >= 3
 
 
+@pytest.mark.parametrize("others", [{}, UNADJUSTED], ids=["default", "unadjusted"])
 @pytest.mark.parametrize("trend", ["auto", "linear"])
 @pytest.mark.parametrize(
     ("days", "weight", "missing"), [(14, 0.4, 0), (14, 0.6, 0.25), (8, 0.3, 0)]
 )
-def test_the_correction_removes_the_bias_of_short_series(days, weight, missing, trend):
-    found = prepared(cohort(2, 600, days, self_loop=weight, missing=missing), trend=trend)
+def test_the_correction_removes_the_bias_of_short_series(days, weight, missing, trend, others):
+    found = prepared(
+        cohort(2, 600, days, self_loop=weight, missing=missing), **others | {"trend": trend}
+    )
     uncorrected = self_loops(np.cov(found.values.T)).mean() - weight
     assert uncorrected < -0.1
     assert abs(self_loops(found.scatter).mean() - weight) < 0.15 * abs(uncorrected)
@@ -78,18 +78,26 @@ def test_the_correction_keeps_the_direction_of_a_cross_lagged_edge():
     assert np.abs(weights).max() < 0.05
 
 
-def test_the_effective_count_calibrates_same_time_links():
-    scores = []
+@pytest.mark.parametrize("clustered", [False, True])
+def test_the_effective_count_calibrates_same_time_links(clustered):
+    scores, sizes = [], []
+    options = {"trend": "none"} if clustered else UNADJUSTED
     for seed in range(20):
-        found = prepared(cohort(seed, 100, 3), lagged=False, trend="none")
+        found = prepared(cohort(seed, 100, 3), lagged=False, **options)
         scores += [*correlation(found)[np.triu_indices(6, 1)] * np.sqrt(found.effective_count)]
-    assert (found.count, found.effective_count) == (300, pytest.approx(201))
+        sizes.append(found.effective_count)
+    assert (found.count, np.mean(sizes)) == (
+        300,
+        pytest.approx(201, rel=0.1 if clustered else 1e-6),
+    )
     assert np.std(scores) == pytest.approx(1, abs=0.1)
 
 
+@pytest.mark.parametrize("trend", ["auto", "line-if-found"])
 @pytest.mark.parametrize(("people", "days"), [(1, 60), (20, 20)])
-def test_persistence_is_seldom_taken_for_drift(people, days):
-    assert sum(found_drift(cohort(seed, people, days, self_loop=0.6)) for seed in range(30)) <= 3
+def test_persistence_is_seldom_taken_for_drift(people, days, trend):
+    frames = (cohort(seed, people, days, self_loop=0.6) for seed in range(30))
+    assert sum(lost_a_drift(prepared(frame, trend=trend)) for frame in frames) <= 3
 
 
 @pytest.mark.parametrize("clock", [["day", "beep"], ["time"]])
@@ -97,15 +105,16 @@ def test_time_of_day_terms_remove_a_daily_rhythm(clock):
     frame = esm(days=150)
     frame[["sad", "müde"]] += 4 * (frame[["beep"]].to_numpy() == 2)
     frame = frame[["id", *clock, "sad", "müde"]]
-    assert correlation(prepared(frame))[0, 1] > 0.3
-    assert np.abs(correlation(prepared(frame, time_of_day=True)) - np.eye(4)).max() < 0.12
+    assert correlation(prepared(frame, time_of_day=False))[0, 1] > 0.3
+    for found in (prepared(frame), prepared(frame, time_of_day=True)):
+        assert np.abs(correlation(found) - np.eye(4)).max() < 0.12
 
 
 def test_transforms():
     frame = np.exp(cohort(1, 1, 40)[ITEMS[:2]])
-    logs = prepared(frame, transform="log", trend="none", lagged=False).values
+    logs = prepared(frame, transform="log", **UNADJUSTED, lagged=False).values
     np.testing.assert_allclose(logs, stats.zscore(np.log(frame.to_numpy()), ddof=1))
-    ranks = prepared(frame, transform="rank-normal", trend="none", lagged=False).values
+    ranks = prepared(frame, transform="rank-normal", **UNADJUSTED, lagged=False).values
     scores = stats.norm.ppf((frame.rank().to_numpy() - 0.5) / 40)
     np.testing.assert_allclose(ranks, stats.zscore(scores, ddof=1))
 
@@ -129,4 +138,4 @@ def test_troublesome_items_are_named():
 
 
 def test_the_simulated_patient_has_no_drift():
-    assert pairs(EXAMPLES["Simulated patient"].path).lines_removed == "none"
+    assert not lost_a_drift(pairs(EXAMPLES["Simulated patient"].path))

@@ -17,27 +17,34 @@ seeds = st.integers(0, 2**32)
 KEYS = {"id": "id", "day": "day", "beep": "beep", "time": "none", "items": ["a", "b"]}
 
 
+def searched(frame):
+    """How many rows of each arm and person directly follow another."""
+    rows = set(frame[["arm", "id", "day", "beep"]].itertuples(index=False, name=None))
+    return Counter((arm, who) for arm, who, day, beep in rows if (arm, who, day, beep - 1) in rows)
+
+
+@pytest.mark.parametrize("missing", ["available", "complete"])
 @seeded
 @given(seeds, st.integers(1, 4), st.floats(0, 0.3), st.sampled_from([None, 0.02, 0.2]))
-def test_lag_pairs_are_those_of_a_plain_search(seed, people, lost, switching):
+def test_lag_pairs_are_those_of_a_plain_search(missing, seed, people, lost, switching):
     rng = np.random.default_rng(seed)
     frame = esm([f"p{at}" for at in range(people)], 15, range(5))[["id", "day", "beep"]]
     frame["arm"] = np.cumsum(rng.random(len(frame)) < (switching or 0)) % 3
     frame[["a", "b"]] = rng.normal(size=(len(frame), 2))
     frame.loc[rng.random(len(frame)) < lost / 2, "a"] = np.nan
     frame = frame.sample(frac=1 - lost, random_state=rng)
-    whole = set(frame.dropna()[["arm", "id", "day", "beep"]].itertuples(index=False, name=None))
-    expected = Counter(
-        (arm, who) for arm, who, day, beep in whole if (arm, who, day, beep - 1) in whole
-    )
+    expected, preparation = searched(frame.dropna()), mixbn.Preparation(missing=missing)
     if switching:
-        sizes = Counter(arm for arm, _ in expected.elements())
+        counted = searched(frame) if missing == "available" else expected
+        sizes = Counter(arm for arm, _ in counted.elements())
         expected = {key: count for key, count in expected.items() if sizes[key[0]] >= 10}
         assume(len({arm for arm, _ in expected}) > 1)
-        found = mixbn.prepare_groups(mixbn.read(frame, group="arm", **KEYS), lagged=True)
+        found = mixbn.prepare_groups(
+            mixbn.read(frame, group="arm", **KEYS), preparation, lagged=True
+        )
         groups, pooled = found.groups, found.pooled
     else:
-        pooled = pairs(frame, **KEYS)
+        pooled = mixbn.prepare(mixbn.read(frame, **KEYS), preparation, lagged=True)
         groups = {"0": pooled}
     counts = Counter((int(arm), own.people[at]) for arm, own in groups.items() for at in own.person)
     assert counts == expected

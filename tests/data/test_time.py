@@ -140,7 +140,11 @@ def test_the_ledger_accounts_for_every_row():
         ("after a missed prompt or a long gap", 2, 43),
         ("lag pairs used", 0, 43),
     ]
-    assert "'sad' costs most: leaving it out would add 2 lag pairs." in found.notes
+    assert found.other_rows == 62 - 43
+    assert not any("costs most" in note for note in found.notes)
+    complete = mixbn.prepare(mixbn.read(frame), mixbn.Preparation(missing="complete"), lagged=True)
+    assert (complete.ledger, complete.other_rows) == (found.ledger, 0)
+    assert "'sad' costs most: leaving it out would add 2 lag pairs." in complete.notes
 
 
 def test_no_pairs_is_an_error_that_says_where_the_rows_went():
