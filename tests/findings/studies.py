@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import mixbn
-from mixbn.model.building import build_target
+from mixbn.model.building import bge_prior, build_target
 from mixbn.run.chain import new_chains
 from mixbn.run.problem import Problem
 from tests import naive
@@ -21,28 +21,37 @@ def noise(seed, items=10, rows=60):
     return diary_of(named(np.random.default_rng(seed).normal(size=(rows, items))))
 
 
-def prior_network(rng, nodes, mode):
-    """[parent, child] coefficients and each node's noise, from the default priors."""
-    chances = naive.prior_chances(nodes, mode)
+def prior_network(rng, nodes, settings):
+    """[parent, child] coefficients and each node's noise, from the priors of the settings."""
+    chances, prior = naive.prior_chances(nodes, settings.mode), bge_prior(settings)
     while True:
         graph = rng.random(chances.shape) < chances
         if not np.linalg.matrix_power(graph[:nodes], nodes).any():
             break
-    spread = np.sqrt(0.5 / rng.chisquare(2 + graph.sum(axis=0) + 1))
-    return graph * rng.normal(size=graph.shape) * spread / np.sqrt(0.5), spread
+    spread = np.sqrt(prior.scale / rng.chisquare(prior.freedom + graph.sum(axis=0) + 1))
+    return graph * rng.normal(size=graph.shape) * spread / np.sqrt(prior.scale), spread
 
 
-def from_the_model(seed, mode, nodes=5, rows=30):
+def from_the_model(seed, mode, nodes=5, rows=30, **changes):
     """Exactly the model's assumptions: independent pairs, which are fitted unstandardised."""
-    rng = np.random.default_rng(seed)
-    weights, spread = prior_network(rng, nodes, mode)
+    rng, settings = np.random.default_rng(seed), mixbn.Settings(mode=mode, seed=seed, **changes)
+    weights, spread = prior_network(rng, nodes, settings)
     before = rng.normal(size=(rows, len(weights) - nodes))
-    shocks = (rng.normal(size=nodes) + rng.normal(size=(rows, nodes))) * spread
+    shocks = (
+        rng.normal(size=nodes) / np.sqrt(settings.bge_mean_weight) + rng.normal(size=(rows, nodes))
+    ) * spread
     now = (before @ weights[nodes:] + shocks) @ np.linalg.inv(np.eye(nodes) - weights[:nodes])
-    values, settings = np.hstack([now, before]), mixbn.Settings(mode=mode, seed=seed)
+    values = np.hstack([now, before])
     stand_in = Problem.pose(noise(0, nodes), settings)
     scatter, mean = np.cov(values.T) * (rows - 1), values.mean(axis=0)
-    seen = replace(stand_in.observations, scatter=scatter, mean=mean, effective_count=rows)
+    seen = replace(
+        stand_in.observations,
+        scatter=scatter,
+        mean=mean,
+        effective_count=rows,
+        shares=1.0,
+        unexplained=1.0,
+    )
     problem = Problem.pose(
         stand_in.data, settings, build_target(seen, settings, stand_in.data.roles)
     )
@@ -65,7 +74,7 @@ def from_the_prior(seed, mode, nodes=6, rows=60):
     """A real series from a stable network of the prior, fitted with every default."""
     rng = np.random.default_rng(seed)
     while True:
-        weights, spread = prior_network(rng, nodes, mode)
+        weights, spread = prior_network(rng, nodes, mixbn.Settings(mode=mode))
         step = weights[nodes:] @ np.linalg.inv(np.eye(nodes) - weights[:nodes])
         if mode == "static" or np.abs(np.linalg.eigvals(step)).max() < 0.9:
             break

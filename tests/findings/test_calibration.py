@@ -2,18 +2,25 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import mixbn
-from tests.findings import chance, studies
-from tests.helpers import diary_of
+from mixbn.analysis.evidence import FALSE_LINKS, FALSE_SHARE
+from tests.findings import studies
+from tests.helpers import TEXTBOOK, diary_of
 
 
-def test_probabilities_and_intervals_are_calibrated_on_data_from_the_prior():
-    table = pd.concat(studies.pooled(studies.from_the_model, 15, mode) for mode in mixbn.MODES)
+@pytest.mark.parametrize("settings", [{}, TEXTBOOK], ids=["default", "textbook"])
+def test_probabilities_and_intervals_are_calibrated_on_data_from_the_prior(settings):
+    table = pd.concat(
+        studies.pooled(studies.from_the_model, 15, mode, **settings) for mode in mixbn.MODES
+    )
     assert 0.90 <= studies.coverage(table) <= 0.98
     bins = studies.reliability(table)
     error = np.sqrt(bins["said"] * (1 - bins["said"]) / bins["links"])
     np.testing.assert_array_less(abs(bins["real"] - bins["said"]), 3 * error + 0.01)
+    shown = table.query("evidence == 'present'")
+    assert (~shown["real"]).sum() <= FALSE_SHARE * len(shown)
 
 
 def test_intervals_cover_the_truth_of_a_gappy_diary():
@@ -31,16 +38,25 @@ def test_noise_shows_little():
     assert mixbn.sufficiency(empty).headline.startswith("The data show little")
 
 
-def test_a_short_diary_of_noise_is_told_what_chance_would_show(patient):
-    told = pd.DataFrame(chance.told(seed, own=0.2) for seed in range(30))
-    assert 0.5 < told["present"].mean() / told["by_chance"].mean() < 1.6
-    assert told.query("present > 0")["warned"].mean() > 0.8
-    short = mixbn.fit(studies.noise(0, rows=33), seed=0)
-    assert "clear by chance in about 1 diary in 2" in mixbn.sufficiency(short).detail
-    assert "chance" not in " ".join(mixbn.sentences(patient))
+def between_items(result):
+    return mixbn.links(result).query("evidence == 'present' and kind != 'self-loop'")
 
 
-def test_a_lone_link_that_is_beyond_doubt_is_not_put_down_to_chance():
+def test_a_short_diary_of_unrelated_items_seldom_shows_a_link():
+    weights, shown = np.eye(20, 10, -10) * 0.2, []
+    for seed in range(30):
+        values = studies.series_of(np.random.default_rng(seed), weights, np.ones(10), 33)
+        shown.append(len(between_items(mixbn.fit(diary_of(studies.named(values)), seed=seed))))
+    assert np.mean(shown) <= 0.3
+
+
+def test_the_false_links_to_expect_are_those_of_the_links_shown(patient):
+    shown, expected = between_items(patient), mixbn.sufficiency(patient).by_chance
+    assert expected == pytest.approx(len(shown) - shown["probability"].sum())
+    assert 0 < expected <= max(FALSE_LINKS, FALSE_SHARE * len(shown))
+
+
+def test_a_lone_link_that_is_beyond_doubt_comes_with_no_caution():
     values = np.random.default_rng(1).normal(size=(33, 10))
     values[:, 1] += 3 * values[:, 0]
     first = mixbn.sentences(mixbn.fit(diary_of(studies.named(values)), seed=0))[0]

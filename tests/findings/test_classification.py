@@ -8,6 +8,7 @@ from mixbn.findings import folds
 from mixbn.run.executors import Cluster
 from tests import naive
 from tests.findings.cohorts import at_random, diary, people, stacked, two_groups
+from tests.helpers import TEXTBOOK
 
 ITEMS = ["x0", "x1", "x2"]
 
@@ -46,7 +47,7 @@ def enumerated(group, person, mode):
 def test_predictive_probabilities_match_enumeration(mode):
     table = two_groups(1, (4, 4), shift=0.5, items=3, rows=12)
     table.loc[table["group"] == "b", "x2"] *= 3
-    options = {"centre": "together", "trend": "none", "seed": 1, "mode": mode}
+    options = {**TEXTBOOK, "centre": "together", "seed": 1, "mode": mode}
     person, rest = table[table["id"] == "p000"], table[~table["id"].isin(["p000", "p004"])]
     exact = [enumerated(group, person, mode) for _, group in rest.groupby("group")]
     new = mixbn.classify_new(diary(rest), person.drop(columns="group"), **options)

@@ -29,7 +29,7 @@ def test_weights_are_least_squares_and_pulls_are_their_derivatives():
 
     def fitted(rows):
         """The weights of x0, added to the family, and of x2, which is in it."""
-        values = seen.values * np.sqrt(rows)[:, None]
+        values = (seen.values - seen.mean) * np.sqrt(rows)[:, None]
         values /= np.linalg.norm(values, axis=0)
         added, own = (np.linalg.lstsq(values[:, at:3], values[:, 3])[0] for at in (0, 1))
         return np.array([added[0], own[1]])
@@ -44,6 +44,13 @@ def test_people_split_at_random_seldom_differ_though_the_model_says_so():
     tables = [compared(two_groups(seed, spread=0.3), mode="static").table for seed in range(40)]
     assert sum(table["differs"].any() for table in tables) <= 5
     assert sum((table["low"] * table["high"] > 0).any() for table in tables) >= 20
+
+
+def test_a_difference_is_found_where_no_row_is_complete():
+    table = two_groups(0, shift=-0.7, spread=0.1)
+    omitted = np.eye(4, dtype=bool)[np.random.default_rng(0).integers(4, size=len(table))]
+    table.iloc[:, :4] = table.iloc[:, :4].mask(omitted)
+    assert claims(compared(table))[:1] == [("x0", "x1", 0)]
 
 
 def test_a_real_difference_is_found_and_worded():

@@ -13,7 +13,7 @@ import xarray
 from arviz_stats.base import array_stats
 
 import mixbn
-from tests.helpers import diary_of, small_series
+from tests.helpers import TEXTBOOK, diary_of, small_series
 
 NAMES = ["=1+1", "{=2+2}", "<img src=x onerror=alert(1)>", "it's $HOME"]
 
@@ -67,8 +67,16 @@ def test_the_command_repeats_the_analysis(tmp_path):
 
 def test_the_methods_follow_the_analysis(patient):
     text = mixbn.methods(patient)
-    for fact in ("137 pairs", "mixed", "sparse", "a test for drift", "seed 1", "converged:"):
+    for fact in ("137 pairs", "mixed", "sparse", "seed 1", "converged:"):
         assert fact in text
+    adjustments = "forward selection", "EM algorithm", "Huber weights", "effective sample size"
+    for fact in (*adjustments, "false discovery rate"):
+        assert fact in text
+    earlier = TEXTBOOK | {"trend": "line-if-found"}
+    text = mixbn.methods(mixbn.fit(patient.data, iterations=10, seed=1, **earlier))
+    for fact in ("137 pairs", "a test for drift", "t = 0.5, ν = 1, a = 2"):
+        assert fact in text
+    assert not [fact for fact in adjustments if fact in text]
     changes = {"prior": "uniform", "trend": "none", "transform": "log", "iterations": 10}
     text = mixbn.methods(mixbn.fit(patient.data, mode="static", fan_in=2, seed=5, **changes))
     for fact in ("uniform.", "No drift", "log-transformed", "2 parents", "had not converged"):

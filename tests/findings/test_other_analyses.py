@@ -124,15 +124,24 @@ def test_held_out_series_are_centred_as_the_fit_was():
     table = people(0, 4, items=3)
     table["x0"] += 10 * table["id"].str[1:].astype(int)
     for centre, spread in (("each", 0), ("together", 1)):
-        preparation = mixbn.Preparation(centre=centre, trend="none", resample=0.5)
+        preparation = mixbn.Preparation(centre=centre, trend="none")
         parts = split(diary(table, group=None), preparation)
         means = pd.Series(parts.later[:, 0]).groupby(parts.series).mean()
         assert means.std(ddof=0) == pytest.approx(spread, abs=0.45)
-        assert (parts.centre, len(parts.later)) == (centre, 60)
+        assert len(parts.later) == 60
 
 
-def test_with_fewer_rows_than_parents_sufficiency_is_stricter(monkeypatch):
+def test_only_measured_time_points_are_forecast():
+    table = people(0, 4, items=3).rename(columns={"day": "time"})
+    check = mixbn.forecast_check(brief_fit(diary(table, group=None), resample=0.5))
+    assert check.held_out == 60
+    assert "Only measured time points" in check.detail
+
+
+def test_sufficiency_counts_a_link_as_found_when_it_would_be_present(monkeypatch):
     result = mixbn.fit(studies.noise(0, 12, rows=22), prior="uniform", iterations=50, seed=0)
     strict = mixbn.sufficiency(result).curve["power"]
-    monkeypatch.setattr("mixbn.findings.power.least_present", lambda *_: 0.5)
-    assert (mixbn.sufficiency(result).curve["power"] - strict).max() > 0.1
+    monkeypatch.setattr("mixbn.findings.power.LEAST_PRESENT", 0.5)
+    gains = (mixbn.sufficiency(result).curve["power"] - strict).dropna()
+    assert gains.min() >= 0
+    assert gains.max() > 0.1

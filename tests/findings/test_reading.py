@@ -9,15 +9,21 @@ from scipy import spatial, stats
 import mixbn
 from mixbn.findings.draws import joint_draws, summarised
 from tests.findings import studies
-from tests.helpers import diary_of, small_series
+from tests.helpers import TEXTBOOK, diary_of, prior_of, small_series
+
+
+@pytest.fixture(scope="module")
+def sampled(small):
+    """With enough graphs that the ends of an interval are known to about 0.01."""
+    return mixbn.fit(small.data, small.settings, chains=16, tolerance=0, iterations=2000)
 
 
 def naive_draws(result, repeats=4):
     """[draw, child, parent], one family at a time from the textbook's Student's t."""
-    rng, values = np.random.default_rng(7), result.observations.values
-    rows, mean = len(values), values.mean(axis=0)
-    scale = 0.5 * np.eye(len(mean)) + (rows - 1) * np.cov(values.T)
-    scale += rows / (rows + 1) * np.outer(mean, mean)
+    rng, seen, prior = np.random.default_rng(7), result.observations, prior_of(result)
+    rows, mean, weight = seen.effective_count, seen.mean, prior["mean_weight"]
+    scale = prior["scale"] * np.eye(len(mean)) + seen.scatter
+    scale += weight * rows / (weight + rows) * np.outer(mean, mean)
     graphs = np.repeat(result.graphs, repeats, axis=0)
     draws = np.zeros(graphs.shape)
     for child in range(graphs.shape[1]):
@@ -25,7 +31,8 @@ def naive_draws(result, repeats=4):
             if family.any():
                 which = np.flatnonzero((graphs[:, child] == family).all(axis=1))
                 inverse = np.linalg.inv(scale[np.ix_(family, family)])
-                centre, freedom = inverse @ scale[child, family], 2 + rows + family.sum() + 1
+                centre = inverse @ scale[child, family]
+                freedom = prior["freedom"] + rows + family.sum() + 1
                 residual = scale[child, child] - scale[child, family] @ centre
                 law = stats.multivariate_t(centre, inverse * residual / freedom, freedom, seed=rng)
                 drawn = law.rvs(len(which)).reshape(len(which), -1)
@@ -38,12 +45,12 @@ def assert_summarises(row, draws):
     np.testing.assert_allclose([row.estimate, row.low, row.high], expected, atol=0.06)
 
 
-def test_strengths_match_a_naive_sum(small):
-    draws = np.abs(naive_draws(small))
-    table = mixbn.strengths(small)
+def test_strengths_match_a_naive_sum(sampled):
+    draws = np.abs(naive_draws(sampled))
+    table = mixbn.strengths(sampled)
     assert len(table) == 9
     for row in table.itertuples():
-        item = small.items.index(row.item)
+        item = sampled.items.index(row.item)
         terms = {
             "in": lambda other, item=item: draws[:, item, 3 + other],
             "out": lambda other, item=item: draws[:, other, 3 + item],
@@ -52,18 +59,18 @@ def test_strengths_match_a_naive_sum(small):
         assert_summarises(row, sum(terms[row.measure](o) for o in range(3) if o != item))
 
 
-def test_what_if_matches_stepping_through_the_equations(small):
-    draws = naive_draws(small)
+def test_what_if_matches_stepping_through_the_equations(sampled):
+    draws = naive_draws(sampled)
     path = np.zeros((4, len(draws), 3))
     for step, _, child in itertools.product(range(3), range(3), range(3)):
         parents = np.hstack([path[step], path[step - 1]])
         path[step, :, child] = (draws[:, child] * parents).sum(axis=1)
         path[0, :, 1] = 1
-    response = mixbn.what_if(small, "x1", steps=2)
+    response = mixbn.what_if(sampled, "x1", steps=2)
     assert len(response.table) == 9
     assert "x1 one standard deviation higher" in response.assumptions
     for row in response.table.itertuples():
-        assert_summarises(row, path[row.step, :, small.items.index(row.item)])
+        assert_summarises(row, path[row.step, :, sampled.items.index(row.item)])
 
 
 def test_intervals_keep_their_level_where_few_draws_fit_in_memory(monkeypatch):
@@ -103,12 +110,14 @@ def test_a_same_time_link_is_listed_once_with_both_arrows_pooled(small):
 
 
 @pytest.mark.parametrize(("arrows", "directed"), [("01 12", False), ("01 21", True)])
-def test_only_a_collider_earns_arrowheads(arrows, directed):
+@pytest.mark.parametrize(("rows", "settings"), [(2000, TEXTBOOK), (20_000, {})])
+def test_only_a_collider_earns_arrowheads(arrows, directed, rows, settings):
     weights = np.zeros((3, 3))
     for source, target in arrows.split():
         weights[int(source), int(target)] = 0.8
-    values = studies.series_of(np.random.default_rng(0), weights, np.ones(3), 2000)
-    result = mixbn.fit(diary_of(studies.named(values)), mode="static", same_time_links=0.5, seed=0)
+    values = studies.series_of(np.random.default_rng(0), weights, np.ones(3), rows)
+    data = diary_of(studies.named(values))
+    result = mixbn.fit(data, mode="static", same_time_links=0.5, seed=0, **settings)
     present = mixbn.links(result).query("evidence == 'present'")
     assert present["directed"].tolist() == [directed] * 2
     assert not directed or set(present["to"]) == {"x1"}

@@ -4,8 +4,10 @@ from scipy import stats
 
 import mixbn
 from mixbn.analysis.weights import Draws
+from mixbn.data.options import UNADJUSTED
 from mixbn.findings import forecast
 from mixbn.findings.holdout import split
+from tests.data.diaries import assert_same, lost_a_drift
 from tests.findings import studies
 from tests.helpers import diary_of, small_series
 
@@ -23,33 +25,56 @@ def cohort(people, drift=0.0, personal=False):
     [(1, 0, 0, "none"), (1, 1, 0, "personal"), (6, 1, 0, "shared"), (6, 1, 1, "personal")],
 )
 @pytest.mark.parametrize("transform", ["none", "rank-normal"])
-def test_held_out_rows_never_reach_the_preparation(people, drift, personal, lines, transform):
+@pytest.mark.parametrize("adjusted", [False, True])
+def test_held_out_rows_never_reach_the_preparation(
+    people, drift, personal, lines, transform, adjusted
+):
     table = cohort(people, drift, personal)
-    preparation = mixbn.Preparation(transform=transform, time_of_day=True)
+    options = {} if adjusted else UNADJUSTED | {"trend": "line-if-found", "time_of_day": True}
+    preparation = mixbn.Preparation(transform=transform, **options)
     changed = table.copy()
     changed.loc[table["day"] > 10, table.columns[-3:]] *= -30
     one, other = (split(mixbn.read(t), preparation) for t in (table, changed))
     np.testing.assert_array_equal(one.earlier.timeline.values, other.earlier.timeline.values)
-    np.testing.assert_array_equal(one.later[:3], other.later[:3])
-    assert len(one.later) == people * 9
+    tenth_day = np.arange(people * 9) % 9 < 3
+    np.testing.assert_array_equal(one.later[tenth_day], other.later[tenth_day])
+    np.testing.assert_array_equal(one.scales, other.scales)
     assert not np.allclose(one.later, other.later)
-    # The early rows come out as the engine itself would prepare them.
+    # The early rows come out as if the diary had ended with them.
     seen = mixbn.prepare(mixbn.read(table[table["day"] <= 9]), preparation, lagged=True)
-    again = mixbn.prepare(one.earlier, mixbn.Preparation(trend=one.trend), lagged=True)
-    early = one.earlier.timeline
-    assert seen.lines_removed == lines
-    np.testing.assert_allclose(again.values, seen.values, atol=1e-8)
-    np.testing.assert_allclose(early.values[early.pairs], seen.values[:, :3], atol=1e-8)
+    assert_same(mixbn.prepare(one.earlier, preparation, lagged=True), seen)
+    assert lost_a_drift(seen) >= bool(drift) if adjusted else seen.lines_removed == lines
 
 
-def test_the_score_is_the_density_of_the_implied_normal():
+@pytest.mark.parametrize("people", [1, 6])
+def test_held_out_rows_are_in_the_units_of_the_fit(people):
+    """The last three days repeat the first three."""
+    table = cohort(people)
+    items = table.columns[-3:]
+    table.loc[table["day"] > 9, items] = table.loc[table["day"] <= 3, items].to_numpy()
+    preparation = mixbn.Preparation(trend="none", robust=False, time_of_day=True)
+    parts = split(mixbn.read(table), preparation)
+    fitted = mixbn.prepare(parts.earlier, preparation, lagged=True).values
+    first_days = fitted[np.arange(len(fitted)) % 27 < 9]
+    np.testing.assert_allclose(parts.later, first_days, rtol=1e-8 if people == 1 else 0.05)
+
+
+@pytest.mark.parametrize("gaps", [False, True])
+def test_the_score_is_the_density_of_the_implied_normal(gaps):
     weights = np.array([[0, 0, 0.5, 0.1], [0.7, 0, 0, -0.3]])
     variances, pairs = np.array([0.6, 0.4]), np.random.default_rng(0).normal(size=(5, 4))
+    if gaps:
+        pairs[1, 0] = pairs[3, 1] = np.nan
     spread = np.array([[1, 0], [0.7, 1]])
     misses = pairs[:, :2] - pairs[:, 2:] @ (spread @ weights[:, 2:]).T
-    law = stats.multivariate_normal(cov=spread * variances @ spread.T)
-    scores = forecast._scores(Draws(np.array([weights] * 2), np.array([variances] * 2)), pairs)
-    np.testing.assert_allclose(scores, [law.logpdf(misses), (misses**2).mean(axis=1)])
+    covariance = spread * variances @ spread.T
+    densities = [
+        stats.multivariate_normal(cov=covariance[np.ix_(known, known)]).logpdf(row[known])
+        for row, known in zip(misses, ~np.isnan(misses), strict=True)
+    ]
+    parts = split(studies.noise(0, 2), mixbn.Preparation())._replace(later=pairs)
+    scores = forecast.scores_of(Draws(np.array([weights] * 2), np.array([variances] * 2)), parts)
+    np.testing.assert_allclose(scores, [densities, np.nanmean(misses**2, axis=1)])
 
 
 def test_the_true_kind_of_network_forecasts_best():
