@@ -15,8 +15,6 @@ FALSE_SHARE, FALSE_LINKS = 0.05, 0.5
 """The present links are expected to hold at most this share of false ones, or else so many."""
 STRONG_BAYES_FACTOR = 10
 GRADES = ("undecided", "present", "absent")
-_LEAST_SHARE = 0.2
-"""A link that rests on a smaller share of the data is never absent."""
 _EDGE_VISITS = 500_000
 
 
@@ -43,12 +41,12 @@ def evidence(target: Target, links: Floats, shares: Floats | float) -> NDArray[n
 def grade(links: Floats, prior: Floats, least: float, shares: Floats | float) -> Ints:
     """Each link's place in GRADES, from its probability after and before the data.
 
-    A link that rests on only a share of what the score counts has less evidence against it.
+    `shares` discount the evidence against each link. At 0, it is never absent.
     """
     # The Bayes factor is support / doubt, left undivided as either may be 0.
-    support, doubt = links * (1 - prior), (1 - links) * prior
-    absent = (doubt * np.sqrt(shares) >= STRONG_BAYES_FACTOR * support) & (links < 0.5)
-    return np.asarray((links >= least) + 2 * (absent & np.greater(shares, _LEAST_SHARE)))
+    support, doubt = links * (1 - prior), (1 - links) * prior * shares
+    absent = (doubt >= STRONG_BAYES_FACTOR * support) & (links < 0.5) & np.greater(shares, 0)
+    return np.asarray((links >= least) + 2 * absent)
 
 
 def prior_links(target: Target) -> Floats:

@@ -118,6 +118,10 @@ class Baseline:
         return type(self)(terms, Spans.of(timeline), self.items, found)
 
     @property
+    def kinds(self) -> set[Kind]:
+        return {term.kind for term in self.terms}
+
+    @property
     def lines(self) -> Lines:
         """Whether each series lost a straight line of its own, or several lost the same one."""
         scopes = {term.scope for term in self.terms if term.kind is Kind.LINE}

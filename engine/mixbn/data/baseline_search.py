@@ -18,7 +18,7 @@ from mixbn.data.cells import Floats, Integers
 from mixbn.data.change_points import ROWS_A_CHANGE, SHORTEST_SEGMENT, Partitions, cumulative
 from mixbn.data.options import Preparation
 from mixbn.data.schedule import continues
-from mixbn.data.terms import MOST_BEEPS, Kind, Scope, Spans, Term
+from mixbn.data.terms import MOST_BEEPS, SLOW, Kind, Scope, Spans, Term
 from mixbn.data.timeline import Timeline
 
 FALSE_ALARMS = 0.01
@@ -29,8 +29,9 @@ _MOST_CELLS, _COMPONENTS_ALONE = 500_000, 12
 """A larger table is tested on so many components alone, which its size makes sharp enough."""
 _FEWEST_SHARING = 5
 """A day's mean over fewer people would be much their own."""
-_ROWS_A_WAVE, _DAYS_A_WAVE = 12, 3
-_CURVES = (2, 3, 4, 8)
+_ROWS_A_WAVE, _DAYS_A_WAVE = 10, 2
+_CURVES = (2, 3, 4, 6, 8, 12)
+_MOST_PERSISTENT = 0.95
 
 
 def find_terms(
@@ -57,7 +58,7 @@ def find_terms(
     for _ in range(_MOST_ROUNDS):
         left = LeastSquares(design_of((*given, *found), timeline, spans, items)).residuals(tested)
         test = _Test(left, np.flatnonzero(~continues(timeline.series)))
-        gains = {term: test.gain(term, fit, timeline) for term, fit in candidates.items()}
+        gains = {term: test.gain(term, fit) for term, fit in candidates.items()}
         if with_steps:
             gains |= _steps(test, timeline, spans, found)
         best = max(gains, key=gains.__getitem__, default=None)
@@ -153,7 +154,7 @@ class _Test:
         """[3, series, column]"""
         return np.add.reduceat(_products(self.left, self.left), self.starts, axis=1)
 
-    def gain(self, term: Term, fit: LeastSquares, timeline: Timeline) -> float:
+    def gain(self, term: Term, fit: LeastSquares) -> float:
         """The largest likelihood-ratio statistic, less what chance would give."""
         owners = len(self.starts) if term.scope == "series" else 1
         freedom = max(fit.columns - owners, 1)
@@ -162,11 +163,12 @@ class _Test:
             return -math.inf
         sums = fit.design.T @ self.left
         explained = _products(sums, fit.solve(sums)).sum(axis=1)
-        statistic = spare * _log_ratio(self.products.sum(axis=1), explained)[0].max()
+        ratio, persistence = _log_ratio(self.products.sum(axis=1), explained)
         # Over many people a trifle is significant, so a term must also pay its way (Akaike).
-        return float(
-            statistic - max(special.chdtri(freedom, FALSE_ALARMS / self.width), 2 * freedom)
-        )
+        penalty = max(special.chdtri(freedom, FALSE_ALARMS / self.width), 2 * freedom)
+        if term.kind in (*SLOW, Kind.WEEKDAY, Kind.WEEKEND):
+            penalty *= _wandering(persistence, fit.columns / len(self.left))
+        return float(np.max(spare * ratio - penalty))
 
     def gains_of_steps(self, partitions: list[Integers]) -> Floats:
         """[partition, series], as in `gain`."""
@@ -177,11 +179,21 @@ class _Test:
             ratio, persistence = _log_ratio(self.products, _products(means, means).sum(axis=2))
             rows = lengths.sum(axis=1, keepdims=True)
             penalty = 2 * math.log(self.width) + changes * (3 + 2 * np.log(rows.clip(9) / changes))
-            # A series that still persists between its changes wanders far enough to fake some.
-            penalty = penalty * (1 + persistence.clip(0, 1) ** 2)
+            penalty = penalty * _wandering(persistence, (2 * changes + 1) / rows)
             gain = np.max((rows - changes - 2) * ratio - penalty, axis=1)
             gains.append(np.where(lengths.all(axis=1), gain, -np.inf))
         return np.array(gains)
+
+
+def _wandering(persistence: Floats, spent: Floats | float) -> Floats:
+    """Series that persist beside their baseline wander far enough to fake more of one.
+
+    The typical series tells, as a baseline that is still missing raises only the few that it is in.
+    `spent` is the share of the rows that the term took, which hid some of the persistence.
+    """
+    typical = np.median(persistence, axis=-1, keepdims=True)
+    typical = (typical + (1 + typical) * spent).clip(0, _MOST_PERSISTENT)
+    return np.asarray(1 + typical**2 / (1 - typical))
 
 
 def _products(one: Floats, other: Floats) -> Floats:
@@ -223,4 +235,6 @@ def _steps(test: _Test, timeline: Timeline, spans: Spans, found: list[Term]) -> 
     levels = np.full((len(changes), max(map(len, changes))), np.inf)
     for row, own in zip(levels, changes, strict=True):
         row[: len(own)] = sorted(own)
-    return {Term(Kind.STEPS, "series", levels): total}
+    # Among many people, some pass by chance.
+    chance = 2 * math.log(len(test.starts)) + (len(test.starts) - 1) / 10
+    return {Term(Kind.STEPS, "series", levels): total - chance}

@@ -19,30 +19,29 @@ _MOST_CLUSTERS = 400
 
 class Sizes(NamedTuple):
     usual: float
-    """Of a typical link of this kind."""
+    """Of a typical link."""
     by_link: Floats
     """[child, parent]"""
 
 
-def sizes(
-    now: Floats, before: Floats | None, weights: Floats, person: Integers | None, judged: Flags
-) -> Sizes:
-    """Of the links within `now`, or from `before`. Without `person`, rows are independent.
+def answered(now: Floats, before: Floats | None, weights: Floats, judged: Flags) -> Sizes:
+    """Kish's effective number of rows with both ends of a link within `now`, or from `before`.
 
     `judged` marks the columns whose links are typical: the items that vary.
     """
-    between = np.outer(judged, judged) & ~np.eye(len(judged), dtype=bool)
-    if not between.any():
-        between[:] = True
-    counts = _answered_together(now, now if before is None else before, weights)
+    child, parent = ~np.isnan(now), ~np.isnan(now if before is None else before)
+    if child.all() and parent.all():
+        size = max(weights.sum() ** 2 / max(weights @ weights, 1e-12), 1.0)
+        return Sizes(size, np.full((len(judged),) * 2, size))
+    totals, squares = ((child.T * own) @ parent.astype(float) for own in (weights, weights**2))
+    counts = totals**2 / squares.clip(1e-12)
     # The links of an item that is seldom asked then fall short, and not all the others with them.
-    usual = float(np.quantile(counts[between], 0.75))
-    if person is None:
-        return Sizes(usual, counts)
-    children = _partial_residuals(now)
-    parents = children if before is None else _partial_residuals(before)
-    effect, effects = _design_effects(children, parents, weights, person, between)
-    return Sizes(usual / effect, counts / effects)
+    between = counts[_between(judged)]
+    return Sizes(max(float(np.quantile(between, 0.75)), 1.0) if len(between) else 1.0, counts)
+
+
+def _between(judged: Flags) -> Flags:
+    return np.outer(judged, judged) & ~np.eye(len(judged), dtype=bool)
 
 
 def _clusters(person: Integers) -> tuple[Integers, bool]:
@@ -53,16 +52,6 @@ def _clusters(person: Integers) -> tuple[Integers, bool]:
     return np.arange(len(person)) // max(math.isqrt(len(person)), 1), False
 
 
-def _answered_together(children: Floats, parents: Floats, weights: Floats) -> Floats:
-    """[child, parent]: Kish's effective number of rows that have both."""
-    child, parent = ~np.isnan(children), ~np.isnan(parents)
-    if child.all() and parent.all():
-        size = weights.sum() ** 2 / max(weights @ weights, 1e-12)
-        return np.full((child.shape[1], parent.shape[1]), size)
-    totals, squares = ((child.T * own) @ parent.astype(float) for own in (weights, weights**2))
-    return np.asarray(totals**2 / squares.clip(1e-12))
-
-
 def _partial_residuals(values: Floats) -> Floats:
     """What the other columns leave of each, by a ridge regression. Gaps stay 0."""
     known, (rows, columns) = np.nan_to_num(values), values.shape
@@ -71,17 +60,19 @@ def _partial_residuals(values: Floats) -> Floats:
     return np.asarray(known @ np.linalg.inv(scatter + ridge) * ~np.isnan(values))
 
 
-def _design_effects(
-    children: Floats, parents: Floats, weights: Floats, person: Integers, between: Flags
-) -> tuple[float, Floats]:
-    """The usual one, and each link's. The rows are residuals, with 0 for a gap."""
+def design_effects(
+    now: Floats, before: Floats | None, weights: Floats, person: Integers, judged: Flags
+) -> Sizes:
+    """For the same links as `answered`: how many rows are worth one independent row."""
+    children = _partial_residuals(now)
+    parents = children if before is None else _partial_residuals(before)
     cluster, are_people = _clusters(person)
     count = int(cluster.max(initial=0)) + 1
     sides = [side * np.sqrt(weights)[:, None] for side in (children, parents)]
     child, parent = (side / np.sqrt(np.sum(side**2, axis=0)).clip(1e-12) for side in sides)
     correlation, variance = child.T @ parent, np.zeros((child.shape[1], parent.shape[1]))
     if count < 2:
-        return 1.0, variance + 1
+        return Sizes(1.0, variance + 1)
     order = np.argsort(cluster, kind="stable")
     for rows in np.split(order, np.cumsum(np.bincount(cluster))[:-1]):
         mass = np.add.outer(np.sum(child[rows] ** 2, 0), np.sum(parent[rows] ** 2, 0)) / 2
@@ -91,11 +82,11 @@ def _design_effects(
     assumed = (has_child.T * weights**2) @ has_parent * (1 - correlation**2) ** 2
     assumed /= np.outer(weights @ has_child, weights @ has_parent).clip(1e-12)
     effects = variance / assumed.clip(1e-300)
-    between = between & (assumed > 1e-12)
+    between = _between(judged) & (assumed > 1e-12)
     if not between.any():
-        return 1.0, np.ones_like(variance)
+        return Sizes(1.0, np.ones_like(variance))
     # The median of a variance estimate lies below its mean.
     skew = special.chdtri(count - 1, 0.5) / (count - 1)
-    usual = max(1.0, float(np.median(effects[between])) / skew)
+    usual = float(np.median(effects[between])) / skew
     own = are_people * (count - 1) / (count - 1 + _PRIOR_CLUSTERS)
-    return usual, np.where(assumed > 1e-12, own * effects + (1 - own) * usual, usual)
+    return Sizes(usual, np.where(assumed > 1e-12, own * effects + (1 - own) * usual, usual))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from mixbn.data.cleaning import Cleaned, clean
 from mixbn.data.diary import Diary
 from mixbn.data.observations import Observations, summarise
@@ -20,9 +22,10 @@ class GroupedObservations:
     @cached_property
     def pooled(self) -> Observations:
         """The groups' rows one after another, as `prepare` gives them, with these same notes."""
-        return replace(
-            summarise(self._cleaned, self._cleaned.pooled, by_group=True), notes=self.notes
-        )
+        # Groups may differ in a link, and that is no reason to doubt it in any of them.
+        shares = np.mean([own.shares for own in self.groups.values()], axis=0)
+        pooled = summarise(self._cleaned, self._cleaned.pooled)
+        return replace(pooled, notes=self.notes, shares=shares)
 
 
 def prepare_groups(

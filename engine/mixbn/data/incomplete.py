@@ -15,16 +15,27 @@ _PRECISION = 1e-3
 _BLOCK_ENTRIES = 2**21
 
 
+def mean(rows: Floats, weights: Floats) -> Floats:
+    if not (gaps := np.isnan(rows)).any():
+        return np.asarray(weights @ rows / max(weights.sum(), 1e-12))
+    return np.asarray(weights @ np.where(gaps, 0, rows) / (weights @ ~gaps).clip(1e-12))
+
+
+def expected_scatter(rows: Floats, weights: Floats, covariance: Floats) -> Floats:
+    """Of centred rows with gaps, if they come from a Gaussian with this covariance."""
+    return _Rows(rows, weights).expected_scatter(covariance)
+
+
 def covariance(whole: Floats, first_half: Floats, weights: tuple[Floats, Floats]) -> Floats:
     """Of centred rows with NaN for gaps. Those of `first_half` lack all the later columns."""
     parts = [_Rows(rows, own) for rows, own in zip((whole, first_half), weights, strict=True)]
     width, half = whole.shape[1], first_half.shape[1]
-    total = sum(part.weight for part in parts)
+    total = max(sum(part.weight for part in parts), 1e-12)
     if not (parts[0].batches or len(first_half)):
         return np.asarray(parts[0].known / total)
     estimate = np.eye(width)
     for _ in range(_MOST_ROUNDS):
-        model = _regularised(estimate, parts[0].weight)
+        model = regularised(estimate, parts[0].weight)
         scatter = parts[0].expected_scatter(model)
         if len(first_half):
             slopes = np.linalg.solve(model[:half, :half], model[:half])
@@ -36,9 +47,9 @@ def covariance(whole: Floats, first_half: Floats, weights: tuple[Floats, Floats]
     return np.asarray((estimate + estimate.T) / 2)
 
 
-def _regularised(estimate: Floats, rows: float) -> Floats:
+def regularised(estimate: Floats, rows: float) -> Floats:
     """With many columns for its rows, the likeliest covariance would explain any gap exactly."""
-    share = len(estimate) / (2 * rows + len(estimate))
+    share = len(estimate) / (3 * rows + len(estimate))
     variances = estimate.diagonal().clip(1e-9)
     # Items that explain each other almost wholly would be blurred by a ridge of the usual size.
     loose = 1 / np.linalg.inv((1 - share) * estimate + share * np.diag(variances)).diagonal()
@@ -48,7 +59,8 @@ def _regularised(estimate: Floats, rows: float) -> Floats:
 class _Rows:
     def __init__(self, rows: Floats, weights: Floats) -> None:
         gaps = np.isnan(rows)
-        values = np.where(gaps, 0, rows) * np.sqrt(weights)[:, None]
+        values = rows * np.sqrt(weights)[:, None]
+        values[gaps] = 0
         complete = values[~gaps.any(axis=1)] if gaps.any() else values
         self.weight, self.known = float(weights.sum()), complete.T @ complete
         self.batches = [(values[at], missing, weights[at]) for at, missing in gaps_by_count(gaps)]

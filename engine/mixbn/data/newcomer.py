@@ -10,7 +10,8 @@ from mixbn.data.baseline import Baseline
 from mixbn.data.cells import Floats
 from mixbn.data.cleaning import usable_rows
 from mixbn.data.diary import Diary
-from mixbn.data.observations import Observations, moments
+from mixbn.data.moments import moments
+from mixbn.data.observations import Observations
 from mixbn.data.rows import Rows
 from mixbn.data.standardising import Recipe, filled_in
 from mixbn.data.terms import Scope
@@ -79,10 +80,12 @@ class HeldOut:
         if recipe.preparation.robust:
             values[timeline.weight == 0] *= 0
             values[:, :items] = robust.winsorised(values[:, :items])
-        found = moments(self._rows(values), tuple(kind.usual for kind in rows.sizes))
-        count = rows.count_after(free=0)
+        seen = self._rows(values)
+        mean, scatter, *_ = moments(seen, tuple(kind.usual for kind in rows.sizes))
+        count = max(1.0, rows.sizes[0].usual * rows.share_left(free=0))
         scale = (recipe.spread * np.exp(np.log(scales).mean(axis=0)))[self._keep]
-        return Newcomer(found.values, len(found.values), count, found.mean, found.scatter, scale)
+        values = np.nan_to_num(seen.weighted(seen.used), copy=False)
+        return Newcomer(values, len(values), count, mean, scatter, scale)
 
     def _rows(self, values: Floats) -> Rows:
         values, items = values[:, self._keep], int(self._keep[: self._items].sum())
@@ -91,7 +94,7 @@ class HeldOut:
 
 
 def _recipe_of(group: Observations) -> Recipe:
-    if group.recipe is None or group.recipe.group is None:
+    if group.recipe.group is None:
         raise InputError("Pooled groups have no single scale. Choose one group.")
     return group.recipe
 

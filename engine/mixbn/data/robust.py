@@ -23,33 +23,53 @@ _MOST_CORRELATED = 200
 _SCALE_FREEDOM = 8
 _FEWEST_ALIKE = 5
 _ALIKE_BY_CHANCE = 0.01
+_END_OF_SCALE = 0.2
+_USUAL, _USUAL_AT_AN_END = 0.4, 0.25
+"""An answer that a person gives this often is no sign of carelessness, on however many items."""
 
 
 def straight_lined(answers: Floats, series: Integers) -> Flags:
-    """Rows with one answer to every item, where the person's other rows make that implausible.
-
-    All zeros are usual on a symptom scale, and so they stay.
-    """
-    answered, same = ~np.isnan(answers), np.fmax.reduce(answers, axis=1)
-    alike = (np.fmin.reduce(answers, axis=1) == same) & (answered.sum(axis=1) >= _FEWEST_ALIKE)
-    found = np.zeros(len(answers), dtype=bool)
-    suspects = pd.DataFrame({"series": series, "answer": same})[alike]
-    for (number, answer), rows in suspects.groupby(["series", "answer"]).groups.items():
+    """Rows with one answer to every item, or all at one end of the scale, where the person's
+    other rows make that implausible."""
+    answered, found = ~np.isnan(answers), np.zeros(len(answers), dtype=bool)
+    low, high = np.fmin.reduce(answers, axis=1), np.fmax.reduce(answers, axis=1)
+    floor, ceiling = np.fmin.reduce(low), np.fmax.reduce(high)
+    margin = _END_OF_SCALE * (ceiling - floor)
+    at_floor, at_ceiling = high <= floor + margin, low >= ceiling - margin
+    alike = ((low == high) | at_floor | at_ceiling) & (answered.sum(axis=1) >= _FEWEST_ALIKE)
+    bands = {
+        "series": series,
+        "low": np.select([at_floor, at_ceiling], [floor, ceiling - margin], low),
+        "high": np.select([at_floor, at_ceiling], [floor + margin, ceiling], high),
+    }
+    suspects = pd.DataFrame(bands)[alike]
+    for (number, least, most), rows in suspects.groupby([*bands]).groups.items():
         own = slice(*np.searchsorted(series, [number, number + 1]))
-        others = answers[own][~alike[own]]
-        shares = (np.sum(others == answer, axis=0) + 1) / (np.sum(~np.isnan(others), axis=0) + 2)
-        is_end = answer in (np.nanmin(answers[own]), np.nanmax(answers[own]))
-        # Related symptoms reach their floor together far more often than their shares imply.
-        if len(others) and np.median(shares) < (0.2 if is_end else 0.4):
+        # No symptoms at all is a state that people are in, so those rows speak for each other.
+        others = answers[own][~alike[own] | (least == floor)]
+        within = np.sum((least <= others) & (others <= most), axis=0)
+        shares = (within + 0.5) / (np.sum(~np.isnan(others), axis=0) + 1)
+        if np.median(shares) < (_USUAL_AT_AN_END if least < most else _USUAL):
             chance = np.exp(answered[rows] @ np.log(shares))
             found[rows] = chance * (own.stop - own.start) < _ALIKE_BY_CHANCE
     return found
 
 
 def own_scales(residuals: Floats, timeline: Timeline) -> Floats:
-    """[series number, item]: a person's spread over the cohort's, which is 1, shrunk towards 1."""
+    """[series number, item]: a person's spread over the cohort's, which is 1, shrunk towards 1.
+
+    It is that of their shocks. A series that happens to persist varies more, and scaling it down
+    for that would weaken every self-loop.
+    """
     starts, answered = np.flatnonzero(~continues(timeline.series)), ~np.isnan(residuals)
-    squares = np.add.reduceat(np.where(answered, residuals, 0) ** 2, starts)
+    shocks, persistence = without_own_past(residuals, timeline.pairs)
+    is_shock = np.zeros_like(answered)
+    is_shock[timeline.pairs] = answered[timeline.pairs - 1]
+    squares = np.where(answered, shocks, 0) ** 2 / (
+        1 - is_shock * persistence.clip(-0.95, 0.95) ** 2
+    )
+    squares *= np.nansum(residuals**2, axis=0) / squares.sum(axis=0).clip(1e-300)
+    squares = np.add.reduceat(squares, starts)
     freedom = (np.add.reduceat(answered, starts, dtype=float) - 1).clip(0)
     # How much of the scale someone uses shows in all their items, so that is judged first.
     usual = (squares.sum(axis=1) + _SCALE_FREEDOM) / (freedom.sum(axis=1) + _SCALE_FREEDOM)
@@ -57,6 +77,16 @@ def own_scales(residuals: Floats, timeline: Timeline) -> Floats:
     variances = (squares + _SCALE_FREEDOM * usual[:, None]) / (freedom + _SCALE_FREEDOM)
     scales[timeline.series[starts]] = np.sqrt(variances)
     return scales
+
+
+def without_own_past(residuals: Floats, pairs: Integers) -> tuple[Floats, Floats]:
+    """What an AR(1) leaves of the rows that end these pairs, and each column's coefficient."""
+    now = residuals[pairs]
+    before = np.where(np.isnan(now), 0, np.nan_to_num(residuals[pairs - 1], copy=False))
+    persistence = np.nansum(now * before, axis=0) / np.sum(before**2, axis=0).clip(1e-9)
+    shocks = residuals.copy()
+    shocks[pairs] -= persistence * before
+    return shocks, persistence
 
 
 def spread_of(values: Floats) -> Floats:

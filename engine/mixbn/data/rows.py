@@ -9,10 +9,10 @@ from mixbn.data import effective_size
 from mixbn.data.cells import Flags, Floats, Integers
 from mixbn.data.centring import Centring
 from mixbn.data.effective_size import Sizes
-from mixbn.data.robust import LOW_WEIGHT
+from mixbn.data.robust import LOW_WEIGHT, without_own_past
 from mixbn.data.schedule import continues
 from mixbn.data.standardising import Recipe
-from mixbn.data.timeline import Ledger, Step, Timeline, logged
+from mixbn.data.timeline import Ledger, Step, Timeline, logged, side_by_side
 
 _MOST_COMPARED = 500
 """The sizes of a wider table are those of its first columns."""
@@ -55,7 +55,26 @@ class Rows:
         weight = self.timeline.weight
         return np.minimum(weight[rows], weight[rows - 1]) if self.lagged else weight[rows]
 
-    @property
+    def stacked(self, rows: Integers) -> Floats:
+        """The observations that end at these rows."""
+        values = self.timeline.values
+        return side_by_side(values, rows) if self.lagged else values[rows]
+
+    def weighted(self, rows: Integers) -> Floats:
+        values = self.stacked(rows)
+        values *= np.sqrt(self.weights(rows))[:, None]
+        return values
+
+    @cached_property
+    def people(self) -> Integers:
+        """Those who have observations, by their numbers in the timeline."""
+        return np.unique(self.timeline.person[np.r_[self.used, self.whole]])
+
+    def person(self, rows: Integers) -> Integers:
+        """For each of these rows, its place in `people`."""
+        return np.searchsorted(self.people, self.timeline.person[rows])
+
+    @cached_property
     def other_rows(self) -> int:
         """The rows that count without ending a complete observation."""
         return len(np.setdiff1d(np.r_[self.whole, self.unpaired], self.used))
@@ -76,11 +95,7 @@ class Rows:
         weights[whole] = self.weights(whole)
         if not self.lagged:
             return (self._sizes(values, None, weights, self.timeline.person),)
-        now, before = values[whole], values[whole - 1]
-        known = np.nan_to_num(before) * ~np.isnan(now)
-        persistence = np.nansum(now * known, axis=0) / np.sum(known**2, axis=0).clip(1e-9)
-        shocks = values.copy()
-        shocks[whole] -= persistence * known
+        shocks, persistence = without_own_past(values, whole)
         # The more that is carried over from an unknown prompt, the less a row tells of its own.
         fresh = np.mean(1 - persistence[: self.items].clip(-1, 1) ** 2)
         weights[self.unpaired] = self.timeline.weight[self.unpaired]
@@ -88,25 +103,34 @@ class Rows:
         same_time = self._sizes(shocks, None, weights, person)
         discount = 1 - (1 - fresh**2) * weights[self.unpaired].sum() / weights.sum()
         same_time = Sizes(same_time.usual * discount, same_time.by_link * discount)
-        return same_time, self._sizes(shocks[whole], before, weights[whole], person[whole])
+        return same_time, self._sizes(
+            shocks[whole], values[whole - 1], weights[whole], person[whole]
+        )
 
     def _sizes(
         self, now: Floats, before: Floats | None, weights: Floats, person: Integers
     ) -> Sizes:
-        clustered = self.recipe.preparation.effective_size
         judged = self.varies[:_MOST_COMPARED] & (np.arange(now.shape[1]) < self.items)
-        return effective_size.sizes(now, before, weights, person if clustered else None, judged)
+        sizes = effective_size.answered(now, before, weights, judged)
+        if not self.recipe.preparation.effective_size:
+            return sizes
+        effects = effective_size.design_effects(now, before, weights, person, judged)
+        # People's clusters show what centring them cost, which is paid for below.
+        paid = self.share_left() if len(self.people) > 1 else 1.0
+        usual = max(1.0, paid * effects.usual)
+        return Sizes(sizes.usual / usual, sizes.by_link / np.maximum(paid * effects.by_link, usual))
 
-    @cached_property
-    def effective_count(self) -> float:
-        """The same-time links' size, less the degrees of freedom that the baseline took."""
-        return self.count_after(free=1)  # One mean is in the score already.
-
-    def count_after(self, free: int) -> float:
+    def share_left(self, free: int = 1) -> float:
+        """Of the degrees of freedom, by the baseline. So many means are in the score already."""
         own = max(0.0, self.centring.leverage(self.whole) - free) if self.centring else 0.0
         # Lag pairs pay twice, as the correction for what the baseline took is estimated too.
         spent = (1 + self.lagged) * own / max(len(self.whole), 1) + self.recipe.shared_freedom
-        return max(1.0, self.sizes[0].usual * (1 - spent))
+        return max(1 - spent, 1e-9)
+
+    @cached_property
+    def effective_count(self) -> float:
+        """The size of the same-time links, less the degrees of freedom that the baseline took."""
+        return max(1.0, self.sizes[0].usual * self.share_left())
 
     @property
     def tallies(self) -> dict[str, int]:

@@ -72,7 +72,7 @@ class _Reader:
     label: Callable[[str], str]
 
     def read(self) -> Baselines:
-        kinds = {term.kind for term in self.cleaned.pooled.recipe.adjustment.baseline.terms}
+        kinds = self.cleaned.pooled.recipe.adjustment.baseline.kinds
         patterns: list[Pattern] = []
         if Kind.TIME_OF_DAY in kinds:
             patterns += self._time_of_day()

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from mixbn.compiling import Floats, Ints
-from mixbn.data.robust import spread_of
+from mixbn.data.robust import spread_of, without_own_past
 from mixbn.data.timeline import Timeline
 
 FALSE_CLAIMS = 0.01
@@ -67,10 +67,8 @@ class Contrasts:
         """Of a mean's variance, under an AR(1)."""
         if not self.consecutive:
             return 1.0
-        pairs, known = self.timeline.pairs, np.nan_to_num(self.residuals)
-        now, before = known[pairs], known[pairs - 1] * (known[pairs] != 0)
-        persistence = np.sum(now * before, axis=0) / np.sum(before**2, axis=0).clip(1e-9)
+        persistence = without_own_past(self.residuals, self.timeline.pairs)[1]
         # Fitting a level to each stretch took this much of it away.
-        persistence += (1 + persistence) * len(self.means) / len(known)
+        persistence += (1 + persistence) * len(self.means) / len(self.level)
         persistence = persistence.clip(0, _MOST_PERSISTENT)
         return np.asarray((1 + persistence) / (1 - persistence))

@@ -10,7 +10,6 @@ import pandas as pd
 
 from mixbn.analysis.weights import draw_parameters
 from mixbn.compiling import Bools, Floats, Ints
-from mixbn.data.cleaning import clean
 from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.findings import resampling
@@ -22,7 +21,6 @@ from mixbn.findings.short_chains import ShortChain, joined
 from mixbn.groups.result import GroupedResult
 from mixbn.model.bge import family_log_posteriors
 from mixbn.model.building import given
-from mixbn.model.settings import MODES
 from mixbn.model.target import either_way
 from mixbn.run import workers
 from mixbn.run.result import Result
@@ -98,7 +96,9 @@ def all_differences(
     """
     names = [str(name) for name in groups or ()]
     if groups is None and isinstance(result, GroupedResult):
-        sizes = {name: part.observations.count for name, part in result.problem.parts.items()}
+        sizes = {
+            name: len(part.observations.rows.whole) for name, part in result.problem.parts.items()
+        }
         largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:MOST_PAIRED_GROUPS]
         names = [name for name in sizes if name in largest]
     _check(result, names)
@@ -127,12 +127,9 @@ def _check(result: object, names: list[str]) -> None:
 
 
 def _design(result: GroupedResult, first: str, second: str) -> Design:
-    design = resampling.by_people(*(result.groups[name].observations for name in (first, second)))
-    if design.sizes != (1, 1):
-        return design
-    settings = result.problem.settings
-    rows = clean(result.data, settings, lagged=MODES[settings.mode].lagged).groups
-    return resampling.by_blocks(rows[first], rows[second])
+    one, other = (result.groups[name].observations for name in (first, second))
+    design = resampling.by_people(one, other)
+    return design if design.sizes != (1, 1) else resampling.by_blocks(one.rows, other.rows)
 
 
 def _common_graph(result: GroupedResult, *names: str) -> Bools:

@@ -8,6 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from mixbn.data.cleaning import FEWEST_IN_GROUP
 from mixbn.data.observations import Observations
 
@@ -25,9 +27,10 @@ def make_folds(groups: Mapping[str, Observations]) -> list[Fold]:
     """They test everyone once, but for people whose group would be too small without them."""
     memberships, needed = defaultdict(list), set()
     for name, own in groups.items():
-        for person, rows in zip(own.people, own.person_sizes, strict=True):
+        sizes = np.bincount(own.rows.person(own.rows.whole), minlength=len(own.people))
+        for person, rows in zip(own.people, sizes, strict=True):
             memberships[person].append(name)
-            if own.person_sizes.sum() - rows < FEWEST_IN_GROUP:
+            if sizes.sum() - rows < FEWEST_IN_GROUP:
                 needed.add(person)
     people = [person for person in memberships if person not in needed]
     quota = {name: -(-len(own.people) // MOST_FOLDS) for name, own in groups.items()}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbn.compiling import Bools, Floats, Ints
+from mixbn.data.incomplete import expected_scatter, regularised
 from mixbn.data.observations import Observations
 
 _RIDGE = 1e-6
@@ -35,12 +36,34 @@ def oriented(graph: Bools, allowed: Bools) -> Bools:
     return cells
 
 
-def influence(groups: Sequence[Observations], units: Sequence[Ints], graph: Bools) -> Influence:
+def unit_scatters(groups: Sequence[Observations], units: Sequence[Ints]) -> list[Floats]:
+    """For each group, [unit, variable, variable]: each unit's part of its scatter.
+
+    `units` number each group's observations from 0. A gap counts as the groups together would
+    have it, so that gaps make no difference between them.
+    """
+    common = np.average([g.covariance for g in groups], 0, [g.effective_count for g in groups])
+    common = regularised(common, sum(len(group.rows.whole) for group in groups))
+    found = []
+    for group, unit in zip(groups, units, strict=True):
+        rows = group.rows
+        values, weights = rows.stacked(rows.whole) - group.mean, rows.weights(rows.whole)
+        members = np.split(np.argsort(unit, kind="stable"), np.bincount(unit).cumsum()[:-1])
+        own = np.array([expected_scatter(values[at], weights[at], common) for at in members])
+        # Centring takes about the same from every person, however long their series.
+        person = rows.person(rows.whole)
+        share = np.bincount(unit, 1 / np.bincount(person)[person])
+        for part, size in zip(own, share * weights.sum() / share.sum(), strict=True):
+            part += size * group.restored
+        found.append(own)
+    return found
+
+
+def influence(own: Floats, graph: Bools) -> Influence:
     """Regress each node on its parents in `graph` and on one candidate at a time.
 
-    `units` number each group's rows from 0. The units of the groups follow one another.
+    `own` is the scatter of each unit.
     """
-    own = _unit_scatters(groups, units)
     scatter = own.sum(axis=0) + _RIDGE * np.eye(own.shape[1])
     variations = own.diagonal(axis1=1, axis2=2).copy()
     squares = variations / scatter.diagonal()
@@ -62,21 +85,6 @@ def influence(groups: Sequence[Observations], units: Sequence[Ints], graph: Bool
         rescaling = total * weight[child] / 2 * (squares - squares[:, [child]])
         pull[:, child], mass[:, child] = cross - added * own_mass + rescaling, own_mass
     return Influence(weight, pull, mass)
-
-
-def _unit_scatters(groups: Sequence[Observations], units: Sequence[Ints]) -> Floats:
-    """[unit, variable, variable]: each unit's part of the groups' scatter."""
-    parts, shares = [], []
-    for group, unit in zip(groups, units, strict=True):
-        values = (group.values - group.mean)[np.argsort(unit, kind="stable")]
-        parts += [rows.T @ rows for rows in np.split(values, np.bincount(unit).cumsum()[:-1])]
-        shares.append(np.bincount(unit, 1 / np.bincount(group.person)[group.person]))
-    # Centring takes about the same from every person, however long their series.
-    own, share = np.array(parts), np.concatenate(shares)
-    restored = sum(group.restored for group in groups)
-    for part, size in zip(own, share / share.sum(), strict=True):
-        part += size * restored
-    return own
 
 
 def _unexplained(scatter: Floats, parents: Ints) -> Floats:

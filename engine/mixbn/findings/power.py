@@ -42,13 +42,13 @@ def designs_of(result: Result, multiple: float = 1) -> dict[str, Design]:
         own = scatter.diagonal(nodes) / scatter.diagonal()[nodes:].clip(1e-9)
         persistence = float(np.clip(np.median(own[:items]), 0, _MOST_PERSISTENT))
     prior = bge_prior(settings, result.observations.unexplained)
-    chances, designs = prior_links(target), {}
+    chances, designs, rows = prior_links(target), {}, result.observations.rows
     for lag, kind in enumerate(("same time", "lagged")):
         if mode[lag]:
             block = chances[:items, lag * nodes :][:, :items][~np.eye(items, dtype=np.bool_)]
             open_links = block[(block > 0) & (block < 1)]
             chance = float(np.median(open_links)) if len(open_links) else 0.5
-            size = result.observations.effective_counts[lag] * multiple
+            size = max(1.0, rows.sizes[lag].usual * rows.share_left()) * multiple
             designs[kind] = Design(size, persistence, chance, prior)
     return designs
 

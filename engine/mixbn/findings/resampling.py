@@ -17,7 +17,7 @@ from mixbn.compiling import Bools, Floats, Ints
 from mixbn.data.observations import Observations
 from mixbn.data.rows import Rows
 from mixbn.data.schedule import continues
-from mixbn.findings.influence import influence
+from mixbn.findings.influence import influence, unit_scatters
 from mixbn.run import workers
 
 ERROR_RATE = 0.05
@@ -76,21 +76,25 @@ class Resampled(NamedTuple):
 
 
 def by_people(first: Observations, second: Observations) -> Design:
-    _, mine, theirs = np.intersect1d(first.people, second.people, return_indices=True)
-    twins = np.array([mine, theirs + len(first.people)])
-    return Design((first.person, second.person), twins, by_blocks=False)
+    names, units = [], []
+    for rows in (first.rows, second.rows):
+        people, unit = np.unique(rows.timeline.person[rows.whole], return_inverse=True)
+        names.append([rows.timeline.people[at] for at in people])
+        units.append(unit)
+    _, mine, theirs = np.intersect1d(names[0], names[1], return_indices=True)
+    return Design((units[0], units[1]), np.array([mine, theirs + len(names[0])]), by_blocks=False)
 
 
 def by_blocks(first: Rows, second: Rows) -> Design:
-    length = max(_SHORTEST_BLOCK, math.isqrt(min(len(first.used), len(second.used))))
+    length = max(_SHORTEST_BLOCK, math.isqrt(min(len(first.whole), len(second.whole))))
     units = _blocks(first, length), _blocks(second, length)
     return Design(units, np.zeros((2, 0), np.int64), by_blocks=True)
 
 
 def _blocks(rows: Rows, length: int) -> Ints:
     """Runs of about so many observations: whole days, unless a day is far longer than that."""
-    timeline, place = rows.timeline, np.arange(len(rows.used))
-    same_day = continues(timeline.series[rows.used], timeline.day[rows.used])
+    timeline, place = rows.timeline, np.arange(len(rows.whole))
+    same_day = continues(timeline.series[rows.whole], timeline.day[rows.whole])
     morning = np.maximum.accumulate(np.where(same_day, 0, place))
     start = morning if (place - morning).max() < 2 * length else place
     return np.unique(start // length, return_inverse=True)[1]
@@ -105,8 +109,9 @@ def resample(
 ) -> Resampled:
     """The second group's weights less the first's, with each node's parents as in `graph`."""
     weights, shifts = [], []
-    for group, units in zip(groups, design.units, strict=True):
-        weight, pull, mass = (part[..., tested] for part in influence([group], [units], graph))
+    scatters = unit_scatters(groups, design.units)
+    for own in scatters:
+        weight, pull, mass = (part[..., tested] for part in influence(own, graph))
         weights.append(weight)
         # How far the weight moves without each unit: the jackknife.
         shift = pull / (mass.sum(axis=0) - mass).clip(_TINY)
@@ -114,7 +119,7 @@ def resample(
     difference, every = weights[1] - weights[0], np.vstack(shifts)
     variance = (every**2).sum(axis=0) - 2 * every[design.twins].prod(axis=0).sum(axis=0)
     reach = special.stdtrit(min(design.sizes) - 1, 1 - ERROR_RATE / 2) * np.sqrt(variance.clip(0))
-    _, pull, mass = influence(groups, design.units, graph)
+    _, pull, mass = influence(np.concatenate(scatters), graph)
     # A fixed seed, so that the same data always give the same claims.
     rng = np.random.default_rng(0)
     pull, mass = pull[:, tested], mass[:, tested]
@@ -134,7 +139,7 @@ def _shared_noise(groups: tuple[Observations, Observations]) -> float:
     flip. It cancels between groups whose series are equally long. Otherwise the difference pays
     for it, as the score does through `effective_count`.
     """
-    kept = [group.effective_count / group.count for group in groups]
+    kept = [max(group.rows.share_left(), 1 / len(group.rows.whole)) for group in groups]
     return max(kept) / min(kept)
 
 

@@ -87,7 +87,7 @@ def _variants(result: Result) -> dict[str, dict[str, Any]]:
     scale = bge_prior(settings, result.observations.unexplained).scale
     scale *= _SCALE_FACTOR if scale <= 1 else 1 / _SCALE_FACTOR
     variants["Other strengths expected"] = {"bge_scale": scale}
-    removed = result.observations.baseline_kinds
+    removed = result.observations.recipe.adjustment.baseline.kinds
     if removed & SLOW:
         variants["Drift left in"] = {"trend": "none"}
     else:
@@ -100,7 +100,7 @@ def _variants(result: Result) -> dict[str, dict[str, Any]]:
         was_removed = Kind.TIME_OF_DAY in removed
         name = "Time of day left in" if was_removed else "Time of day removed"
         variants[name] = {"time_of_day": not was_removed}
-    if result.observations.down_weighted:
+    if result.observations.rows.down_weighted:
         variants["Far prompts in full"] = {"robust": False}
     if settings.missing == "moving-average":
         variants["Gaps left unfilled"] = {"missing": "complete"}

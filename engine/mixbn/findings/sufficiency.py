@@ -81,7 +81,7 @@ def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
 
 def _count(result: Result) -> int:
     """The observations, with or without gaps."""
-    return int(result.observations.person_sizes.sum())
+    return max(result.observations.count, len(result.observations.rows.whole))
 
 
 def _days(data: Diary) -> float:

@@ -73,7 +73,7 @@ def bge_prior(settings: Settings, unexplained: float = 1.0) -> BgePrior:
     return BgePrior(settings.bge_scale or scale, settings.bge_mean_weight, settings.bge_freedom)
 
 
-def _shortfall(shares: Floats | float) -> Floats:
+def _shortfall(shares: Floats) -> Floats:
     """The log odds that a link forgoes for resting on less than the score counts.
 
     The score overstates its log-likelihood ratio by 1 / share. This takes the excess back at the
