@@ -204,15 +204,18 @@ def time_axis(data: mixbn.Diary, times: "pd.Index[Any]") -> tuple["pd.Index[Any]
 def profile(result: WholeResult, pattern: mixbn.Pattern) -> Scene:
     """The mean answers behind a pattern. Each line ends at its item's name."""
     width, height = _PROFILE_SIZE
-    table, foot = pattern.profile, height - 26
+    table, foot, title = pattern.profile, height - 26, "Mean answer"
+    title += ", transformed" * (result.settings.transform != "none")
+    # Items at very different levels would flatten each other's lines.
+    if np.ptp(table.mean()) > (table.max() - table.min()).max():
+        table, title = table - table.mean(), f"{title}, less the item's own average"
     names = shorten([result.presentation.label(item) for item in table.columns], 14)
     y = charts.Scale(table, foot, 22, 4)
     left = 10 + max(text_width(text, 11) for _, text in y.marks())
     right = width - 12 - max(text_width(name, 11) for name in names)
     places, marks = _along(result.data, table.index)
     x = partial(np.interp, xp=(places[0], places[-1]), fp=(left + 4, right))
-    units = "" if result.settings.transform == "none" else ", transformed"
-    parts: list[Shape] = [caption(0, 7, f"Mean answer{units}"), *charts.rules(y, left, right)]
+    parts: list[Shape] = [caption(0, 7, title), *charts.rules(y, left, right)]
     room = max(text_width(text, 11) for _, text in marks) + 8
     for at, text in marks[:: int(np.ceil(room * (len(marks) - 1) / (right - left))) or 1]:
         parts.append(Line([(x(at), foot), (x(at), foot + 4)], MUTED))

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 import mixbn
 from tests.data.diaries import cohort
-from tests.helpers import small_series, wait_until
+from tests.helpers import TEXTBOOK, small_series, wait_until
 
 NAMES = ["<img src=x onerror=alert(1)>", "$$x$$", ":material/home:"]
 
@@ -112,10 +112,10 @@ def test_the_other_samplers_show_their_bias_and_refusals(tab, tmp_path):
     tab.click("Thesis, order")
     expect(tab.field("Iterations")).to_have_value("5000")
     tab.click("Start")
-    expect(tab.page.locator(".caution").locator("visible=true").first).to_contain_text("bias")
+    expect(tab.page.locator(".caution:visible", has_text="bias").first).to_be_visible()
     tab.choose("Compare", "All against exact")
     exact = mixbn.fit(
-        tmp_path / "small.csv", sampler="exact", prior="uniform", fan_in=3, trend="none"
+        tmp_path / "small.csv", sampler="exact", prior="uniform", fan_in=3, **TEXTBOOK
     )
     wait_until(lambda: is_drawn(tab, "Scatter", "x", exact.scores, atol=0.05))
     tab.choose("Example", "Simulated cohort")
@@ -134,7 +134,7 @@ def test_groups_and_covariates_are_chosen_on_the_data_tab(tab, tmp_path):
     tab.upload(tmp_path / "arms.csv")
     tab.sees("85 rows, 6 items")
     tab.choose("Group", "arm")
-    expect(tab.row(NAMES[0]).first.get_by_role("cell")).to_have_text([NAMES[0], "2", "38"])
+    expect(tab.row(NAMES[0]).first.get_by_role("cell")).to_have_text([NAMES[0], "2", "38", "2"])
     tab.sees("fewer than 10 lag pairs: 'c'")
     tab.sees("'calm' does not vary in group 'b'")
     tab.page.get_by_label("Covariates and regulators").check()

@@ -24,6 +24,14 @@ def test_classify_writes_what_the_api_gives(tmp_path, words, capsys):
     assert new.loc["mixed", "predicted"] == "a"
 
 
+def test_classify_takes_a_preset(tmp_path, words):
+    assert main([*words, "--group", "group", "--mode", "static", "--preset", "textbook"]) == 0
+    data = mixbn.read(tmp_path / "cohort.csv", group="group")
+    expected = mixbn.classify(data, mode="static", seed=1, **mixbn.PRESETS["textbook"]).table
+    written = pd.read_csv(tmp_path / "out" / "classification.csv")
+    pd.testing.assert_frame_equal(written, expected.replace("=b", "'=b"), check_dtype=False)
+
+
 def test_unsettled_predictions_are_written_with_status_3(tmp_path, words, monkeypatch, capsys):
     monkeypatch.setattr("mixbn.findings.predictive._SURE_ERRORS", 1e9)
     monkeypatch.setattr("mixbn.findings.predictive.DEFAULT_TOLERANCE", -1)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import mixbn
 from mixbn_dashboard.cli import main
 from tests.data.diaries import esm
 
@@ -32,7 +33,19 @@ def test_text_shows_roles_ledger_and_compliance(path, capsys):
     assert "3 items sad, müde, calm" in lines
     assert "-1 after a missed prompt or a long gap" in lines
     assert "30 lag pairs used" in lines
+    assert "17 other rows used, unpaired or answered in part" in lines
     assert "47 of 48 prompts answered (98%) by 2 people; the lowest is 96% (ann)" in lines
+
+
+def test_the_tallies_follow_the_preset_and_the_flags_over_it(path, capsys):
+    def tallies(*flags):
+        assert main(["inspect", path, "--json", *flags]) == 0
+        return json.loads(capsys.readouterr().out)["tallies"]
+
+    assert tallies() == mixbn.clean(mixbn.read(path), lagged=True).tallies
+    assert tallies("--preset", "textbook") == {}
+    assert list(tallies("--no-effective-size").values()) == [17]
+    assert list(tallies("--preset", "textbook", "--missing", "available").values()) == [17]
 
 
 def test_a_question_names_its_option(path, capsys):
@@ -43,10 +56,10 @@ def test_a_question_names_its_option(path, capsys):
 def test_groups_and_covariates(path, capsys):
     assert main(["inspect", path, "--group", "id", "--covariates", "calm:sad"]) == 0
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert {"group id", "covariates calm (for sad)", "1 14 ann", "1 16 José"} <= set(lines)
+    assert {"group id", "covariates calm (for sad)", "1 14 9 ann", "1 16 8 José"} <= set(lines)
     assert main(["inspect", path, "--group", "id", "--json"]) == 0
     groups = json.loads(capsys.readouterr().out)["groups"]
-    assert groups[0] == {"group": "ann", "people": 1, "observations": 14}
+    assert groups[0] == {"group": "ann", "people": 1, "observations": 14, "other_rows": 9}
 
 
 def test_thousands_of_genes_fit_on_a_screen(tmp_path, capsys):

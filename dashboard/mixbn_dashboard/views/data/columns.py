@@ -122,7 +122,7 @@ class Columns(View):
         fields = list(map(self._preparation.add, ADJUSTMENTS))
         switches = [field for field in fields if isinstance(field, pmui.Switch)]
         for switch in switches:
-            switch.param.update(sizing_mode="fixed", width=235, margin=(4, 0))
+            switch.param.update(sizing_mode=None, width=None, margin=(4, 16, 4, 0))
         title = explained("[Adjustments](adjustments)")
         return [
             _subheading(title, "they keep rhythms and odd prompts from passing for links"),
