@@ -8,12 +8,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from mixbn.data.cells import Flags, Floats, Integers
 
 _PRIOR_CLUSTERS = 10
-"""A link's own design effect is shrunk towards the usual one, as if that came from so many."""
+"""A link's own design effect is shrunk towards that of its items, as if that came from so many."""
+_MOST_TYPICAL = 10
 _MOST_CLUSTERS = 400
 
 
@@ -85,8 +85,15 @@ def design_effects(
     between = _between(judged) & (assumed > 1e-12)
     if not between.any():
         return Sizes(1.0, np.ones_like(variance))
-    # The median of a variance estimate lies below its mean.
-    skew = special.chdtri(count - 1, 0.5) / (count - 1)
-    usual = float(np.median(effects[between])) / skew
-    own = are_people * (count - 1) / (count - 1 + _PRIOR_CLUSTERS)
-    return Sizes(usual, np.where(assumed > 1e-12, own * effects + (1 - own) * usual, usual))
+    # One link on which people disagree wildly says little of the others.
+    typical = np.where(between, effects.clip(max=_MOST_TYPICAL * np.median(effects[between])), 0)
+    usual = max(float(typical.sum() / between.sum()), 1e-9)
+    if not are_people:
+        return Sizes(usual, np.full_like(effects, usual))
+    # An item that varies in few people puts all its links in doubt, not just those that they show.
+    child_effect, parent_effect = (
+        (typical.sum(axis) + usual) / (between.sum(axis) + 1) for axis in (1, 0)
+    )
+    by_items = np.outer(child_effect, parent_effect) / usual
+    own = (assumed > 1e-12) * (count - 1) / (count - 1 + _PRIOR_CLUSTERS)
+    return Sizes(usual, by_items + own * (effects - by_items).clip(0))

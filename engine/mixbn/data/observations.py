@@ -110,7 +110,7 @@ class Observations:
         """
         rows = self.rows
         worth = min(1.0, rows.sizes[0].usual / (len(rows.whole) + len(rows.unpaired)))
-        shares = np.where(self.shares >= _DECISIVE_SHARE, self.shares * worth, 0.0)
+        shares = np.where(self.shares >= _DECISIVE_SHARE, (self.shares * worth) ** 2, 0.0)
         shares[:, [self.items.index(name) for name in self.inseparable]] = 0
         return shares
 
