@@ -80,9 +80,11 @@ def test_ids_may_start_afresh_in_each_group():
     assert grouped(frame.assign(id=frame["id"] // 2)).pooled.count == 6 * 19
 
 
-@pytest.mark.parametrize("changes", [UNADJUSTED, {"robust": False, "trend": "none"}])
+@pytest.mark.parametrize(
+    "changes", [UNADJUSTED, {"robust": False, "own_scales": False, "trend": "none"}]
+)
 def test_each_group_is_prepared_as_it_would_be_alone(changes):
-    """But for the search for a baseline and the rows' weights, which all groups share."""
+    """But for the search for a baseline, the weights and people's scales, which draw on all."""
     frame = staged(missing=0.1)
     frame.loc[frame["stage"] == "severe", ITEMS] *= 7
     diary, found = mixbn.read(frame, group="stage"), grouped(frame, **changes)
@@ -134,7 +136,7 @@ def test_a_constant_item_and_a_small_group_are_named():
     a, b = found.groups.values()
     assert (a.items, a.constant, b.items, b.constant) == ((*ITEMS,), (), (*ITEMS,), ("calm",))
     assert not b.values[:, [1, 7]].any()
-    np.testing.assert_allclose(b.scatter[[1, 7]], 0, atol=1e-10)
+    assert not b.scatter[[1, 7]].any()
     assert has_note(found, "'calm' does not vary in group 'b'")
     assert has_note(found, "fewer than 10 lag pairs: 'c'")
     assert found.pooled.count == a.count + b.count == 76

@@ -64,7 +64,7 @@ def test_a_lone_link_that_is_beyond_doubt_comes_with_no_caution():
 
 
 def test_full_fits_find_links_about_as_often_as_promised():
-    fits = [studies.planted(seed, 0.3, days=42) for seed in range(16)]
+    fits = [studies.planted(seed, 0.3, days=42) for seed in range(48)]
     curves = pd.concat(mixbn.sufficiency(result).curve for result, _ in fits[:3])
     said = curves.loc[np.isclose(curves["weight"], 0.3), "power"].mean()
     assert 0.3 < said < 0.9

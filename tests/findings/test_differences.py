@@ -6,9 +6,10 @@ import pytest
 from scipy import stats
 
 import mixbn
+from mixbn.data.options import UNADJUSTED
 from mixbn.findings import differences as finding
 from mixbn.findings import resampling
-from mixbn.findings.influence import influence, oriented
+from mixbn.findings.influence import influence, oriented, unit_scatters
 from mixbn.findings.links import keyed
 from tests.findings.cohorts import brief_fit, diary, people, stacked, two_groups
 
@@ -21,29 +22,36 @@ def claims(found):
     return keyed(found.table).query("differs").index.tolist()
 
 
-def test_weights_are_least_squares_and_pulls_are_their_derivatives():
+@pytest.mark.parametrize(("changes", "error"), [(UNADJUSTED, 1e-6), ({}, 1e-4)])
+def test_weights_are_least_squares_and_pulls_are_their_derivatives(changes, error):
+    """Weighted rows have a variance of 1 about 0, which is only nearly their mean."""
     table = two_groups(0, (30, 2))
-    seen = mixbn.prepare_groups(diary(table), lagged=False).groups["a"]
-    graph = np.zeros((4, 4), bool)
+    preparation = mixbn.Preparation(**changes)
+    seen = mixbn.prepare_groups(diary(table), preparation, lagged=False).groups["a"]
+    graph, weights = np.zeros((4, 4), bool), seen.rows.timeline.weight
     graph[3, [1, 2]] = True
 
     def fitted(rows):
         """The weights of x0, added to the family, and of x2, which is in it."""
-        values = (seen.values - seen.mean) * np.sqrt(rows)[:, None]
+        values = (seen.rows.timeline.values - seen.mean) * np.sqrt(weights * rows)[:, None]
         values /= np.linalg.norm(values, axis=0)
         added, own = (np.linalg.lstsq(values[:, at:3], values[:, 3])[0] for at in (0, 1))
         return np.array([added[0], own[1]])
 
-    weight, pull, mass = (part[..., 3, [0, 2]] for part in influence([seen], [seen.person], graph))
-    np.testing.assert_allclose(weight, fitted(np.ones(seen.count)), atol=1e-6)
+    (scatters,) = unit_scatters([seen], [seen.person])
+    weight, pull, mass = (part[..., 3, [0, 2]] for part in influence(scatters, graph))
+    np.testing.assert_allclose(weight, fitted(np.ones(seen.count)), atol=error)
     slope = (fitted(1 + 1e-6 * (seen.person == 7)) - fitted(np.ones(seen.count))) / 1e-6
-    np.testing.assert_allclose(pull[7] / mass.sum(axis=0), slope, atol=1e-6)
+    np.testing.assert_allclose(pull[7] / mass.sum(axis=0), slope, atol=error)
 
 
-def test_people_split_at_random_seldom_differ_though_the_model_says_so():
-    tables = [compared(two_groups(seed, spread=0.3), mode="static").table for seed in range(40)]
+@pytest.mark.parametrize("effective_size", [False, True])
+def test_people_split_at_random_seldom_differ_though_the_model_says_so(effective_size):
+    options = {"mode": "static", "effective_size": effective_size}
+    tables = [compared(two_groups(seed, spread=0.3), **options).table for seed in range(40)]
     assert sum(table["differs"].any() for table in tables) <= 5
-    assert sum((table["low"] * table["high"] > 0).any() for table in tables) >= 20
+    if not effective_size:
+        assert sum((table["low"] * table["high"] > 0).any() for table in tables) >= 20
 
 
 def test_a_difference_is_found_where_no_row_is_complete():

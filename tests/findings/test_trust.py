@@ -7,7 +7,7 @@ from mixbn.analysis.weights import Draws
 from mixbn.data.options import UNADJUSTED
 from mixbn.findings import forecast
 from mixbn.findings.holdout import split
-from tests.data.diaries import assert_same, lost_a_drift
+from tests.data.diaries import assert_same
 from tests.findings import studies
 from tests.helpers import diary_of, small_series
 
@@ -43,7 +43,10 @@ def test_held_out_rows_never_reach_the_preparation(
     # The early rows come out as if the diary had ended with them.
     seen = mixbn.prepare(mixbn.read(table[table["day"] <= 9]), preparation, lagged=True)
     assert_same(mixbn.prepare(one.earlier, preparation, lagged=True), seen)
-    assert lost_a_drift(seen) >= bool(drift) if adjusted else seen.lines_removed == lines
+    if not adjusted:
+        assert seen.lines_removed == lines
+    elif drift:  # So the search had something to fit: lines, or a cohort's days.
+        assert len(seen.recipe.adjustment.baseline.kinds) > 1
 
 
 @pytest.mark.parametrize("people", [1, 6])
