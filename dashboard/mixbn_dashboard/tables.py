@@ -35,7 +35,6 @@ ABOUT_BASELINES = (
 )
 _OF_ALL_GROUPS = " They are those of all groups together."
 _NONE_COMPLETE = "No observation is complete, so the fit rests on the answers that each row has."
-_LEAST_PRESENT = 0.85
 _PATTERNS_AT_FIRST = 3
 ABOUT_STRENGTHS = (
     "The sum of an item's absolute weights, with its 95% interval. Where intervals overlap, the "
@@ -55,7 +54,7 @@ def percent(share: float) -> str:
 
 def probability(share: float, evidence: object) -> str:
     """Rounding must not lift an undecided link to the cut-off, or past it."""
-    is_near = evidence == "undecided" and _LEAST_PRESENT - 0.01 < share <= 0.99
+    is_near = evidence == "undecided" and mixbn.LEAST_PRESENT - 0.01 < share <= 0.99
     return percent(math.floor(round(100 * share, 6)) / 100 if is_near else share)
 
 
@@ -76,7 +75,7 @@ def badge(word: object) -> Safe:
 def graded(result: mixbn.AnyResult, link: Row, share: float) -> Safe:
     """Its evidence, and why it is undecided if its probability does not show that."""
     reason = ""
-    if link["evidence"] == "undecided" and share >= _LEAST_PRESENT:
+    if link["evidence"] == "undecided" and share >= mixbn.LEAST_PRESENT:
         reason = "under this network's cut-off"
     elif link["evidence"] == "undecided" and link["from"] in result.observations.inseparable:
         reason = "cannot be separated from the baseline"
@@ -154,7 +153,7 @@ def links(result: mixbn.Result, rows: pd.DataFrame, most: int = MOST_ROWS) -> st
 
 def _cut_off(listed: pd.DataFrame) -> str:
     missed = listed.loc[listed["evidence"] == "undecided", "probability"].max()
-    if not missed >= _LEAST_PRESENT:
+    if not missed >= mixbn.LEAST_PRESENT:
         return ""
     text = (
         f"In this network the cut-off lies above {probability(missed, 'undecided')}: with the "

@@ -1,6 +1,7 @@
 from . import teaching as teaching
 from .analysis.evaluation import Evaluation as Evaluation
 from .analysis.evaluation import evaluate as evaluate
+from .analysis.evidence import LEAST_PRESENT as LEAST_PRESENT
 from .analysis.simulation import Simulated as Simulated
 from .analysis.simulation import simulate as simulate
 from .analysis.simulation_options import Simulation as Simulation

@@ -9,12 +9,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy import sparse, special
 
 from mixbn.data.baseline import LeastSquares, design_of
-from mixbn.data.cells import Floats, Integers
+from mixbn.data.cells import Flags, Floats, Integers
 from mixbn.data.change_points import ROWS_A_CHANGE, SHORTEST_SEGMENT, Partitions, cumulative
 from mixbn.data.options import Preparation
 from mixbn.data.schedule import continues
@@ -27,6 +28,7 @@ _MOST_ROUNDS = 8
 _COMPONENTS = 3
 _MOST_CELLS, _COMPONENTS_ALONE = 500_000, 12
 """A larger table is tested on so many components alone, which its size makes sharp enough."""
+_MOST_ROWS = 100_000
 _FEWEST_SHARING = 5
 """A day's mean over fewer people would be much their own."""
 _ROWS_A_WAVE, _DAYS_A_WAVE = 10, 2
@@ -45,8 +47,10 @@ def find_terms(
     personal = any(term.scope == "series" for term in given)
     taken = {(term.kind, term.scope) for term in given}
     given += (Term(Kind.COVARIATES, "everyone"),) * (timeline.values.shape[1] > items)
+    sampled = _sampled(timeline)
+    sample = timeline.take(sampled, "")
     candidates = {
-        term: LeastSquares(_with_mean(term, timeline, spans, items))
+        term: LeastSquares(_with_mean(term, sample, spans, items))
         for term in _candidates(timeline, spans, preparation)
         if (personal or term.scope != "series") and (term.kind, term.scope) not in taken
     }
@@ -57,8 +61,9 @@ def find_terms(
     found: list[Term] = []
     for _ in range(_MOST_ROUNDS):
         left = LeastSquares(design_of((*given, *found), timeline, spans, items)).residuals(tested)
-        test = _Test(left, np.flatnonzero(~continues(timeline.series)))
-        gains = {term: test.gain(term, fit) for term, fit in candidates.items()}
+        test = _Test.of(left, timeline)
+        pooled = test if sample is timeline else _Test.of(left[sampled], sample)
+        gains = {term: pooled.gain(term, fit) for term, fit in candidates.items()}
         if with_steps:
             gains |= _steps(test, timeline, spans, found)
         best = max(gains, key=gains.__getitem__, default=None)
@@ -67,6 +72,12 @@ def find_terms(
         found = [*(term for term in found if not _includes(best, term)), best]
         candidates = {term: fit for term, fit in candidates.items() if not _includes(best, term)}
     return tuple(found)
+
+
+def _sampled(timeline: Timeline) -> Flags:
+    """The rows of every so many series, on which the terms for all series are tested."""
+    every = -(-len(timeline.step) // _MOST_ROWS)
+    return np.asarray(np.cumsum(~continues(timeline.series)) % every == 1 % every)
 
 
 def _candidates(timeline: Timeline, spans: Spans, preparation: Preparation) -> Iterator[Term]:
@@ -145,6 +156,10 @@ class _Test:
     """What the terms so far leave of the tested series, and then of their previous values."""
     starts: Integers
 
+    @classmethod
+    def of(cls, left: Floats, timeline: Timeline) -> Self:
+        return cls(left, np.flatnonzero(~continues(timeline.series)))
+
     @property
     def width(self) -> int:
         return int(self.left.shape[1]) // 2
@@ -152,7 +167,9 @@ class _Test:
     @cached_property
     def products(self) -> Floats:
         """[3, series, column]"""
-        return np.add.reduceat(_products(self.left, self.left), self.starts, axis=1)
+        now, before = np.split(self.left, 2, axis=1)
+        pairs = (now, now), (now, before), (before, before)
+        return np.array([np.add.reduceat(one * other, self.starts) for one, other in pairs])
 
     def gain(self, term: Term, fit: LeastSquares) -> float:
         """The largest likelihood-ratio statistic, less what chance would give."""

@@ -63,10 +63,7 @@ class Cleaned:
     @property
     def group_sizes(self) -> pd.DataFrame:
         """The `people` and `observations` that each `group` has in the analysis."""
-        sizes = [
-            (name, len(np.unique(rows.timeline.person[rows.used])), len(rows.used))
-            for name, rows in self.groups.items()
-        ]
+        sizes = [(name, len(rows.people), len(rows.used)) for name, rows in self.groups.items()]
         return pd.DataFrame(sizes, columns=["group", "people", "observations"])
 
 

@@ -7,9 +7,10 @@ from itertools import compress
 import numpy as np
 
 from mixbn.data.baseline import Lines
-from mixbn.data.cells import Floats, Integers
+from mixbn.data.cells import Flags, Floats, Integers
 from mixbn.data.cleaning import Cleaned, clean
 from mixbn.data.diary import Diary
+from mixbn.data.incomplete import regularised
 from mixbn.data.moments import moments
 from mixbn.data.options import Preparation
 from mixbn.data.rows import Rows
@@ -20,6 +21,7 @@ from mixbn.errors import InputError
 MOST_ITEMS = 2000
 """The scatter of more would take gigabytes."""
 _DECISIVE_SHARE = 0.7
+_CLEAR_ERRORS = 4.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +102,14 @@ class Observations:
     @property
     def lines_removed(self) -> Lines:
         return self.recipe.adjustment.baseline.lines
+
+    @property
+    def is_clear(self) -> Flags:
+        """[child, parent]: whether a link stands far out even at its own effective size."""
+        sizes = np.hstack([kind.by_link for kind in self.rows.sizes])
+        precision = np.linalg.inv(regularised(self.covariance, len(self.rows.whole)))
+        squares = precision**2 / np.outer(precision.diagonal(), precision.diagonal())
+        return np.asarray(squares[: len(sizes)] * sizes > _CLEAR_ERRORS**2)
 
     @property
     def decisive_shares(self) -> Floats:

@@ -33,7 +33,8 @@ class Pattern(NamedTuple):
     """One of: time of day, day of the week, day of the study, date, drift, change in level."""
     sentence: str
     size: float
-    """The largest difference that it speaks of, in standard deviations of the item."""
+    """The largest difference that it speaks of, in standard deviations of the item. That of a
+    change in level counts for less if it is brief."""
     profile: pd.DataFrame
     """To plot: a column for each item that it names, the clearest first, with the mean answer in
     each row. The index holds labels in their order, or else the times of prompts."""
@@ -170,7 +171,12 @@ class _Reader:
             phrases = ["at the start of the day", *middle, "at the end of the day"]
         else:
             labels = [f"{int(hour):02}:{int(hour % 1 * 6)}0" for hour in hours]
-            phrases = [_part_of_day(hour) for hour in hours]
+            phrases = [f"around {label}" for label in labels]
+            # Prompts in one part of the day are joined, so that the plot shows what is said.
+            part, parts = pd.factorize(np.array([_part_of_day(hour) for hour in hours]))
+            if len(parts) > 2:
+                level, phrases = part[level], parts.tolist()
+                labels = [phrase.split()[-1].capitalize() for phrase in phrases]
         contrasts = self._contrasts({Kind.TIME_OF_DAY}, level, consecutive=False)
         return self._peaks(Kind.TIME_OF_DAY, contrasts, labels, phrases)
 
@@ -205,17 +211,35 @@ class _Reader:
         in_time = np.argsort(rows.clock[starts] if rows.date is not None else starts, kind="stable")
         level = np.argsort(in_time)[np.searchsorted(starts, np.arange(len(rows.step)), "right") - 1]
         contrasts = self._contrasts({Kind.MEAN, *SLOW}, level, consecutive=True)
-        for at, start in enumerate(starts[in_time][1:], 1):
-            sizes = contrasts.sizes(at, at - 1, np.sqrt(len(level)))
-            ways = {
-                "rose": _largest_first(sizes.clip(0)),
-                "fell": _largest_first(-sizes.clip(max=0)),
-            }
-            if said := [f"{self._named(items)} {way}" for way, items in ways.items() if len(items)]:
-                sentence = f"Around {self._when(start)}, {', and '.join(said)}."
-                order, items = np.argsort(level, kind="stable"), _largest_first(np.abs(sizes))
-                profile = self._profile(contrasts.means[level[order]], self._times[order], items)
-                yield Pattern(str(Kind.STEPS), sentence, float(np.abs(sizes).max()), profile)
+        order, lengths = np.argsort(level, kind="stable"), np.bincount(level)
+        bounds = [*np.searchsorted(level[order], range(len(lengths))), len(level)]
+        changes = {
+            at: contrasts.sizes(at, at - 1, len(level) ** 0.5) for at in range(1, len(lengths))
+        }
+
+        def pattern(opening: str, ways: tuple[str, str], sizes: Floats, rows: int) -> Pattern:
+            sides = _largest_first(sizes.clip(0)), _largest_first(-sizes.clip(max=0))
+            said = (
+                f"{self._named(own)} {way}"
+                for own, way in zip(sides, ways, strict=True)
+                if len(own)
+            )
+            items = _largest_first(np.abs(sizes))
+            profile = self._profile(contrasts.means[level[order]], self._times[order], items)
+            size = float(np.abs(sizes).max() * np.sqrt(2 * rows / len(level)))
+            return Pattern(str(Kind.STEPS), f"{opening}, {', and '.join(said)}.", size, profile)
+
+        for at, sizes in changes.items():
+            first, last = (self._when(order[row]) for row in (bounds[at], bounds[at + 1] - 1))
+            if np.any(sizes * changes.get(at + 1, 0) < 0):
+                # What came and went is one episode, and not two changes.
+                changes[at + 1] *= sizes * changes[at + 1] >= 0
+                opening = f"Around {first}" if first == last else f"From about {first} to {last}"
+                yield pattern(opening, ("ran high", "ran low"), sizes, lengths[at])
+            elif sizes.any():
+                yield pattern(
+                    f"Around {first}", ("rose", "fell"), sizes, min(lengths[at - 1 : at + 1])
+                )
 
     def _drift(self) -> Iterator[Pattern]:
         terms = self.cleaned.pooled.recipe.adjustment.baseline.terms

@@ -1,5 +1,6 @@
 """Classify each person of a cohort without them, or newcomers with all of it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -16,7 +17,14 @@ from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.findings.classification import Classification, chances
 from mixbn.findings.folds import MOST_FOLDS, Fold, make_folds
-from mixbn.findings.predictive import Effort, Prediction, Predictor, comparable_groups, predict
+from mixbn.findings.predictive import (
+    Effort,
+    Prediction,
+    Predictor,
+    comparable_groups,
+    predict,
+    prepared,
+)
 from mixbn.findings.reruns import Progress, default_sampling, for_jobs, in_mode, report, run_jobs
 from mixbn.model.building import build_target, check_item_count
 from mixbn.model.settings import MODES, Settings
@@ -32,10 +40,10 @@ _Found = dict[tuple[str, str, str], Prediction | None]
 
 
 class _Job(NamedTuple):
-    settings: Settings
+    models: list[tuple[Settings, dict[str, Bools]]]
+    """The modes that prepare their rows alike, each with its groups' starting graphs."""
     number: int
     fold: Fold
-    starts: dict[str, Bools]
 
 
 def classify(
@@ -61,13 +69,17 @@ def classify(
             option="group" if data.roles.id else "id",
         )
     report(progress, 0.0)
-    jobs = []
-    for own in models:
-        sampled = default_sampling(own)
-        whole = _predictors(cohorts[own.mode], data, sampled, 0, {})
+    alike = defaultdict(list)
+    for own in map(default_sampling, models):
+        whole = _predictors(cohorts[own.mode], data, own, 0, {})
         starts = {name: predictor.states() for name, predictor in whole.items()}
-        jobs += [_Job(sampled, at, fold, starts) for at, fold in enumerate(folds[own.mode], 1)]
+        alike[MODES[own.mode].lagged].append((own, starts))
         report(progress, 0.0)
+    jobs = [
+        _Job(together, at, fold)
+        for together in alike.values()
+        for at, fold in enumerate(folds[together[0][0].mode], 1)
+    ]
     found = _named(run_jobs(_leave_out, jobs, models[0], progress, sent), sent, data)
     notes = list(_cohort_notes(data, cohorts))
     return _gathered(found, data.people, cohorts, models, [*_shared_notes(data, models), *notes])
@@ -119,8 +131,8 @@ def _models(
 def _cohorts(data: Diary, models: list[Settings]) -> dict[str, dict[str, Observations]]:
     """The groups for each mode, after every check that is quick."""
     alike = {MODES[own.mode].lagged: own for own in models}
-    prepared = {lagged: comparable_groups(data, own) for lagged, own in alike.items()}
-    cohorts = {own.mode: prepared[MODES[own.mode].lagged] for own in models}
+    groups = {lagged: comparable_groups(data, own) for lagged, own in alike.items()}
+    cohorts = {own.mode: groups[MODES[own.mode].lagged] for own in models}
     for own in models:
         first = next(iter(cohorts[own.mode].values()))
         if set(first.items) <= {*first.constant, *first.covariates}:
@@ -158,19 +170,23 @@ def _predictors(
 def _leave_out(job: _Job, data: Diary) -> _Found:
     people = data.people
     rest = data.of_people(set(people["id"]) - set(job.fold.absent))
-    groups = comparable_groups(rest, job.settings)
-    tested = people[people["id"].isin(job.fold.tested) & people["group"].isin(groups)]
-    keys = [(job.settings.mode, *row) for row in tested.itertuples(index=False)]
-    strangers = [data.of_people(person).of_group(group) for _, person, group in keys]
-    predictors = _predictors(groups, rest, job.settings, job.number, job.starts)
-    return dict(zip(keys, predict(predictors, strangers, _FOLD_EFFORT), strict=True))
+    groups = comparable_groups(rest, job.models[0][0])
+    tested = people[people["id"].isin(job.fold.tested) & people["group"].isin(groups)].to_numpy()
+    strangers = [prepared(groups, data.of_people(who).of_group(group)) for who, group in tested]
+    found: _Found = {}
+    for settings, starts in job.models:
+        predictors = _predictors(groups, rest, settings, job.number, starts)
+        keys = [(settings.mode, who, group) for who, group in tested]
+        found |= zip(keys, predict(predictors, strangers, _FOLD_EFFORT), strict=True)
+    return found
 
 
 def _meet(settings: Settings, data: Diary, new: Diary) -> _Found:
     people = new.people["id"]
     groups = comparable_groups(data, settings)
     predictors = _predictors(groups, data, default_sampling(settings), 0, {})
-    found = predict(predictors, [new.of_people(person) for person in people], _NEWCOMER_EFFORT)
+    strangers = [prepared(groups, new.of_people(person)) for person in people]
+    found = predict(predictors, strangers, _NEWCOMER_EFFORT)
     return {(settings.mode, person, ""): own for person, own in zip(people, found, strict=True)}
 
 

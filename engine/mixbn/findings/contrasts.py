@@ -9,6 +9,7 @@ from scipy import special
 
 from mixbn.compiling import Floats, Ints
 from mixbn.data.robust import spread_of, without_own_past
+from mixbn.data.schedule import continues
 from mixbn.data.timeline import Timeline
 
 FALSE_CLAIMS = 0.01
@@ -64,11 +65,15 @@ class Contrasts:
 
     @cached_property
     def _inflation(self) -> Floats | float:
-        """Of a mean's variance, under an AR(1)."""
+        """Of a mean's variance: by an AR(1) or, if that is more, by how alike a day's rows are."""
         if not self.consecutive:
             return 1.0
         persistence = without_own_past(self.residuals, self.timeline.pairs)[1]
         # Fitting a level to each stretch took this much of it away.
         persistence += (1 + persistence) * len(self.means) / len(self.level)
         persistence = persistence.clip(0, _MOST_PERSISTENT)
-        return np.asarray((1 + persistence) / (1 - persistence))
+        known = np.nan_to_num(self.residuals)
+        days = np.flatnonzero(~continues(self.timeline.series, self.timeline.study_day))
+        by_day = np.sum(np.add.reduceat(known, days) ** 2, 0) / np.sum(known**2, 0).clip(1e-9)
+        by_day *= len(days) / max(len(days) - len(self.means), 1)
+        return np.asarray(np.maximum((1 + persistence) / (1 - persistence), by_day))

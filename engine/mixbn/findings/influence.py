@@ -44,17 +44,21 @@ def unit_scatters(groups: Sequence[Observations], units: Sequence[Ints]) -> list
     """
     common = np.average([g.covariance for g in groups], 0, [g.effective_count for g in groups])
     common = regularised(common, sum(len(group.rows.whole) for group in groups))
+    # Centring takes about the same from every person, however long their series. The groups share
+    # its estimate, as an error of one group's own would move all its units, unseen by resampling.
+    restored = sum(g.rows.weights(g.rows.whole).sum() * g.restored for g in groups)
+    restored /= sum(len(group.people) for group in groups)
     found = []
     for group, unit in zip(groups, units, strict=True):
         rows = group.rows
         values, weights = rows.stacked(rows.whole) - group.mean, rows.weights(rows.whole)
         members = np.split(np.argsort(unit, kind="stable"), np.bincount(unit).cumsum()[:-1])
         own = np.array([expected_scatter(values[at], weights[at], common) for at in members])
-        # Centring takes about the same from every person, however long their series.
         person = rows.person(rows.whole)
-        share = np.bincount(unit, 1 / np.bincount(person)[person])
-        for part, size in zip(own, share * weights.sum() / share.sum(), strict=True):
-            part += size * group.restored
+        for part, people in zip(
+            own, np.bincount(unit, 1 / np.bincount(person)[person]), strict=True
+        ):
+            part += people * restored
         found.append(own)
     return found
 

@@ -11,7 +11,7 @@ from scipy import special
 from mixbn.compiling import Bools, Floats
 from mixbn.data.diary import Diary
 from mixbn.data.grouped import prepare_groups
-from mixbn.data.newcomer import HeldOut
+from mixbn.data.newcomer import HeldOut, Newcomer
 from mixbn.data.observations import Observations
 from mixbn.errors import InputError
 from mixbn.findings.short_chains import ShortChain, joined
@@ -58,7 +58,7 @@ class Predictor:
         seed: list[int],
         starts: Bools | None = None,
     ) -> None:
-        self.group, self._settings = group, settings
+        self._group, self._settings = group, settings
         self._target = target = build_target(group, settings, data.roles)
         fits = starts is not None and starts.shape[1:] == target.allowed.shape
         origins = list(starts) if starts is not None and fits else [None] * settings.chains
@@ -72,10 +72,9 @@ class Predictor:
     def states(self) -> Bools:
         return np.concatenate(self._each_chain(partial(ShortChain.draw, count=1)))
 
-    def meet(self, stranger: HeldOut) -> None:
-        rows = stranger.like(self.group)
+    def meet(self, rows: Newcomer) -> None:
         jacobian = rows.effective_count * np.log(rows.scale[self._scored]).sum()
-        self._strangers.append((joined(self.group, rows), jacobian))
+        self._strangers.append((joined(self._group, rows), jacobian))
 
     def play(self) -> None:
         graphs = np.concatenate(self._each_chain(partial(ShortChain.draw, count=_ROUND_DRAWS)))
@@ -106,20 +105,25 @@ class Predictor:
         return workers.run_all(work, self._chains, self._settings.threads)
 
 
+def prepared(groups: Mapping[str, Observations], stranger: Diary) -> dict[str, Newcomer]:
+    """In each group's units. Empty for a stranger who has no observation."""
+    try:
+        held_out = HeldOut(next(iter(groups.values())), stranger)
+    except InputError as error:
+        if error.option:  # A column is at fault, and not this person's gaps.
+            raise
+        return {}
+    return {name: held_out.like(group) for name, group in groups.items()}
+
+
 def predict(
-    predictors: Mapping[str, Predictor], strangers: Sequence[Diary], effort: Effort
+    predictors: Mapping[str, Predictor], strangers: Sequence[dict[str, Newcomer]], effort: Effort
 ) -> list[Prediction | None]:
-    """None for a stranger who has no observation."""
-    met = []
-    for at, stranger in enumerate(strangers):
-        try:
-            held_out = HeldOut(next(iter(predictors.values())).group, stranger)
-            for predictor in predictors.values():
-                predictor.meet(held_out)
-            met.append(at)
-        except InputError as error:
-            if error.option:  # A column is at fault, and not this person's gaps.
-                raise
+    """Of strangers as `prepared`. None for one who has no observation."""
+    met = [at for at, stranger in enumerate(strangers) if stranger]
+    for at in met:
+        for name, predictor in predictors.items():
+            predictor.meet(strangers[at][name])
     found: dict[int, Prediction] = {}
     for played in range(1, effort.most + 1 if met else 0):
         for predictor in predictors.values():

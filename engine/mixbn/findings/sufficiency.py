@@ -103,6 +103,8 @@ def _now(result: Result, findable: float, lagged: bool) -> str:
     rows = counted(count, "answered prompt")
     if lagged:
         rows = f"{counted(count, 'pair')} of prompts answered in a row (lag pairs)"
+    if partial := count - result.observations.count:
+        rows += f", {'all' if partial == count else f'{partial:,}'} of them with gaps"
     size = f"With {item_count(result)} items and {rows}"
     if findable == math.inf:
         return f"{size}, not even the strongest link would be found 4 times in 5."

@@ -46,7 +46,7 @@ def build_target(observations: Observations, settings: Settings, roles: Roles) -
             chance = belief.probability
             allowed[edge], required[edge] = chance > 0, chance == 1
             log_odds[edge] = special.logit(chance) - usual_odds if 0 < chance < 1 else 0.0
-    log_odds -= _shortfall(observations.shares) * (allowed & ~required)
+    log_odds -= _shortfall(observations) * (allowed & ~required)
     knowledge.check_required(required, items, fan_in)
     no_data = np.zeros((0, 0)), 0.0, size_prior
     prior = Target(*no_data, log_odds, allowed, required, fan_in, size_prior)
@@ -73,13 +73,15 @@ def bge_prior(settings: Settings, unexplained: float = 1.0) -> BgePrior:
     return BgePrior(settings.bge_scale or scale, settings.bge_mean_weight, settings.bge_freedom)
 
 
-def _shortfall(shares: Floats) -> Floats:
+def _shortfall(observations: Observations) -> Floats:
     """The log odds that a link forgoes for resting on less than the score counts.
 
     The score overstates its log-likelihood ratio by 1 / share. This takes the excess back at the
-    point where a link becomes present, which is where it matters.
+    point where a link becomes present. Far beyond that it would only push the link out of a
+    hypernetwork, though every group has it.
     """
-    return np.asarray(_DECISIVE * (1 / np.maximum(shares, _LEAST_SHARE) - 1))
+    excess = 1 / observations.shares.clip(_LEAST_SHARE) - 1
+    return np.asarray(_DECISIVE * excess * ~observations.is_clear if excess.any() else excess)
 
 
 def _allowed_edges(observations: Observations, settings: Settings, roles: Roles) -> Bools:

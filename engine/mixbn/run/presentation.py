@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from mixbn.analysis.evidence import LEAST_PRESENT
 from mixbn.data.wording import listing
 from mixbn.errors import InputError
 
@@ -16,7 +17,7 @@ class Presentation:
     """The name to show for each renamed item."""
     positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     """Where each placed item is drawn. The automatic layout spans -1 to 1."""
-    threshold: float = 0.5
+    threshold: float = LEAST_PRESENT
     """Links less probable than this are not drawn."""
 
     def label(self, item: str) -> str:
