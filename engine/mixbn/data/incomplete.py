@@ -49,7 +49,7 @@ def covariance(whole: Floats, first_half: Floats, weights: tuple[Floats, Floats]
 
 def regularised(estimate: Floats, rows: float) -> Floats:
     """With many columns for its rows, the likeliest covariance would explain any gap exactly."""
-    share = len(estimate) / (3 * rows + len(estimate))
+    share = (len(estimate) / (rows + len(estimate))) ** 2
     variances = estimate.diagonal().clip(1e-9)
     # Items that explain each other almost wholly would be blurred by a ridge of the usual size.
     loose = 1 / np.linalg.inv((1 - share) * estimate + share * np.diag(variances)).diagonal()

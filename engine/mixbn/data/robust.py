@@ -12,6 +12,8 @@ FARTHEST_ANSWER = 3.0
 """In standard deviations. An answer beyond it counts as this far (winsorising)."""
 LOW_WEIGHT = 0.5
 """Below this, a prompt is reported as down-weighted."""
+EFFICIENCY = 0.9
+"""About the share of their evidence that Gaussian rows keep, once winsorised and weighted."""
 _FULL_WEIGHT = 0.9
 """The share of Gaussian rows that keep all their weight."""
 _REJECTED, _FAR_ANSWER, _MOST_ITEMS = 2.5, 1.5, 0.7

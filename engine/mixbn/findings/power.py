@@ -11,6 +11,7 @@ from scipy import special
 
 from mixbn.analysis.evidence import LEAST_PRESENT, prior_links
 from mixbn.compiling import Bools, Floats
+from mixbn.data.robust import EFFICIENCY
 from mixbn.findings.draws import item_count
 from mixbn.model.bge import BgePrior
 from mixbn.model.building import bge_prior
@@ -43,12 +44,13 @@ def designs_of(result: Result, multiple: float = 1) -> dict[str, Design]:
         persistence = float(np.clip(np.median(own[:items]), 0, _MOST_PERSISTENT))
     prior = bge_prior(settings, result.observations.unexplained)
     chances, designs, rows = prior_links(target), {}, result.observations.rows
+    efficiency = EFFICIENCY if rows.recipe.preparation.robust else 1.0
     for lag, kind in enumerate(("same time", "lagged")):
         if mode[lag]:
             block = chances[:items, lag * nodes :][:, :items][~np.eye(items, dtype=np.bool_)]
             open_links = block[(block > 0) & (block < 1)]
             chance = float(np.median(open_links)) if len(open_links) else 0.5
-            size = max(1.0, rows.sizes[lag].usual * rows.share_left()) * multiple
+            size = max(1.0, rows.sizes[lag].usual * rows.share_left() * efficiency) * multiple
             designs[kind] = Design(size, persistence, chance, prior)
     return designs
 

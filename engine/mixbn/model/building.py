@@ -80,7 +80,7 @@ def _shortfall(observations: Observations) -> Floats:
     point where a link becomes present. Far beyond that it would only push the link out of a
     hypernetwork, though every group has it.
     """
-    excess = 1 / observations.shares.clip(_LEAST_SHARE) - 1
+    excess = 1 / np.maximum(observations.shares, _LEAST_SHARE) - 1
     return np.asarray(_DECISIVE * excess * ~observations.is_clear if excess.any() else excess)
 
 
