@@ -40,20 +40,21 @@ def straight_lined(answers: Floats, series: Integers) -> Flags:
     at_floor, at_ceiling = high <= floor + margin, low >= ceiling - margin
     alike = ((low == high) | at_floor | at_ceiling) & (answered.sum(axis=1) >= _FEWEST_ALIKE)
     bands = {
-        "series": series,
-        "low": np.select([at_floor, at_ceiling], [floor, ceiling - margin], low),
-        "high": np.select([at_floor, at_ceiling], [floor + margin, ceiling], high),
+        "series": np.r_[series, series],
+        "low": np.r_[np.where(at_floor, floor, ceiling - margin), low],
+        "high": np.r_[np.where(at_floor, floor + margin, ceiling), high],
     }
-    suspects = pd.DataFrame(bands)[alike]
+    suspects = pd.DataFrame(bands, np.tile(np.arange(len(series)), 2))
+    suspects = suspects[np.r_[alike & (at_floor | at_ceiling), alike & (low == high)]]
     for (number, least, most), rows in suspects.groupby([*bands]).groups.items():
         own = slice(*np.searchsorted(series, [number, number + 1]))
         # No symptoms at all is a state that people are in, so those rows speak for each other.
         others = answers[own][~alike[own] | (least == floor)]
         within = np.sum((least <= others) & (others <= most), axis=0)
         shares = (within + 0.5) / (np.sum(~np.isnan(others), axis=0) + 1)
-        if np.median(shares) < (_USUAL_AT_AN_END if least < most else _USUAL):
+        if np.median(shares) < (_USUAL_AT_AN_END if least == floor or most == ceiling else _USUAL):
             chance = np.exp(answered[rows] @ np.log(shares))
-            found[rows] = chance * (own.stop - own.start) < _ALIKE_BY_CHANCE
+            found[rows] |= chance * (own.stop - own.start) < _ALIKE_BY_CHANCE
     return found
 
 
