@@ -19,7 +19,7 @@ from mixbn.data.cells import Flags, Floats, Integers
 from mixbn.data.change_points import ROWS_A_CHANGE, SHORTEST_SEGMENT, Partitions, cumulative
 from mixbn.data.options import Preparation
 from mixbn.data.schedule import continues
-from mixbn.data.terms import MOST_BEEPS, SLOW, Kind, Scope, Spans, Term
+from mixbn.data.terms import SLOW, Kind, Scope, Spans, Term
 from mixbn.data.timeline import Timeline
 
 FALSE_ALARMS = 0.01
@@ -86,7 +86,8 @@ def _candidates(timeline: Timeline, spans: Spans, preparation: Preparation) -> I
     kinds = [Kind.TIME_OF_DAY] * (preparation.time_of_day is None)
     kinds *= timeline.time_of_day is not None
     if preparation.weekdays and timeline.has_days:
-        kinds += [Kind.WEEKEND] * (timeline.date is not None)
+        if timeline.date is not None:
+            kinds += [Kind.WEEKEND, *[Kind.WEEKEND_RHYTHM] * len(kinds)]
         kinds += [Kind.WEEKDAY] * bool(np.median(_days(timeline, spans)) >= 10)
     for kind in kinds:
         if len(levels := np.unique(Term(kind, "series").position(timeline))) > 1:
@@ -129,8 +130,7 @@ def _includes(wider: Term, term: Term) -> bool:
 
 
 def _with_mean(term: Term, timeline: Timeline, spans: Spans, items: int) -> sparse.csr_array:
-    waves = term.kind is Kind.TIME_OF_DAY and len(np.asarray(term.levels)) > MOST_BEEPS
-    has_none = waves or term.kind in (Kind.LINE, Kind.CURVE)
+    has_none = term.has_waves or term.kind in (Kind.LINE, Kind.CURVE, Kind.WEEKEND_RHYTHM)
     return design_of((term, *[Term(Kind.MEAN, term.scope)] * has_none), timeline, spans, items)
 
 
@@ -183,7 +183,7 @@ class _Test:
         ratio, persistence = _log_ratio(self.products.sum(axis=1), explained)
         # Over many people a trifle is significant, so a term must also pay its way (Akaike).
         penalty = max(special.chdtri(freedom, FALSE_ALARMS / self.width), 2 * freedom)
-        if term.kind in (*SLOW, Kind.WEEKDAY, Kind.WEEKEND):
+        if term.kind in (*SLOW, Kind.WEEKDAY, Kind.WEEKEND, Kind.WEEKEND_RHYTHM):
             penalty *= _wandering(persistence, fit.columns / len(self.left))
         return float(np.max(spare * ratio - penalty))
 

@@ -23,7 +23,7 @@ _ROUNDS = 3
 _MOST_CORRELATED = 200
 """With more items, distances ignore their correlations."""
 _SCALE_FREEDOM = 8
-_FEWEST_ALIKE = 5
+_FEWEST_ALIKE = 4
 _ALIKE_BY_CHANCE = 0.01
 _END_OF_SCALE = 0.2
 _USUAL, _USUAL_AT_AN_END = 0.4, 0.25

@@ -19,6 +19,7 @@ class Kind(StrEnum):
     MEAN = "mean"
     TIME_OF_DAY = "time of day"
     WEEKEND = "weekend"
+    WEEKEND_RHYTHM = "time of day at weekends"
     WEEKDAY = "day of the week"
     STUDY_DAY = "day of the study"
     DATE = "date"
@@ -32,6 +33,7 @@ SLOW = frozenset({Kind.LINE, Kind.CURVE, Kind.STEPS})
 _NAMES = {
     Kind.TIME_OF_DAY: "daily rhythm",
     Kind.WEEKEND: "weekends",
+    Kind.WEEKEND_RHYTHM: "daily rhythm of weekends",
     Kind.WEEKDAY: "weekly rhythm",
     Kind.STUDY_DAY: "days of the study",
     Kind.DATE: "dates",
@@ -78,7 +80,7 @@ class Term:
     def position(self, timeline: Timeline) -> Floats:
         """Where each row lies in the day, the week or the study."""
         match self.kind:
-            case Kind.TIME_OF_DAY:
+            case Kind.TIME_OF_DAY | Kind.WEEKEND_RHYTHM:
                 return np.asarray(timeline.time_of_day)
             case Kind.WEEKEND:
                 return np.asarray(weekday(timeline) >= 5, dtype=float)
@@ -108,10 +110,16 @@ class Term:
                 passed = (timeline.clock[:, None] >= levels[series]).sum(axis=1)
                 return _indicators(passed - 1, levels.shape[1])
         position = self.position(timeline)
-        if self.kind is Kind.TIME_OF_DAY and len(levels) > MOST_BEEPS:
-            return sparse.csr_array(daily_waves(position, levels))
+        applies = weekday(timeline) >= 5 if self.kind is Kind.WEEKEND_RHYTHM else np.True_
+        if self.has_waves:
+            return sparse.csr_array((daily_waves(position, levels).T * applies).T)
         place = np.searchsorted(levels, position).clip(max=len(levels) - 1)
-        return _indicators(np.where(levels[place] == position, place, -1), len(levels))
+        return _indicators(np.where(applies & (levels[place] == position), place, -1), len(levels))
+
+    @property
+    def has_waves(self) -> bool:
+        is_daily = self.kind in (Kind.TIME_OF_DAY, Kind.WEEKEND_RHYTHM)
+        return is_daily and len(np.asarray(self.levels)) > MOST_BEEPS
 
     def owners(self, timeline: Timeline, spans: Spans) -> tuple[Integers, int]:
         """Whose coefficients each row takes, and how many sets there are."""

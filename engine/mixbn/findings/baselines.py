@@ -23,6 +23,8 @@ from mixbn.findings.contrasts import Contrasts
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 
+_DAILY = {Kind.TIME_OF_DAY, Kind.WEEKEND_RHYTHM}
+_WEEKLY = {Kind.WEEKEND, Kind.WEEKDAY, Kind.WEEKEND_RHYTHM}
 _MOST_NAMED = 4
 _HOUR_BINS, _MOST_DAYS = 5, 31
 _PARTS_OF_DAY = {5: "at night", 11: "in the morning", 14: "around midday", 18: "in the afternoon"}
@@ -75,9 +77,9 @@ class _Reader:
     def read(self) -> Baselines:
         kinds = self.cleaned.pooled.recipe.adjustment.baseline.kinds
         patterns: list[Pattern] = []
-        if Kind.TIME_OF_DAY in kinds:
+        if kinds & _DAILY:
             patterns += self._time_of_day()
-        if kinds & {Kind.WEEKEND, Kind.WEEKDAY}:
+        if kinds & _WEEKLY:
             patterns += self._week(by_day=Kind.WEEKDAY in kinds)
         if Kind.DATE in kinds:
             patterns += self._days(Kind.DATE, np.asarray(self._rows.date), {Kind.DATE})
@@ -177,7 +179,7 @@ class _Reader:
             if len(parts) > 2:
                 level, phrases = part[level], parts.tolist()
                 labels = [phrase.split()[-1].capitalize() for phrase in phrases]
-        contrasts = self._contrasts({Kind.TIME_OF_DAY}, level, consecutive=False)
+        contrasts = self._contrasts(_DAILY, level, consecutive=False)
         return self._peaks(Kind.TIME_OF_DAY, contrasts, labels, phrases)
 
     def _week(self, *, by_day: bool) -> Iterator[Pattern]:
@@ -191,7 +193,7 @@ class _Reader:
         else:
             labels = [calendar.day_abbr[at] for at in days]
             phrases = [f"on {calendar.day_name[at]}s" for at in days]
-        contrasts = self._contrasts({Kind.WEEKEND, Kind.WEEKDAY}, level, consecutive=True)
+        contrasts = self._contrasts(_WEEKLY, level, consecutive=True)
         return self._peaks(Kind.WEEKDAY, contrasts, labels, phrases)
 
     def _days(self, kind: Kind, day: Floats, kinds: set[Kind]) -> Iterator[Pattern]:
