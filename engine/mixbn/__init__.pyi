@@ -33,7 +33,6 @@ from .errors import RunError as RunError
 from .findings.arrangement import clustered as clustered
 from .findings.arrangement import layout as layout
 from .findings.baselines import Baselines as Baselines
-from .findings.baselines import Pattern as Pattern
 from .findings.baselines import baselines as baselines
 from .findings.classification import Classification as Classification
 from .findings.classifying import classify as classify
@@ -54,6 +53,7 @@ from .findings.links import compare as compare
 from .findings.links import edge_data as edge_data
 from .findings.links import links as links
 from .findings.paragraph import methods as methods
+from .findings.patterns import Pattern as Pattern
 from .findings.provenance import command as command
 from .findings.sensitivity import Sensitivity as Sensitivity
 from .findings.sensitivity import sensitivity as sensitivity

@@ -59,7 +59,7 @@ def test_the_report_on_groups_has_the_patterns_of_all_and_names_no_one():
     other = one.assign(id="Private Bo", calm=one["calm"].to_numpy()[::-1])
     result = mixbn.fit(studies.read(pd.concat([one, other]), group="id"), seed=1)
     markup = report_html(result)
-    assert f"{studies.ITEMS[0]} is highest in the morning" in Parsed(markup).text
+    assert f"{studies.ITEMS[0]} is lowest in the evening" in Parsed(markup).text
     assert "those of all groups together" in markup
     assert "Private" not in markup
 

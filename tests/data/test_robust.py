@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import mixbn
-from mixbn.data.robust import row_weights, straight_lined
+from mixbn.data.robust import row_weights
+from mixbn.data.straight_lining import straight_lined
 from tests.findings.hard_diaries import ITEMS, diary
 
 ONE_PERSON = np.zeros(80, dtype=np.int64)
@@ -62,3 +63,12 @@ def test_people_who_disagree_are_worth_fewer_rows():
     assert one.effective_count > 0.85 * one.count
     # A correlation varies by 2 × 0.15² between people, and by 1 / 63 within one: about 3.5 times.
     assert other.count / other.effective_count == pytest.approx(3.5, rel=0.3)
+
+
+def test_a_crisis_and_items_that_move_together_are_not_careless():
+    rng = np.random.default_rng(0)
+    crisis = 1.0 + rng.binomial(6, 0.25, (80, 8))
+    crisis[30:45] = rng.integers(6, 8, (15, 8))
+    together = np.round(4 + 1.3 * rng.normal(size=(80, 1)) + 0.8 * rng.normal(size=(80, 6)))
+    assert not straight_lined(crisis, ONE_PERSON).any()
+    assert straight_lined(together.clip(1, 7), ONE_PERSON).sum() <= 1

@@ -31,17 +31,17 @@ def test_a_cohort_s_complication_makes_no_links_and_hides_none(complication):
 
 
 @pytest.mark.parametrize(
-    ("complication", "people", "switch"),
+    ("complication", "switch"),
     [
-        ("recovery", 1, {"trend": "none"}),
-        ("rhythm at random times", 60, {"time_of_day": False}),
-        ("Mondays", 60, {"weekdays": False, "shared_days": False, "trend": "none"}),
-        ("a public event", 60, {"weekdays": False, "shared_days": False, "trend": "none"}),
-        ("near the top", 60, {"robust": False}),
+        ("own steps", {"trend": "none"}),
+        ("rhythm at random times", {"time_of_day": False}),
+        ("Mondays", {"weekdays": False, "shared_days": False, "trend": "none"}),
+        ("a public event", {"weekdays": False, "shared_days": False, "trend": "none"}),
+        ("near the top", {"robust": False}),
     ],
 )
-def test_with_the_adjustment_off_the_complication_does_make_links(complication, people, switch):
-    table = diary(complication, people=people, days=14 if people > 1 else 56)
+def test_with_the_adjustment_off_the_complication_does_make_links(complication, switch):
+    table = diary(complication, people=60, days=14)
     assert len(present(table, **switch)) >= 3
     assert len(present(table, **TEXTBOOK)) >= 3
     assert len(present(table)) <= 1
@@ -103,3 +103,32 @@ def test_a_gene_experiment_keeps_its_time_course():
     )
     assert data.is_experiment
     np.testing.assert_array_equal(default.scatter, textbook.scatter)
+
+
+def test_a_rare_event_that_moves_every_item_is_not_careless():
+    table = diary(days=56)
+    table["attack"] = 1.0 * (np.arange(len(table)) % 37 == 5)
+    table.loc[table["attack"] == 1, ITEMS] = 7
+    result = mixbn.fit(mixbn.read(table, items=ITEMS, covariates=["attack"]), seed=0)
+    links = mixbn.links(result).query("evidence == 'present' and kind != 'self-loop'")
+    assert set(links["from"]) == {"attack"}
+    assert len(links) >= 6
+
+
+@pytest.mark.parametrize(("first_days", "inseparable"), [([7], ("dose",)), (range(2, 12), ())])
+def test_a_dose_that_everyone_starts_together_cannot_be_separated(first_days, inseparable):
+    table = diary(people=20, days=14)
+    day, starts = table.groupby("id").cumcount() // 6, np.resize(first_days, 21)[table["id"]]
+    data = mixbn.read(table.assign(dose=1.0 * (day >= starts)), items=ITEMS, covariates=["dose"])
+    assert mixbn.prepare(data, lagged=True).inseparable == inseparable
+
+
+@pytest.mark.parametrize(("people", "days", "seeds"), [(80, 14, 2), (1, 56, 8)])
+def test_rare_symptoms_make_few_links(people, days, seeds):
+    false = 0
+    for rng in map(np.random.default_rng, range(seeds)):
+        table = diary(people=people, days=days).dropna()
+        shape = table[ITEMS].shape
+        table[ITEMS] = np.where(rng.random(shape) < 0.03, rng.integers(2, 8, shape), 1)
+        false += len(present(table))
+    assert false <= seeds / 2

@@ -83,7 +83,7 @@ def test_a_network_solved_by_target_is_described_and_exported(by_target):
     book = pd.read_excel(io.BytesIO(mixbn.edges_xlsx(by_target)), None, engine="openpyxl")
     assert (len(book["edges"]), len(book["regulators"])) == (8, 2)
     graph = networkx.read_graphml(io.BytesIO(mixbn.graphml(by_target)))
-    assert len(graph.edges) == (by_target.edges["score"] >= 0.5).sum() > 0
+    assert len(graph.edges) == (by_target.edges["score"] >= mixbn.LEAST_PRESENT).sum() > 0
     with pytest.raises(mixbn.InputError, match="no chains"):
         mixbn.traces_netcdf(by_target)
 

@@ -44,6 +44,7 @@ def test_what_is_taken_out_is_said_and_can_be_left_in(where, claim, off):
 def test_a_cohort_s_shared_date_is_named():
     found = patterns(shifted(lambda time: time.day_of_year == 43, people=30, days=14))
     assert any(own.sentence.startswith("a was highest around 12 February") for own in found)
+    assert {item for own in found for item in own.profile} == {"a", "b"}
 
 
 @pytest.mark.parametrize(("people", "days", "seeds"), [(1, 14, 60), (1, 56, 40), (30, 14, 10)])
@@ -70,3 +71,23 @@ def test_levels_and_weights_line_up_with_the_answers():
     assert rise == pytest.approx(2, abs=0.4)
     assert "Anger rose" in found.patterns[0].sentence
     assert "changes of level" in mixbn.methods(result)
+
+
+def test_a_dip_is_told_as_a_dip():
+    sentences = [own.sentence for own in patterns(shifted(lambda time: time.day_of_week == 0))]
+    assert sorted(sentences) == ["a is highest on Mondays.", "b is lowest on Mondays."]
+
+
+def test_a_drift_is_not_given_a_date():
+    found = patterns(shifted(lambda time: 1.5 * (time.day_of_year - 34) / 56))
+    assert [own.sentence for own in found] == ["Over the diary, a rose, and b fell."]
+
+
+def test_periods_without_dates_are_taken_in_the_order_of_their_days():
+    table = diary(days=56).drop(columns="time")
+    day, beep = np.divmod(np.arange(len(table)), 6)
+    table = table.assign(day=day + 101, beep=beep, a=table["a"] + 2 * (day >= 28))
+    data = mixbn.read(
+        table.assign(phase=np.where(day < 28, "pre", "post")), items=ITEMS, period="phase"
+    )
+    assert [own.sentence for own in mixbn.baselines(data).patterns] == ["Around day 129, a rose."]

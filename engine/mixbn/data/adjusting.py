@@ -39,7 +39,7 @@ def with_found_terms(
     if not preparation.searches_baseline:
         return given
     first = _fitted(timeline, items, given, preparation.replace(own_scales=True))
-    answers = robust.winsorised(first.deviations(timeline)[:, :items])
+    answers = robust.winsorised(first.deviations(timeline), items)
     answers = np.nan_to_num(answers, copy=False)
     answers *= np.sqrt(timeline.weight)[:, None]
     # Far rows are pulled in but kept, as they may turn out to be an episode.
@@ -91,7 +91,9 @@ def _fitted(
 
 def _weights(adjustment: Adjustment, timeline: Timeline, items: int) -> Floats:
     kept, weights = timeline.weight > 0, np.zeros(len(timeline.step))
-    weights[kept] = robust.row_weights(_rows(adjustment.deviations(timeline)[:, :items], kept))
+    weights[kept] = robust.row_weights(
+        robust.beyond_covariates(_rows(adjustment.deviations(timeline), kept), items)
+    )
     return weights
 
 

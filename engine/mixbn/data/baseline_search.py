@@ -39,7 +39,8 @@ _MOST_PERSISTENT = 0.95
 def find_terms(
     timeline: Timeline, answers: Floats, given: tuple[Term, ...], preparation: Preparation
 ) -> tuple[Term, ...]:
-    """The terms to add to those `given`. `answers` are the items, centred and without gaps.
+    """The terms to add to those `given`. `answers` are the items: standardised, winsorised, and
+    with 0 for a gap.
 
     The covariates are fitted first, so a term is chosen only for what they leave unexplained.
     """
@@ -58,11 +59,12 @@ def find_terms(
     if not (candidates or with_steps):
         return ()
     tested = _with_previous(_with_components(answers), timeline)
+    clipped = (1 - np.mean(tested[:, : tested.shape[1] // 2] ** 2, axis=0)).clip(0)
     found: list[Term] = []
     for _ in range(_MOST_ROUNDS):
         left = LeastSquares(design_of((*given, *found), timeline, spans, items)).residuals(tested)
-        test = _Test.of(left, timeline)
-        pooled = test if sample is timeline else _Test.of(left[sampled], sample)
+        test = _Test.of(left, timeline, clipped)
+        pooled = test if sample is timeline else _Test.of(left[sampled], sample, clipped)
         gains = {term: pooled.gain(term, fit) for term, fit in candidates.items()}
         if with_steps:
             gains |= _steps(test, timeline, spans, found)
@@ -83,16 +85,22 @@ def _sampled(timeline: Timeline) -> Flags:
 def _candidates(timeline: Timeline, spans: Spans, preparation: Preparation) -> Iterator[Term]:
     cohort = timeline.has_several_series
     scopes: tuple[Scope, ...] = ("everyone", "series") if cohort else ("series",)
-    kinds = [Kind.TIME_OF_DAY] * (preparation.time_of_day is None)
-    kinds *= timeline.time_of_day is not None
-    if preparation.weekdays and timeline.has_days:
-        if timeline.date is not None:
-            kinds += [Kind.WEEKEND, *[Kind.WEEKEND_RHYTHM] * len(kinds)]
-        kinds += [Kind.WEEKDAY] * bool(np.median(_days(timeline, spans)) >= 10)
-    for kind in kinds:
+    daily = preparation.time_of_day is None and timeline.time_of_day is not None
+    weekly = preparation.weekdays and timeline.has_days
+    weeks = weekly and np.median(_days(timeline, spans)) >= 10
+    weekends = weekly and timeline.date is not None
+    wanted = {
+        Kind.TIME_OF_DAY: daily,
+        Kind.WEEKEND: weekends,
+        Kind.WEEKDAY: weeks,
+        Kind.WEEKEND_RHYTHM: daily and weekends,
+        Kind.WEEKDAY_RHYTHM: daily and weeks,
+    }
+    for kind in filter(wanted.get, wanted):
         if len(levels := np.unique(Term(kind, "series").position(timeline))) > 1:
             yield from (Term(kind, scope, levels) for scope in scopes)
-    if preparation.shared_days and cohort:
+    if preparation.shared_days and len(np.unique(timeline.person)) >= _FEWEST_SHARING:
+        yield Term(Kind.FIRST_PROMPT, "everyone")
         for kind in [Kind.STUDY_DAY] + [Kind.DATE] * (timeline.date is not None):
             if len(levels := _shared(Term(kind, "everyone").position(timeline), timeline)) > 1:
                 yield Term(kind, "everyone", levels)
@@ -122,7 +130,11 @@ def _includes(wider: Term, term: Term) -> bool:
         return False
     if wider.kind is Kind.CURVE and term.kind is Kind.CURVE:
         return bool(np.max(np.asarray(term.levels)) <= np.max(np.asarray(wider.levels)))
-    within = {(Kind.CURVE, Kind.LINE), (Kind.WEEKDAY, Kind.WEEKEND)}
+    within = {
+        (Kind.CURVE, Kind.LINE),
+        (Kind.WEEKDAY, Kind.WEEKEND),
+        (Kind.WEEKDAY_RHYTHM, Kind.WEEKEND_RHYTHM),
+    }
     # A cohort's own rhythm stays beside its people's, as it is a finding of its own.
     return term.scope == wider.scope and (
         term.kind is wider.kind or (wider.kind, term.kind) in within
@@ -130,7 +142,7 @@ def _includes(wider: Term, term: Term) -> bool:
 
 
 def _with_mean(term: Term, timeline: Timeline, spans: Spans, items: int) -> sparse.csr_array:
-    has_none = term.has_waves or term.kind in (Kind.LINE, Kind.CURVE, Kind.WEEKEND_RHYTHM)
+    has_none = term.has_waves or term.kind in (*SLOW, Kind.WEEKEND_RHYTHM, Kind.FIRST_PROMPT)
     return design_of((term, *[Term(Kind.MEAN, term.scope)] * has_none), timeline, spans, items)
 
 
@@ -155,10 +167,13 @@ class _Test:
     left: Floats
     """What the terms so far leave of the tested series, and then of their previous values."""
     starts: Integers
+    clipped: Floats
+    """The variance that winsorising took from each. It counts as noise, or two rare answers in a
+    row would pass for an episode."""
 
     @classmethod
-    def of(cls, left: Floats, timeline: Timeline) -> Self:
-        return cls(left, np.flatnonzero(~continues(timeline.series)))
+    def of(cls, left: Floats, timeline: Timeline, clipped: Floats) -> Self:
+        return cls(left, np.flatnonzero(~continues(timeline.series)), clipped)
 
     @property
     def width(self) -> int:
@@ -169,7 +184,9 @@ class _Test:
         """[3, series, column]"""
         now, before = np.split(self.left, 2, axis=1)
         pairs = (now, now), (now, before), (before, before)
-        return np.array([np.add.reduceat(one * other, self.starts) for one, other in pairs])
+        products = np.array([np.add.reduceat(one * other, self.starts) for one, other in pairs])
+        products[0] += np.outer(np.diff(self.starts, append=len(now)), self.clipped)
+        return products
 
     def gain(self, term: Term, fit: LeastSquares) -> float:
         """The largest likelihood-ratio statistic, less what chance would give."""
@@ -183,7 +200,7 @@ class _Test:
         ratio, persistence = _log_ratio(self.products.sum(axis=1), explained)
         # Over many people a trifle is significant, so a term must also pay its way (Akaike).
         penalty = max(special.chdtri(freedom, FALSE_ALARMS / self.width), 2 * freedom)
-        if term.kind in (*SLOW, Kind.WEEKDAY, Kind.WEEKEND, Kind.WEEKEND_RHYTHM):
+        if term.kind not in (Kind.TIME_OF_DAY, Kind.FIRST_PROMPT, Kind.STUDY_DAY, Kind.DATE):
             penalty *= _wandering(persistence, fit.columns / len(self.left))
         return float(np.max(spare * ratio - penalty))
 

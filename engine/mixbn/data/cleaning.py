@@ -99,14 +99,12 @@ def clean(diary: Diary, preparation: Preparation | None = None, *, lagged: bool)
     )
     keep = np.any(adjustment.spreads > 0, axis=0)
     kept = varying(columns, len(items), keep, notes)
-    unclear = tuple(compress(columns, keep & inseparable(timeline, adjustment, len(items))))
+    unclear = tuple(compress(columns, keep & inseparable(timeline, adjustment.baseline)))
     items = tuple(compress(items, keep))
     pooled = _in_model_units(timeline, len(items), keep, recipe)
     groups = _split(pooled, keep) if diary.groups else {}
     if found := terms[len(given) :]:
-        notes.append(
-            f"Found, and taken out so that it makes no links: {described(found, timeline)}."
-        )
+        notes.append(f"Taken out, so that it cannot make links: {described(found, timeline)}.")
     notes += checks.inseparable_covariates(unclear)
     if groups:
         notes += checks.constant_in_groups({n: rows.varies for n, rows in groups.items()}, kept)
@@ -136,7 +134,9 @@ def usable_rows(
 
 
 def _observed(timeline: Timeline, lagged: bool) -> Integers:
-    return timeline.pairs if lagged else np.arange(len(timeline.step))
+    """The last row of each observation that has no careless one."""
+    rows = timeline.pairs if lagged else np.arange(len(timeline.step))
+    return np.asarray(rows[timeline.weight[rows] * timeline.weight[rows - lagged] > 0])
 
 
 def _has_one_row_each(diary: Diary, lagged: bool, notes: list[str]) -> bool:
@@ -167,6 +167,8 @@ def _require_enough(timeline: Timeline, items: int, notes: list[str], lagged: bo
     if (count := len(_observed(timeline, lagged))) < 3:
         first, *losses = ledger_of(timeline, items, lagged=lagged)
         causes = "".join(f"; {step.lost:,} {step.label}" for step in losses if step.lost > 0)
+        if careless := int(np.sum(timeline.weight == 0)):
+            causes += f"; {careless:,} with the same answer to every item"
         noun = "lag pair" if lagged else "complete row"
         advice = [note for note in notes if "costs most" in note or note.startswith(NOT_FINITE)]
         advice += ["Check the column roles, or fit a static network."] * lagged
@@ -223,9 +225,12 @@ def _in_model_units(timeline: Timeline, items: int, keep: Flags, recipe: Recipe)
     weights = recipe.adjustment.weights
     if recipe.preparation.robust:
         values[weights == 0] *= 0
+        owner = timeline.series if recipe.given[0].scope == "series" else timeline.group
         for group in np.unique(timeline.group):
             own = timeline.group == group
-            values[own, :items] = robust.restandardised(values[own, :items], weights[own])
+            answers = robust.winsorised(values[own], items)
+            answers = robust.recentred(answers, weights[own], owner[own])
+            values[own, :items] = robust.restandardised(answers, weights[own])
     return Rows(replace(timeline, values=values, weight=weights), items, keep[keep], recipe)
 
 

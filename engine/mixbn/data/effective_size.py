@@ -13,7 +13,7 @@ from mixbn.data.cells import Flags, Floats, Integers
 
 _PRIOR_CLUSTERS = 10
 """A link's own design effect is shrunk towards that of its items, as if that came from so many."""
-_MOST_TYPICAL = 10
+_MOST_TYPICAL, _BEYOND_CHANCE = 10, 2
 _MOST_CLUSTERS = 400
 
 
@@ -88,12 +88,13 @@ def design_effects(
     # One link on which people disagree wildly says little of the others.
     typical = np.where(between, effects.clip(max=_MOST_TYPICAL * np.median(effects[between])), 0)
     usual = max(float(typical.sum() / between.sum()), 1e-9)
+    own = (assumed > 1e-12) * (count - 1) / (count - 1 + _PRIOR_CLUSTERS)
     if not are_people:
-        return Sizes(usual, np.full_like(effects, usual))
+        # Rare answers that met once or twice look like a link, but it is in no other run of days.
+        return Sizes(usual, usual + own * (effects - _BEYOND_CHANCE * usual).clip(0))
     # An item that varies in few people puts all its links in doubt, not just those that they show.
     child_effect, parent_effect = (
         (typical.sum(axis) + usual) / (between.sum(axis) + 1) for axis in (1, 0)
     )
     by_items = np.outer(child_effect, parent_effect) / usual
-    own = (assumed > 1e-12) * (count - 1) / (count - 1 + _PRIOR_CLUSTERS)
     return Sizes(usual, by_items + own * (effects - by_items).clip(0))

@@ -29,7 +29,7 @@ def in_force(
         chosen |= {name: UNADJUSTED[name] for name in (*_SEARCHED, "robust", "effective_size")}
         chosen["time_of_day"] = bool(preparation.time_of_day)
         # The first time point of a run is unlike the others, so it cannot stand in for them.
-        chosen["missing"] = preparation.missing.replace("available", "complete")
+        chosen["missing"] = preparation.complete_only().missing
         if tests_trend:
             chosen["trend"] = "none"
             notes.append("No drift was removed: in an experiment, change over time is the signal.")

@@ -23,12 +23,13 @@ def moments(rows: Rows, sizes: tuple[float, ...] = ()) -> Moments:
     sizes = sizes or tuple(kind.usual for kind in rows.sizes)
     timeline, weights = rows.timeline, rows.weights(rows.whole)
     whole, unpaired = rows.stacked(rows.whole), timeline.values[rows.unpaired]
-    mean = np.zeros(whole.shape[1])
-    # With unpaired rows, the pairs are only a part of what was centred.
-    if not len(unpaired):
-        mean = incomplete.mean(whole, weights)
-        whole -= mean
-    covariance = incomplete.covariance(whole, unpaired, (weights, timeline.weight[rows.unpaired]))
+    mean, lone = incomplete.mean(whole, weights), timeline.weight[rows.unpaired]
+    if len(unpaired):
+        now = np.vstack([whole[:, : unpaired.shape[1]], unpaired])
+        mean[: unpaired.shape[1]] = incomplete.mean(now, np.r_[weights, lone])
+        unpaired -= mean[: unpaired.shape[1]]
+    whole -= mean
+    covariance = incomplete.covariance(whole, unpaired, (weights, lone))
     restored, varies = np.zeros_like(covariance), np.resize(rows.varies, len(mean))
     # Without lags the loss hardly touches correlations, and estimating it would add noise.
     if rows.lagged and varies.any() and rows.centring:

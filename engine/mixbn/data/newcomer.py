@@ -79,7 +79,9 @@ class HeldOut:
         values /= scales
         if recipe.preparation.robust:
             values[timeline.weight == 0] *= 0
-            values[:, :items] = robust.winsorised(values[:, :items])
+            values[:, :items] = robust.winsorised(values, items)
+        if recipe.preparation.robust and self._terms:
+            values = robust.recentred(values, timeline.weight, timeline.series)
         seen = self._rows(values)
         mean, scatter, *_ = moments(seen, tuple(kind.usual for kind in rows.sizes))
         count = max(1.0, rows.sizes[0].usual * rows.share_left(free=0))

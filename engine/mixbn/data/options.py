@@ -1,6 +1,6 @@
 """What the user can say about reading a file and preparing its answers."""
 
-from typing import Any
+from typing import Any, Self
 
 import param
 
@@ -169,6 +169,10 @@ class Preparation(Options):
         doc="Interpolate uneven time points onto a grid with this step, in the time column's "
         "units, or in hours for clock times. It invents autocorrelation.",
     )
+
+    def complete_only(self) -> Self:
+        """For a model that takes no gaps."""
+        return self.replace(missing=self.missing.replace("available", "complete"))
 
     @property
     def searches_baseline(self) -> bool:

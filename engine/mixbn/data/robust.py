@@ -1,10 +1,9 @@
 """Weights and scales that keep a few prompts, or a few people, from making links."""
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
-from mixbn.data.cells import Flags, Floats, Integers
+from mixbn.data.cells import Floats, Integers
 from mixbn.data.schedule import continues
 from mixbn.data.timeline import Timeline
 
@@ -23,39 +22,6 @@ _ROUNDS = 3
 _MOST_CORRELATED = 200
 """With more items, distances ignore their correlations."""
 _SCALE_FREEDOM = 8
-_FEWEST_ALIKE = 4
-_ALIKE_BY_CHANCE = 0.01
-_END_OF_SCALE = 0.2
-_USUAL, _USUAL_AT_AN_END = 0.4, 0.25
-"""An answer that a person gives this often is no sign of carelessness, on however many items."""
-
-
-def straight_lined(answers: Floats, series: Integers) -> Flags:
-    """Rows with one answer to every item, or all at one end of the scale, where the person's
-    other rows make that implausible."""
-    answered, found = ~np.isnan(answers), np.zeros(len(answers), dtype=bool)
-    low, high = np.fmin.reduce(answers, axis=1), np.fmax.reduce(answers, axis=1)
-    floor, ceiling = np.fmin.reduce(low), np.fmax.reduce(high)
-    margin = _END_OF_SCALE * (ceiling - floor)
-    at_floor, at_ceiling = high <= floor + margin, low >= ceiling - margin
-    alike = ((low == high) | at_floor | at_ceiling) & (answered.sum(axis=1) >= _FEWEST_ALIKE)
-    bands = {
-        "series": np.r_[series, series],
-        "low": np.r_[np.where(at_floor, floor, ceiling - margin), low],
-        "high": np.r_[np.where(at_floor, floor + margin, ceiling), high],
-    }
-    suspects = pd.DataFrame(bands, np.tile(np.arange(len(series)), 2))
-    suspects = suspects[np.r_[alike & (at_floor | at_ceiling), alike & (low == high)]]
-    for (number, least, most), rows in suspects.groupby([*bands]).groups.items():
-        own = slice(*np.searchsorted(series, [number, number + 1]))
-        # No symptoms at all is a state that people are in, so those rows speak for each other.
-        others = answers[own][~alike[own] | (least == floor)]
-        within = np.sum((least <= others) & (others <= most), axis=0)
-        shares = (within + 0.5) / (np.sum(~np.isnan(others), axis=0) + 1)
-        if np.median(shares) < (_USUAL_AT_AN_END if least == floor or most == ceiling else _USUAL):
-            chance = np.exp(answered[rows] @ np.log(shares))
-            found[rows] |= chance * (own.stop - own.start) < _ALIKE_BY_CHANCE
-    return found
 
 
 def own_scales(residuals: Floats, timeline: Timeline) -> Floats:
@@ -99,21 +65,44 @@ def spread_of(values: Floats) -> Floats:
     return np.asarray(np.sqrt(np.einsum("ri,ri->i", known, known) / (answered.sum(0) - 1).clip(1)))
 
 
-def winsorised(residuals: Floats) -> Floats:
+def beyond_covariates(values: Floats, items: int) -> Floats:
+    """What the covariates leave of the items. An answer that an event explains is not far."""
+    answers, beside = values[:, :items], np.nan_to_num(values[:, items:])
+    if not beside.size:
+        return answers
+    return np.asarray(answers - beside @ np.linalg.lstsq(beside, np.nan_to_num(answers))[0])
+
+
+def winsorised(values: Floats, items: int) -> Floats:
+    """The items, of which the covariates follow."""
+    residuals = beyond_covariates(values, items)
     reach = FARTHEST_ANSWER * spread_of(residuals)
-    return residuals.clip(-reach, reach)
+    return np.asarray(residuals.clip(-reach, reach) + (values[:, :items] - residuals))
 
 
-def restandardised(residuals: Floats, weights: Floats) -> Floats:
-    """Winsorised, and with a weighted variance of 1."""
-    values = winsorised(residuals)
+def recentred(values: Floats, weights: Floats, owner: Integers) -> Floats:
+    """On each owner's weighted mean. Pulling in a skewed item's far answers moves its mean."""
+    starts, answered = np.flatnonzero(~continues(owner)), ~np.isnan(values)
+    sums, sizes = (
+        np.add.reduceat(part * weights[:, None], starts)
+        for part in (np.nan_to_num(values), answered)
+    )
+    means = (sums / sizes.clip(1e-12))[np.cumsum(~continues(owner)) - 1]
+    return np.asarray(values - means * (weights > 0)[:, None])
+
+
+def restandardised(values: Floats, weights: Floats) -> Floats:
+    """With a weighted variance of 1."""
     variance = weights @ np.nan_to_num(values) ** 2 / (weights @ ~np.isnan(values) - 1).clip(1)
     return np.asarray(values / np.sqrt(variance.clip(1e-12)))
 
 
 def row_weights(residuals: Floats) -> Floats:
     """Huber's weights by Mahalanobis distance, and 0 for a row that is far out on most items."""
-    answered, values = ~np.isnan(residuals), np.nan_to_num(winsorised(residuals))
+    answered, values = (
+        ~np.isnan(residuals),
+        np.nan_to_num(winsorised(residuals, residuals.shape[1])),
+    )
     answered &= (values != 0).any(axis=0)
     counts = answered.sum(axis=1)
     reach = special.chdtri(np.arange(values.shape[1] + 1).clip(1), 1 - _FULL_WEIGHT)[counts]

@@ -5,6 +5,7 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from mixbn.data import adjustments, checks
 from mixbn.data.adjusting import Adjustment
@@ -13,12 +14,14 @@ from mixbn.data.cells import Flags, Floats
 from mixbn.data.diary import Diary
 from mixbn.data.options import Preparation
 from mixbn.data.resampling import resampled
-from mixbn.data.robust import straight_lined
+from mixbn.data.straight_lining import straight_lined
 from mixbn.data.terms import Term
 from mixbn.data.timeline import Timeline
 from mixbn.data.wording import listing
 from mixbn.errors import InputError
 
+_RARE_EVENT = 2.0
+"""In standard deviations of a covariate."""
 _IMPUTED = (
     "Gaps were filled with moving averages. A filled answer is made of its neighbours, so lagged "
     "links, self-loops above all, appear even in pure noise."
@@ -56,7 +59,9 @@ class Recipe:
         keep, items = np.isin(self.columns, needed), self.reference.shape[1]
         values = np.where(keep, diary.timeline.values[:, places], self.centre)
         answers = values[:, :items][:, keep[:items]]
-        timeline = _without_straight_lines(diary.timeline, answers, self.preparation)
+        timeline = _without_straight_lines(
+            diary.timeline, answers, values[:, items:], self.preparation
+        )
         values[:, :items] = adjustments.transformed_like(
             values[:, :items], self.reference, self.preparation.transform
         )
@@ -88,7 +93,7 @@ def standardised(
     timeline = timeline.take(timeline.answered(count), "prompts with no answers")
     reference = timeline.values[:, :count]
     notes += checks.odd_distributions(reference, columns[:count])
-    timeline = _without_straight_lines(timeline, reference, preparation)
+    timeline = _without_straight_lines(timeline, reference, timeline.values[:, count:], preparation)
     if preparation.transform != "none":
         changed = adjustments.transformed(reference, preparation.transform)
         timeline = replace(timeline, values=np.hstack([changed, timeline.values[:, count:]]))
@@ -104,11 +109,15 @@ def standardised(
 
 
 def _without_straight_lines(
-    timeline: Timeline, answers: Floats, preparation: Preparation
+    timeline: Timeline, answers: Floats, beside: Floats, preparation: Preparation
 ) -> Timeline:
+    """A rare event among the covariates, which are `beside`, may really move every item."""
     if not preparation.robust:
         return timeline
-    return replace(timeline, weight=np.where(straight_lined(answers, timeline.series), 0.0, 1.0))
+    events = pd.DataFrame(beside)
+    is_event = (events - events.mean()).abs().gt(_RARE_EVENT * events.std()).any(axis=1)
+    careless = straight_lined(answers, timeline.series) & ~is_event.to_numpy()
+    return replace(timeline, weight=np.where(careless, 0.0, 1.0))
 
 
 def _standardise(values: Floats) -> tuple[Floats, Floats]:

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Literal, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from mixbn.data.cells import Floats, Integers
@@ -20,6 +21,8 @@ class Kind(StrEnum):
     TIME_OF_DAY = "time of day"
     WEEKEND = "weekend"
     WEEKEND_RHYTHM = "time of day at weekends"
+    WEEKDAY_RHYTHM = "time of day by day of the week"
+    FIRST_PROMPT = "first prompt"
     WEEKDAY = "day of the week"
     STUDY_DAY = "day of the study"
     DATE = "date"
@@ -29,12 +32,15 @@ class Kind(StrEnum):
     COVARIATES = "covariates"
 
 
+DAILY = frozenset({Kind.TIME_OF_DAY, Kind.WEEKEND_RHYTHM, Kind.WEEKDAY_RHYTHM})
 SLOW = frozenset({Kind.LINE, Kind.CURVE, Kind.STEPS})
 _NAMES = {
     Kind.TIME_OF_DAY: "daily rhythm",
     Kind.WEEKEND: "weekends",
     Kind.WEEKEND_RHYTHM: "daily rhythm of weekends",
     Kind.WEEKDAY: "weekly rhythm",
+    Kind.WEEKDAY_RHYTHM: "daily rhythm of each weekday",
+    Kind.FIRST_PROMPT: "first prompts",
     Kind.STUDY_DAY: "days of the study",
     Kind.DATE: "dates",
     Kind.LINE: "straight-line drift",
@@ -79,9 +85,9 @@ class Term:
 
     def position(self, timeline: Timeline) -> Floats:
         """Where each row lies in the day, the week or the study."""
+        if self.kind in DAILY:
+            return np.asarray(timeline.time_of_day)
         match self.kind:
-            case Kind.TIME_OF_DAY | Kind.WEEKEND_RHYTHM:
-                return np.asarray(timeline.time_of_day)
             case Kind.WEEKEND:
                 return np.asarray(weekday(timeline) >= 5, dtype=float)
             case Kind.WEEKDAY:
@@ -96,8 +102,12 @@ class Term:
         match self.kind:
             case Kind.MEAN:
                 return _indicators(np.zeros_like(series), 1)
+            case Kind.FIRST_PROMPT:
+                return _indicators(np.where(timeline.clock == spans.first[series], 0, -1), 1)
             case Kind.COVARIATES:
-                return sparse.csr_array(np.nan_to_num(timeline.values[:, items:]))
+                # A dose that is written down once a day holds until the next.
+                known = pd.DataFrame(timeline.values[:, items:]).groupby(series).ffill()
+                return sparse.csr_array(known.groupby(series).bfill().fillna(0).to_numpy())
             case Kind.LINE:
                 clock = timeline.clock.clip(spans.first[series], spans.last[series])
                 return sparse.csr_array((clock - spans.middle[series])[:, None])
@@ -110,16 +120,20 @@ class Term:
                 passed = (timeline.clock[:, None] >= levels[series]).sum(axis=1)
                 return _indicators(passed - 1, levels.shape[1])
         position = self.position(timeline)
-        applies = weekday(timeline) >= 5 if self.kind is Kind.WEEKEND_RHYTHM else np.True_
         if self.has_waves:
-            return sparse.csr_array((daily_waves(position, levels).T * applies).T)
-        place = np.searchsorted(levels, position).clip(max=len(levels) - 1)
-        return _indicators(np.where(applies & (levels[place] == position), place, -1), len(levels))
+            columns = sparse.csr_array(daily_waves(position, levels))
+        else:
+            place = np.searchsorted(levels, position).clip(max=len(levels) - 1)
+            columns = _indicators(np.where(levels[place] == position, place, -1), len(levels))
+        if self.kind is Kind.WEEKDAY_RHYTHM:
+            return _for_each(columns, weekday(timeline).astype(np.int64), 7)
+        if self.kind is Kind.WEEKEND_RHYTHM:
+            return sparse.csr_array(columns * (weekday(timeline) >= 5)[:, None])
+        return columns
 
     @property
     def has_waves(self) -> bool:
-        is_daily = self.kind in (Kind.TIME_OF_DAY, Kind.WEEKEND_RHYTHM)
-        return is_daily and len(np.asarray(self.levels)) > MOST_BEEPS
+        return self.kind in DAILY and len(np.asarray(self.levels)) > MOST_BEEPS
 
     def owners(self, timeline: Timeline, spans: Spans) -> tuple[Integers, int]:
         """Whose coefficients each row takes, and how many sets there are."""
@@ -131,10 +145,7 @@ class Term:
 
     def design(self, timeline: Timeline, spans: Spans, items: int) -> sparse.csr_array:
         """The columns of one owner after those of another."""
-        own = self.columns(timeline, spans, items)
-        (owner, owners), width = self.owners(timeline, spans), own.shape[1]
-        places = own.indices + width * np.repeat(owner, np.diff(own.indptr))
-        return sparse.csr_array((own.data, places, own.indptr), (len(owner), width * owners))
+        return _for_each(self.columns(timeline, spans, items), *self.owners(timeline, spans))
 
 
 def described(terms: tuple[Term, ...], timeline: Timeline) -> str:
@@ -158,6 +169,13 @@ def weekday(timeline: Timeline) -> Floats:
 def daily_waves(hours: Floats, known: Floats) -> Floats:
     angles = np.outer(hours, [1, 2]) * 2 * np.pi / max(24, known[-1])
     return np.hstack([np.sin(angles), np.cos(angles)])
+
+
+def _for_each(columns: sparse.csr_array, owner: Integers, owners: int) -> sparse.csr_array:
+    """A copy of the columns for each owner, in which the others' rows are empty."""
+    width = columns.shape[1]
+    places = columns.indices + width * np.repeat(owner, np.diff(columns.indptr))
+    return sparse.csr_array((columns.data, places, columns.indptr), (len(owner), width * owners))
 
 
 def _indicators(column: Integers, width: int) -> sparse.csr_array:

@@ -40,10 +40,7 @@ class Transitions:
 
 def transitions(diary: Diary, preparation: Preparation | None = None) -> Transitions:
     """Groups are pooled, as in `prepare`. Only complete lag pairs count."""
-    preparation = preparation or Preparation()
-    if preparation.missing == "available":
-        preparation = preparation.replace(missing="complete")
-    cleaned = clean(diary, preparation, lagged=True)
+    cleaned = clean(diary, (preparation or Preparation()).complete_only(), lagged=True)
     rows, targets, notes = cleaned.pooled, cleaned.items, cleaned.notes
     place = {name: at for at, name in enumerate(targets)}
     regulators = tuple(name for name in diary.roles.regulators or targets if name in place)

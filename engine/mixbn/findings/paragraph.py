@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from mixbn.analysis.evidence import FALSE_LINKS, FALSE_SHARE, LEAST_PRESENT, STRONG_BAYES_FACTOR
 from mixbn.api import AnyResult
-from mixbn.data.cleaning import Cleaned, clean
+from mixbn.data.cleaning import Cleaned
 from mixbn.data.diary import Diary
 from mixbn.data.observations import Observations
 from mixbn.data.robust import FARTHEST_ANSWER, LOW_WEIGHT
 from mixbn.data.terms import described
 from mixbn.data.wording import counted, listing
 from mixbn.findings.links import SUPPORTED_DIRECTION
+from mixbn.findings.provenance import as_fitted
 from mixbn.findings.resampling import DEALS, ERROR_RATE
 from mixbn.groups.result import GroupedResult
 from mixbn.model.building import bge_prior
@@ -54,11 +53,8 @@ _DIFFERENCES = (
 
 def methods(result: AnyResult) -> str:
     """A methods paragraph in plain text, from the settings and what was done to the data."""
-    settings, data = result.problem.settings, result.data
+    settings, (data, cleaned) = result.problem.settings, as_fitted(result)
     group = result.problem.group if isinstance(result, Result) else ""
-    # A group was prepared together with the others, so it is the whole study that is described.
-    data = data.whole if group else data
-    cleaned = clean(data, settings, lagged=MODES[settings.mode].lagged)
     parts = (
         *_data(data, cleaned, settings),
         *_preparation(data, cleaned, settings),
@@ -78,15 +74,17 @@ def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
     series, excluded = "series" if data.is_experiment else "people", len(data.excluded)
     people = data.people["id"].nunique() + excluded
     who = f" from {people:,} {series}" if people > 1 else ""
+    gappy = f"{'unpaired or ' * lagged}incomplete"
+    others = counted(cleaned.other_rows, f"{gappy} row")
+    used = [f"{cleaned.count:,} {unit}"] * bool(cleaned.count) + [others] * bool(cleaned.other_rows)
     yield (
-        f"Of {counted(data.rows_read, 'row')}{who}, the analysis used {cleaned.count:,} {unit} of "
+        f"Of {counted(data.rows_read, 'row')}{who}, the analysis used {' and '.join(used)} of "
         f"{len(cleaned.items):,} items."
     )
     if cleaned.other_rows:
         yield (
-            f"It also used the answers in {counted(cleaned.other_rows, 'other row')}, "
-            f"{'unpaired or ' * lagged}incomplete, by maximum likelihood (the EM algorithm) under "
-            "the assumption that answers were missing at random."
+            "Their covariance was estimated by maximum likelihood (the EM algorithm), assuming "
+            "that answers were missing at random."
         )
     if excluded:
         yield (
@@ -94,7 +92,7 @@ def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
             f"{points} and {'was' if excluded == 1 else 'were'} excluded."
         )
     if cleaned.groups:
-        sizes = [len(rows.used) for rows in cleaned.groups.values()]
+        sizes = [max(len(rows.used), len(rows.whole)) for rows in cleaned.groups.values()]
         span = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
         yield (
             f"The column '{data.roles.group}' sorted them into {len(sizes)} groups "
@@ -126,21 +124,22 @@ def _preparation(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[
             else "The series were centred together, so differences in level count as signal."
         )
     yield from _baseline(cleaned)
-    own = recipe.preparation.own_scales and timeline.has_several_series
+    parts = cleaned.groups.values() or [cleaned.pooled]
+    own = recipe.preparation.own_scales and any(rows.timeline.has_several_series for rows in parts)
     scaled = ", and divided by each person's own spread, shrunk towards the others'" * own
     yield f"Items were standardised{' within each group' * bool(data.groups)}{scaled}."
     if recipe.preparation.robust:
         yield (
             f"Residuals were winsorised at {FARTHEST_ANSWER:g} standard deviations, and rows got "
-            f"Huber weights by their Mahalanobis distance: {cleaned.pooled.down_weighted:,} were "
-            f"below {LOW_WEIGHT:g}, of which {np.sum(timeline.weight == 0):,} were 0 for being "
-            "straight-lined or extreme throughout."
+            "Huber weights by their Mahalanobis distance, or none if they were straight-lined or "
+            f"extreme throughout. That left {counted(cleaned.pooled.down_weighted, 'row')} with a "
+            f"weight below {LOW_WEIGHT:g}."
         )
     if recipe.preparation.effective_size:
-        size = sum(rows.effective_count for rows in cleaned.groups.values() or [cleaned.pooled])
+        size = sum(rows.effective_count for rows in parts)
         yield (
             f"The effective sample size was {size:,.0f}, after the design effect of clustering by "
-            "person or, within one person, by runs of days."
+            f"{'person' if all(len(rows.people) > 1 for rows in parts) else 'runs of rows'}."
         )
 
 

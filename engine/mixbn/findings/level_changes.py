@@ -1,0 +1,152 @@
+"""How one person's level moved over the diary: a drift, lasting changes, or episodes.
+
+The baseline may follow a step with a curve, which serves the links as well but dates nothing. So
+the changes are placed afresh, in the items that the baseline moved.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mixbn.compiling import Bools, Floats, Ints
+from mixbn.data.change_points import Partitions
+from mixbn.data.terms import SLOW, Kind
+from mixbn.findings.contrasts import Contrasts
+from mixbn.findings.patterns import Pattern, Prepared
+
+_MOST_CHANGES = 8
+_LIKE_A_LINE = 0.9
+"""A line that explains this share of what the changes do is the simpler account."""
+_UNDONE = 0.6
+"""A change is an episode if the next one takes back at least this share of it."""
+
+
+def level_changes(seen: Prepared) -> Iterator[Pattern]:
+    rows = seen.rows
+    if not (seen.baseline.kinds & SLOW or rows.has_several_series):
+        return
+    in_time = np.argsort(rows.clock, kind="stable")
+    # Periods are one story only if a clock runs on through them.
+    if rows.hour is not None and len(np.unique(rows.clock)) == len(in_time):
+        stretches, kinds = [in_time], {Kind.MEAN, *SLOW}
+    else:
+        stretches = [np.flatnonzero(rows.series == own) for own in np.unique(rows.series)]
+        kinds = {*SLOW}
+    values = seen.with_terms(kinds)
+    moved = np.nan_to_num(values - seen.with_terms(()))
+    for own in stretches:
+        emphasis = moved[own].std(axis=0)
+        yield from _Stretch(seen, own, values[own], emphasis, len(stretches) > 1).patterns()
+
+
+@dataclass(frozen=True, eq=False)
+class _Stretch:
+    seen: Prepared
+    rows: Ints
+    values: Floats
+    emphasis: Floats
+    """How far the baseline moved each item."""
+    is_one_of_several: bool
+
+    def patterns(self) -> Iterator[Pattern]:
+        known = np.nan_to_num(self.values - pd.DataFrame(self.values).mean().to_numpy())
+        partitions = Partitions(known * self.emphasis, np.array([0]))
+        for bounds in reversed(partitions.best()[:_MOST_CHANGES] if self.emphasis.any() else []):
+            if not np.diff(bounds[0]).all():
+                continue
+            contrasts = self._contrasts(partitions.refined(bounds[0]))
+            choices = np.sqrt(len(known)) * (len(contrasts.means) - 1)
+            sizes = [contrasts.between(at + 1, at, choices) for at in range(len(bounds[0]) - 2)]
+            if all(own.any() for own in sizes):
+                changed = np.abs(sizes).sum(axis=0) > 0
+                if not self._is_like_a_line(contrasts, changed):
+                    yield from self._changes(contrasts, np.array(sizes))
+                    return
+                break
+        yield from self._drift()
+
+    def _contrasts(self, cuts: Ints) -> Contrasts:
+        level = np.searchsorted(cuts, np.arange(len(self.rows)), side="right")
+        return Contrasts(self.seen.rows.take(self.rows, ""), self.values, level, consecutive=True)
+
+    @cached_property
+    def _line(self) -> Floats:
+        time = np.linspace(-1, 1, len(self.rows))[:, None] * np.ones_like(self.values)
+        both = pd.DataFrame(self.values), pd.DataFrame(time).where(~np.isnan(self.values))
+        level, middle = (part.mean().to_numpy() for part in both)
+        rise = np.nansum((both[0] - level) * (both[1] - middle), axis=0)
+        return np.asarray(
+            level + (time - middle) * rise / np.nansum((both[1] - middle) ** 2, 0).clip(1e-9)
+        )
+
+    def _is_like_a_line(self, contrasts: Contrasts, items: Bools) -> bool:
+        by_line, by_changes = (
+            np.nanvar(fit[:, items], axis=0).sum()
+            for fit in (self._line, contrasts.means[contrasts.level])
+        )
+        return bool(by_line >= by_changes * _LIKE_A_LINE ** (len(contrasts.means) - 2))
+
+    def _drift(self) -> Iterator[Pattern]:
+        thirds = np.array([1, 2]) * len(self.rows) // 3
+        if (
+            thirds[0]
+            and self.emphasis.any()
+            and (sizes := self._contrasts(thirds).between(2, 0, 1)).any()
+        ):
+            opening = f"Over {self._period(0) if self.is_one_of_several else 'the diary'}"
+            yield self._pattern(Kind.LINE, opening, ("rose", "fell"), sizes, self._line, 1.0)
+
+    def _changes(self, contrasts: Contrasts, sizes: Floats) -> Iterator[Pattern]:
+        """`sizes` are [change, item]."""
+        lengths, gaps = (
+            np.bincount(contrasts.level),
+            np.nan_to_num(np.diff(contrasts.means, axis=0)),
+        )
+        starts, levels = np.cumsum(lengths), contrasts.means[contrasts.level]
+        for at in range(len(sizes)):
+            first, shares = self._when(starts[at]), 2 * lengths[at : at + 2] / len(self.rows)
+            if at + 1 < len(sizes) and np.any(sizes[at] * sizes[at + 1] < 0):
+                onset, end = gaps[at], gaps[at + 1]
+                undone = -onset * end >= _UNDONE * np.maximum(onset**2, end**2)
+                if (episode := undone * np.where(sizes[at] != 0, sizes[at], -sizes[at + 1])).any():
+                    sizes[at : at + 2] *= ~undone
+                    last = self._when(starts[at + 1] - 1)
+                    opening = (
+                        f"From about {first} to {last}" if last != first else f"Around {first}"
+                    )
+                    ways = "ran high", "ran low"
+                    yield self._pattern(Kind.STEPS, opening, ways, episode, levels, shares[1])
+            if sizes[at].any():
+                opening, ways = f"Around {first}", ("rose", "fell")
+                yield self._pattern(Kind.STEPS, opening, ways, sizes[at], levels, shares.min())
+
+    def _pattern(
+        self,
+        kind: Kind,
+        opening: str,
+        ways: tuple[str, str],
+        sizes: Floats,
+        levels: Floats,
+        share: float,
+    ) -> Pattern:
+        sides = zip((sizes.clip(0), sizes.clip(max=0)), ways, strict=True)
+        said = ", and ".join(f"{self.seen.named(own)} {way}" for own, way in sides if own.any())
+        profile = self.seen.profile(levels, self.seen.keys["time"].iloc[self.rows], sizes)
+        size = float(np.abs(sizes).max() * np.sqrt(min(share, 1)))
+        return Pattern(str(kind), f"{opening}, {said}.", size, profile)
+
+    def _when(self, at: int) -> str:
+        rows, row = self.seen.rows, self.rows[at]
+        if rows.date is not None:
+            return self.seen.date(rows.date[row])
+        day = self.seen.study_day(rows.study_day[row])
+        if self.seen.data.roles.day:  # As the file numbers it.
+            day = f"day {np.floor(rows.clock[row]):g}"
+        return f"{day} of {self._period(at)}" if self.is_one_of_several else day
+
+    def _period(self, at: int) -> str:
+        name = self.seen.keys["period"].iloc[self.rows[at]]
+        return f"the period '{name}'" if name else "one part of the diary"
