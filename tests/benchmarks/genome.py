@@ -14,7 +14,6 @@ METHODS = {
     "paper": PAPER,
     "paper-exact": PAPER | {"sampler": "exact"},
     "paper-chains": PAPER | {"sampler": "structure"},
-    "textbook": mixbn.PRESETS["textbook"] | {"mode": "dynamic"},
     "defaults": {"mode": "dynamic"},
 }
 
