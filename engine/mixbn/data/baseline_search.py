@@ -34,6 +34,8 @@ _FEWEST_SHARING = 5
 _ROWS_A_WAVE, _DAYS_A_WAVE = 10, 2
 _CURVES = (2, 3, 4, 6, 8, 12)
 _MOST_PERSISTENT = 0.95
+_MANY_CHANGE, _LIKELY_CHANGE = 0.2, 8.0
+"""Beyond this share of people with a change, the bar for everyone falls by so much."""
 
 
 def find_terms(
@@ -67,7 +69,11 @@ def find_terms(
         pooled = test if sample is timeline else _Test.of(left[sampled], sample, clipped)
         gains = {term: pooled.gain(term, fit) for term, fit in candidates.items()}
         if with_steps:
-            gains |= _steps(test, timeline, spans, found)
+            steps = _steps(test, timeline, spans, found)
+            # A curve would blur everyone's steps, and many people's remainders add up to links.
+            if timeline.has_several_series and max(steps.values(), default=0) > 0:
+                gains = {term: gain for term, gain in gains.items() if term.kind is not Kind.CURVE}
+            gains |= steps
         best = max(gains, key=gains.__getitem__, default=None)
         if best is None or gains[best] <= 0:
             break
@@ -98,7 +104,8 @@ def _candidates(timeline: Timeline, spans: Spans, preparation: Preparation) -> I
     }
     for kind in filter(wanted.get, wanted):
         if len(levels := np.unique(Term(kind, "series").position(timeline))) > 1:
-            yield from (Term(kind, scope, levels) for scope in scopes)
+            whose = scopes[:1] if kind is Kind.WEEKDAY_RHYTHM else scopes
+            yield from (Term(kind, scope, levels) for scope in whose)
     if preparation.shared_days and len(np.unique(timeline.person)) >= _FEWEST_SHARING:
         yield Term(Kind.FIRST_PROMPT, "everyone")
         for kind in [Kind.STUDY_DAY] + [Kind.DATE] * (timeline.date is not None):
@@ -253,6 +260,9 @@ def _steps(test: _Test, timeline: Timeline, spans: Spans, found: list[Term]) -> 
     if not (best := partitions.best()):
         return {}
     gains = test.gains_of_steps(best)
+    if not any(term.kind is Kind.STEPS for term in found) and len(test.starts) >= _FEWEST_SHARING:
+        # Where many people change, the others are likely to, and their remainders would add up.
+        gains += _LIKELY_CHANGE * (np.mean(gains.max(axis=0) > 0) > _MANY_CHANGE)
     known = next((term.levels for term in found if term.kind is Kind.STEPS), None)
     changes = [[] for _ in spans.rows] if known is None else [[*t[t < np.inf]] for t in known]
     total = 0.0

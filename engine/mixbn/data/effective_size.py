@@ -35,6 +35,8 @@ def answered(now: Floats, before: Floats | None, weights: Floats, judged: Flags)
         return Sizes(size, np.full((len(judged),) * 2, size))
     totals, squares = ((child.T * own) @ parent.astype(float) for own in (weights, weights**2))
     counts = totals**2 / squares.clip(1e-12)
+    # A link is judged beside the other items, which have their gaps too.
+    counts *= np.median(child.mean(axis=0))
     # The links of an item that is seldom asked then fall short, and not all the others with them.
     between = counts[_between(judged)]
     return Sizes(max(float(np.quantile(between, 0.75)), 1.0) if len(between) else 1.0, counts)

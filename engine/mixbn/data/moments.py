@@ -8,6 +8,9 @@ from mixbn.data import incomplete
 from mixbn.data.cells import Floats
 from mixbn.data.rows import Rows
 
+_STANDS_OUT = 3**2
+"""In squared standard errors."""
+
 
 class Moments(NamedTuple):
     """The fields are those of Observations."""
@@ -52,9 +55,14 @@ def _shocks(covariance: Floats, pairs: float) -> Floats:
     """
     nodes = len(covariance) // 2
     before = covariance[nodes:, nodes:]
-    persistence = covariance.diagonal(nodes) / before.diagonal().clip(1e-9)
-    beyond_own = np.hstack([np.eye(nodes), -np.diag(persistence)])
-    root, cross = _root(beyond_own @ covariance @ beyond_own.T), beyond_own @ covariance[:, nodes:]
+    slopes = np.diag(covariance.diagonal(nodes) / before.diagonal().clip(1e-9))
+    left = np.hstack([np.eye(nodes), -slopes]) @ covariance
+    # An item's own past is real, and so is its best other predictor if that stands out.
+    others, spread = left[:, nodes:] / before.diagonal().clip(1e-9), left.diagonal().clip(1e-9)
+    gains = others * left[:, nodes:] / spread[:, None]
+    slopes += others * ((gains == gains.max(axis=1, keepdims=True)) & (gains > _STANDS_OUT / pairs))
+    rest = np.hstack([np.eye(nodes), -slopes])
+    root, cross = _root(rest @ covariance @ rest.T), rest @ covariance[:, nodes:]
     whitened = np.linalg.pinv(root, 1e-6) @ cross @ np.linalg.pinv(_root(before), 1e-6).T
     axes, canonical, _ = np.linalg.svd(whitened)
     # Chance gives squared canonical correlations up to this.

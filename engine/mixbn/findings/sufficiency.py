@@ -40,7 +40,7 @@ class Sufficiency(NamedTuple):
     more_days (for each person; NaN if the data have no days) and findable."""
     curve: pd.DataFrame
     """At the present size: kind, weight, and power (the share of simulated studies that call such
-    a link present; full fits find up to about 0.1 fewer)."""
+    a link present; full fits find fewer, most of all of lagged links in a short diary)."""
     by_chance: float
     """How many of the present links between items are expected to be false."""
 
