@@ -13,7 +13,7 @@ from mixbn.data.cells import Flags, Floats, Integers
 
 _PRIOR_CLUSTERS = 10
 """A link's own design effect is shrunk towards that of its items, as if that came from so many."""
-_MOST_TYPICAL, _BEYOND_CHANCE = 10, 2
+_MOST_TYPICAL, _BEYOND_CHANCE = 3, 2
 _MOST_CLUSTERS = 400
 
 

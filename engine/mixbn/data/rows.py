@@ -116,7 +116,7 @@ class Rows:
             return sizes
         effects = effective_size.design_effects(now, before, weights, person, judged)
         # People's clusters show what centring them cost, which is paid for below.
-        paid = self.share_left() ** (1 / (1 + self.lagged)) if len(self.people) > 1 else 1.0
+        paid = self.share_left() if len(self.people) > 1 else 1.0
         usual = max(1.0, paid * effects.usual)
         return Sizes(sizes.usual / usual, sizes.by_link / np.maximum(paid * effects.by_link, usual))
 

@@ -19,6 +19,8 @@ MAX_ITEMS = 500
 _DECISIVE = 5.0
 """The log-likelihood ratio at which a link becomes present, at about three standard errors."""
 _LEAST_SHARE = 0.01
+_WITHIN_ERROR = 0.3
+"""A link's own size is an estimate, which falls short by this much by chance alone."""
 DIARY_SCALE = 6.0
 _DIARY_UNEXPLAINED = 0.35
 """In diaries, the other items leave at least about this share of most items' variance."""
@@ -80,7 +82,7 @@ def _shortfall(observations: Observations) -> Floats:
     point where a link becomes present. Far beyond that it would only push the link out of a
     hypernetwork, though every group has it.
     """
-    excess = 1 / np.maximum(observations.shares, _LEAST_SHARE) - 1
+    excess = (1 / np.maximum(observations.shares, _LEAST_SHARE) - 1 - _WITHIN_ERROR).clip(0)
     return np.asarray(_DECISIVE * excess * ~observations.is_clear if excess.any() else excess)
 
 
