@@ -22,6 +22,7 @@ EDGES_AND_TOTAL_SCORE = {
     "format_2_shared_drift": (15, 2.9583),
     "format_2_own_drifts": (15, 1.8500),
     "format_2_time_of_day": (30, 5.4187),
+    "format_3_adjusted": (28, 6.8586),
 }
 NUMBERS = json.loads((FOLDER / "numbers_of_0.3.0.json").read_text())
 """By file and group, what 0.3.0 gave on opening the files whose preparation took something out."""

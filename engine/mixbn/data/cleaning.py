@@ -206,9 +206,10 @@ def _adjustment(
 ) -> Adjustment:
     """With nothing to take out but one mean, the rows stay as they were standardised."""
     adjustment = adjust(timeline, items, terms, preparation)
-    means = sum(map(len, adjustment.baseline.coefficients))
-    alone = len(terms) == 1 and not timeline.groups and not preparation.robust
-    if not alone or (means > 1 and timeline.has_several_series):
+    has_one_mean = not (
+        timeline.groups or (terms[0].scope == "series" and timeline.has_several_series)
+    )
+    if len(terms) > 1 or not has_one_mean or preparation.robust:
         return adjustment
     spreads, scales = np.sign(adjustment.spreads), np.ones_like(adjustment.scales)
     return Adjustment(Baseline.fit((), timeline, items), spreads, scales, timeline.weight)
