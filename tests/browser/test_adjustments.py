@@ -44,7 +44,9 @@ def test_what_is_taken_out_is_shown_and_can_be_left_in(tab, tmp_path):
     tab.sees("Some usual adjustments are off")
     tab.page.get_by_label("Down-weight far prompts").first.uncheck()
     expect(tab.row("down-weighted")).to_have_count(0)
+    earlier = tab.figures()
     tab.click("Start")
+    wait_until(lambda: tab.figures() != earlier)
     tab.says("Converged")
     tab.open("Network")
     expect(sentences).to_have_text(["Around 21 March, mood rose."])
@@ -53,7 +55,7 @@ def test_what_is_taken_out_is_shown_and_can_be_left_in(tab, tmp_path):
     tab.click("Textbook")
     tab.sees("The usual adjustments are off")
     tab.click("Start")
-    tab.sees("Traces")
+    wait_until(lambda: "160 observations ·" in tab.figures())  # The earlier run converged too.
     tab.says("Converged")
     tab.open("Network")
     tab.sees("found 4 times in 5")
