@@ -17,7 +17,7 @@ from mixbn.data.terms import SLOW, Kind
 from mixbn.findings.contrasts import Contrasts
 from mixbn.findings.patterns import Pattern, Prepared
 
-_MOST_CHANGES = 8
+_MOST_CHANGES = 12
 _LIKE_A_LINE = 0.9
 """A line that explains this share of what the changes do is the simpler account."""
 _UNDONE = 0.6
@@ -54,18 +54,22 @@ class _Stretch:
     def patterns(self) -> Iterator[Pattern]:
         known = np.nan_to_num(self.values - pd.DataFrame(self.values).mean().to_numpy())
         partitions = Partitions(known * self.emphasis, np.array([0]))
-        for bounds in reversed(partitions.best()[:_MOST_CHANGES] if self.emphasis.any() else []):
-            if not np.diff(bounds[0]).all():
-                continue
-            contrasts = self._contrasts(partitions.refined(bounds[0]))
-            choices = np.sqrt(len(known)) * (len(contrasts.means) - 1)
-            sizes = [contrasts.between(at + 1, at, choices) for at in range(len(bounds[0]) - 2)]
-            if all(own.any() for own in sizes):
-                changed = np.abs(sizes).sum(axis=0) > 0
-                if not self._is_like_a_line(contrasts, changed):
-                    yield from self._changes(contrasts, np.array(sizes))
-                    return
-                break
+        best = (bounds[0] for bounds in partitions.best()[:_MOST_CHANGES] if self.emphasis.any())
+        bounds = max((own for own in best if np.diff(own).all()), key=len, default=np.zeros(2, int))
+        # The weakest of the changes that are not clear goes, until all of them are.
+        while len(bounds) > 2:
+            bounds[1:-1] = partitions.refined(bounds)
+            contrasts, changes = self._contrasts(bounds[1:-1]), range(len(bounds) - 2)
+            choices = np.sqrt(len(known)) * len(changes)
+            sizes = np.array([contrasts.between(at + 1, at, choices) for at in changes])
+            if np.all(is_clear := np.abs(sizes).sum(axis=1) > 0):
+                if self._is_like_a_line(contrasts, np.abs(sizes).sum(axis=0) > 0):
+                    break
+                yield from self._changes(contrasts, sizes)
+                return
+            gaps, shares = np.diff(contrasts.means, axis=0) * self.emphasis, 1 / np.diff(bounds)
+            explained = np.nansum(gaps**2, axis=1) / (shares[:-1] + shares[1:])
+            bounds = np.delete(bounds, 1 + np.argmin(np.where(is_clear, np.inf, explained)))
         yield from self._drift()
 
     def _contrasts(self, cuts: Ints) -> Contrasts:

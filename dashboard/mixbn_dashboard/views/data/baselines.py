@@ -5,6 +5,8 @@ from typing import Any
 import mixbn
 from mixbn_dashboard.workspace.jobs import Job
 
+_MOST_ANSWERS = 20_000_000
+
 
 class BaselineSearch:
     """One search at a time, as each copies the data and cannot be stopped."""
@@ -16,7 +18,8 @@ class BaselineSearch:
 
     def found(self, data: mixbn.Diary, settings: mixbn.Settings) -> mixbn.Baselines | None:
         """None until they are known, and if the data cannot be prepared: the ledger says why."""
-        if data.is_experiment:  # Its time course is kept, and it may have thousands of genes.
+        # An experiment keeps its time course, and a huge table would be prepared twice at once.
+        if data.is_experiment or data.rows_read * len(data.roles.items) > _MOST_ANSWERS:
             return None
         options = {name: getattr(settings, name) for name in mixbn.Preparation.declared()}
         if self._job and data is self._data and options == self._options:
