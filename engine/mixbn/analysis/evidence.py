@@ -38,7 +38,7 @@ def evidence(target: Target, links: Floats, shares: Floats | float) -> NDArray[n
     return np.take(GRADES, grade(links, prior_links(target), least_present(once), shares))
 
 
-def grade(links: Floats, prior: Floats, least: float, shares: Floats | float) -> Ints:
+def grade(links: Floats, prior: Floats, least: Floats | float, shares: Floats | float) -> Ints:
     """Each link's place in GRADES, from its probability after and before the data.
 
     `shares` discount the evidence against each link. At 0, it is never absent.
@@ -47,6 +47,12 @@ def grade(links: Floats, prior: Floats, least: float, shares: Floats | float) ->
     support, doubt = links * (1 - prior), (1 - links) * prior * shares
     absent = (doubt >= STRONG_BAYES_FACTOR * support) & (links < 0.5) & np.greater(shares, 0)
     return np.asarray((links >= least) + 2 * absent)
+
+
+def normal_log_bayes_factor(estimates: Floats, errors: Floats, width: Floats | float) -> Floats:
+    """For weights that are normal with this standard deviation, against weights of 0."""
+    shrinkage = width**2 / (width**2 + errors**2)
+    return np.asarray((np.log1p(-shrinkage) + shrinkage * (estimates / errors) ** 2) / 2)
 
 
 def prior_links(target: Target) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from mixbn.compiling import Bools, Floats, Ints
+from mixbn.data.observations import LEAST_SHARE
 from mixbn.model.target import Target
 
 _INTERVAL = (0.025, 0.975)
@@ -40,21 +41,11 @@ class Draws(NamedTuple):
     """[draw, child]: what the parents leave unexplained."""
 
 
-def edge_weights(target: Target, graphs: Bools) -> Weights:
-    return _mixtures(target, graphs, np.arange(target.allowed.size))
-
-
-def same_time_weights(target: Target, graphs: Bools) -> Weights:
-    """[item, item]: the coefficient of whichever arrow a graph has between the two."""
-    nodes = len(target.allowed)
-    cells = np.arange(target.allowed.size).reshape(target.allowed.shape)
-    shared = np.full_like(cells, -1)
-    shared[:, :nodes] = np.minimum(cells[:, :nodes], cells[:, :nodes].T)
-    weights = _mixtures(target, graphs, shared.ravel())
-    return Weights(*(part.ravel()[shared[:, :nodes]] for part in weights))
-
-
-def draw_parameters(target: Target, graphs: Bools, rng: np.random.Generator) -> Draws:
+def draw_parameters(
+    target: Target, graphs: Bools, rng: np.random.Generator, shares: Floats | None = None
+) -> Draws:
+    """`shares` are of the effective size, by [child, parent]. A smaller one spreads the draws."""
+    widening = np.ones(graphs.shape[1:]) if shares is None else shares.clip(LEAST_SHARE) ** -0.5
     parent_sets = graphs.reshape(-1, graphs.shape[2])
     sizes = parent_sets.sum(axis=1)
     coefficients, variances = np.zeros(parent_sets.shape), np.zeros(len(sizes))
@@ -64,22 +55,22 @@ def draw_parameters(target: Target, graphs: Bools, rng: np.random.Generator) -> 
         family = np.column_stack([parents, rows % graphs.shape[1]])
         factor = np.linalg.cholesky(target.gram[family[:, :, None], family[:, None, :]])
         noise = factor[:, -1, -1] / np.sqrt(rng.chisquare(target.freedom + size + 1, len(rows)))
-        drawn = factor[:, -1, :-1] + noise[:, None] * rng.standard_normal(parents.shape)
+        drawn = np.array([factor[:, -1, :-1], noise[:, None] * rng.standard_normal(parents.shape)])
         for column in reversed(range(size)):
-            drawn[:, column] /= factor[:, column, column]
-            drawn[:, :column] -= drawn[:, column, None] * factor[:, column, :column]
-        coefficients[rows[:, None], parents] = drawn
+            drawn[..., column] /= factor[:, column, column]
+            drawn[..., :column] -= drawn[..., column, None] * factor[:, column, :column]
+        coefficients[rows[:, None], parents] = (
+            drawn[0] + drawn[1] * widening[family[:, -1:], parents]
+        )
         variances[rows] = target.freedom * noise**2
     return Draws(coefficients.reshape(graphs.shape), variances.reshape(graphs.shape[:2]))
 
 
-def _mixtures(target: Target, graphs: Bools, cell_of: Ints) -> Weights:
-    """Arrows with the same `cell_of` are pooled in that cell, and those with -1 are left out."""
+def edge_weights(target: Target, graphs: Bools) -> Weights:
     weights = np.full((3, target.allowed.size), np.nan)
-    if graphs.any(axis=0).ravel()[cell_of >= 0].any():
-        every = _coefficients(target, graphs)
-        parts = _Coefficients._make(field[cell_of[every.edge] >= 0] for field in every)
-        edges, member = np.unique(cell_of[parts.edge], return_inverse=True)
+    if graphs.any():
+        parts = _coefficients(target, graphs)
+        edges, member = np.unique(parts.edge, return_inverse=True)
         share = parts.graphs / np.bincount(member, parts.graphs)[member]
         weights[0, edges] = np.bincount(member, share * parts.location)
         weights[1:, edges] = [_quantile(parts, member, share, level) for level in _INTERVAL]

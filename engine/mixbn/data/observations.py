@@ -20,6 +20,8 @@ from mixbn.errors import InputError
 
 MOST_ITEMS = 2000
 """The scatter of more would take gigabytes."""
+LEAST_SHARE = 0.01
+"""No link counts as resting on less than this share of the usual size."""
 _DECISIVE_SHARE = 0.7
 _CLEAR_ERRORS = 4.5
 
@@ -149,16 +151,18 @@ def summarise(cleaned: Cleaned, rows: Rows) -> Observations:
         covariance,
         restored,
         np.minimum(np.hstack([kind.by_link / kind.usual for kind in rows.sizes]), 1),
-        _unexplained(scatter, rows),
+        unexplained_share(
+            scatter, rows.varies[: rows.items], min(kind.usual for kind in rows.sizes)
+        ),
         cleaned.covariates,
         cleaned.inseparable,
         constant=tuple(compress(items, ~rows.varies)),
     )
 
 
-def _unexplained(scatter: Floats, rows: Rows) -> float:
-    """1 with too few rows to tell."""
-    items, size = np.flatnonzero(rows.varies[: rows.items]), min(kind.usual for kind in rows.sizes)
+def unexplained_share(scatter: Floats, varies: Flags, size: float) -> float:
+    """As in Observations, of the items that vary. It is 1 with too few rows to tell."""
+    items = np.flatnonzero(varies)
     if size < 2 * len(scatter) or not len(items):
         return 1.0
     precision = np.linalg.inv(scatter + 1e-6 * size * np.eye(len(scatter))).diagonal()[items]

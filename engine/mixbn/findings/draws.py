@@ -1,5 +1,8 @@
 """Joint draws of graph and coefficients, and the small checks that findings share."""
 
+import functools
+from collections.abc import Callable
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,14 +13,37 @@ from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.groups.result import GroupedResult
 from mixbn.regulation.result import TargetResult
-from mixbn.run.chain import Chain
 from mixbn.run.result import Result
 
 _MOST_COEFFICIENTS = 6_000_000
-_FEWEST_DRAWS = 40
+_MOST_DRAWS, _FEWEST_DRAWS = 2000, 40
 """Fewer would have no 95% interval, however large the network."""
-# Keyed on a chain, which outlives a change of presentation but not further sampling.
-_DRAWN: WeakKeyDictionary[Chain, Draws] = WeakKeyDictionary()
+_Found = TypeVar("_Found")
+
+
+def _once(
+    key: Callable[[Result], object], make: Callable[[Result], _Found]
+) -> Callable[[Result], _Found]:
+    made: WeakKeyDictionary[object, _Found] = WeakKeyDictionary()
+
+    @functools.wraps(make)
+    def cached(result: Result) -> _Found:
+        require_one_network(result)
+        if key(result) not in made:
+            made[key(result)] = make(result)
+        return made[key(result)]
+
+    return cached
+
+
+def once_for_chains(make: Callable[[Result], _Found]) -> Callable[[Result], _Found]:
+    """What it makes outlives a change of presentation, but not further sampling."""
+    return _once(lambda result: result.chains[0], make)
+
+
+def once_for_data(make: Callable[[Result], _Found]) -> Callable[[Result], _Found]:
+    """What it makes outlives further sampling too."""
+    return _once(lambda result: result.problem, make)
 
 
 def require_one_network(result: object) -> None:
@@ -39,16 +65,17 @@ def item_count(result: Result | GroupedResult) -> int:
     return len(result.items) - len(result.observations.covariates)
 
 
+@once_for_chains
 def joint_draws(result: Result) -> Draws:
-    """The same result always gives the same draws."""
-    require_one_network(result)
-    if result.chains[0] not in _DRAWN:
-        graphs = sampled_graphs(result)
-        affordable = max(_MOST_COEFFICIENTS // graphs[0].size, _FEWEST_DRAWS)
-        thinned = evenly(graphs, min(affordable, len(graphs)))
-        rng = np.random.default_rng(result.problem.settings.seed)
-        _DRAWN[result.chains[0]] = draw_parameters(result.problem.target, thinned, rng)
-    return _DRAWN[result.chains[0]]
+    """Of the fitted model. The same result always gives the same draws."""
+    graphs = sampled_graphs(result)
+    thinned = evenly(graphs, min(draw_count(graphs), len(graphs)))
+    rng = np.random.default_rng(result.problem.settings.seed)
+    return draw_parameters(result.problem.target, thinned, rng)
+
+
+def draw_count(graphs: Bools) -> int:
+    return int(np.clip(_MOST_COEFFICIENTS // graphs[0].size, _FEWEST_DRAWS, _MOST_DRAWS))
 
 
 def evenly(graphs: Bools, count: int) -> Bools:
@@ -61,19 +88,6 @@ def sampled_graphs(result: Result) -> Bools:
     if not len(result.graphs):
         raise InputError("No network has been sampled yet. Run longer.")
     return result.graphs
-
-
-def by_lag(coefficients: Floats) -> tuple[Floats, Floats]:
-    """The same-time and the lagged [draw, child, parent]. A static network's lagged ones are 0."""
-    nodes = coefficients.shape[1]
-    same_time, lagged = coefficients[..., :nodes], coefficients[..., nodes:]
-    return same_time, lagged if lagged.size else np.zeros_like(same_time)
-
-
-def carried(coefficients: Floats) -> tuple[Floats, Floats]:
-    """How a change spreads within a prompt, and how one prompt's values reach the next."""
-    same_time, lagged = by_lag(coefficients)
-    return np.asarray(np.linalg.inv(np.eye(same_time.shape[1]) - same_time), np.float64), lagged
 
 
 def summarised(draws: Floats) -> dict[str, Floats]:

@@ -1,4 +1,4 @@
-"""What the network does as a whole: strengths, feedback loops and responses."""
+"""What the networks do over time: feedback loops and responses."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,16 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Floats
+from mixbn.data.observations import LEAST_SHARE
 from mixbn.errors import InputError
-from mixbn.findings.draws import (
-    by_lag,
-    carried,
-    item_count,
-    joint_draws,
-    place_of,
-    require_count,
-    summarised,
-)
+from mixbn.findings.draws import item_count, place_of, require_count, sampled_graphs, summarised
+from mixbn.findings.networks import estimates
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 
@@ -34,34 +28,11 @@ class WhatIf(NamedTuple):
     assumptions: str
 
 
-def strengths(result: Result) -> pd.DataFrame:
-    """Each item's summed absolute weights, without self-loops, in item order: this is no ranking.
-
-    A covariate's links are its own "same time" strength, and add to no item's.
-
-    item; measure: "in" and "out" for lagged links, and "same time" for the others, whose direction
-    is seldom known (only those of the mode appear); estimate (the median), low and high (95%).
-    """
-    same_time, lagged = by_lag(np.abs(joint_draws(result).coefficients))
-    mode, own = MODES[result.problem.settings.mode], lagged.diagonal(axis1=1, axis2=2)
-    totals: dict[str, Floats] = {}
-    if mode.lagged:
-        totals |= {"in": lagged.sum(axis=2) - own, "out": lagged.sum(axis=1) - own}
-    if mode.same_time or result.observations.covariates:
-        incoming = same_time[..., : item_count(result)].sum(axis=2)
-        totals["same time"] = same_time.sum(axis=1) + incoming
-    tables = (
-        pd.DataFrame({"item": result.items, "measure": measure, **summarised(draws)})
-        for measure, draws in totals.items()
-    )
-    return pd.concat(tables, ignore_index=True)
-
-
 def loops(result: Result, least: float = 0.1) -> pd.DataFrame:
-    """Feedback loops through 2 to 4 items that are at least so probable, the likeliest first.
+    """The temporal network's loops through 2 to 4 items that are so probable, the likeliest first.
 
-    loop: text with the labels, such as "A → B (next prompt) → A (same time)".
-    items: a tuple of item names. lags: the lag of the arrow that leaves each of them.
+    loop: text with the labels, such as "A → B → A".
+    items: a tuple of item names. lags: of the arrow that leaves each of them, all 1.
     probability: that one network has all these arrows at once.
     sign: "reinforcing" or "dampening" if that is 95% probable given the loop, else "unclear".
     p_reinforcing: given the loop, the probability of a positive product of weights.
@@ -69,7 +40,7 @@ def loops(result: Result, least: float = 0.1) -> pd.DataFrame:
     """
     if not isinstance(least, int | float) or not 0.01 <= least <= 1:
         raise InputError(f"'least' must be a probability from 0.01 to 1, not {least!r}.")
-    coefficients = joint_draws(result).coefficients
+    coefficients = _temporal_draws(result)
     rows = [_loop_row(result, coefficients, cycle) for cycle in _cycles(coefficients, least)]
     table = pd.DataFrame(rows, columns=_LOOP_COLUMNS)
     numbers = dict.fromkeys(["probability", "p_reinforcing", "gain"], float)
@@ -78,15 +49,21 @@ def loops(result: Result, least: float = 0.1) -> pd.DataFrame:
     )
 
 
+def _temporal_draws(result: Result) -> Floats:
+    """[draw, child, parent]. A static network has no parents."""
+    sampled_graphs(result)
+    return estimates.within(result).draws[..., len(result.items) :]
+
+
 def _cycles(coefficients: Floats, least: float) -> Iterator[list[_Arrow]]:
     """Each cycle once, from its first item. A path ends as soon as too few draws have it."""
     draws, nodes, _ = coefficients.shape
     has = coefficients != 0
     leaving: list[list[tuple[_Arrow, int]]] = [[] for _ in range(nodes)]
     for child, parent in np.argwhere(has.sum(axis=0) >= least * draws).tolist():
-        if child != parent % nodes:
+        if child != parent:
             bits = int.from_bytes(np.packbits(has[:, child, parent]).tobytes())
-            leaving[parent % nodes].append(((child, parent), bits))
+            leaving[parent].append(((child, parent), bits))
 
     def extend(start: int, path: list[_Arrow], holders: int) -> Iterator[list[_Arrow]]:
         visited = [child for child, _ in path]
@@ -109,52 +86,69 @@ def _loop_row(result: Result, coefficients: Floats, cycle: list[_Arrow]) -> tupl
     positive = np.count_nonzero(gains > 0) / len(gains)
     clear = max(positive, 1 - positive) >= _CLEAR_SIGN
     sign = ("reinforcing" if positive > 0.5 else "dampening") if clear else "unclear"
-    lags, sources = np.divmod(parents, len(result.items))
-    items, label = tuple(result.items[source] for source in sources), result.presentation.label
-    stops = (
-        f"{label(result.items[child])} ({'next prompt' if lag else 'same time'})"
-        for child, lag in zip(children, lags, strict=True)
-    )
-    text, share = " → ".join([label(items[0]), *stops]), len(gains) / len(products)
-    return text, items, tuple(lags.tolist()), share, sign, positive, gains[len(gains) // 2]
+    items = tuple(result.items[parent] for parent in parents)
+    text = " → ".join(map(result.presentation.label, (*items, items[0])))
+    share, lags = len(gains) / len(products), (1,) * len(items)
+    return text, items, lags, share, sign, positive, gains[len(gains) // 2]
 
 
 def what_if(result: Result, item: str, steps: int = 5) -> WhatIf:
-    """The model's response, now and over `steps` prompts, to one standard deviation more `item`."""
+    """What to expect, now and over `steps` prompts, when `item` is one standard deviation higher.
+
+    It is a generalised impulse response (Pesaran and Shin 1998), which needs no same-time arrows.
+    """
     raised = place_of(result, item)
     require_count("steps", steps, 0, 100)
-    spread, lagged = carried(joint_draws(result).coefficients)
-    path = [spread[:, :, [raised]]]
-    for _ in range(steps if MODES[result.problem.settings.mode].lagged else 0):
-        path.append(spread @ (lagged @ path[-1]))
+    lagged = _temporal_draws(result)
+    path = [_impact(result, raised)[..., None]]
+    for _ in range(steps if lagged.size else 0):
+        path.append(lagged @ path[-1])
     index = pd.MultiIndex.from_product([range(len(path)), result.items], names=["step", "item"])
     table = pd.DataFrame(summarised(np.stack(path, axis=1)), index).reset_index()
     return WhatIf(table, _assumptions(result, item))
 
 
+def _impact(result: Result, raised: int) -> Floats:
+    """[draw, node]: the change at the same prompt."""
+    estimate, items = estimates.within(result), item_count(result)
+    impact = np.zeros(estimate.draws.shape[:2])
+    if raised >= items:
+        impact += estimate.draws[..., raised]
+    elif MODES[result.problem.settings.mode].same_time:
+        # Each item's shock is regressed on the raised one's, so no graph has a say.
+        target = result.problem.target
+        to_shocks = np.hstack([np.eye(items), -estimate.averaged_weight[:items, items:]])
+        shocks = to_shocks @ target.gram @ to_shocks.T
+        slopes = shocks[raised] / shocks[raised, raised]
+        spread = (shocks / shocks[raised, raised] - np.outer(slopes, slopes)) / target.freedom
+        rng, shares = np.random.default_rng(0), result.observations.shares[:items, raised]
+        noise = rng.multivariate_normal(0 * slopes, spread, len(impact), method="eigh")
+        impact[:, :items] = slopes + noise / np.sqrt(shares.clip(LEAST_SHARE))
+    impact[:, raised] = 1
+    return impact
+
+
 def _assumptions(result: Result, item: str) -> str:
     mode = MODES[result.problem.settings.mode]
     now = (
-        "Same-time links pass the change on at once. Where the data leave their direction open, "
-        "both directions count, which widens the bands."
+        "The other items move with it at once, as far as they usually do, whichever is the cause."
         if mode.same_time
         else "This network has no same-time links, so nothing else moves until the next prompt."
     )
     if item in result.observations.covariates:
-        at_once = (
+        now = (
             "An outside predictor (covariate) moves the items at once, and is back to normal a "
             "prompt later."
         )
-        now = f"{at_once} {now}" if mode.same_time else at_once
     later = (
         "Nights and missed prompts are not modelled."
         if mode.lagged
         else "A network of same-time links alone (static) says nothing about later prompts."
     )
     return (
-        f"The model sets {result.presentation.label(item)} one standard deviation higher, once: "
-        "that is about one of its usual ups and downs. It assumes that links are straight lines, "
-        f"that they stay as they were, and that nothing unmeasured moves two items together. {now} "
-        f"{later} Bands hold 95% of the uncertainty about the links and their strengths. This "
-        "describes the model: it does not forecast what a treatment would do."
+        f"Suppose that {result.presentation.label(item)} is one standard deviation higher than "
+        "expected, once: that is about one of its usual ups and downs. "
+        f"{now} {later} Links are taken to be straight lines that stay as they were. Bands hold "
+        "95% of the uncertainty about the links and their strengths. This is what usually goes "
+        "with such a moment: it does not forecast what a treatment would do."
     )

@@ -10,7 +10,7 @@ from mixbn.analysis.weights import Draws, draw_parameters
 from mixbn.compiling import Floats, Ints
 from mixbn.data.incomplete import gaps_by_count
 from mixbn.data.wording import counted, listing
-from mixbn.findings.draws import carried, joint_draws, require_one_network
+from mixbn.findings.draws import joint_draws, require_one_network
 from mixbn.findings.holdout import Split, split
 from mixbn.findings.reruns import Progress, for_jobs, in_mode, rerun, rerun_settings, run_jobs
 from mixbn.model.bge import family_log_posteriors
@@ -108,7 +108,8 @@ def scores_of(draws: Draws, parts: Split) -> Floats:
         for rows, missing in batches:
             deviance[rows] += _integrated_out(misfit[rows] @ root, root.T @ root, missing)
         density = np.logaddexp(density, -deviance / 2)
-    spread, lagged = carried(coefficients)
+    spread = np.linalg.inv(np.eye(nodes) - coefficients[..., :nodes])
+    lagged = coefficients[..., nodes:] if columns > nodes else np.zeros_like(spread)
     forecast = before @ (spread @ lagged).mean(axis=0)[:items].T
     forecast += beside @ spread.mean(axis=0)[:items, items:].T
     errors = np.mean((now - forecast) ** 2, axis=1, where=~gaps)

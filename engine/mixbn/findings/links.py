@@ -1,103 +1,146 @@
-"""One row for each link, the data behind it, and two results side by side."""
+"""One row for each link of the networks, and two results side by side."""
 
 import functools
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
-from mixbn.analysis.weights import same_time_weights
-from mixbn.compiling import Floats
-from mixbn.errors import InputError
-from mixbn.findings.draws import item_count, place_of, require_one_network
+from mixbn.compiling import Floats, Ints
+from mixbn.findings.draws import once_for_chains, once_for_data, summarised
+from mixbn.findings.networks import estimates
+from mixbn.findings.networks.estimate import Estimate
+from mixbn.findings.networks.estimates import network_names
 from mixbn.groups.result import GroupedResult
-from mixbn.model.settings import MODES
-from mixbn.run.chain import Chain
 from mixbn.run.result import Result
 
-SUPPORTED_DIRECTION = 0.9
 KEY = ["from", "to", "lag"]
+FITTED_GRAPH = (
+    "The fitted graph holds an item's other answers at the same prompt fixed, so its lagged edges "
+    "are no predictions, and may differ from the temporal links even in sign."
+)
 _WEIGHTS = ["weight", "weight_low", "weight_high"]
-_TABLES: WeakKeyDictionary[Chain, pd.DataFrame] = WeakKeyDictionary()
 
 
-def links(result: Result) -> pd.DataFrame:
-    """Every allowed link, most probable first. A same-time link appears once.
+def links(result: Result, network: str | None = None) -> pd.DataFrame:
+    """Every allowed temporal and contemporaneous link once, most probable first.
+
+    `network` chooses one of the two, or "between", or "fitted" for the graph that was sampled.
 
     from, to: item names, not labels; for a same-time link, in its more probable direction.
-    lag: 0 or 1. kind: "same time", "lagged" or "self-loop".
-    probability: of a link in either direction. evidence: "present", "absent" or "undecided".
-    weight, weight_low, weight_high: the standardised coefficient given the link, with its 95%
-        interval. NaN if no sampled graph has the link.
-    p_direction: given the link, the probability that every equivalent network has from → to.
-    directed: whether to draw an arrowhead. True at lag 1 and from a covariate; otherwise it needs a
-        probability above 0.5 and a p_direction of at least 0.9.
+    lag: 0 or 1. kind: "same time", "lagged", "self-loop" or "between people". network: its name.
+    probability, bayes_factor: for the link. evidence: "present", "absent" or "undecided".
+    weight, weight_low, weight_high: given the link, with its 95% interval; NaN if no draw has it.
+        It is a partial correlation between items at lag 0, and else a standardised coefficient,
+        as it is throughout the fitted graph.
+    p_sign: given the link, the probability of its weight's sign.
+    p_direction: given the link, the probability that every equivalent graph has from → to.
+    directed: whether to draw an arrowhead. True at lag 1 and from a covariate; otherwise only
+        where the direction would replicate.
+    trusted: whether the probability is within the tolerance already.
     """
-    require_one_network(result)
-    if result.chains[0] not in _TABLES:
-        _TABLES[result.chains[0]] = _link_table(result)
-    return _TABLES[result.chains[0]].copy()
+    if network == "fitted":
+        return _fitted_links(result).copy()
+    if network == "between" and network in network_names(result):
+        return _between_links(result).copy()
+    estimates.require_name(network)
+    table = _within_links(result)
+    return table[table["network"] == network].reset_index(drop=True) if network else table.copy()
 
 
-def _link_table(result: Result) -> pd.DataFrame:
-    table = result.edges.rename(columns={"p_link": "probability"})
-    child, parent = result.problem.cells
-    lagged = parent >= len(result.items)
-    source = parent % len(result.items)
-    scores = table["score"].to_numpy()
-    # A forbidden arrow scores below any allowed one, so the allowed direction is listed.
-    square = np.full((len(result.items),) * 2, -1.0)
-    square[child[~lagged], source[~lagged]] = np.nan_to_num(scores[~lagged])
-    forward, backward = square[child, source], square[source, child]
-    weights = np.array(same_time_weights(result.problem.target, result.graphs))[:, child, source]
-    table[_WEIGHTS] = np.where(lagged[:, None], table[_WEIGHTS], weights.T)
-    compelled = np.minimum(table["probability"] - backward.clip(0), scores).clip(0)
-    one_way = lagged | (source >= item_count(result))
-    table["p_direction"] = np.where(one_way, 1.0, pd.Series(compelled) / table["probability"])
-    supported = (table["p_direction"] >= SUPPORTED_DIRECTION) & (table["probability"] > 0.5)
-    table["directed"] = one_way | supported
-    table["kind"] = np.select([~lagged, source == child], ["same time", "self-loop"], "lagged")
-    table = table[lagged | (forward > backward) | ((forward == backward) & (source < child))]
-    order = np.lexsort((-table["weight"].abs(), -table["probability"].round(2)))
-    columns = [*KEY, "kind", "probability", "evidence", *_WEIGHTS, "p_direction", "directed"]
-    return pd.DataFrame(table[columns].iloc[order]).reset_index(drop=True)
+def networks(result: Result | GroupedResult) -> pd.DataFrame:
+    """The content of networks.csv: a row for each group, network and link.
 
-
-def edge_data(result: Result, source: str, target: str, lag: int) -> pd.DataFrame:
-    """The points behind an edge: a row for each observation, in standard deviations.
-
-    x, y: the source (one prompt earlier at lag 1) and the target, as the model saw them.
-    x_adjusted, y_adjusted: both less what the target's other probable parents predict. Their
-        slope is close to the edge's weight.
+    group, network, from, to, probability, evidence, bayes_factor, directed: as in `links`.
+    weight, weight_low, weight_high: with 0 for the graphs that lack the link; a 95% interval.
     """
-    child, parent = place_of(result, target), place_of(result, source)
-    values, nodes, items = result.observations.every_row, len(result.items), item_count(result)
-    mode = result.problem.settings.mode
-    possible = [MODES[mode].same_time and parent != child, MODES[mode].lagged]
-    possible = possible if parent < items else [True, False]
-    if lag not in (0, 1) or child >= items or not possible[int(lag)]:
-        raise InputError(f"A {mode} network has no edge '{source}' → '{target}' at lag {lag!r}.")
-    parent += int(lag) * nodes
-    others = result.graphs[:, child].sum(axis=0) > len(result.graphs) / 2
-    others[parent] = False
-    values = np.nan_to_num(values[~np.isnan(values[:, [parent, child]]).any(axis=1)])
-    points = values[:, [parent, child]]
-    design = np.column_stack([np.ones(len(values)), values[:, others]])
-    adjusted = points - design @ np.linalg.lstsq(design, points)[0]
-    return pd.DataFrame(
-        np.hstack([points, adjusted]), columns=["x", "y", "x_adjusted", "y_adjusted"]
+    if isinstance(result, GroupedResult):
+        return pd.concat(map(networks, result.groups.values()), ignore_index=True)
+    tables = []
+    for name in network_names(result):
+        estimate, table = estimates.of_network(result, name), links(result, name)
+        child, parent = cells_of(result, table)
+        _, low, high = summarised(estimate.draws[:, child, parent]).values()
+        table[_WEIGHTS] = np.column_stack([estimate.averaged_weight[child, parent], low, high])
+        tables.append(table.iloc[np.lexsort((child, parent))])
+    columns = ["network", "from", "to", "probability", "evidence", *_WEIGHTS]
+    table = pd.concat(tables, ignore_index=True)[[*columns, "bayes_factor", "directed"]]
+    table.insert(0, "group", result.problem.group)
+    return table
+
+
+def cells_of(result: Result, table: pd.DataFrame) -> tuple[Ints, Ints]:
+    """The child and the parent of each link."""
+    child, source = (
+        pd.Index(result.items).get_indexer(pd.Index(table[end])) for end in ("to", "from")
     )
+    return child, source + len(result.items) * table["lag"].to_numpy()
+
+
+@once_for_chains
+def _within_links(result: Result) -> pd.DataFrame:
+    return _table(result, estimates.within(result))
+
+
+@once_for_data
+def _between_links(result: Result) -> pd.DataFrame:
+    table = _table(result, estimates.between(result))
+    return table.assign(kind="between people", network="between")
+
+
+@once_for_chains
+def _fitted_links(result: Result) -> pd.DataFrame:
+    table = _table(result, estimates.fitted(result)).assign(network="fitted")
+    return table.assign(evidence=table[KEY].merge(result.edges)["evidence"])
+
+
+def _table(result: Result, estimate: Estimate) -> pd.DataFrame:
+    parent, child = np.nonzero(estimate.listed.T)
+    items, cells = np.array(result.items, dtype=object), (child, parent)
+    lag, source = np.divmod(parent, len(items))
+    low, high = _interval_given_link(estimate.draws[:, child, parent])
+    table = pd.DataFrame(
+        {
+            "from": items[source],
+            "to": items[child],
+            "lag": lag,
+            "kind": np.select([lag == 0, source == child], ["same time", "self-loop"], "lagged"),
+            "network": np.where(lag, "temporal", "contemporaneous"),
+            "probability": estimate.probability[cells],
+            "evidence": estimate.evidence[cells],
+            "bayes_factor": estimate.bayes_factor[cells],
+            "weight": estimate.weight[cells],
+            "weight_low": low,
+            "weight_high": high,
+            "p_sign": estimate.p_sign[cells],
+            "p_direction": estimate.p_direction[cells],
+            "directed": estimate.directed[cells],
+            "trusted": estimate.trusted[cells],
+        }
+    )
+    order = np.lexsort((-table["weight"].abs(), -table["probability"].round(2)))
+    return table.iloc[order].reset_index(drop=True)
+
+
+def _interval_given_link(draws: Floats) -> Floats:
+    """By the rule of `summarised`, over the draws that are not 0. numpy's nanquantile is slow."""
+    ordered, counts = (
+        np.sort(np.where(draws == 0, np.nan, draws), axis=0),
+        np.count_nonzero(draws, 0),
+    )
+    places = (np.outer([0.025, 0.975], counts + 1) - 1).clip(0, (counts - 1).clip(0))
+    below, above = (
+        np.take_along_axis(ordered, end(places).astype(int), 0) for end in (np.floor, np.ceil)
+    )
+    return np.asarray(below + places % 1 * (above - below))
 
 
 def affinity(result: Result | GroupedResult) -> Floats:
     """[item, item]: the largest probability of any link between two items, in any group."""
     if isinstance(result, GroupedResult):
         return functools.reduce(np.maximum, map(affinity, result.groups.values()))
-    require_one_network(result)
-    edges, nodes = result.edges, len(result.items)
-    child, parent = result.problem.cells
-    square = np.zeros((nodes, nodes))
-    np.maximum.at(square, (child, parent % nodes), edges["p_link"].fillna(0).to_numpy())
+    estimate, nodes = estimates.within(result), len(result.items)
+    chances = np.nan_to_num(estimate.probability) * estimate.listed
+    square = chances.reshape(nodes, -1, nodes).max(axis=1)
     np.fill_diagonal(square, 0)
     return np.maximum(square, square.T)
 
@@ -113,7 +156,8 @@ def compare(one: Result, other: Result) -> pd.DataFrame:
         signs); "unsettled" (undecided in just one); "only in one" or "only in other".
     """
     first, second = (
-        keyed(links(result)).drop(columns=["p_direction", "directed"]) for result in (one, other)
+        keyed(links(result))[[*KEY, "kind", "probability", "evidence", *_WEIGHTS]]
+        for result in (one, other)
     )
     naming = [*KEY, "kind"]
     names = pd.concat([first[naming], second.loc[~second.index.isin(first.index), naming]])

@@ -10,7 +10,7 @@ from mixbn.data.observations import Observations
 from mixbn.data.robust import FARTHEST_ANSWER, LOW_WEIGHT
 from mixbn.data.terms import described
 from mixbn.data.wording import counted, listing
-from mixbn.findings.links import SUPPORTED_DIRECTION
+from mixbn.findings.networks.fitted import SUPPORTED_DIRECTION
 from mixbn.findings.provenance import as_fitted
 from mixbn.findings.resampling import DEALS, ERROR_RATE
 from mixbn.groups.result import GroupedResult

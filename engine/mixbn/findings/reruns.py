@@ -9,6 +9,7 @@ from mixbn.data.diary import Diary
 from mixbn.errors import InputError
 from mixbn.model.knowledge import parse_beliefs
 from mixbn.model.settings import MODES, Settings
+from mixbn.model.target import Target
 from mixbn.run.chain import new_chains
 from mixbn.run.drivers import ChainDriver
 from mixbn.run.executors import executor_for
@@ -16,11 +17,13 @@ from mixbn.run.posterior import Status
 from mixbn.run.problem import Problem
 from mixbn.run.result import Result
 from mixbn.run.run import ROUND_SECONDS
+from mixbn.samplers.registry import make_sampler
 
 Progress = Callable[[float], None] | None
 """Is told the share of the work that is done. It may raise an error to cancel."""
 _Outcome = TypeVar("_Outcome")
 _POLL_SECONDS = 0.1
+MOST_STEPS = 5000
 _SAMPLING = [
     *("sampler", "tempering", "candidates", "tolerance"),
     *("iterations", "burn_in", "thinning", "start"),
@@ -56,7 +59,21 @@ def rerun_settings(result: Result, seconds: float, **changes: Any) -> Settings:
 
 def rerun(data: Diary, settings: Settings) -> Result:
     """One whole network, with any groups pooled. It is the body of a job."""
-    problem = Problem.pose(data, settings)
+    return _sampled(Problem.pose(data, settings))
+
+
+def refit(problem: Problem, target: Target, steps: int = MOST_STEPS) -> Result:
+    """Chains on another target. No seed or clock has a say, so its findings never change."""
+    settings = default_sampling(
+        problem.settings, seed=0, chains=Settings.chains, iterations=steps, max_seconds=None
+    )
+    sampler = make_sampler(target, settings)
+    return _sampled(
+        Problem(problem.data, settings, problem.observations, target, sampler, problem.group)
+    )
+
+
+def _sampled(problem: Problem) -> Result:
     result = Result(problem, new_chains(problem), Status.RUNNING)
     driver = ChainDriver(result)
     driver.compile()

@@ -3,41 +3,54 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from mixbn.data.checks import inseparable_covariates
+from mixbn.errors import InputError
 from mixbn.findings.draws import require_count
-from mixbn.findings.links import KEY, links
+from mixbn.findings.links import FITTED_GRAPH, cells_of, links
+from mixbn.findings.networks import estimates
 from mixbn.run.result import Result
 
 MODERATE, STRONG = 0.2, 0.4
 """The standardised weights at which each word begins to apply."""
+_UNSETTLED = "The computation has not settled (converged), so these findings may still change."
 
 
-def sentences(result: Result, most: int = 5) -> list[str]:
+def sentences(result: Result, most: int = 5, network: str | None = None) -> list[str]:
     """Up to `most` present links as plain text, the heaviest first and self-loops last.
 
-    Same-time links tend to be heavier, so the two kinds take turns in getting a place.
-    A sentence before them says so if the chains have not converged, if the data show little, or if
-    a covariate's effect cannot be separated from the baseline.
+    `network` chooses one of the three, as in `links`. Same-time links tend to be heavier, so the
+    two kinds take turns in getting a place. A sentence before them says so if the chains have not
+    converged, if the data show little, or if a covariate's effect cannot be separated from the
+    baseline.
     """
     require_count("most", most, 0, 1_000_000)
-    table = links(result)
-    problem = result.problem
-    required = set(problem.pairs[problem.target.required[problem.cells]].itertuples(index=False))
-    table["assumed"] = np.array([edge in required for edge in table[KEY].itertuples(False)], bool)
+    if network == "fitted":
+        raise InputError(f"{FITTED_GRAPH} So it is not put into words.")
+    table = links(result, network)
+    if network and table.empty:
+        return []
+    table["assumed"] = estimates.of_network(result, network).required[cells_of(result, table)]
     present = table[table["evidence"] == "present"]
     ranked = present.assign(own=present["kind"] == "self-loop", size=-present["weight"].abs())
     ranked["turn"] = ranked.groupby("kind")["size"].rank(method="first")
     chosen = ranked.sort_values(["own", "turn", "size"]).head(most)
     strongest = chosen.sort_values(["own", "size"]).to_dict("records")
-    return [*_cautions(result, table), *(_sentence(result, link) for link in strongest)]
+    cautions = _of_means(table) if network == "between" else _cautions(result, table)
+    return [*cautions, *(_sentence(result, link) for link in strongest)]
+
+
+def _of_means(table: pd.DataFrame) -> Iterator[str]:
+    if not table["trusted"].all():
+        yield _UNSETTLED
+    if not table["evidence"].eq("present").any():
+        yield "No link between people's averages is clear. That does not mean that there is none."
 
 
 def _cautions(result: Result, table: pd.DataFrame) -> Iterator[str]:
-    if not result.converged:
-        yield "The computation has not settled (converged), so these findings may still change."
+    if not (result.converged and table["trusted"].all()):
+        yield _UNSETTLED
     outside = table["from"].isin(result.observations.covariates)
     between = table[(table["kind"] != "self-loop") & ~table["assumed"] & ~outside]
     found = between.loc[between["evidence"] == "present", "probability"]
@@ -63,6 +76,8 @@ def _sentence(result: Result, link: dict[Any, Any]) -> str:
     way = "higher" if weight > 0 else "lower"
     if link["kind"] == "same time":
         claim = f"Higher {source} goes with {way} {target} at the same moment"
+    elif link["kind"] == "between people":
+        claim = f"People with higher {source} on average tend to have {way} {target} on average"
     elif link["kind"] == "lagged":
         claim = f"Higher {source} predicts {way} {target} at the next prompt"
     else:
@@ -70,10 +85,6 @@ def _sentence(result: Result, link: dict[Any, Any]) -> str:
         claim = f"{source} tends to {habit}: a high answer predicts a {way} one at the next prompt"
     if link["assumed"]:
         return f"A link from {source} to {target} was assumed beforehand (strength {weight:.2f})."
-    if not link["weight_low"] * link["weight_high"] > 0:
-        when = "from one prompt to the next" if link["lag"] else "at the same moment"
-        unclear = "it is unclear whether they rise together or move apart"
-        return f"{source} and {target} are linked {when}, but {unclear}."
     size = "strong" if abs(weight) >= STRONG else "moderate" if abs(weight) >= MODERATE else "weak"
     chance = "over 99%" if link["probability"] > 0.99 else f"{link['probability']:.0%}"
     return f"{claim} (a {size} link, {chance} probable)."

@@ -89,7 +89,7 @@ class Posterior(Posed[Observations]):
 
     @cached_property
     def scores(self) -> Floats:
-        return self._exact_where_lagged(self.chain_scores.mean(axis=0), self._arrows)
+        return self._exact_where_lagged(self.chain_scores.mean(axis=0), self.arrows)
 
     @cached_property
     def trusted(self) -> Bools:
@@ -124,14 +124,14 @@ class Posterior(Posed[Observations]):
     def edges(self) -> pd.DataFrame:
         """One row for each allowed edge, with the columns of edges.csv."""
         target, cells = self.problem.target, self.problem.cells
-        links = either_way(self._arrows)
+        links = either_way(self.arrows)
         words = evidence(target, links, self.observations.decisive_shares)[cells]
         weights = edge_weights(target, self.graphs)
         errors = self.verdict.errors[cells] if self.verdict else np.full(len(self.pairs), np.nan)
         table = self.pairs.assign(
             score=self.scores,
             p_link=links[cells],
-            p_dag=self._arrows[cells],
+            p_dag=self.arrows[cells],
             mc_error=self._exact_where_lagged(errors, np.zeros_like(links)),
             # Warm-up draws do not come from the posterior, so they are no evidence.
             evidence=words if self.draws else "undecided",
@@ -155,7 +155,8 @@ class Posterior(Posed[Observations]):
         )
 
     @cached_property
-    def _arrows(self) -> Floats:
+    def arrows(self) -> Floats:
+        """[child, parent]: the probability of each arrow in the DAG."""
         if self.exact_arrows is not None:
             return self.exact_arrows
         counts = np.mean([chain.latest.arrows for chain in self.chains], axis=0)

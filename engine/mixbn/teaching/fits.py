@@ -21,7 +21,7 @@ class Fitted(NamedTuple):
     truth: pd.DataFrame
     """From, to, lag and weight."""
     links: pd.DataFrame
-    """The table of `mixbn.links`, with `real`: whether the true network has that link."""
+    """The fitted graph's `mixbn.links`, with `real`: whether the true network has that link."""
 
     @property
     def found(self) -> pd.DataFrame:
@@ -54,7 +54,7 @@ def fit_days(seed: int, days: int) -> Fitted:
 def _fitted(data: Diary, seed: int, **settings: Any) -> Fitted:
     textbook = Settings(**PRESETS["textbook"])
     result = fit(data, textbook, iterations=_MOST_STEPS, threads=1, seed=seed, **settings)
-    truth, table = PATIENT.edges(), links(result)
+    truth, table = PATIENT.edges(), links(result, "fitted")
     true = set(truth[KEY].itertuples(index=False, name=None))
     true |= {(target, source, lag) for source, target, lag in true if lag == 0}
     real = [link in true for link in table[KEY].itertuples(index=False, name=None)]

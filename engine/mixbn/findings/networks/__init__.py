@@ -1,0 +1,1 @@
+"""The temporal, contemporaneous and between-person networks of a result."""

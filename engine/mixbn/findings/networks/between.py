@@ -1,0 +1,89 @@
+"""How people's means go together: a static network with one row for each person."""
+
+from dataclasses import replace
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mixbn.compiling import Floats, Ints
+from mixbn.data import robust
+from mixbn.data.observations import unexplained_share
+from mixbn.findings.draws import item_count
+from mixbn.findings.reruns import MOST_STEPS, refit
+from mixbn.model.building import build_target
+from mixbn.run.result import Result
+
+FEWEST_PEOPLE = 10
+_RUNS = 4
+
+
+class Means(NamedTuple):
+    values: Floats
+    """[person, item], centred in each group and standardised. An unanswered item is 0."""
+    errors: Floats
+    """[person, item, item]: how the errors of two items' means go together."""
+
+    @property
+    def scatters(self) -> Floats:
+        """[person, item, item]. Ups and downs that coincide would pass for linked means."""
+        return np.asarray(self.values[:, :, None] * self.values[:, None, :] - self.errors)
+
+
+def has_between(result: Result) -> bool:
+    return result.observations.centred and len(result.observations.people) >= FEWEST_PEOPLE
+
+
+def person_means(result: Result) -> Means:
+    """In the order of the observations' people."""
+    seen, items = result.observations, item_count(result)
+    names, fitted = seen.items[:items], seen.rows.timeline
+    timeline = seen.recipe.standardised(result.data, names)
+    # Careless rows count no more here than in the other networks.
+    weights = pd.Series(fitted.weight, fitted.rows).reindex(timeline.rows, fill_value=0).to_numpy()
+    people = pd.Index(seen.people).get_indexer(pd.Index(timeline.people))[timeline.person]
+    kept = (weights > 0) & (people >= 0)
+    answers = pd.DataFrame(timeline.values[kept][:, np.isin(seen.recipe.columns, names)])
+    answers -= answers.groupby(timeline.group[kept]).transform("mean")
+    person, everyone = people[kept], range(len(seen.people))
+    means = answers.groupby(person).mean().reindex(everyone)
+    means = (means - means.mean()).fillna(0).to_numpy()
+    if seen.recipe.preparation.robust:
+        means = robust.winsorised(means, items)
+        means -= means.mean(axis=0)
+    spread = np.where((spread := means.std(axis=0)) > 1e-9, spread, np.inf)
+    return Means(means / spread, _errors(answers / spread, person, len(means)))
+
+
+def _errors(answers: pd.DataFrame, person: Ints, people: int) -> Floats:
+    """By batch means: each person's rows in a few runs, less what all people's runs share."""
+    place = answers.groupby(person).cumcount().to_numpy()
+    runs = answers.groupby([person, _RUNS * place // np.bincount(person)[person]]).mean()
+    runs -= runs.groupby(level=0).transform("mean")
+    runs -= runs.groupby(level=1).transform("mean")
+    owner, run = (runs.index.get_level_values(level) for level in (0, 1))
+    deviations = np.zeros((people, _RUNS, answers.shape[1]))
+    counts = np.bincount(owner)[owner, None]
+    deviations[owner, run] = runs.fillna(0) / np.sqrt(counts * (counts - 1)).clip(1)
+    return np.asarray(deviations.swapaxes(1, 2) @ deviations * (1 - np.eye(answers.shape[1])))
+
+
+def between_fit(result: Result, scatter: Floats, steps: int = MOST_STEPS) -> Result:
+    """Of the scatter of people's means. The covariates stay nodes, but get no links."""
+    seen, nodes, items = result.observations, len(result.items), len(scatter)
+    spread, axes = np.linalg.eigh(scatter)
+    scatter = np.pad(axes * spread.clip(0) @ axes.T, (0, nodes - items))
+    varies, people = scatter.diagonal() > 1e-6, len(seen.people)
+    means = replace(
+        seen,
+        effective_count=people,
+        mean=np.zeros(nodes),
+        scatter=scatter,
+        shares=np.ones((nodes, nodes)),
+        unexplained=unexplained_share(scatter, varies, people),
+        constant=tuple(compress(result.items, ~varies)),
+    )
+    settings = result.problem.settings.replace(mode="static", knowledge=[])
+    problem = replace(result.problem, settings=settings, observations=means)
+    return refit(problem, build_target(means, settings, result.data.roles), steps)

@@ -1,0 +1,69 @@
+"""How common and how large lagged links are, learnt from all of them together (empirical Bayes).
+
+The score expects large weights, so it counts a small one as none. In a cohort nearly all are small.
+"""
+
+import numpy as np
+from scipy import special
+
+from mixbn.analysis.evidence import normal_log_bayes_factor
+from mixbn.compiling import Bools, Floats
+from mixbn.model.building import bge_prior
+from mixbn.run.problem import Problem
+
+_PRIOR_LINKS = 8
+"""The settings' share of links is worth so many links that were seen."""
+_MOST_COMMON = 0.5
+_NARROWEST = 1.0
+"""In standard errors. Weights that spread less could not be told from none."""
+_WIDTHS, _SHARES = 8, 12
+
+
+def empirical_prior(problem: Problem, learnt: Bools) -> tuple[Floats, Floats]:
+    """[child, parent]: the log odds to sample with, and each link's prior probability.
+
+    The odds also hold the ratio of the two priors' densities at the link's estimate. That makes the
+    score's wide prior on weights act as the learnt one: exactly so for uncorrelated predictors.
+    """
+    log_odds = problem.target.log_odds.copy()
+    if not learnt.any():
+        return log_odds, special.expit(log_odds)
+    weights, errors, wide = _full_regressions(problem, learnt)
+    usual = np.median(log_odds[learnt])
+    widest = np.median(wide)
+    widths = np.geomspace(min(_NARROWEST * np.median(errors), widest), widest, _WIDTHS)
+    chance = special.expit(usual)
+    shares = np.geomspace(chance / 8, max(chance, _MOST_COMMON), _SHARES)[:, None, None]
+    # Densities are over that of no link. The axes are [share, width, link].
+    linked = np.log(shares) + normal_log_bayes_factor(weights, errors, widths[:, None])
+    each = np.logaddexp(linked, np.log1p(-shares))
+    belief = _PRIOR_LINKS * (chance * np.log(shares) + (1 - chance) * np.log1p(-shares))
+    from_others = belief + each.sum(axis=2, keepdims=True) - each
+    odds = special.logsumexp(from_others + linked, axis=(0, 1))
+    odds -= special.logsumexp(from_others + np.log1p(-shares), axis=(0, 1))
+    prior = log_odds.copy()
+    prior[learnt] += special.logit(np.sum(special.softmax(from_others, (0, 1)) * shares, (0, 1)))
+    prior[learnt] -= usual
+    log_odds[learnt] += odds - normal_log_bayes_factor(weights, errors, wide) - usual
+    return log_odds, special.expit(prior)
+
+
+def _full_regressions(problem: Problem, learnt: Bools) -> tuple[Floats, Floats, Floats]:
+    """Of each learnt link, given every predictor: its estimate and standard error with the score's
+    prior taken out again, and that prior's standard deviation."""
+    target, seen = problem.target, problem.observations
+    scale = bge_prior(problem.settings, seen.unexplained).scale / target.freedom
+    predictors = np.flatnonzero(target.allowed.any(axis=0))
+    inverse = np.linalg.inv(target.gram[np.ix_(predictors, predictors)])
+    cross = target.gram[: len(learnt), predictors]
+    means = cross @ inverse
+    noise = target.gram.diagonal()[: len(learnt)] - np.sum(cross * means, axis=1)
+    noise = noise[:, None] / target.freedom + 0 * means
+    from_data = (1 - scale * inverse.diagonal()).clip(1e-3)
+    parts = (
+        means / from_data,
+        np.sqrt(noise * inverse.diagonal() / from_data),
+        np.sqrt(noise / scale),
+    )
+    weights, errors, wide = (part[learnt[:, predictors]] for part in parts)
+    return weights, errors, wide

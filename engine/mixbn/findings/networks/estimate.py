@@ -1,0 +1,78 @@
+"""A network's posterior as arrays, and what it says of each link."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mixbn.analysis.evidence import GRADES, grade, least_present
+from mixbn.compiling import Bools, Floats
+
+CLEAR_SIGN = 0.99
+"""A present link's weight has its sign with this probability. A prior cannot give it that."""
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """Arrays end in [child, parent]. A link of two items at the same time fills both its cells."""
+
+    listed: Bools
+    """One cell for each allowed link."""
+    draws: Floats
+    """[draw]: the weights, which are 0 in a draw without the link."""
+    probability: Floats
+    prior: Floats
+    decisive_shares: Floats
+    """How much of the evidence against a link counts."""
+    required: Bools
+    trusted: Bools
+    """Whether the probability is within the tolerance already."""
+    p_direction: Floats
+    directed: Bools
+    is_sampled: bool
+    """False during the warm-up, whose draws are no evidence."""
+
+    def with_same_time(self, other: Self, items: int) -> Self:
+        """With the other's links between items at the same time."""
+        arrays = {}
+        for field in fields(self)[:-1]:
+            arrays[field.name] = array = getattr(self, field.name).copy()
+            array[..., :items, :items] = getattr(other, field.name)[..., :items, :items]
+        return replace(self, **arrays, is_sampled=self.is_sampled and other.is_sampled)
+
+    @cached_property
+    def holders(self) -> Floats:
+        """The draws that have each link. NaN if none has."""
+        counts = np.count_nonzero(self.draws, axis=0)
+        return np.where(counts, counts, np.nan)
+
+    @cached_property
+    def weight(self) -> Floats:
+        """Given the link."""
+        return np.asarray(self.draws.sum(axis=0) / self.holders)
+
+    @cached_property
+    def averaged_weight(self) -> Floats:
+        """With 0 for the graphs that lack the link."""
+        return np.asarray(self.probability * np.nan_to_num(self.weight))
+
+    @cached_property
+    def p_sign(self) -> Floats:
+        return np.asarray(np.sum(self.draws * np.sign(self.weight) > 0, axis=0) / self.holders)
+
+    @cached_property
+    def bayes_factor(self) -> Floats:
+        """For the link. Evidence against it is discounted, as in `evidence`, but never reversed."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            factor = self.probability * (1 - self.prior) / ((1 - self.probability) * self.prior)
+            discounted = np.fmin(factor / self.decisive_shares, 1)
+        return np.where(self.required, np.nan, np.where(factor < 1, discounted, factor))
+
+    @cached_property
+    def evidence(self) -> NDArray[np.str_]:
+        eligible = self.listed & ((self.p_sign >= CLEAR_SIGN) | self.required)
+        least = np.where(eligible, least_present(self.probability[eligible]), np.inf)
+        grades = grade(self.probability, self.prior, least, self.decisive_shares)
+        return np.take(GRADES, grades * self.is_sampled)

@@ -1,0 +1,89 @@
+"""A result's networks, each worked out once."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mixbn.data.wording import listing
+from mixbn.errors import InputError
+from mixbn.findings.draws import (
+    item_count,
+    once_for_chains,
+    once_for_data,
+    require_one_network,
+)
+from mixbn.findings.networks.between import FEWEST_PEOPLE, between_fit, has_between, person_means
+from mixbn.findings.networks.contemporaneous import contemporaneous
+from mixbn.findings.networks.directions import replicable
+from mixbn.findings.networks.estimate import Estimate
+from mixbn.findings.networks.fitted import of_graph, parameter_draws
+from mixbn.findings.networks.temporal import reduced_form
+from mixbn.model.settings import MODES
+from mixbn.run.result import Result
+
+NETWORKS = ("temporal", "contemporaneous", "between")
+
+
+def network_names(result: Result) -> tuple[str, ...]:
+    """The networks that its mode and its data allow. Covariates' links are contemporaneous."""
+    require_one_network(result)
+    mode = MODES[result.problem.settings.mode]
+    has = mode.lagged, mode.same_time or bool(result.observations.covariates), has_between(result)
+    return tuple(name for name, own in zip(NETWORKS, has, strict=True) if own)
+
+
+def require_name(network: str | None) -> None:
+    if network not in (None, *NETWORKS, "fitted"):
+        choices = listing([*NETWORKS, "fitted"])
+        raise InputError(f"There is no network {network!r}. The choices are {choices}.")
+
+
+def of_network(result: Result, network: str | None) -> Estimate:
+    """The estimate that holds it."""
+    require_name(network)
+    return {"between": between, "fitted": fitted}.get(network or "", within)(result)
+
+
+@once_for_chains
+def fitted(result: Result) -> Estimate:
+    return of_graph(result, parameter_draws(result).coefficients)
+
+
+@once_for_chains
+def within(result: Result) -> Estimate:
+    """The temporal and the contemporaneous network, whose false links are bounded together."""
+    if not MODES[result.problem.settings.mode].same_time:
+        return fitted(result)
+    items = item_count(result)
+    same_time = contemporaneous(result, parameter_draws(result), items)
+    directed = replicable(result, same_time.directed & same_time.listed)
+    same_time = replace(same_time, directed=directed)
+    if not result.problem.target.allowed[:, items:].any():
+        return same_time
+    return _reduced_form(result).with_same_time(same_time, items)
+
+
+@once_for_data
+def between_chains(result: Result) -> Result:
+    if not has_between(result):
+        raise InputError(f"A between-person network needs {FEWEST_PEOPLE} people, each centred.")
+    return between_fit(result, person_means(result).scatters.sum(axis=0))
+
+
+@once_for_data
+def between(result: Result) -> Estimate:
+    return between_of(between_chains(result))
+
+
+def between_of(fit: Result) -> Estimate:
+    estimate = contemporaneous(fit, parameter_draws(fit), item_count(fit))
+    return replace(
+        estimate,
+        decisive_shares=np.ones_like(estimate.prior),
+        directed=np.zeros_like(estimate.directed),
+    )
+
+
+@once_for_data
+def _reduced_form(result: Result) -> Estimate:
+    return reduced_form(result.problem)

@@ -1,0 +1,59 @@
+"""The links of the graph that the chains sampled."""
+
+import numpy as np
+
+from mixbn.analysis.evidence import prior_links
+from mixbn.analysis.weights import Draws, draw_parameters
+from mixbn.compiling import Floats
+from mixbn.findings.draws import draw_count, evenly, item_count
+from mixbn.findings.networks.estimate import Estimate
+from mixbn.model.target import either_way
+from mixbn.run.result import Result
+
+SUPPORTED_DIRECTION = 0.9
+
+
+def parameter_draws(result: Result) -> Draws:
+    """As many for every fit of this size, each link as uncertain as its own effective size."""
+    target, graphs = result.problem.target, result.graphs
+    if not len(graphs):
+        graphs = np.zeros((1, *target.allowed.shape), np.bool_)
+    graphs = evenly(graphs, draw_count(graphs))
+    # Groups that shared their random numbers would seem to differ more surely than they do.
+    rng = np.random.default_rng([result.problem.settings.seed or 0, *result.problem.group.encode()])
+    return draw_parameters(target, graphs, rng, result.observations.shares)
+
+
+def of_graph(result: Result, coefficients: Floats) -> Estimate:
+    """A same-time link has the coefficient of whichever arrow a graph gives it."""
+    target, nodes = result.problem.target, len(result.items)
+    scores, doubted = np.zeros(target.allowed.shape), np.zeros_like(target.allowed)
+    scores[result.problem.cells] = np.nan_to_num(result.scores)
+    doubted[result.problem.cells] = ~result.trusted
+    child, parent = np.indices(scores.shape)
+    probability, reverse = either_way(result.arrows), _reversed(scores)
+    leads = (scores > reverse) | ((scores == reverse) & (parent < child))
+    compelled = np.minimum(probability - reverse, scores).clip(0)
+    one_way = parent >= item_count(result)
+    p_direction = np.where(one_way, 1, compelled / np.where(probability > 0, probability, np.nan))
+    draws = coefficients.copy()
+    draws[..., :nodes] += coefficients[..., :nodes].swapaxes(1, 2)
+    return Estimate(
+        listed=target.allowed & (leads | ~_reversed(target.allowed)),
+        draws=draws,
+        probability=probability,
+        prior=prior_links(target),
+        decisive_shares=result.observations.decisive_shares,
+        required=target.required | _reversed(target.required),
+        trusted=~(doubted | _reversed(doubted)),
+        p_direction=p_direction,
+        directed=one_way | ((p_direction >= SUPPORTED_DIRECTION) & (probability > 0.5)),
+        is_sampled=bool(result.draws),
+    )
+
+
+def _reversed(arrows: np.ndarray) -> np.ndarray:
+    """A lagged arrow has no reverse."""
+    reverse = np.zeros_like(arrows)
+    reverse[:, : len(arrows)] = arrows[:, : len(arrows)].T
+    return reverse

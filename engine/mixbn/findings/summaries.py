@@ -1,0 +1,101 @@
+"""The networks in a few numbers: strengths, overall connectivity and explained variance."""
+
+import numpy as np
+import pandas as pd
+
+from mixbn.compiling import Floats
+from mixbn.findings.draws import item_count, sampled_graphs, summarised
+from mixbn.findings.networks import estimates
+from mixbn.findings.networks.contemporaneous import shock_precisions
+from mixbn.findings.networks.estimates import network_names
+from mixbn.findings.networks.fitted import parameter_draws
+from mixbn.model.settings import MODES
+from mixbn.run.result import Result
+
+
+def strengths(result: Result) -> pd.DataFrame:
+    """Each item's summed absolute weights, without self-loops, in item order: this is no ranking.
+
+    A covariate's links are its own "same time" strength, and add to no item's.
+
+    item; measure: "in" and "out" in the temporal network, and "same time" in the contemporaneous
+    one (only those of the mode appear); estimate (the median), low and high (95%).
+    """
+    sampled_graphs(result)
+    tables = (
+        pd.DataFrame({"item": result.items, "measure": measure, **summarised(draws)})
+        for measure, draws in strength_draws(result, estimates.within(result).draws).items()
+    )
+    return pd.concat(tables, ignore_index=True)
+
+
+def strength_draws(result: Result, weights: Floats) -> dict[str, Floats]:
+    """[draw, node] for each measure, from the [draw, child, parent] of `estimates.within`."""
+    nodes, names, totals = len(result.items), network_names(result), {}
+    if "temporal" in names:
+        lagged = np.abs(weights[..., nodes:]) * (1 - np.eye(nodes))
+        totals |= {"in": lagged.sum(axis=2), "out": lagged.sum(axis=1)}
+    if "contemporaneous" in names:
+        totals["same time"] = np.abs(weights[..., :nodes]).sum(axis=1)
+    return totals
+
+
+def connectivity(result: Result) -> pd.DataFrame:
+    """Each network's summed absolute weights between items, without self-loops (global strength).
+
+    network; estimate (the median), low and high (95%). More data show more of the weak links, so
+    compare groups with `differences`.
+    """
+    sampled_graphs(result)
+    totals = connectivity_draws(result)
+    return pd.DataFrame({"network": [*totals], **summarised(np.column_stack([*totals.values()]))})
+
+
+def connectivity_draws(result: Result) -> dict[str, Floats]:
+    """[draw] for each network between items."""
+    items, totals = item_count(result), {}
+    for name in _between_items(result):
+        estimate, first = (
+            estimates.of_network(result, name),
+            len(result.items) * (name == "temporal"),
+        )
+        block = np.s_[..., :items, first : first + items]
+        counted = estimate.listed[block] & ~np.eye(items, dtype=np.bool_)
+        totals[name] = np.abs(estimate.draws[block][:, counted]).sum(axis=1)
+    # The networks of a large analysis have unequally many draws.
+    return {name: own[: min(map(len, totals.values()))] for name, own in totals.items()}
+
+
+def predictability(result: Result) -> pd.DataFrame:
+    """R² for each item and network.
+
+    item; network; estimate (the median), low and high (95%). It is, in the temporal network, the
+    share of the item's variance that the previous prompt and any covariates predict; in the
+    contemporaneous one, the share of the rest that the other items explain; and between people, the
+    share of the variance of people's means that their other means explain.
+    """
+    sampled_graphs(result)
+    items = result.items[: item_count(result)]
+    tables = (
+        pd.DataFrame({"item": items, "network": name, **summarised(_explained(result, name))})
+        for name in _between_items(result)
+    )
+    return pd.concat(tables, ignore_index=True)
+
+
+def _explained(result: Result, network: str) -> Floats:
+    items, covariance = item_count(result), result.observations.covariance
+    if network == "temporal":
+        weights = estimates.within(result).draws[:, :items, items:]
+        predicted = np.sum(weights @ covariance[items:, items:] * weights, axis=2)
+        return np.asarray(predicted / covariance.diagonal()[:items].clip(1e-9)).clip(0, 1)
+    fit = estimates.between_chains(result) if network == "between" else result
+    precisions = shock_precisions(parameter_draws(fit), items)
+    inflation = (precisions * np.linalg.inv(precisions)).diagonal(axis1=1, axis2=2)
+    return np.asarray(1 - 1 / inflation).clip(0, 1)
+
+
+def _between_items(result: Result) -> list[str]:
+    """Without a contemporaneous network that has only the covariates' links."""
+    same_time = MODES[result.problem.settings.mode].same_time
+    return [name for name in network_names(result) if same_time or name != "contemporaneous"]
