@@ -37,9 +37,10 @@ export function render({model}) {
   const [root, box, tip, problem] = ["canvas", "", "tip", "alert"].map(className =>
     Object.assign(document.createElement("div"), {className}))
   root.append(problem, box, tip)
-  const nodeAt = at => box.querySelector(`[data-node="${at}"]`)
+  const figures = () => [...box.querySelectorAll("svg")]
+  const nodeAt = (at, figure) => figure?.querySelector(`[data-node="${at}"]`)
   const ends = edge => edge.dataset.edge.split(",").slice(0, 2)
-  const edges = () => [...box.querySelectorAll("[data-edge]")]
+  const edges = (within = box) => [...within.querySelectorAll("[data-edge]")]
   let drag = null, pressed = false, overdue = false
 
   function mark() {
@@ -56,10 +57,11 @@ export function render({model}) {
     if (bar && share) return bar.value = share[1]
     // Nor may a button or a slider be replaced under the pointer.
     if (overdue = pressed) return
-    const {node: focused, key} = box.querySelector(":focus")?.dataset ?? {}
+    const focus = box.querySelector(":focus"), figure = figures().indexOf(focus?.ownerSVGElement)
+    const {node, key} = focus?.dataset ?? {}
     drag = null
     box.innerHTML = model.markup
-    const same = key ? box.querySelector(`[data-key="${CSS.escape(key)}"]`) : nodeAt(focused)
+    const same = key ? box.querySelector(`[data-key="${CSS.escape(key)}"]`) : nodeAt(node, figures()[figure])
     same?.focus({preventScroll: true})
     mark()
   }
@@ -69,19 +71,16 @@ export function render({model}) {
     model.chosen = (edge ?? node)?.split(",").map(Number) ?? []
   }
 
-  function move(node, [right, down]) {
-    const [x, y] = centre(node)
-    model.send_msg({node: +node.dataset.node, to: [x + right, y + down]})
-  }
+  const move = (node, by) => model.send_msg({node: +node.dataset.node, by})
 
   // Straight lines stand in for a moving node's links until the server has laid them out again.
   function follow({node, shift}) {
-    const here = centre(node).map((at, axis) => at + shift[axis])
+    const figure = node.ownerSVGElement, here = centre(node).map((at, axis) => at + shift[axis])
     node.setAttribute("transform", `translate(${shift})`)
-    for (const edge of edges().filter(edge => ends(edge).includes(node.dataset.node))) {
+    for (const edge of edges(figure).filter(edge => ends(edge).includes(node.dataset.node))) {
       const other = ends(edge).find(end => end != node.dataset.node)
       edge.classList.add("moving")
-      edge.firstChild?.setAttribute("points", other ? `${here} ${centre(nodeAt(other))}` : "")
+      edge.firstChild?.setAttribute("points", other ? `${here} ${centre(nodeAt(other, figure))}` : "")
     }
   }
 

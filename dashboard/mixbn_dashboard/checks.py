@@ -61,3 +61,31 @@ def sensitivity(result: mixbn.Result, check: mixbn.Sensitivity) -> str:
         + notes([f"Reruns: {'; '.join(check.runs['name']).lower()}."])
         + tables.listing(headers, likely, cells, "No link is probable in any of the runs.")
     )
+
+
+def stability(result: mixbn.Result, check: mixbn.Stability) -> str:
+    def of_link(link: tables.Row) -> Iterable[object]:
+        yield from (*tables.link_name(result, link), tables.badge(link["evidence"]))
+        yield tables.probability(link["probability"], link["evidence"])
+        yield from (tables.signed(link["weight"]), _share(link["survives"]))
+
+    def of_order(order: tables.Row) -> Iterable[object]:
+        yield from (tables.STRENGTHS[order["measure"]], tables.signed(order["correlation"]))
+        yield tables.interval(order["low"], order["high"])
+        strongest = order["strongest"]
+        yield result.presentation.label(strongest) if isinstance(strongest, str) else "–"
+        yield _share(order["strongest_survives"])
+
+    orders = "Strength", "#Rank correlation", "#95% range", "Strongest item", "#Stays strongest"
+    headers = *tables.LINK_HEADERS, "Evidence", "#Probability", "#Weight", "#Survives"
+    likely = check.links[check.links["probability"] >= 0.5]
+    return (
+        fill(_VERDICT, "", check.headline, check.detail)
+        + tables.listing(orders, check.strengths, of_order, "")
+        + tables.listing(headers, likely, of_link, "No link is more probable than not.")
+    )
+
+
+def _share(share: float) -> str:
+    """Of a countable number of resamples, so it may well be all or none."""
+    return tables.bar(share, "–" if math.isnan(share) else f"{share:.0%}")

@@ -1,6 +1,7 @@
 """The files that a result can be kept in."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import mixbn
@@ -23,11 +24,39 @@ def _is_coupled(result: mixbn.AnyResult) -> bool:
     return isinstance(result, mixbn.GroupedResult) and result.coupled
 
 
+def _compares_averages(result: mixbn.AnyResult) -> bool:
+    groups = result.groups.values() if isinstance(result, mixbn.GroupedResult) else ()
+    return sum("between" in mixbn.network_names(own) for own in groups) > 1
+
+
+def _differences(part: str, result: mixbn.GroupedResult) -> bytes:
+    return mixbn.table_csv(mixbn.all_differences(result, part=part)).encode()
+
+
 TABLES = {
+    "networks.csv": Export(
+        "Networks",
+        "Every possible link of the temporal, contemporaneous and between-person networks, with "
+        "its probability and averaged weight, as CSV.",
+        lambda result: mixbn.table_csv(mixbn.networks(result)).encode(),
+        lambda result: not isinstance(result, mixbn.TargetResult),
+    ),
     "differences.csv": Export(
         "Differences",
         "Every link in every pair of groups, or of the eight largest, with the resampling check.",
-        lambda result: mixbn.table_csv(mixbn.all_differences(result)).encode(),
+        partial(_differences, "table"),
+        _has_groups,
+    ),
+    "between_differences.csv": Export(
+        "Differences between people",
+        "The same for the between-person network.",
+        partial(_differences, "between"),
+        _compares_averages,
+    ),
+    "connectivity_differences.csv": Export(
+        "Differences in connectivity",
+        "The same for each network's sum of absolute weights.",
+        partial(_differences, "connectivity"),
         _has_groups,
     ),
     "coupling.csv": Export(
@@ -57,12 +86,12 @@ _FILES = {
         "It holds the data, so keep it as safely as those.",
         lambda result: result.to_bytes(),
     ),
+    **TABLES,
     "edges.csv": Export(
         "Edge table",
-        "Every possible edge, with its probability and weight, as CSV.",
+        "Every possible edge of the fitted graph, with its score and weight, as CSV.",
         lambda result: result.edges_csv().encode(),
     ),
-    **TABLES,
     "edges.xlsx": Export(
         "Excel workbook",
         "The edges and the other tables, a sheet each, and the items' names.",

@@ -56,7 +56,7 @@ def edges(
         yield from (probability(edge), tables.signed(edge["weight"]))
         if not brief:
             yield tables.interval(edge["weight_low"], edge["weight_high"])
-            yield tables.graded(result, edge, edge["score"])
+            yield tables.graded(result, edge, "score")
             yield "next time" if edge["lag"] else "same time"
 
     headers = "From", "To", "#Probability", "#Weight", "#95% interval", "Evidence", "When"

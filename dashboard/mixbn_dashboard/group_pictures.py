@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 import mixbn
-from mixbn_dashboard import kinds, pictures, tables
+from mixbn_dashboard import drawings, kinds, networks, pictures, tables
 from mixbn_dashboard.figures import charts
-from mixbn_dashboard.figures.network import Link, legend
+from mixbn_dashboard.figures.network import Link
 from mixbn_dashboard.figures.scene import Scene
 from mixbn_dashboard.figures.tiles import stacked, tiled
 from mixbn_dashboard.look import HYPERNETWORK, shorten, sign_colour
@@ -31,29 +30,46 @@ def pages(groups: Sequence[str], size: int = PAGE) -> list[Sequence[str]]:
     return [groups[start : start + size] for start in range(0, len(groups), size)]
 
 
-def networks(
-    result: mixbn.GroupedResult, groups: Sequence[str], lags: Sequence[int], names: Names
-) -> Scene:
-    places = pictures.positions(result)
-    placed = (result.groups[name].presented(positions=places) for name in groups)
-    scenes, links = zip(*(pictures.bare_network(own, lags) for own in placed), strict=True)
-    tiles = tiled("The groups' networks", scenes, 2, [names.group(name) for name in groups])
-    key = legend(list(chain(*links)), bool(result.observations.covariates))
-    return stacked(tiles, key, _LEGEND_ZOOM)
+def views(result: mixbn.GroupedResult) -> dict[str, str]:
+    """Each group's networks share a row, so they stand side by side only if they are compact."""
+    unfit = "" if drawings.drawing(result, compact=True).compact else drawings.SIDE_BY_SIDE
+    return {title: view for title, view in drawings.views(result).items() if view != unfit}
+
+
+def first_view(result: mixbn.GroupedResult) -> str:
+    view = drawings.first_view(result)
+    return view if view in views(result).values() else networks.names(result)[0]
+
+
+def drawn(result: mixbn.GroupedResult, groups: Sequence[str], view: str, names: Names) -> Scene:
+    """Two groups abreast, or a row for each group's networks side by side."""
+    places, titles = drawings.positions(result), [names.group(name) for name in groups]
+    placed = [result.groups[name].presented(positions=places) for name in groups]
+    if view == drawings.SIDE_BY_SIDE:
+        rows = [[drawings.titled(own, n, True) for n in networks.names(result)] for own in placed]
+        scenes = [tiled("", [tile.scene for tile in row], len(row)) for row in rows]
+        key = drawings.key(result, [tile for row in rows for tile in row])
+        return stacked(tiled("The groups' networks", scenes, 1, titles), key)
+    tiles = [drawings.bare(own, view) for own in placed]
+    if view != drawings.TOGETHER:
+        titles = [f"{title}: {networks.TITLES[view].lower()}" for title in shorten(titles, 22)]
+    scene = tiled("The groups' networks", [tile.scene for tile in tiles], 2, titles)
+    return stacked(scene, drawings.key(result, tiles), _LEGEND_ZOOM)
 
 
 def heatmaps(
-    result: mixbn.GroupedResult, groups: Sequence[str], lag: int, weights: bool, names: Names
+    result: mixbn.GroupedResult, groups: Sequence[str], network: str, weights: bool, names: Names
 ) -> Scene:
     """The scale of the weights holds for these groups, and for all if there are few."""
-    labels, every = pictures.labels(result), kinds.group_names(result)
+    labels, every = kinds.labels(result), kinds.group_names(result)
     compact = max(len(labels), *map(len, labels)) <= _MOST_IN_A_ROW and len(every) > 2
     scaled = every if len(every) <= 3 * PAGE else groups
-    most = max(pictures.weight_scale(result.groups[name]) for name in scaled) if weights else 0
+    scales = (pictures.weight_scale(result.groups[name], network) for name in scaled)
+    most = max(scales) if weights else 0
     scenes = [
         pictures.heatmap(
             result.groups[name],
-            lag,
+            network,
             weights,
             most=most,
             title=shorten([names.group(name)], 22)[0],
@@ -62,7 +78,7 @@ def heatmaps(
         for name in groups
     ]
     return tiled(
-        pictures.LAG_TITLES[lag], scenes, min(len(every), PAGE) if compact else _abreast(result)
+        networks.TITLES[network], scenes, min(len(every), PAGE) if compact else _abreast(result)
     )
 
 
@@ -100,46 +116,43 @@ def hypernetwork(result: mixbn.GroupedResult) -> Scene:
             sure = either[source, target] >= _SURE_ARROW
             links.append(Link(source, target, lag, 0.2, directed, sure, tip, HYPERNETWORK))
     note = "" if links else "No link is probable in the hypernetwork."
-    places = pictures.in_square(list(pictures.positions(result).values()))
-    scene = pictures.drawing(first).scene(places, links[: pictures.MOST_LINKS_DRAWN], note)
+    on = drawings.drawing(first)
+    scene = on.scene(drawings.places(result, on), links[: drawings.MOST_LINKS_DRAWN], note)
     return scene._replace(title="The hypernetwork", parts=tiled("", [scene], 1).parts)
 
 
 def hypernetwork_heatmaps(result: mixbn.GroupedResult) -> Scene:
     shading, scenes = charts.Shading("Probability", 0, 1, lambda _: HYPERNETWORK), []
-    for lag in pictures.lags(result):
+    for lag in sorted(result.hypernetwork["lag"].unique()):
         cells = _square(result, result.hypernetwork, "probability", lag)
-        title, tip = pictures.LAG_TITLES[lag], partial(_arrow_in_words, result, cells, lag)
-        scenes.append(charts.heatmap(title, pictures.labels(result), cells, shading, tip))
+        title, tip = networks.LAG_TITLES[lag], partial(_arrow_in_words, result, cells, lag)
+        scenes.append(charts.heatmap(title, kinds.labels(result), cells, shading, tip))
     return tiled("The hypernetwork's arrows", scenes, min(len(scenes), _abreast(result)))
 
 
 def difference_heatmaps(result: mixbn.GroupedResult, found: mixbn.Differences) -> Scene:
     """The probability that just one of the two groups has each link."""
     shading, scenes = charts.Shading("Probability", 0, 1, lambda _: HYPERNETWORK), []
-    table = with_trust(result, found)
-    for lag in pictures.lags(result):
+    table = networks.differences(found)
+    for network in (name for name in networks.TITLES if (table["network"] == name).any()):
         cells, tip, doubtful = pictures.cells_of(
             result,
             result.items,
-            table[table["lag"] == lag],
+            table[table["network"] == network],
             "p_differs",
             lambda link: "{} ({}): {} probable to be in one group only.".format(
                 *tables.link_name(result, link), tables.percent(link["p_differs"])
             ),
         )
-        title, labels = pictures.LAG_TITLES[lag], pictures.labels(result)
+        title, labels = networks.TITLES[network], kinds.labels(result)
         scenes.append(charts.heatmap(title, labels, cells, shading, tip, doubtful=doubtful))
     return tiled("Links in one group only", scenes, min(len(scenes), _abreast(result)))
 
 
 def difference_intervals(result: mixbn.GroupedResult, found: mixbn.Differences) -> Scene:
-    rows = found.table.head(_MOST_DIFFERENCES)
+    rows = networks.differences(found).head(_MOST_DIFFERENCES)
     labels = ["{}, {}".format(*tables.link_name(result, link)) for link in rows.to_dict("records")]
-    panels = {"In the model": rows[["difference", "low", "high"]].to_numpy()}
-    if found.can_claim:
-        resampled = rows[["resampled", "resampled_low", "resampled_high"]]
-        panels["After resampling"] = resampled.to_numpy()
+    panels = {"Difference, with its 95% interval": rows[["difference", "low", "high"]].to_numpy()}
     faint = ~rows["differs"].to_numpy()
     return charts.intervals("Differences in weight", labels, panels, longest=44, faint=faint)
 
@@ -161,14 +174,6 @@ def confusion(checked: mixbn.Classification, names: Names) -> Scene:
     return tiled("Confusion matrices", scenes, len(scenes))
 
 
-def with_trust(result: mixbn.GroupedResult, found: mixbn.Differences) -> pd.DataFrame:
-    """Its table, with `trusted` where the link can be trusted in both groups."""
-    one, other = (
-        tables.trusted(result.groups[name], found.table) for name in (found.first, found.second)
-    )
-    return found.table.assign(trusted=one & other)
-
-
 def _abreast(result: mixbn.GroupedResult) -> int:
     return 2 if len(result.items) <= pictures.MOST_ITEMS_ABREAST else 1
 
@@ -184,5 +189,6 @@ def _arrow_in_words(
     result: mixbn.GroupedResult, chances: charts.Floats, lag: int, source: int, target: int
 ) -> str:
     chance = chances[source, target]
-    link = {"from": result.items[source], "to": result.items[target], "lag": lag, "directed": True}
+    link = {"from": result.items[source], "to": result.items[target], "lag": lag}
+    link |= {"directed": True, "network": networks.FITTED}
     return "{} ({}): {} probable.".format(*tables.link_name(result, link), tables.percent(chance))

@@ -1,12 +1,11 @@
 """The tables of a run on groups and of a classification, as escaped markup."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
-import pandas as pd
 
 import mixbn
-from mixbn_dashboard import tables
+from mixbn_dashboard import networks, tables
 from mixbn_dashboard.look import shorten
 from mixbn_dashboard.markup import Safe, fill, notes, table
 from mixbn_dashboard.privacy import Names
@@ -17,8 +16,8 @@ ABOUT_COUPLING = (
     "of pure noise can get the highest β. Compare the intervals, and not only the dots."
 )
 ABOUT_HYPERNETWORK = (
-    "The network that the groups have in common, and through which they borrow from each other. "
-    "It has links but no weights. Solid: same moment. Dashed: next prompt. Faint: under 90% "
+    "What the groups' fitted graphs have in common, and through which they borrow from each other. "
+    "It has edges but no weights. Solid: same moment. Dashed: next prompt. Faint: under 90% "
     "probable."
 )
 ABOUT_NETWORKS = (
@@ -26,9 +25,9 @@ ABOUT_NETWORKS = (
     "in one group and not in another is no evidence that they differ: see the differences."
 )
 ABOUT_DIFFERENCES = (
-    "The model takes a group's people to be alike, so its probabilities and intervals are too "
-    "sure. Only a link marked 'differs' has survived resampling. Weights count as 0 where a link "
-    "is absent."
+    "A difference is the second group's weight less the first's, and a weight counts as 0 where "
+    "its link is absent. Among so many links, some intervals miss 0 by chance: only a difference "
+    "marked 'differs' has survived resampling."
 )
 NO_DIAGNOSIS = (
     "This says which group's answers a person's resemble. It does not diagnose, and a person may "
@@ -57,7 +56,7 @@ def overview(result: mixbn.GroupedResult, names: Names) -> str:
 
     def cells(name: str) -> Iterable[object]:
         own = result.groups[name]
-        present = (mixbn.links(own)["evidence"] == "present").sum()
+        present = (networks.links(own)["evidence"] == "present").sum()
         seen = own.observations
         yield from (names.group(name), f"{len(seen.people):,}", f"{seen.count:,}")
         yield from [f"{seen.other_rows:,}"] * has_others
@@ -79,27 +78,40 @@ def difference_sentences(found: mixbn.Differences, names: Names) -> str:
 
 
 def differences(
-    result: mixbn.GroupedResult, rows: pd.DataFrame, pair: Iterable[str], most: int
+    result: mixbn.GroupedResult, found: mixbn.Differences, names: Names, most: int
 ) -> str:
     """The claimed differences, and then the links that the model finds likeliest to differ."""
 
     def cells(link: tables.Row) -> Iterable[object]:
         yield from tables.link_name(result, link)
-        yield from (tables.percent(link[name]) for name in ("p_first", "p_second"))
         yield tables.chance(link["p_differs"], link["trusted"])
-        yield f"{tables.signed(link['difference'])} ({tables.interval(link['low'], link['high'])})"
-        yield tables.interval(link["resampled_low"], link["resampled_high"])
-        yield tables.badge("differs") if link["differs"] else "not claimed"
+        yield from _contrast(link)
 
+    rows = networks.differences(found)
     apart = (
         rows["differs"] | (rows["p_differs"] >= _LEAST_LISTED) | (rows["low"] * rows["high"] > 0)
     )
-    headers = (
-        *tables.LINK_HEADERS,
-        *(f"#In {name}" for name in shorten(list(pair), _LONGEST_HEADER)),
-        *("#In one only", "#Difference (95%)", "#Resampled 95%", "#Verdict"),
-    )
+    headers = *tables.LINK_HEADERS, "#In one only", *_contrast_headers(found, names)
     return tables.listing(headers, rows[apart], cells, "No link is likely to differ.", most)
+
+
+def connectivity(found: mixbn.Differences, names: Names) -> str:
+    def cells(row: tables.Row) -> Iterable[object]:
+        return networks.TITLES[row["network"]], *_contrast(row, "{:.2f}".format)
+
+    headers = "Connectivity", *_contrast_headers(found, names)
+    return tables.listing(headers, found.connectivity, cells, "")
+
+
+def _contrast(row: tables.Row, number: Callable[[float], str] = tables.signed) -> Iterable[object]:
+    yield from (number(row[f"weight_{side}"]) for side in ("first", "second"))
+    yield f"{tables.signed(row['difference'])} ({tables.interval(row['low'], row['high'])})"
+    yield tables.badge("differs") if row["differs"] else "not claimed"
+
+
+def _contrast_headers(found: mixbn.Differences, names: Names) -> list[str]:
+    pair = shorten([names.group(found.first), names.group(found.second)], _LONGEST_HEADER)
+    return [*(f"#In {name}" for name in pair), "#Difference (95%)", "#Verdict"]
 
 
 def error_rates(checked: mixbn.Classification, names: Names) -> str:
@@ -145,9 +157,8 @@ def people(found: mixbn.Classification, modes: Iterable[str]) -> str:
         template = '<span class="badge fragile">{}</span>' if missed else "{}"
         yield Safe(fill(template, row["predicted"] or "too few rows"))
         yield tables.chance(row["probability"], row["settled"] or not row["predicted"])
-        for share in row["chances"][: len(groups)]:
-            shade = '<div class="share" style="--share: {}%">{}</div>'
-            yield Safe(fill(shade, round(100 * np.nan_to_num(share)), tables.percent(share)))
+        shares = row["chances"][: len(groups)]
+        yield from (tables.bar(share, tables.percent(share)) for share in shares)
 
     headers = "Person", "Own group" if known else "Model", "Resembles", "#Probability"
     shares = (f"#{name}" for name in shorten(groups, _LONGEST_HEADER))

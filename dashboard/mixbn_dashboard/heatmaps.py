@@ -1,4 +1,4 @@
-"""The same-time and lagged heatmaps side by side, as more than one tab shows them."""
+"""The fitted graph's same-time and lagged heatmaps, as more than one tab shows them."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 import mixbn
 from mixbn_dashboard import kinds
 from mixbn_dashboard.markup import explained
+from mixbn_dashboard.networks import LAG_TITLES
 from mixbn_dashboard.parts import card, figure_pane, heading
-from mixbn_dashboard.pictures import LAG_TITLES
 from mixbn_dashboard.plots.heatmap import MOST_LABELS, Heatmap
 from mixbn_dashboard.workspace import Workspace
 
 _ABOUT = (
-    "what [goes together](same-time) at one moment; each direction has its own cell",
-    "what predicts what ([lag 1](lag)); [self-loops](self-loop) lie on the diagonal",
+    "the [fitted graph](fitted-graph) at [one moment](same-time); a cell for each direction",
+    "its edges at [lag 1](lag); [self-loops](self-loop) lie on the diagonal",
 )
 MOST_ITEMS = 500
 """The most that a whole network has. A heatmap of a genome would take gigabytes."""

@@ -1,5 +1,7 @@
 """What differs between the three kinds of result: one network, groups, and targets."""
 
+from typing import Literal
+
 import pandas as pd
 
 import mixbn
@@ -38,6 +40,25 @@ def one_network(result: WholeResult, group: str = "") -> mixbn.Result:
 
 def group_names(result: mixbn.AnyResult | None) -> list[str]:
     return list(result.groups) if isinstance(result, mixbn.GroupedResult) else []
+
+
+def labels(result: WholeResult) -> list[str]:
+    return [result.presentation.label(item) for item in result.items]
+
+
+def is_cohort(result: WholeResult) -> bool:
+    """Whether a network stands for several people."""
+    owners = [result] if isinstance(result, mixbn.Result) else result.groups.values()
+    return any(len(own.observations.people) > 1 for own in owners)
+
+
+def origin(data: mixbn.Diary) -> Literal["patient", "cohort", "samples"]:
+    """Whether the rows are one person's diary, several people's, or no diary at all."""
+    if data.is_experiment:
+        return "samples"
+    if len(data.compliance) > 1:
+        return "cohort"
+    return "patient" if data.roles.day or data.roles.beep or data.roles.time else "samples"
 
 
 def size(result: mixbn.AnyResult) -> str:

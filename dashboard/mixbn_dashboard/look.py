@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 # From Okabe and Ito's and Paul Tol's colour-blind safe sets; all show on white and on near-black.
 EDGE_COLOURS = {"Same time": "#2b8cd6", "Lagged": "#e07b00", "Self-loop": "#009e73"}
+NETWORK_COLOURS = {"temporal": "#e07b00", "contemporaneous": "#2b8cd6", "between": "#009e73"}
 CHAIN_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#999999")
 FONT = "Roboto, 'Segoe UI', Helvetica, Arial, sans-serif"
 HYPERNETWORK = "#9467bd"

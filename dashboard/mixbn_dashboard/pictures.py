@@ -10,9 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import mixbn
-from mixbn_dashboard import tables
+from mixbn_dashboard import kinds, networks, tables
 from mixbn_dashboard.figures import charts
-from mixbn_dashboard.figures.network import DOUBT, Drawing, Link, legend
 from mixbn_dashboard.figures.scene import (
     Label,
     Line,
@@ -23,84 +22,19 @@ from mixbn_dashboard.figures.scene import (
     round_ticks,
     text_width,
 )
-from mixbn_dashboard.figures.tiles import stacked
 from mixbn_dashboard.kinds import WholeResult
-from mixbn_dashboard.look import CHAIN_COLOURS, EDGE_COLOURS, MUTED, shorten, sign_colour
+from mixbn_dashboard.look import CHAIN_COLOURS, MUTED, NETWORK_COLOURS, shorten, sign_colour
 
-Position = tuple[float, float]
-LAG_TITLES = ("Same time", "Next prompt")
-LAG_CHOICES = {"All links": (0, 1), "Same time": (0,), "Next prompt": (1,)}
-MOST_LINKS_DRAWN = 400
 MOST_ITEMS_ABREAST = 45
 """With more, the names in two heatmaps side by side are too small to read."""
-_STRENGTHS = {"in": "Is predicted (in)", "out": "Predicts (out)", "same time": "Same time"}
 _MOST_POINTS, _MOST_DOTS = 1500, 14
 _PROFILE_SIZE = 340, 150
 _INTERVAL = ["estimate", "low", "high"]
 
 
-def labels(result: WholeResult) -> list[str]:
-    return [result.presentation.label(item) for item in result.items]
-
-
-def lags(result: WholeResult) -> list[int]:
-    """Covariates act at the same time, also in a dynamic network."""
-    mode = mixbn.MODES[result.settings.mode]
-    has = mode.same_time or bool(result.observations.covariates), mode.lagged
-    return [lag for lag in (0, 1) if has[lag]]
-
-
-def drawing(result: WholeResult) -> Drawing:
-    covariates = [result.items.index(name) for name in result.observations.covariates]
-    return Drawing(labels(result), covariates=covariates)
-
-
-def positions(result: WholeResult) -> dict[str, Position]:
-    """The engine's layout, with room made for the labels unless a user has placed the items."""
-    placed = mixbn.layout(result)
-    if result.presentation.positions.keys() >= placed.keys():
-        return placed
-    spread = drawing(result).spread(in_square(list(placed.values())))
-    return dict(zip(placed, map(_in_layout, spread), strict=True))
-
-
-def position_at(result: WholeResult, pixels: Sequence[float]) -> Position:
-    return _in_layout(drawing(result).position(pixels))
-
-
-def network(result: mixbn.Result, shown_lags: Sequence[int] = (0, 1)) -> Scene:
-    scene, links = bare_network(result, shown_lags)
-    return stacked(scene, legend(links, bool(result.observations.covariates)))
-
-
-def bare_network(result: mixbn.Result, shown_lags: Sequence[int]) -> tuple[Scene, list[Link]]:
-    """The drawing without its legend, and the links in it."""
-    table, threshold = tables.every_link(result), result.presentation.threshold
-    drawn = table[(table["probability"] >= threshold) & table["lag"].isin(shown_lags)]
-    place = {item: at for at, item in enumerate(result.items)}
-    links = [
-        Link(
-            place[link["from"]],
-            place[link["to"]],
-            link["lag"],
-            link["weight"],
-            link["directed"],
-            link["evidence"] == "present",
-            tables.link_in_words(result, link),
-            label="" if link["trusted"] else DOUBT,
-        )
-        for link in drawn.dropna(subset="weight").head(MOST_LINKS_DRAWN).to_dict("records")
-    ]
-    note = "" if links else f"No link has a probability of {threshold:.0%} or more."
-    if len(drawn) > MOST_LINKS_DRAWN:
-        note = f"The {MOST_LINKS_DRAWN} likeliest of {len(drawn):,} links are drawn."
-    places = in_square(list(positions(result).values()))
-    return drawing(result).scene(places, links, note), links
-
-
 def heatmap(
     result: mixbn.Result,
-    lag: int,
+    network: str,
     weights: bool = False,
     cluster: bool = False,
     *,
@@ -110,26 +44,24 @@ def heatmap(
 ) -> Scene:
     """A weight counts as 0 where its link is absent. `most` is the end of the weights' scale."""
     items = mixbn.clustered(result) if cluster else list(result.items)
-    table = tables.every_link(result)
+    table = networks.links(result, network)
     table["shown"] = table["probability"] * (table["weight"].fillna(0) if weights else 1)
     cells, tip, doubtful = cells_of(
-        result,
-        items,
-        table[table["lag"] == lag],
-        "shown",
-        partial(tables.link_in_words, result),
+        result, items, table, "shown", partial(tables.link_in_words, result)
     )
-    colour = EDGE_COLOURS["Lagged" if lag else "Same time"]
-    shading = charts.Shading("Probability", 0, 1, lambda _: colour)
+    shading = charts.Shading("Probability", 0, 1, lambda _: NETWORK_COLOURS[network])
     if weights:
-        most = most or weight_scale(result)
+        most = most or weight_scale(result, network)
         shading = charts.Shading("Averaged weight", -most, most, sign_colour)
-    names, title = [result.presentation.label(item) for item in items], title or LAG_TITLES[lag]
-    return charts.heatmap(title, names, cells, shading, tip, doubtful=doubtful, size=size)
+    names = [result.presentation.label(item) for item in items]
+    title, about = (title, "") if title else (networks.TITLES[network], networks.MEANINGS[network])
+    return charts.heatmap(
+        title, names, cells, shading, tip, doubtful=doubtful, size=size, about=about
+    )
 
 
-def weight_scale(result: mixbn.Result) -> float:
-    table = mixbn.links(result)
+def weight_scale(result: mixbn.Result, network: str) -> float:
+    table = mixbn.links(result, network)
     largest = (table["weight"] * table["probability"]).abs().max()
     return float(np.fmax(np.ceil(10 * largest) / 10, 0.3))
 
@@ -141,7 +73,7 @@ def cells_of(
     column: str,
     tip: Callable[[tables.Row], str],
 ) -> tuple[charts.Floats, Callable[[int, int], str], NDArray[np.bool_]]:
-    """[from, to] values, tips and doubts. A same-time link of two items fills both its cells."""
+    """[from, to] values, tips and doubts. A link of two items at lag 0 fills both its cells."""
     sources, targets = (pd.Index(items).get_indexer(pd.Index(links[end])) for end in ("from", "to"))
     both = ((links["lag"] == 0) & ~links["from"].isin(result.observations.covariates)).to_numpy()
     rows = np.full((len(items),) * 2, -1)
@@ -159,8 +91,8 @@ def cells_of(
 
 def strengths(result: mixbn.Result) -> Scene:
     measures = mixbn.strengths(result).groupby("measure", sort=False)
-    panels = {_STRENGTHS[str(name)]: rows[_INTERVAL].to_numpy() for name, rows in measures}
-    return charts.intervals("Strengths", labels(result), panels)
+    panels = {tables.STRENGTHS[str(name)]: rows[_INTERVAL].to_numpy() for name, rows in measures}
+    return charts.intervals("Strengths", kinds.labels(result), panels)
 
 
 def response(result: mixbn.Result, table: pd.DataFrame, raised: str) -> Scene:
@@ -174,11 +106,12 @@ def response(result: mixbn.Result, table: pd.DataFrame, raised: str) -> Scene:
     return charts.bands("What if", names, range(values.shape[1]), values[order])
 
 
-def edge_points(result: mixbn.Result, link: dict[Any, Any]) -> Scene:
-    table = mixbn.edge_data(result, link["from"], link["to"], link["lag"])
+def edge_points(result: mixbn.Result, link: tables.Row) -> Scene:
+    table = mixbn.edge_data(result, link["from"], link["to"], link["lag"], link["network"])
     xy = table[["x_adjusted", "y_adjusted"]].to_numpy()
-    across, up = (shorten([result.presentation.label(link[end])], 22)[0] for end in ("from", "to"))
-    axes = f"{across}, a prompt earlier" if link["lag"] else across, up
+    axes = [shorten([result.presentation.label(link[end])], 22)[0] for end in ("from", "to")]
+    axes[0] += ", a prompt earlier" * link["lag"]
+    axes = [name + ", on average" * (link["network"] == "between") for name in axes]
     ends = xy[:, 0] if len(xy) else np.array([-1.0, 1.0])  # The two may never be asked together.
     weight, reach = np.nan_to_num(link["weight"]), np.array([ends.min(), ends.max()])
     line = np.column_stack([reach, weight * reach])
@@ -284,12 +217,3 @@ def agreement(compared: pd.DataFrame, names: Sequence[str]) -> Scene:
 
 def _thinned(count: int, most: int = _MOST_POINTS) -> slice:
     return slice(None, None, -(-count // most) or 1)
-
-
-def in_square(places: Sequence[Position]) -> charts.Floats:
-    """The engine's layout is centred on 0, with y upwards."""
-    return np.asarray((np.array(places) * (1, -1) + 1) / 2).clip(0, 1)
-
-
-def _in_layout(place: charts.Floats) -> Position:
-    return round(float(2 * place[0] - 1), 4), round(float(1 - 2 * place[1]), 4)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import jinja2
@@ -12,11 +12,14 @@ import mixbn
 import mixbn_assets
 from mixbn_dashboard import (
     checks,
+    drawings,
     gene_pictures,
     gene_tables,
     group_pictures,
     group_tables,
     kinds,
+    link_tables,
+    networks,
     pictures,
     tables,
 )
@@ -32,6 +35,7 @@ MOST_GROUPS_PAIRED = 5
 _MOST_LINKS, _MOST_GROUP_LINKS, _MOST_GENE_EDGES = 150, 10, 40
 _GROUPS_ON_A_SHEET = 50
 _NEIGHBOURHOODS = 2
+_MEASURES = "probability", "weight"
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(mixbn_assets.FOLDER / "reports"),
     autoescape=True,
@@ -40,17 +44,17 @@ _TEMPLATES = jinja2.Environment(
 
 
 def figures(result: mixbn.AnyResult, identifiers: bool = False) -> Makers:
-    """What makes each of the report's figures, by name."""
+    """What makes each figure, by name. The report has those that read best for its data."""
     if isinstance(result, mixbn.GroupedResult):
         return _group_figures(result, Names(result.data, identifiers))
     if isinstance(result, mixbn.TargetResult):
         makers = _gene_figures(result)
     else:
-        makers = {"network": partial(pictures.network, result)}
-        for measure in ("probability", "weight"):
-            for lag in pictures.lags(result):
-                name = f"{measure}-lag-{lag}"
-                makers[name] = partial(pictures.heatmap, result, lag, measure == "weight")
+        views = drawings.views(result).values()
+        makers = {drawings.file_name(v): partial(drawings.figure, result, v) for v in views}
+        for measure, name in product(_MEASURES, networks.names(result)):
+            heatmap = partial(pictures.heatmap, result, name, measure == "weight")
+            makers[f"{measure}-{name}"] = heatmap
         makers["strengths"] = partial(pictures.strengths, result)
     for trace in result.traces.values if result.steps else ():
         makers[f"trace-{trace.replace('_', '-')}"] = partial(pictures.trace, result, trace)
@@ -64,6 +68,7 @@ def report_html(
     sufficiency: mixbn.Sufficiency | None = None,
     forecast: mixbn.ForecastCheck | None = None,
     sensitivity: mixbn.Sensitivity | None = None,
+    stability: mixbn.Stability | None = None,
     classification: mixbn.Classification | None = None,
     pairs: Sequence[tuple[str, str]] = (),
 ) -> str:
@@ -77,11 +82,11 @@ def report_html(
     if has_findings:
         if isinstance(result, mixbn.GroupedResult):
             template, markup = "groups.html", _of_groups(result, names, pairs)
-            result = result.presented(positions=pictures.positions(result))
+            result = result.presented(positions=drawings.positions(result))
         elif isinstance(result, mixbn.TargetResult):
             template, markup = "genes.html", _of_genes(result)
         else:
-            markup = _of_network(result, sufficiency, forecast, sensitivity)
+            markup = _of_network(result, sufficiency, forecast, sensitivity, stability)
     makers = figures(result, identifiers) if has_findings else {}
     # What was guessed while reading may quote the names of files, sheets and people.
     notes = [note for note in result.notes if identifiers or note not in result.data.notes]
@@ -93,7 +98,9 @@ def report_html(
         numbered=names.numbers_groups,
         markup=markup,
         patterns=_patterns(result) if has_findings else "",
-        figures={name: to_svg(make()) for name, make in makers.items()},
+        figures=list(makers),
+        svg=lambda name: to_svg(makers[name]()),
+        origin=kinds.origin(result.data),
         classified=classification and _of_classification(classification, result.data, names),
         ledger=tables.ledger(result.observations),
         notes=[names.within(note) for note in notes],
@@ -101,6 +108,8 @@ def report_html(
         diagnostics=_diagnostics(result),
         methods=names.methods(result),
         tables=tables,
+        link_tables=link_tables,
+        networks=networks,
         group_tables=group_tables,
         gene_tables=gene_tables,
         styles=(mixbn_assets.FOLDER / "findings.css").read_text(encoding="utf-8"),
@@ -119,11 +128,11 @@ def _group_figures(result: mixbn.GroupedResult, names: Names) -> Makers:
                 draw, result, page, *options, names
             )
 
-    add("networks", group_pictures.networks, (0, 1))
+    for view in group_pictures.views(result).values():
+        add(drawings.file_name(view), group_pictures.drawn, view)
     in_full = len(groups) <= MOST_GROUPS_IN_FULL
-    for measure in ("probability", "weight") if in_full else ():
-        for lag in pictures.lags(result):
-            add(f"{measure}-lag-{lag}", group_pictures.heatmaps, lag, measure == "weight")
+    for measure, name in product(_MEASURES, networks.names(result)) if in_full else ():
+        add(f"{measure}-{name}", group_pictures.heatmaps, name, measure == "weight")
     if result.coupled:
         add("coupling", group_pictures.coupling, size=_GROUPS_ON_A_SHEET)
         makers["hypernetwork"] = partial(group_pictures.hypernetwork, result)
@@ -156,17 +165,31 @@ def _of_network(
     sufficiency: mixbn.Sufficiency | None,
     forecast: mixbn.ForecastCheck | None,
     sensitivity: mixbn.Sensitivity | None,
+    stability: mixbn.Stability | None,
 ) -> dict[str, Any]:
-    enough = sufficiency or mixbn.sufficiency(result)
+    enough, view = sufficiency or mixbn.sufficiency(result), drawings.first_view(result)
+    # Drawings of full size would not fit on one page.
+    is_apart = view == drawings.SIDE_BY_SIDE and not drawings.drawing(result, compact=True).compact
     return {
-        "sentences": tables.sentences(result),
+        **_of_links(result, _MOST_LINKS),
+        "drawings": [*map(drawings.file_name, networks.names(result) if is_apart else [view])],
         "enough": checks.verdict(enough),
         "more_data": checks.more_data(enough),
-        "counts": tables.evidence_counts(result),
-        "links": tables.links(result, tables.likely_links(result), _MOST_LINKS),
-        "loops": tables.loops(result, most=12),
+        "loops": link_tables.loops(result, most=12),
+        "stability": checks.stability(result, stability) if stability else "",
         "forecast": checks.forecast(forecast) if forecast else "",
         "sensitivity": checks.sensitivity(result, sensitivity) if sensitivity else "",
+    }
+
+
+def _of_links(result: mixbn.Result, most: int) -> dict[str, str]:
+    every = networks.links(result)
+    return {
+        "sentences": link_tables.sentences(result),
+        "counts": link_tables.evidence_counts(every),
+        "links": link_tables.links(result, link_tables.likely(every), most),
+        "connectivity": link_tables.connectivity(result),
+        "predictability": link_tables.predictability(result),
     }
 
 
@@ -179,25 +202,24 @@ def _of_groups(
 
     def compared(*pair: str) -> Mapping[str, object]:
         found, shown = mixbn.differences(result, *pair), [names.group(name) for name in pair]
-        rows = group_pictures.with_trust(result, found)
+        rows = networks.differences(found)
         return {
             "names": shown,
             "claims": f"{rows['differs'].sum():,}" if found.can_claim else "cannot be told",
             "sentences": group_tables.difference_sentences(found, names),
-            "table": group_tables.differences(result, rows, shown, _MOST_GROUP_LINKS),
+            "table": group_tables.differences(result, found, names, _MOST_GROUP_LINKS),
+            "connectivity": group_tables.connectivity(found, names),
             "method": found.method * found.can_claim,
         }
 
     def own(name: str) -> Mapping[str, str]:
-        group = result.groups[name]
-        return {
-            "name": names.group(name),
-            "sentences": tables.sentences(group),
-            "counts": tables.evidence_counts(group),
-            "links": tables.links(group, tables.likely_links(group), _MOST_GROUP_LINKS),
-        }
+        return {"name": names.group(name), **_of_links(result.groups[name], _MOST_GROUP_LINKS)}
 
+    # Paper is too narrow for three networks abreast.
+    view = drawings.first_view(result)
+    views = networks.names(result) if view == drawings.SIDE_BY_SIDE else [view]
     return {
+        "drawings": {view: drawings.file_name(view) for view in views},
         "overview": group_tables.overview(result, names),
         "pairs": [compared(*pair) for pair in pairs],
         "all_pairs": len(groups) <= MOST_GROUPS_PAIRED,

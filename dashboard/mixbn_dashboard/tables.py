@@ -1,29 +1,28 @@
-"""A result's tables as escaped markup, for the page and the report."""
+"""What the tables of the page and the report share, as escaped markup."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar, cast
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 import mixbn
+from mixbn_dashboard import networks
 from mixbn_dashboard.kinds import WholeResult
 from mixbn_dashboard.markup import Safe, fill, notes, table
 
 Row = Mapping[Any, Any]
+_Whole = TypeVar("_Whole", bound=WholeResult)
 MOST_ROWS = 300
 LEAST_PROBABILITY_LISTED = 0.25
-LINK_HEADERS = ("Link", "When")
+LINK_HEADERS = ("Link", "Network")
 ABOUT_WEIGHTS = (
     "Blue: more goes with more. Red: more goes with less. Each weight is multiplied by the "
     "probability of its link, so a doubtful link looks faint."
 )
-ABOUT_CELLS = "A same-time link fills both of its cells. Any self-loops lie on the lagged diagonal."
-ABOUT_LINKS = (
-    "A weight is the change in one item, in standard deviations, that goes with one standard "
-    "deviation more of the other, if the link exists. A dash marks an unknown direction."
+ABOUT_CELLS = (
+    "A temporal link runs from its row to its column, and self-loops lie on the diagonal. The "
+    "other links fill both of their cells."
 )
 ABOUT_EVIDENCE = (
     "A present link is at least 85% probable, and more where that is needed to keep false links "
@@ -35,14 +34,14 @@ ABOUT_BASELINES = (
 )
 _OF_ALL_GROUPS = " They are those of all groups together."
 _NONE_COMPLETE = "No observation is complete, so the fit rests on the answers that each row has."
+_UNCLEAR_SIGN = "its weight may have either sign"
 _PATTERNS_AT_FIRST = 3
+STRENGTHS = {"in": "Is predicted (in)", "out": "Predicts (out)", "same time": "Contemporaneous"}
 ABOUT_STRENGTHS = (
     "The sum of an item's absolute weights, with its 95% interval. Where intervals overlap, the "
     "order of two items is in doubt. A strong item need not be a good target for treatment."
 )
-_ABOUT_LOOPS = (
-    "A reinforcing loop feeds a change back to its start, and a dampening one works against it."
-)
+_MOST_BAYES_FACTOR = 100
 _STEP = '<tr class="{}"><td class="number" width="70">{}</td><td>{}</td></tr>'
 
 
@@ -68,19 +67,39 @@ def interval(low: float, high: float) -> str:
     return "–" if math.isnan(low) else f"{signed(low)} to {signed(high)}"
 
 
+def bayes_factor(factor: float) -> str:
+    """The draws cannot tell one beyond a hundred from a larger one."""
+    if math.isnan(factor):
+        return "–"
+    if not 1 / _MOST_BAYES_FACTOR <= factor <= _MOST_BAYES_FACTOR:
+        return f">{_MOST_BAYES_FACTOR}" if factor > 1 else f"<1/{_MOST_BAYES_FACTOR}"
+    size = max(factor, 1 / factor)
+    return "1/" * (factor < 1) + f"{size:.{0 if size >= 10 else 1}f}"
+
+
+def bar(share: float, text: str) -> Safe:
+    """The text, over a bar that fills this share of its cell."""
+    length = 0 if math.isnan(share) else round(100 * share)
+    return Safe(fill('<div class="share" style="--share: {}%">{}</div>', length, text))
+
+
 def badge(word: object) -> Safe:
     return Safe(fill('<span class="badge {0}">{0}</span>', word) if isinstance(word, str) else "–")
 
 
-def graded(result: mixbn.AnyResult, link: Row, share: float) -> Safe:
+def graded(result: mixbn.AnyResult, link: Row, column: str = "probability") -> Safe:
     """Its evidence, and why it is undecided if its probability does not show that."""
     reason = ""
-    if link["evidence"] == "undecided" and share >= mixbn.LEAST_PRESENT:
-        reason = "under this network's cut-off"
+    if link["evidence"] == "undecided" and link[column] >= mixbn.LEAST_PRESENT:
+        reason = _UNCLEAR_SIGN if _lacks_sign(link) else "under this network's cut-off"
     elif link["evidence"] == "undecided" and link["from"] in result.observations.inseparable:
         reason = "cannot be separated from the baseline"
     why = fill(' <span class="note">{}</span>', reason) if reason else ""
     return Safe(badge(link["evidence"]) + why)
+
+
+def _lacks_sign(link: Row) -> bool:
+    return bool(link.get("p_sign", 1) < mixbn.CLEAR_SIGN)
 
 
 def chance(share: float, is_trusted: bool, evidence: object = None) -> Safe:
@@ -88,40 +107,28 @@ def chance(share: float, is_trusted: bool, evidence: object = None) -> Safe:
     return Safe(mark + fill("{}", probability(share, evidence)))
 
 
-def trusted(result: mixbn.Result, rows: pd.DataFrame) -> NDArray[np.bool_]:
-    """For each link, whether the scores of its arrows are within the tolerance already."""
-    if result.trusted.all():
-        return np.ones(len(rows), np.bool_)
-    nodes, items = len(result.items), pd.Index(result.items)
-    doubted = np.zeros((nodes, 2 * nodes), np.bool_)
-    doubted[result.problem.cells] = ~result.trusted
-    doubted[:, :nodes] |= doubted[:, :nodes].T.copy()
-    sources, targets = (items.get_indexer(pd.Index(rows[end])) for end in ("from", "to"))
-    return np.asarray(~doubted[targets, sources + nodes * rows["lag"].to_numpy()])
-
-
-def every_link(result: mixbn.Result) -> pd.DataFrame:
-    """`mixbn.links`, and whether each is `trusted`."""
-    rows = mixbn.links(result)
-    return rows.assign(trusted=trusted(result, rows))
-
-
 def link_name(result: mixbn.AnyResult, link: Row) -> tuple[str, str]:
-    """Its two ends, and when it acts."""
+    """Its two ends, and its network."""
     source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
-    is_arrow = link["lag"] or link.get("directed") or link["from"] in result.observations.covariates
+    is_arrow = link["lag"] or link.get("directed", link["from"] in result.observations.covariates)
     sign = "→" if is_arrow else "—"
-    when = "next\N{NO-BREAK SPACE}prompt" if link["lag"] else "same\N{NO-BREAK SPACE}time"
-    return f"{source} {sign} {'itself' if source == target else target}", when
+    network = networks.of_link(link).replace(" ", "\N{NO-BREAK SPACE}")
+    return f"{source} {sign} {'itself' if source == target else target}", network
 
 
 def link_in_words(result: mixbn.Result, link: Row) -> str:
     source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
-    claim = f"{source} goes with {target} at the same moment"
-    if link["lag"]:
-        claim = f"{source} predicts {'itself' if source == target else target} at the next prompt"
+    target = "itself" if link["from"] == link["to"] else target
+    claim = {
+        "temporal": f"{source} predicts {target} at the next prompt",
+        "contemporaneous": f"{source} goes with {target} at the same moment",
+        "between": f"People's average {source} goes with their average {target}",
+        networks.FITTED: "The fitted graph has {} ({})".format(*link_name(result, link)),
+    }[link["network"]]
     share = probability(link["probability"], link["evidence"])
-    return f"{claim}: {share} probable, weight {signed(link['weight'])}."
+    is_held_back = _lacks_sign(link) and link["probability"] >= mixbn.LEAST_PRESENT
+    doubt = f" Undecided: {_UNCLEAR_SIGN}." if is_held_back else ""
+    return f"{claim}: {share} probable, weight {signed(link['weight'])}.{doubt}"
 
 
 def listing(
@@ -139,60 +146,9 @@ def listing(
     return table(headers, lines) + notes(cut)
 
 
-def links(result: mixbn.Result, rows: pd.DataFrame, most: int = MOST_ROWS) -> str:
-    def cells(link: Row) -> Iterable[object]:
-        yield from (*link_name(result, link), graded(result, link, link["probability"]))
-        yield chance(link["probability"], link["trusted"], link["evidence"])
-        yield from (signed(link["weight"]), interval(link["weight_low"], link["weight_high"]))
-
-    headers = *LINK_HEADERS, "Evidence", "#Probability", "#Weight", "#95% interval"
-    # The engine's order is by whole percents, and the cut-off can lie within one.
-    rows = rows.sort_values("evidence", key=lambda words: words != "present", kind="stable")
-    return _cut_off(rows) + listing(headers, rows, cells, "There is no such link.", most)
-
-
-def _cut_off(listed: pd.DataFrame) -> str:
-    missed = listed.loc[listed["evidence"] == "undecided", "probability"].max()
-    if not missed >= mixbn.LEAST_PRESENT:
-        return ""
-    text = (
-        f"In this network the cut-off lies above {probability(missed, 'undecided')}: with the "
-        "next links down, too many of those called present would be expected to be false."
-    )
-    return notes([text])
-
-
-def likely_links(result: mixbn.Result) -> pd.DataFrame:
-    every = every_link(result)
-    return every[every["probability"] >= LEAST_PROBABILITY_LISTED]
-
-
-def evidence_counts(result: mixbn.Result) -> str:
-    counts = mixbn.links(result)["evidence"].value_counts()
-    words = "present", "undecided", "absent"
-    return " · ".join(f"<b>{counts.get(word, 0):,}</b> {badge(word)}" for word in words)
-
-
-def loops(result: mixbn.Result, most: int = 30) -> str:
-    def cells(loop: Row) -> Iterable[object]:
-        return loop["loop"], percent(loop["probability"]), loop["sign"]
-
-    none = "No loop through two to four items has a probability of 10% or more."
-    if not mixbn.MODES[result.settings.mode].lagged:
-        none = "A static network has no loops. Fit a dynamic or mixed one to look for them."
-    found = mixbn.loops(result)
-    about = notes([_ABOUT_LOOPS] if len(found) else [])
-    return about + listing(("Loop", "#Probability", "Kind"), found, cells, none, most)
-
-
-def sentences(result: mixbn.Result) -> str:
-    found = mixbn.sentences(result.presented(labels=_marked_names(result)))
-    return f'<ul class="findings">{"".join(f"<li>{_bold(text)}</li>" for text in found)}</ul>'
-
-
 def baselines_of(result: WholeResult) -> mixbn.Baselines:
     """In the form that `patterns` takes. It is slow on large data."""
-    return mixbn.baselines(result.presented(labels=_marked_names(result)))
+    return mixbn.baselines(with_marked_names(result))
 
 
 def patterns(
@@ -200,7 +156,7 @@ def patterns(
 ) -> str:
     """Each one in words above its plot, and then the notes. Empty if there is nothing to say."""
     tiles = [
-        f"<figure><p>{_bold(pattern.sentence)}</p>{plot(pattern)}</figure>"
+        f"<figure><p>{bold_names(pattern.sentence)}</p>{plot(pattern)}</figure>"
         for pattern in found.patterns
     ]
     if not tiles:
@@ -214,27 +170,14 @@ def patterns(
     return notes([about]) + first + more * (len(tiles) > count) + notes(found.notes)
 
 
-def _marked_names(result: WholeResult) -> dict[str, str]:
-    """For `_bold`, as a long name is hard to tell from the words around it."""
-    return {item: f"\2{result.presentation.label(item)}\3" for item in result.items}
+def with_marked_names(result: _Whole) -> _Whole:
+    """For `bold_names`, as a long name is hard to tell from the words around it."""
+    marked = {item: f"\2{result.presentation.label(item)}\3" for item in result.items}
+    return cast(_Whole, result.presented(labels=marked))
 
 
-def _bold(sentence: str) -> str:
+def bold_names(sentence: str) -> str:
     return fill("{}", sentence).translate({2: "<b>", 3: "</b>"})
-
-
-def comparison(result: mixbn.AnyResult, compared: pd.DataFrame, names: Sequence[str]) -> str:
-    def cells(link: Row) -> Iterable[object]:
-        yield from link_name(result, link)
-        for side in ("one", "other"):
-            evidence = link[f"evidence_{side}"]
-            share = fill("{} ", probability(link[f"probability_{side}"], evidence))
-            yield Safe(share + badge(evidence)) if isinstance(evidence, str) else "not in it"
-            yield signed(link[f"weight_{side}"])
-
-    likely = compared.filter(like="probability_").max(axis=1) >= LEAST_PROBABILITY_LISTED
-    headers = *LINK_HEADERS, f"#{names[0]}", "#Weight", f"#{names[1]}", "#Weight"
-    return listing(headers, compared[likely], cells, "Neither run has a likely link.")
 
 
 def ledger(observations: mixbn.Observations | mixbn.Cleaned | mixbn.Transitions) -> str:

@@ -52,12 +52,12 @@ class Canvas(_Control):
     """
 
     markup = param.String()
-    chosen = param.List(default=[], doc="A node as [position], or an edge as [from, to, lag].")
+    chosen = param.List(default=[], doc="A node as [position], or the `edge` of a scene's group.")
 
     _esm = Path(__file__).with_name("canvas.js").read_text(encoding="utf-8")
 
     def __init__(self, **handlers: Callable[..., Any]) -> None:
-        """The handlers are on_key(key), on_move(node, to) and make_file(name)."""
+        """The handlers are on_key(key), on_move(node, by) and make_file(name)."""
         _Control.__init__(self)
         self._handlers = handlers
 

@@ -51,7 +51,7 @@ def patient(window, url, folder):
     report = window.new_page()
     report.set_viewport_size(_PAPER)
     report.set_content(Path(tab.download("Download report")).read_text(encoding="utf-8"))
-    first_page = report.locator(".patient").bounding_box()
+    first_page = report.locator(".summary").bounding_box()
     report.set_viewport_size(_PAPER | {"height": int(first_page["y"] + first_page["height"])})
     shoot(report, "report")
 

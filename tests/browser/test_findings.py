@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 import mixbn
 from mixbn_dashboard.tables import interval
 from tests.browser import driving
+from tests.dashboard.studies import planted
 from tests.helpers import small_series, wait_until
 
 NAMES = ["<img src=x onerror=alert(1)>", "=1+1", "cost_$_in_$", "sad"]
@@ -39,13 +40,15 @@ def test_findings_from_an_upload_to_a_report_and_a_second_run(tab, tmp_path):
     tab.sees(mixbn.sufficiency(result).detail)
 
     link = mixbn.links(result).set_index(["from", "to", "lag"]).loc["sad", "=1+1", 1]
+    tab.click("Together")
+    expect(node(tab, "sad")).to_have_count(1)
     tab.page.locator('[data-edge="3,1,1"] polygon').click()
     expect(tab.row("95% interval")).to_contain_text(interval(link.weight_low, link.weight_high))
     expect(tab.page.get_by_label("The data", exact=True).locator("rect")).to_have_count(199)
     before = place(tab, "sad")
     node(tab, "sad").drag_to(tab.page.get_by_label("The network", exact=True))
     wait_until(lambda: place(tab, "sad") != before)
-    moved = place(tab, "sad")
+    moved = place(tab, "sad")[1] - place(tab, "=1+1")[1]
     node(tab, "sad").click(position={"x": 6, "y": 12})
     expect(tab.field("Name shown")).to_have_value("sad")
     tab.type("Name shown", "low")
@@ -82,12 +85,49 @@ def test_findings_from_an_upload_to_a_report_and_a_second_run(tab, tmp_path):
     tab.open("Network")
     tab.open("Compare runs")
     expect(tab.row("low → =1+1")).to_contain_text("present")
-    expect(tab.row("same time").first).to_contain_text("not in it")
+    expect(tab.row("contemporaneous").first).to_contain_text("not in it")
     tab.open("Findings")
-    assert place(tab, "low")[1] == pytest.approx(moved[1])
+    # A single network is drawn under its title.
+    assert place(tab, "low")[1] - place(tab, "=1+1")[1] == pytest.approx(moved, abs=0.2)
     presentation = saved(tab).presentation
     assert (presentation.labels, presentation.threshold) == ({"sad": "low"}, 0)
     assert tab.page.locator("img[src=x]").count() == 0
+
+
+def test_a_cohort_s_networks_stand_side_by_side_and_move_as_one(tab, tmp_path):
+    planted(-1).to_csv(tmp_path / "a.csv", index=False)
+    tab.upload(tmp_path / "a.csv")
+    tab.sees("960 rows, 4 items")
+    tab.click("Start")
+    tab.says("Converged")
+    result = mixbn.fit(tmp_path / "a.csv", seed=int(tab.figures().split()[-1]))
+    tab.open("Network")
+    tab.sees(mixbn.sentences(result, network="between")[0])
+    between, copies = tab.page.get_by_label("Between people", exact=True), node(tab, "b")
+
+    def places():
+        return {(box.get_attribute("x"), box.get_attribute("y")) for box in copies.all()}
+
+    expect(copies).to_have_count(3)
+    [before] = places()
+    copies.last.drag_to(between, target_position={"x": 110, "y": 110})
+    wait_until(lambda: before not in places())
+    assert len(places()) == 1
+    link = mixbn.links(result, "between").iloc[0]
+    between.locator("[data-edge] .reach").last.dispatch_event("pointerdown")
+    expect(tab.row("95% interval")).to_contain_text(interval(link.weight_low, link.weight_high))
+    expect(tab.page.get_by_label("The data", exact=True).locator("rect")).to_have_count(24)
+    assert b"Between people" in Path(tab.download("network-between.svg")).read_bytes()
+    tab.click("Fitted graph")
+    tab.sees(mixbn.FITTED_GRAPH)
+    tab.sees("Click a link or an item")
+
+    tab.open("Links")
+    tab.click("Between people")
+    expect(tab.page.locator("td .badge.present:visible")).to_have_count(1)
+    tab.open("Strengths and loops")
+    tab.sees("{low:.2f} to {high:.2f}".format(**mixbn.connectivity(result).iloc[-1]))
+    tab.sees("{low:.2f} to {high:.2f}".format(**mixbn.predictability(result).iloc[-1]))
 
 
 def test_checks_show_progress_can_be_cancelled_and_join_the_report(open_tab, tmp_path):
@@ -122,7 +162,11 @@ mixbn.sensitivity = held_up
         check = mixbn.sensitivity(result)
         expect(tab.page.locator(".badge.holds")).to_have_count(sum(check.table["holds"]))
         tab.sees(check.headline)
+        tab.click("Check the stability")
+        stability = mixbn.stability(result).headline
+        tab.sees(stability)
         report = Path(tab.download("Download report")).read_text(encoding="utf-8")
         assert forecast in report
+        assert stability in report
         assert check.headline in report
         tab.page.close()

@@ -43,7 +43,9 @@ def test_groups_from_an_upload_to_their_differences_and_a_new_patient(tab, tmp_p
     tab.choose("Second group", "d")
     found = mixbn.differences(result, GROUPS[0], "d")
     tab.sees(found.sentences[0])
-    expect(tab.page.locator(".badge.differs")).to_have_count(sum(found.table["differs"]))
+    expect(tab.page.locator(".badge.differs")).to_have_count(
+        sum(found.table["differs"]) + sum(found.connectivity["differs"])
+    )
     tab.open("Classification")
     tab.click("Classify everyone")
     tab.upload(tmp_path / "new.csv", "Upload a new patient")

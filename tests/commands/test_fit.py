@@ -31,6 +31,7 @@ def test_fit_writes_what_the_api_gives(tmp_path, capsys):
     pd.testing.assert_frame_equal(
         written.iloc[:, 1:], expected.edges.iloc[:, 1:], check_dtype=False
     )
+    assert (tmp_path / "networks.csv").read_text() == mixbn.table_csv(mixbn.networks(expected))
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert (summary["converged"], summary["rows_read"]) == (True, 210)
     assert summary["observations"] == expected.observations.count
@@ -41,7 +42,8 @@ def test_fit_writes_what_the_api_gives(tmp_path, capsys):
 
 
 def test_an_unconverged_fit_writes_results_and_exits_3(tmp_path):
-    assert main(["fit", PATIENT, "--out", str(tmp_path), "--iterations", "30"]) == 3
+    assert main(["fit", PATIENT, "--out", str(tmp_path), "--iterations", "30", "--no-report"]) == 3
+    assert len(pd.read_csv(tmp_path / "networks.csv")) == 10 * 10 + 45
     assert json.loads((tmp_path / "summary.json").read_text())["converged"] is False
 
 
@@ -68,6 +70,8 @@ def test_groups_get_their_notes_before_the_run_and_one_report(tmp_path, capsys, 
     assert "Private P4" not in capsys.readouterr().out
     assert "Private" not in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert len(pd.read_csv(tmp_path / "coupling.csv")) == 3
+    assert len(pd.read_csv(tmp_path / "connectivity_differences.csv")) == 3 * 2
+    assert not (tmp_path / "between_differences.csv").exists()
     main([*arguments, "--iterations", "40", "--identifiers", "--pooling", "separate"])
     assert "Private P3" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert not (tmp_path / "coupling.csv").exists()
@@ -77,6 +81,7 @@ def test_an_exact_gene_network_is_written_with_its_regulators(tmp_path):
     genes = str(EXAMPLES["Simulated genes"].path)
     assert main(["fit", genes, "--preset", "ingham", "--out", str(tmp_path)]) == 0
     assert len(pd.read_csv(tmp_path / "regulators.csv")) == 40
+    assert not (tmp_path / "networks.csv").exists()
     assert "solved exactly" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 

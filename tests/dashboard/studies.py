@@ -24,6 +24,22 @@ def read(table, **options):
     return mixbn.read({"Private.csv": table.to_csv(index=False).encode()}, **options)
 
 
+def planted(sign, people=24, rows=40, seed=0):
+    """A cohort in which each network has one link, of this sign.
+
+    'a' predicts 'b', 'c' goes with 'd', and people's averages of 'a' go with those of 'd'.
+    """
+    rng = np.random.default_rng(seed)
+    values, means = rng.normal(size=(people, rows, 4)), rng.normal(size=(people, 1, 4))
+    values[..., 3] += 0.7 * sign * values[..., 2]
+    values[:, 1:, 1] += 0.6 * sign * values[:, :-1, 0]
+    means[..., 3] = 0.4 * means[..., 3] + sign * means[..., 0]
+    table = pd.DataFrame((values + 2 * means).reshape(-1, 4).round(2), columns=[*"abcd"])
+    person, prompt = np.divmod(np.arange(people * rows), rows)
+    ids = [f"Private {seed}-{at}" for at in person]
+    return table.assign(id=ids, day=prompt // 10 + 1, beep=prompt % 10 + 1)
+
+
 def eventful():
     """One diary: ITEMS[0] falls over each day, 'mood' rises on 21 March, and row FAR is far out."""
     rng = np.random.default_rng(0)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import mixbn
-from mixbn_dashboard import group_tables, kinds, pictures, tables
+from mixbn_dashboard import group_tables, kinds, link_tables, pictures
 from mixbn_dashboard.cli import main
 from mixbn_dashboard.figures.scene import Label, Line
 from mixbn_dashboard.privacy import Names
@@ -100,9 +100,11 @@ def test_a_study_without_a_complete_row_does_not_read_as_empty():
 
 def test_an_undecided_link_never_looks_likelier_than_a_present_one(result):
     shares = {0.887: "undecided", 0.889: "present", 0.848: "undecided"}
-    rows = tables.every_link(result).head(3)
+    rows = mixbn.links(result).head(3).assign(network="temporal", p_sign=1.0)
     rows = rows.assign(probability=list(shares), evidence=list(shares.values()))
-    about, _, *lines = Parsed(tables.links(result, rows).replace("<tr>", "\n")).text.split("\n")
+    about, _, *lines = Parsed(link_tables.links(result, rows).replace("<tr>", "\n")).text.split(
+        "\n"
+    )
     assert "cut-off lies above 88%" in about
     expected = "present89%", "undecided under this network's cut-off88%", "undecided84%"
     assert all(text in line for text, line in zip(expected, lines, strict=True))

@@ -8,12 +8,13 @@ import pytest
 import mixbn
 from mixbn_dashboard import (
     beliefs,
+    drawings,
     exports,
     gene_pictures,
     group_pictures,
     group_tables,
+    link_tables,
     pictures,
-    tables,
 )
 from mixbn_dashboard.figures.files import to_file
 from mixbn_dashboard.figures.scene import Label, Line
@@ -54,7 +55,7 @@ def test_one_report_holds_all_groups_with_their_names_as_text(grouped):
         assert "{:.1f} ({:.1f} to {:.1f})".format(*interval) in report.text
         assert mixbn.sentences(grouped.groups[name])[0] in report.text
     assert f"{checked.error_rates['errors'].iloc[-1]} of 16" in report.text
-    assert markup.count("<svg") == len(figures(grouped)) + 1
+    assert all(f"{title}: " in report.text for title in ("Temporal", "Contemporaneous"))
     assert not report.tags & {"script", "img"}
     assert "Private" not in markup
     assert "Private P16" in report_html(grouped, classification=checked, identifiers=True)
@@ -79,21 +80,25 @@ def test_groups_that_are_people_are_numbered_unless_identifiers_are_asked_for(po
 
 def test_the_groups_share_one_layout_and_one_scale(grouped):
     names = Names(grouped.data)
-    scene = group_pictures.networks(grouped, GROUPS[:2], (0, 1), names)
+    scene = group_pictures.drawn(grouped, GROUPS[:2], drawings.TOGETHER, names)
     nodes = [part.shapes[0] for part in scene.groups() if part.tip in grouped.items]
     left, right = np.array([(box.x, box.y) for box in nodes]).reshape(2, 4, 2)
     np.testing.assert_allclose(np.ptp(right - left, axis=0), 0, atol=1e-9)
-    most = max(pictures.weight_scale(own) for own in grouped.groups.values())
+    most = max(pictures.weight_scale(own, "temporal") for own in grouped.groups.values())
     for name in GROUPS[:2]:
-        assert f"{most:g}" in texts(group_pictures.heatmaps(grouped, [name], 0, True, names))
+        assert f"{most:g}" in texts(
+            group_pictures.heatmaps(grouped, [name], "temporal", True, names)
+        )
 
 
 def test_the_legend_explains_the_links_of_every_group(grouped, monkeypatch):
-    draw = pictures.bare_network
-    own_lag = lambda own, _: draw(own, [GROUPS.index(own.problem.group)])  # noqa: E731
-    monkeypatch.setattr(pictures, "bare_network", own_lag)
+    draw, own_network = (
+        drawings.bare,
+        dict(zip(GROUPS, ("contemporaneous", "temporal"), strict=False)),
+    )
+    monkeypatch.setattr(drawings, "bare", lambda own, _: draw(own, own_network[own.problem.group]))
     both, one = (
-        texts(group_pictures.networks(grouped, GROUPS[:count], (0, 1), Names(grouped.data)))
+        texts(group_pictures.drawn(grouped, GROUPS[:count], drawings.TOGETHER, Names(grouped.data)))
         for count in (2, 1)
     )
     assert {"same moment", "next prompt"} <= set(both)
@@ -115,23 +120,23 @@ def test_just_the_links_that_cannot_be_trusted_yet_are_marked(grouped):
     early = next(run for run in runs if 0 < run.groups[GROUPS[0]].trusted.mean() < 1)
     for result, is_early in ((early, True), (grouped, False)):
         own = result.groups[GROUPS[0]].presented(threshold=0)
-        doubted = own.pairs[~own.trusted]
-        assert (0 < len(doubted) < len(own.pairs)) == is_early
-        ends = [frozenset(edge[:2]) for edge in doubted.to_numpy() if not edge[2]]
-        counts = len(set(ends)), int(doubted["lag"].sum())
+        links = mixbn.links(own)
+        doubted = links[~links["trusted"]]
+        assert (0 < len(doubted) < len(links)) == is_early
+        counts = int((doubted["lag"] == 0).sum()), int(doubted["lag"].sum())
         slashes = [
-            sum(isinstance(shape, Line) for shape in pictures.heatmap(own, lag).shapes())
-            for lag in (0, 1)
+            sum(isinstance(shape, Line) for shape in pictures.heatmap(own, network).shapes())
+            for network in ("contemporaneous", "temporal")
         ]
         assert slashes == [2 * counts[0], counts[1]]
-        links = tables.every_link(own)
-        assert tables.links(own, links).count(">?<") == sum(counts)
-        assert texts(pictures.network(own)).count("?") == (~links.dropna()["trusted"]).sum()
+        assert link_tables.links(own, links).count(">?<") == sum(counts)
+        assert texts(drawings.figure(own)).count("?") == doubted["weight"].count()
 
 
 def test_long_names_of_groups_stay_apart_in_a_table(grouped):
-    rows = group_pictures.with_trust(grouped, mixbn.differences(grouped, *grouped.groups))
-    markup = group_tables.differences(grouped, rows, [f"treatment_condition {n}" for n in "01"], 5)
+    found, names = mixbn.differences(grouped, *grouped.groups), Names(grouped.data)
+    found = found._replace(first="treatment_condition 0", second="treatment_condition 1")
+    markup = group_tables.differences(grouped, found, names, 5)
     assert all(f"dition {n}</th>" in markup for n in "01")
 
 
@@ -139,9 +144,9 @@ def test_a_covariate_shows_at_the_same_time_in_a_dynamic_network():
     table = small_series(3, rows=150).set_axis(["a", "b", "dose"], axis=1)
     table["a"] += 2 * table["dose"]
     result = mixbn.fit(mixbn.read(table, covariates=["dose"]), mode="dynamic", seed=1)
-    cells = [part.tip for part in figures(result)["probability-lag-0"]().groups()]
+    cells = [part.tip for part in figures(result)["probability-contemporaneous"]().groups()]
     assert sum(tip.startswith("dose goes with a") for tip in cells) == 1
-    nodes = [part for part in pictures.network(result).groups() if part.node is not None]
+    nodes = [part for part in drawings.figure(result).groups() if part.node is not None]
     assert [part.tip for part in nodes if part.shapes[0].radius == 0] == ["dose"]
     offered = ~np.isnan(beliefs.matrices(result.items, result.settings, ["dose"]))
     np.testing.assert_array_equal(offered, [result.matrix(lag=lag).notna() for lag in (0, 1)])

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import mixbn
-from mixbn_dashboard import pictures
+from mixbn_dashboard import drawings, pictures
 from mixbn_dashboard.cli import main
 from mixbn_dashboard.figures import charts
 from mixbn_dashboard.figures.files import to_file
@@ -56,7 +56,7 @@ def test_the_report_holds_the_findings_as_text_and_names_no_one(diary, mode):
     for text in (*NAMES, *mixbn.sentences(result), mixbn.methods(result), "rows read"):
         assert text in report.text
     assert mixbn.sufficiency(result).headline in report.text
-    assert markup.count("<svg") == len(figures(result)) == (8 if mode == "mixed" else 6)
+    assert markup.count("<svg") == (8 if mode == "mixed" else 6)
     assert not report.tags & {"script", "img", "link", "iframe"}
     assert not report.attributes & {"src", "href", "onerror"}
     assert not re.search("Private|not converged|caus|url\\(", markup)
@@ -69,7 +69,7 @@ def test_the_first_page_says_when_the_chains_had_not_converged(diary):
 
 
 def test_figures_become_files_on_any_thread_with_names_as_text(result):
-    scene = figures(result)["weight-lag-1"]()
+    scene = figures(result)["weight-temporal"]()
     with ThreadPoolExecutor(4) as pool:
         png, again, pdf, svg = pool.map(to_file, [scene] * 4, ["png", "png", "pdf", "svg"])
     assert png.startswith(b"\x89PNG")
@@ -79,10 +79,11 @@ def test_figures_become_files_on_any_thread_with_names_as_text(result):
 
 
 def test_a_heatmap_has_from_in_its_rows_and_signed_weights(result):
-    scene = pictures.heatmap(result, 1, weights=True)
+    scene = pictures.heatmap(result, "temporal", weights=True)
     cells = [part for part in scene.parts if isinstance(part, Group)]
     [(box, number)] = [c.shapes for c in cells if c.tip.startswith(f"{NAMES[3]} predicts =1+1")]
-    expected = result.matrix("weight", lag=1).loc[NAMES[3], "=1+1"]
+    expected = mixbn.networks(result).query("network == 'temporal'").set_index(["from", "to"])
+    expected = expected.loc[(NAMES[3], "=1+1"), "weight"]
     assert float(number.text.replace("−", "-")) == pytest.approx(expected, abs=0.011)
     row, column = (
         next(p for p in scene.parts if isinstance(p, Label) and (p.text, p.angle > 0) == wanted)
@@ -102,7 +103,7 @@ def test_a_huge_heatmap_marks_only_its_strongest_cells_and_says_so():
 def test_the_drawing_follows_the_threshold_and_the_supported_directions(result):
     links = mixbn.links(result)
     for threshold in (0.02, 0.9):
-        scene = pictures.network(result.presented(threshold=threshold))
+        scene = drawings.figure(result.presented(threshold=threshold))
         drawn = links[links["probability"] >= threshold]
         assert len({p.edge for p in scene.parts if getattr(p, "edge", None)}) == len(drawn)
         assert sum(isinstance(s, Area) for s in scene.shapes()) == drawn["directed"].sum()

@@ -64,10 +64,11 @@ def heatmap(
     doubtful: NDArray[np.bool_] | None = None,
     size: float = 490,
     axes: Sequence[str] = ("from", "to"),
+    about: str = "",
 ) -> Scene:
     """`cells`, `tip` and `doubtful` are [from, to]. NaN is no cell, and a doubtful one is slashed.
 
-    `columns` names the columns, if they are not the rows.
+    `columns` names the columns, if they are not the rows. `about` stands under the title.
     """
     down, across = shorten(names, 20), shorten(columns or names, 20)
     count = max(cells.shape)
@@ -76,8 +77,10 @@ def heatmap(
     left, step = margin + 30, max(size - margin, 10.5 * count, 180) / count
     height, width = step * len(down), step * len(across)
     title_size = max(14, width / 75)  # A wide figure is shown shrunk.
-    top = 2 * title_size
-    parts: list[Shape | Group] = [Label(left, 0.4 * top, title, title_size, bold=True)]
+    top = (3.2 if about else 2) * title_size
+    parts: list[Shape | Group] = [Label(left, 0.8 * title_size, title, title_size, bold=True)]
+    if about:
+        parts.append(Label(left, 2.1 * title_size, about, 0.85 * title_size, colour=MUTED))
     parts.append(Box(left, top, width, height, GREY, 0.1))
     for row, start, end in _runs(np.isnan(cells)):
         parts.append(Box(left + start * step, top + row * step, (end - start) * step, step, PAPER))
@@ -87,7 +90,7 @@ def heatmap(
     if len(marked) > _MOST_CELLS:
         marked = marked[np.argsort(-abs(cells[shaded | slashed]), kind="stable")[:_MOST_CELLS]]
         cut = f"Only the {_MOST_CELLS:,} strongest cells are shaded or slashed."
-        parts.append(Label(left + width, 0.4 * top, cut, title_size, "end", MUTED))
+        parts.append(Label(left + width, 0.8 * title_size, cut, title_size, "end", MUTED))
     for row, column in marked.tolist():
         value = cells[row, column]
         x, y, shade = left + column * step, top + row * step, abs(value) / shading.high

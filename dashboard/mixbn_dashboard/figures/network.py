@@ -1,4 +1,4 @@
-"""The drawn network. Same-time links are solid, and those to the next prompt are dashed."""
+"""The drawn network. Links to the next prompt are dashed, and all others are solid."""
 
 import textwrap
 from collections.abc import Collection, Sequence
@@ -24,6 +24,10 @@ from mixbn_dashboard.look import INK, MUTED, NODE, PAPER, shorten, sign_colour
 Floats = NDArray[np.float64]
 DOUBT = "?"
 _WIDTH = 760
+_COMPACT = 368, 350
+_FULLEST = 0.42
+"""The share of a drawing that its nodes, and the room around them, may cover."""
+_ROOM = 12, 13
 _FEW_ITEMS = 14
 _FAINT = 0.4
 _ABOUT_LINKS = "Thicker is stronger. An arrowhead shows only where the direction is supported."
@@ -45,6 +49,8 @@ class Link(NamedTuple):
     key: str = ""
     """What a click sends, in a plain drawing."""
     label: str = ""
+    layer: int = 0
+    """Tells it from a link of another network that has the same ends and lag."""
 
 
 class Drawing:
@@ -57,10 +63,14 @@ class Drawing:
         font: float = 0,
         covariates: Collection[int] = (),
         keys: Sequence[str] = (),
+        compact: bool = False,
     ) -> None:
-        """`keys` are what a click on each node sends, in a plain drawing."""
-        self._covariates, self._keys = covariates, keys
-        few = len(names) <= _FEW_ITEMS
+        """`keys` are what a click on each node sends, in a plain drawing.
+
+        Two `compact` drawings fit in the width of one.
+        """
+        self._covariates, self._keys, self.compact = covariates, keys, compact
+        few = len(names) <= _FEW_ITEMS and not compact
         self._names, self._font = names, font or (14 if few else 10.5)
         self._size = np.array([_WIDTH, np.interp(len(names), (7, 40, 200), (390, 660, 2000))])
         self._inset = np.array([92, 52] if few else [58, 38])
@@ -73,16 +83,22 @@ class Drawing:
         self._thickest = 9 if few else 6
         if size:
             self._size, self._inset = np.array(size), self._halves.max(axis=0) + 2
+        elif compact:
+            self._size, self._inset = np.array(_COMPACT), self._halves.max(axis=0) + 18
         self._span = self._size - 2 * self._inset
 
-    def position(self, pixels: Sequence[float] | Floats) -> Floats:
-        return np.asarray((np.asarray(pixels) - self._inset) / self._span).clip(0, 1)
+    @property
+    def is_crowded(self) -> bool:
+        return bool((2 * np.add(self._halves, _ROOM)).prod(1).sum() > _FULLEST * self._size.prod())
+
+    def shifted(self, position: Floats, pixels: Sequence[float]) -> Floats:
+        return np.asarray(position + np.asarray(pixels) / self._span).clip(0, 1)
 
     def spread(self, positions: Floats) -> Floats:
         """Nudge nodes apart until their labels leave room for the links between them."""
         from scipy.spatial import KDTree
 
-        rooms = np.add(self._halves, (12, 13)) / self._span
+        rooms = np.add(self._halves, _ROOM) / self._span
         for _ in range(150):
             tree = KDTree(positions / (2 * rooms.max(axis=0)))
             one, other = tree.query_pairs(1, p=np.inf, output_type="ndarray").T
@@ -95,7 +111,11 @@ class Drawing:
 
     def scene(self, positions: Floats, links: Sequence[Link], instead: str = "") -> Scene:
         width, height = self._size
-        empty = [Label(width / 2, 12, instead, 13, "middle", MUTED)] if instead else []
+        empty = (
+            [Label(width / 2, 12, instead, min(self._font + 1, 13), "middle", MUTED)]
+            if instead
+            else []
+        )
         return Scene("The network", width, height, [*self._groups(positions, links), *empty])
 
     def plain_scene(self, title: str, positions: Floats, links: Sequence[Link]) -> Scene:
@@ -142,7 +162,7 @@ class Drawing:
         line = Line(
             np.vstack([path[:-1:4], path[-1:]]), colour, width, alpha, link.lag == 1 and not loop
         )
-        edge = link.source, link.target, link.lag
+        edge = (link.source, link.target, link.lag, link.layer)[: 4 if link.layer else 3]
         return Group([line, *marks], link.tip, edge, key=link.key), Group(head, link.tip, edge)
 
     def _arc(self, link: Link, centres: Floats) -> Floats:
@@ -195,30 +215,33 @@ def _tag(centre: Floats, text: str, size: float) -> list[Shape]:
     return [box, Label(x, y, text, size, "middle", bold=True)]
 
 
-def legend(links: Sequence[Link], has_covariates: bool) -> Scene:
-    """It explains only the marks that these links have."""
-    lags, y = {link.lag for link in links}, 12
+def legend(
+    links: Sequence[Link], lags: Sequence[str], loop: str, has_covariates: bool, width: float = 0
+) -> Scene:
+    """It explains only the marks that these links have. `lags` and `loop` say what those mean."""
     kinds = {
         "more goes with more": (sign_colour(1), 1, False),
         "more goes with less": (sign_colour(-1), 1, False),
-        **({"same moment": (MUTED, 1, False)} if 0 in lags else {}),
-        **({"next prompt": (MUTED, 1, True)} if 1 in lags else {}),
-        "undecided": (MUTED, _FAINT, False),
+        **{lags[lag]: (MUTED, 1, bool(lag)) for lag in sorted({link.lag for link in links})},
+        **({} if all(link.certain for link in links) else {"undecided": (MUTED, _FAINT, False)}),
     }
     shapes: list[Shape] = []
-    x = 8.0
-    for text, (colour, alpha, dashed) in kinds.items():
+    x, y, is_narrow = 8.0, 12, 0 < width < _WIDTH
+    for at, (text, (colour, alpha, dashed)) in enumerate(kinds.items() if links else ()):
+        x, y = (8, 50 + 20 * at) if is_narrow else (x, y)
         shapes += [Line([(x, y), (x + 28, y)], colour, 3, alpha, dashed), caption(x + 34, y, text)]
         shapes += _minus(x + 14, y) if colour == sign_colour(-1) else []
-        x += 52 + text_width(text, 11)
-    loops = " A loop is an item that predicts itself." * (1 in lags)
+        x += 42 + text_width(text, 11)
     remarks = {
-        _ABOUT_LINKS + loops: lags,
+        _ABOUT_LINKS: bool(links),
+        loop: any(link.source == link.target for link in links),
         "A box with square corners is a covariate.": has_covariates,
         "A question mark: the chains have not settled this link yet.": any(
             link.label == DOUBT for link in links
         ),
     }
-    said = [text for text, applies in remarks.items() if applies]
-    lines = [caption(8, y + 3 + 16 * at, text) for at, text in enumerate(said, 1)]
-    return Scene("Legend", _WIDTH, 28 + 16 * len(said), [*(shapes if links else []), *lines])
+    width = width or _WIDTH
+    remark = " ".join(text for text, applies in remarks.items() if text and applies)
+    said = textwrap.wrap(remark, int(width / 5.8))
+    shapes += [caption(8, y + 4 + 16 * at, text) for at, text in enumerate(said, 1)]
+    return Scene("Legend", width, y + 16 + 16 * len(said), shapes)

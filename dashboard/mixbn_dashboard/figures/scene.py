@@ -58,8 +58,8 @@ class Group(NamedTuple):
 
     shapes: Sequence[Shape]
     tip: str = ""
-    edge: tuple[int, int, int] | None = None
-    """The positions of its two items, and its lag."""
+    edge: tuple[int, ...] | None = None
+    """The positions of its two items, its lag, and its layer if it has one."""
     node: int | None = None
     key: str = ""
     """Makes it a button that sends this."""

@@ -27,7 +27,7 @@ def _group(group: Group) -> str:
     marks = f' aria-label="{_text(group.tip)}"' if group.tip else ""
     body = "".join(_shape(shape, True) for shape in group.shapes)
     if group.edge:
-        marks += ' data-edge="{},{},{}"'.format(*group.edge)
+        marks += f' data-edge="{",".join(map(str, group.edge))}"'
     if group.key:
         marks += f' data-key="{_text(group.key)}" tabindex="0" role="button"'
     if group.edge or group.key:

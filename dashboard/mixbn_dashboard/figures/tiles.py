@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mixbn_dashboard.figures.scene import Area, Group, Label, Line, Scene, Shape
-from mixbn_dashboard.look import shorten
+from mixbn_dashboard.figures.scene import Area, Group, Label, Line, Scene, Shape, text_width
+from mixbn_dashboard.look import MUTED, shorten
 
 _GAP = 16
+_HEAD = 28
 
 
 def tiled(title: str, scenes: Sequence[Scene], columns: int, names: Sequence[str] = ()) -> Scene:
@@ -23,14 +24,18 @@ def tiled(title: str, scenes: Sequence[Scene], columns: int, names: Sequence[str
                 name = shorten(names, 40)[start + at]
                 parts.append(Line([(left, top + head - 4), (left + scene.width, top + head - 4)]))
                 parts.append(Label(left + 4, top + 15, name, 19, bold=True))
-            parts += [
-                Group([moved(shape, left, top + head) for shape in part.shapes], part.tip)
-                if isinstance(part, Group)
-                else moved(part, left, top + head)
-                for part in scene.parts
-            ]
+            placed = (_moved(part, left, top + head) for part in scene.parts)
+            parts += [Group(p.shapes, p.tip) if isinstance(p, Group) else p for p in placed]
         top += head + max(scene.height for scene in row) + _GAP
     return Scene(title, columns * width - _GAP, top - _GAP, parts)
+
+
+def headed(scene: Scene, title: str, about: str = "") -> Scene:
+    """Under a line of text, with all that can be chosen or dragged."""
+    head = Label(4, 11, title, 13, bold=True), Line([(0, _HEAD - 5), (scene.width, _HEAD - 5)])
+    meaning = Label(14 + 1.04 * text_width(title, 13), 11, about, 11.5, colour=MUTED)
+    parts = [*head, meaning, *(_moved(part, 0, _HEAD) for part in scene.parts)]
+    return Scene(title, scene.width, scene.height + _HEAD, parts)
 
 
 def stacked(scene: Scene, below: Scene, zoom: float = 1) -> Scene:
@@ -42,6 +47,12 @@ def stacked(scene: Scene, below: Scene, zoom: float = 1) -> Scene:
 def _zoomed(shape: Shape, zoom: float) -> Shape:
     lengths = {"x", "y", "width", "height", "radius", "size", "points"}.intersection(shape._fields)
     return shape._replace(**{name: np.multiply(getattr(shape, name), zoom) for name in lengths})
+
+
+def _moved(part: Shape | Group, right: float, down: float) -> Shape | Group:
+    if isinstance(part, Group):
+        return part._replace(shapes=[moved(shape, right, down) for shape in part.shapes])
+    return moved(part, right, down)
 
 
 def moved(shape: Shape, right: float, down: float) -> Shape:

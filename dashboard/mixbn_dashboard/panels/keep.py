@@ -8,7 +8,7 @@ import panel as pn
 import panel_material_ui as pmui
 
 import mixbn
-from mixbn_dashboard import exports, report
+from mixbn_dashboard import exports, networks, report
 from mixbn_dashboard.figures.files import FORMATS, to_file
 from mixbn_dashboard.markup import Safe, file_button, fill, notes, table
 from mixbn_dashboard.panels.part import Part, format_buttons
@@ -25,6 +25,15 @@ _NUMBERED = " These groups are people, so they are numbered there in their order
 _ALWAYS = " The saved analysis and the tables always keep the names."
 _WHERE = "Run it in the folder that holds the data. It writes the report and tables to 'results'."
 _STAND_IN = " Put the name of your data in place of DATA."
+_PLAIN = {
+    r"^networks\b": "networks side by side",
+    "^network(?= |$)": "networks together",
+    "^network-": "",
+    "^trace-": "trace of ",
+    "^(probability|weight)-": r"\1, ",
+    **{rf"\b{name}\b": title for name, title in networks.TITLES.items()},
+}
+"""From a figure's name to its title, step by step."""
 
 
 class Keep(Part):
@@ -46,7 +55,9 @@ class Keep(Part):
             wide_card(wide_row(self._identifiers, self._privacy)),
             wide_row(
                 wide_card(heading("Files", "to keep or to share"), self._files),
-                wide_card(heading("Figures", "as in the report"), self._figures, max_width=420),
+                wide_card(
+                    heading("Figures", "for a paper or a talk"), self._figures, max_width=420
+                ),
             ),
             wide_card(heading("Repeat this analysis", "in a terminal"), self._command),
             wide_card(heading("Methods", "a paragraph for a paper"), self._methods),
@@ -86,6 +97,7 @@ def _plain(rows: Iterable[tuple[str, str]]) -> str:
 
 
 def _title(name: str) -> str:
-    words = name.replace("-lag-0", ", same time").replace("-lag-1", ", next prompt")
-    words = re.sub(r"-(\d+)$", r" (\1)", words)
-    return words.replace("trace-", "trace of ").replace("-", " ").capitalize()
+    words = re.sub(r"-(\d+)$", r" (\1)", name)
+    for pattern, plain in _PLAIN.items():
+        words = re.sub(pattern, plain, words)
+    return words.replace("-", " ").capitalize()

@@ -1,8 +1,8 @@
 """A part of a tab of findings: it draws markup, and hands out the files behind it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import panel_material_ui as pmui
 
@@ -21,6 +21,7 @@ from mixbn_dashboard.workspace import Workspace
 from mixbn_dashboard.workspace.actions import in_words
 from mixbn_dashboard.workspace.jobs import Job
 
+_T = TypeVar("_T")
 PLACING = notes(["Placing the items…"], "lead")
 _PROGRESS = (
     '<div class="job"><progress value="{:.2f}" aria-label="Progress"></progress>'
@@ -56,6 +57,13 @@ class Part(View):
         for control in controls:
             control.param.watch(lambda _: self.refresh(), name)
 
+    def choice(self, control: Any, options: Mapping[str, _T], first: _T | None = None) -> _T:
+        """What a `toggle` chooses among these, by their titles. A single one is not shown."""
+        if control.options != list(options):
+            titles = [title for title, value in options.items() if value == first] or [*options]
+            control.param.update(options=[*options], value=titles[0], visible=len(options) > 1)
+        return options[control.value]
+
     def canvas(self, **handlers: Callable[..., Any]) -> Canvas:
         return Canvas(on_key=self._pressed, make_file=self.make_file, **handlers)
 
@@ -74,14 +82,13 @@ class Part(View):
         self.computed("places", lambda _: self.workspace.findings.arrange(), result)
         return False
 
-    def figure(self, name: str, scene: Scene) -> str:
-        self._scenes[name] = lambda: scene
+    def figure(self, name: str, scene: Scene, for_file: Callable[[], Scene] | None = None) -> str:
+        self._scenes[name] = for_file or (lambda: scene)
         return f"<figure>{to_svg(scene, live=True)}{format_buttons(name)}</figure>"
 
     def figure_of_groups(self, name: str, data: mixbn.Diary, make: Callable[[Names], Scene]) -> str:
-        markup = self.figure(name, make(Names(data, identifiers=True)))
-        self._scenes[name] = lambda: make(Names(data, self.workspace.identifiers))
-        return markup
+        shown = make(Names(data, identifiers=True))
+        return self.figure(name, shown, lambda: make(Names(data, self.workspace.identifiers)))
 
     def make_file(self, name: str) -> bytes:
         stem, _, kind = name.rpartition(".")
@@ -105,6 +112,7 @@ class Part(View):
             sufficiency=enough.wait() if enough else None,
             forecast=findings.answer(mixbn.forecast_check),
             sensitivity=findings.answer(mixbn.sensitivity),
+            stability=findings.answer(mixbn.stability),
             classification=classified.answer if classified else None,
             pairs=findings.compared,
         ).encode()
@@ -145,5 +153,5 @@ toggle = partial(
     size="small",
     margin=0,
     align="center",
-    sx={"& button": {"whiteSpace": "nowrap", "px": 1.5, "py": 0.5}},
+    sx={"& button": {"whiteSpace": "nowrap", "px": 1.1, "py": 0.5}},
 )

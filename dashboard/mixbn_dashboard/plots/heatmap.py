@@ -30,10 +30,10 @@ const score = cells.data.image[0][row * items.length + column]
 if (Number.isNaN(score)) return `${source} → ${target} is not part of this network.`
 """
 _SENTENCE = """
-const chance = `The probability is ${score.toFixed(2)} that ${source}`
-if (lag == 0) return `${chance} goes with ${target} at the same moment, by a link that ` +
+const chance = `The probability is ${score.toFixed(2)} that the fitted graph links ${source}`
+if (lag == 0) return `${chance} and ${target} at the same moment, by an edge that ` +
     `points to ${target} or has no direction.`
-return `${chance} predicts ${source == target ? "itself" : target} at the next prompt.`
+return `${chance} to ${source == target ? "itself" : target} at the next prompt.`
 """
 
 

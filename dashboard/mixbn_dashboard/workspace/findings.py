@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 import mixbn
-from mixbn_dashboard import kinds, pictures, tables
+from mixbn_dashboard import drawings, kinds, tables
 from mixbn_dashboard.workspace.jobs import Job
 
 _GLIMPSE_SECONDS = 5
@@ -87,7 +87,7 @@ class Findings:
             own = shown.presented(labels={**shown.presentation.labels, item: label}).presentation
             self.adopt(replace(self._wishes, labels={**self._wishes.labels, item: own.label(item)}))
 
-    def place(self, positions: Mapping[str, pictures.Position]) -> None:
+    def place(self, positions: Mapping[str, drawings.Position]) -> None:
         self.adopt(replace(self._wishes, positions={**self._wishes.positions, **positions}))
 
     def arrange(self, afresh: bool = False) -> None:
@@ -96,7 +96,7 @@ class Findings:
         if not isinstance(shown, kinds.WholeResult):
             return
         if afresh or len(shown.presentation.positions) < len(shown.items):
-            self.place(pictures.positions(shown.presented(positions={}) if afresh else shown))
+            self.place(drawings.positions(shown.presented(positions={}) if afresh else shown))
 
     def begin(self, check: Callable[..., Any], again: bool = False) -> Job | None:
         """Start a check of `network`, unless begun. `again` repeats one that gave no answer."""

@@ -132,10 +132,10 @@ class Columns(View):
 
     def _predictor_fields(self) -> list[Any]:
         return [
-            _subheading("Covariates", "they predict items at the same time; nothing predicts them"),
+            _subheading("Covariates", "they act on items at the same time; nothing acts on them"),
             self._name_list(
                 "covariates",
-                "Covariates; write dose:sleep to let dose predict only sleep",
+                "Covariates; write dose:sleep to let dose act only on sleep",
                 "dose, event",
             ),
             wide_row(*map(self._reading.add, _BUILT_IN), margin=(0, 0, 0, 6)),

@@ -16,7 +16,7 @@ from mixbn_dashboard.workspace.classifying import Classifying
 
 _ABOUT = (
     "Each person is left out, every group's network is fitted without them, and they go to the "
-    "group that predicts their answers best. That is done under the static, dynamic and mixed "
+    "group that accounts best for their answers. That is done under the static, dynamic and mixed "
     "models. It can take some minutes; you can go on meanwhile, and the answer joins the report."
 )
 _OUTDATED = "The settings have changed since this classification was made."

@@ -3,7 +3,7 @@
 import panel as pn
 
 import mixbn
-from mixbn_dashboard import group_pictures, group_tables, kinds
+from mixbn_dashboard import group_pictures, group_tables, kinds, networks
 from mixbn_dashboard.forms import Form, labelled, select
 from mixbn_dashboard.markup import explained, file_button, notes
 from mixbn_dashboard.panels.part import Part
@@ -66,15 +66,18 @@ class Differences(Part):
 
     def make_file(self, name: str) -> bytes:
         if name == _FILE and (found := self._found) is not None:
-            table = found.table.assign(first=found.first, second=found.second)
-            return mixbn.table_csv(table[["first", "second", *found.table]]).encode()
+            table = networks.differences(found)
+            named = table.assign(first=found.first, second=found.second)
+            return mixbn.table_csv(named[["first", "second", *table]]).encode()
         return super().make_file(name)
 
     def _summary(self, result: mixbn.GroupedResult, found: mixbn.Differences) -> str:
-        words = group_tables.difference_sentences(found, Names(result.data, identifiers=True))
+        names = Names(result.data, identifiers=True)
+        words = group_tables.difference_sentences(found, names)
         figure = self.figure("differences", group_pictures.difference_intervals(result, found))
         about = [found.method, "Blue: claimed. Grey: not claimed."] * found.can_claim
-        return f'<div class="split"><div>{words}{notes(about)}</div>{figure}</div>'
+        numbers = f"<div>{figure}{group_tables.connectivity(found, names)}</div>"
+        return f'<div class="split"><div>{words}{notes(about)}</div>{numbers}</div>'
 
     def _heatmaps(self, result: mixbn.GroupedResult, found: mixbn.Differences) -> str:
         return self.figure("in-one-group", group_pictures.difference_heatmaps(result, found))
@@ -86,8 +89,6 @@ def _choices(result: mixbn.GroupedResult) -> dict[str, str]:
 
 
 def _listing(result: mixbn.GroupedResult, found: mixbn.Differences) -> str:
-    rows = group_pictures.with_trust(result, found)
-    pair = map(Names(result.data, identifiers=True).group, (found.first, found.second))
-    listed = group_tables.differences(result, rows, pair, _MOST_ROWS)
+    listed = group_tables.differences(result, found, Names(result.data, True), _MOST_ROWS)
     button = file_button(_FILE, "Every link, as CSV", "outlined")
     return notes([group_tables.ABOUT_DIFFERENCES]) + f'<div class="tall">{listed}</div>{button}'

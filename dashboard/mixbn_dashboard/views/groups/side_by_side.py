@@ -5,7 +5,7 @@ from functools import partial
 import panel as pn
 
 import mixbn
-from mixbn_dashboard import group_pictures, group_tables, pictures, tables
+from mixbn_dashboard import drawings, group_pictures, group_tables, networks, tables
 from mixbn_dashboard.markup import explained, notes
 from mixbn_dashboard.panels.part import PLACING, toggle
 from mixbn_dashboard.panels.patterns import Patterns
@@ -13,52 +13,57 @@ from mixbn_dashboard.parts import heading, wide_card, wide_row
 from mixbn_dashboard.views.groups.part import GroupsPart, page_from
 from mixbn_dashboard.workspace import Workspace
 
+_TO_MOVE = "Move or rename an item on the Network tab."
+
 
 class Networks(GroupsPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._figure, self._lags = self.canvas(), toggle(options=list(pictures.LAG_CHOICES))
+        self._figure, self._views = self.canvas(), toggle(visible=False)
         self._figure.markup = PLACING
-        self.follow(self._lags)
-        title = heading("Networks", "move or rename an item on the Network tab, for all groups")
-        networks = wide_card(wide_row(title, self.pager, self._lags, gap=10), self._figure)
+        self.follow(self._views)
+        controls = wide_row(self._views, pn.HSpacer(), self.pager, wrap=True)
+        drawn = wide_card(controls, self._figure)
         self._patterns = Patterns(workspace)
-        self.layout = pn.Column(networks, self._patterns.layout, sizing_mode="stretch_width")
+        self.layout = pn.Column(drawn, self._patterns.layout, sizing_mode="stretch_width")
 
     def present(self, result: mixbn.GroupedResult) -> None:
-        self._lags.visible = len(pictures.lags(result)) > 1
+        views = group_pictures.views(result)
+        view = self.choice(self._views, views, group_pictures.first_view(result))
         start = self.turn_to_chosen(result)
         if self.is_arranged(result):
-            self.draw(self._figure, self._markup, result, start, self._lags.value)
+            self.draw(self._figure, self._markup, result, start, view)
         self._patterns.refresh()
 
-    def _markup(self, result: mixbn.GroupedResult, start: int, lags: str) -> str:
-        page = page_from(result, start)
-        make = partial(group_pictures.networks, result, page, pictures.LAG_CHOICES[lags])
-        figure = self.figure_of_groups("networks", result.data, make)
-        return notes([group_tables.ABOUT_NETWORKS]) + figure
+    def _markup(self, result: mixbn.GroupedResult, start: int, view: str) -> str:
+        make = partial(group_pictures.drawn, result, page_from(result, start), view)
+        figure = self.figure_of_groups(drawings.file_name(view), result.data, make)
+        meaning = (
+            networks.about_fitted(result) if view == networks.FITTED else networks.in_words([view])
+        )
+        return notes([f"{meaning} {group_tables.ABOUT_NETWORKS} {_TO_MOVE}"]) + figure
 
 
 class Heatmaps(GroupsPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._figure, self._measure = self.canvas(), toggle(options=["Probability", "Weight"])
-        self._lag = toggle(options=list(pictures.LAG_TITLES))
-        self.follow(self._measure, self._lag)
+        self._network = toggle(visible=False)
+        self.follow(self._measure, self._network)
         title = heading("Heatmaps", "on one scale")
-        controls = wide_row(title, self.pager, self._lag, self._measure, gap=10)
+        controls = wide_row(title, self.pager, self._network, self._measure, gap=10)
         self.layout = wide_card(controls, self._figure)
 
     def present(self, result: mixbn.GroupedResult) -> None:
-        lags, weights = pictures.lags(result), self._measure.value == "Weight"
-        self._lag.visible = len(lags) > 1
-        lag = pictures.LAG_TITLES.index(self._lag.value) if len(lags) > 1 else lags[0]
-        self.draw(self._figure, self._markup, result, self.turn_to_chosen(result), lag, weights)
+        options = {networks.TITLES[name]: name for name in networks.names(result)}
+        network, weights = self.choice(self._network, options), self._measure.value == "Weight"
+        self.draw(self._figure, self._markup, result, self.turn_to_chosen(result), network, weights)
 
-    def _markup(self, result: mixbn.GroupedResult, start: int, lag: int, weights: bool) -> str:
-        make = partial(group_pictures.heatmaps, result, page_from(result, start), lag, weights)
-        about = notes([tables.ABOUT_WEIGHTS if weights else tables.ABOUT_CELLS])
-        return about + self.figure_of_groups(f"heatmaps-lag-{lag}", result.data, make)
+    def _markup(self, result: mixbn.GroupedResult, start: int, network: str, weights: bool) -> str:
+        make = partial(group_pictures.heatmaps, result, page_from(result, start), network, weights)
+        cells = tables.ABOUT_WEIGHTS if weights else tables.ABOUT_CELLS
+        about = notes([f"{networks.in_words([network])} {cells}"])
+        return about + self.figure_of_groups(f"heatmaps-{network}", result.data, make)
 
 
 class Hypernetwork(GroupsPart):

@@ -3,7 +3,7 @@
 import panel as pn
 
 import mixbn
-from mixbn_dashboard import kinds, pictures, tables
+from mixbn_dashboard import kinds, link_tables, pictures
 from mixbn_dashboard.forms import select
 from mixbn_dashboard.markup import file_button, notes, table
 from mixbn_dashboard.panels.part import Part
@@ -72,5 +72,5 @@ class Compare(Part):
         about = [f"A run on groups is shown by its group '{group}'."] * bool(groups) + [_CAUTION]
         shared = compared["difference"].notna().any()
         figure = self.figure("comparison", pictures.agreement(compared, names)) if shared else ""
-        listed = tables.comparison(result, compared, names)
+        listed = link_tables.comparison(result, compared, names)
         return f'<div class="aside"><div>{listed}</div><div>{figure}{notes(about)}</div></div>'

@@ -1,4 +1,4 @@
-"""The findings in words, whether the data suffice, and the drawn network."""
+"""The findings in words, whether the data suffice, and the drawn networks."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,7 +8,8 @@ import panel as pn
 import panel_material_ui as pmui
 
 import mixbn
-from mixbn_dashboard import checks, pictures, tables
+from mixbn_dashboard import checks, drawings, link_tables, networks, pictures, tables
+from mixbn_dashboard.figures.svg import to_svg
 from mixbn_dashboard.markup import fill, notes, table
 from mixbn_dashboard.panels.part import PLACING, toggle
 from mixbn_dashboard.panels.patterns import Patterns
@@ -23,7 +24,7 @@ _HINTS = (
     tables.ABOUT_EVIDENCE,
 )
 _ADJUSTED = (
-    "Each dot is one observation, in standard deviations, less what the other probable links "
+    "Each dot is one {}, in standard deviations, less what the other probable links "
     "explain. The dashed line is the weight."
 )
 
@@ -35,28 +36,28 @@ class Overview(NetworkPart):
         self._sentences, self._enough, self._details = self.canvas(), self.canvas(), self.canvas()
         self._network = self.canvas(on_move=partial(workspace.submit, self._move))
         self._network.markup = PLACING
-        self._lags = toggle(options=list(pictures.LAG_CHOICES))
+        self._views, self._view = toggle(visible=False), ""
         self._threshold = pmui.IntSlider(
             label="Least probability (%)",
             start=0,
             end=100,
             step=5,
             size="small",
-            width=190,
-            margin=(0, 10),
+            width=165,
+            margin=(4, 10, 0, 10),
             stylesheets=[".MuiFormLabel-root {font-size: 12.5px !important}"],
         )
         self._name = pmui.TextInput(
             label="Name shown", size="small", sizing_mode="stretch_width", margin=(10, 0, 4, 0)
         )
         self._name.param.watch(self._rename, "value")
-        self.follow(self._lags)
+        self.follow(self._views)
         self.follow(self._network, name="chosen")
         self._item: str | None = None
         arrange = self.button(
             "Rearrange", partial(findings.arrange, True), variant="text", sx={"color": PRIMARY}
         )
-        controls = wide_row(self._lags, pn.HSpacer(), self._threshold, arrange, wrap=True)
+        controls = wide_row(self._views, pn.HSpacer(), self._threshold, arrange, wrap=True)
         self._patterns = Patterns(workspace)
         links = wide_row(
             pn.Column(
@@ -69,6 +70,8 @@ class Overview(NetworkPart):
                 wide_card(heading("Are the data enough?"), self._enough),
                 wide_card(heading("Details"), self._name, self._details),
                 width=370,
+                # The details stay in sight of a link that lies far down the page.
+                styles={"position": "sticky", "top": "0"},
             ),
             wrap=True,
         )
@@ -76,15 +79,19 @@ class Overview(NetworkPart):
 
     def present(self, result: mixbn.Result) -> None:
         if self.changed("first", True):
-            self._lags.visible = len(pictures.lags(result)) > 1
             self._threshold.value = round(100 * result.presentation.threshold)
             self._threshold.param.watch(self._set_threshold, "value")
+        view = self.choice(self._views, drawings.views(result), drawings.first_view(result))
+        if view != self._view:
+            # A chosen link may not be in the new drawing.
+            self._view, edge = view, len(self._network.chosen) > 1
+            self._network.chosen = [] if edge else self._network.chosen
         chosen = self._network.chosen
         if not self.workspace.working and self.changed("name", chosen, self.workspace.finished):
             self._offer_name(result, chosen)
-        self.draw(self._sentences, tables.sentences, result)
+        self.draw(self._sentences, link_tables.sentences, result)
         if self.is_arranged(result):
-            self.draw(self._network, self._drawing, result, self._lags.value)
+            self.draw(self._network, self._drawing, result, view)
         self.draw(self._details, self._describe, result, chosen)
         # The drawing comes first, as the two would share the processor.
         if self._network.markup == PLACING:
@@ -94,21 +101,31 @@ class Overview(NetworkPart):
         if self.changed("enough", self.state_of("sufficiency")):
             self._enough.markup = self.check("sufficiency", "Find out", checks.verdict)
 
-    def _drawing(self, result: mixbn.Result, lags: str) -> str:
-        return self.figure("network", pictures.network(result, pictures.LAG_CHOICES[lags]))
+    def _drawing(self, result: mixbn.Result, view: str) -> str:
+        if view != drawings.SIDE_BY_SIDE:
+            about = notes([networks.about_fitted(result)] * (view == networks.FITTED), "caution")
+            return about + self.figure(drawings.file_name(view), drawings.figure(result, view))
+        tiles = {name: drawings.titled(result, name, True) for name in networks.names(result)}
+        figures = "".join(
+            self.figure(drawings.file_name(name), own.scene, partial(drawings.figure, result, name))
+            for name, own in tiles.items()
+        )
+        is_compact = drawings.drawing(result, compact=True).compact
+        width = next(iter(tiles.values())).scene.width * (len(tiles) % 2)
+        key = to_svg(drawings.key(result, list(tiles.values()), width), live=True)
+        legend = f'<figure class="{"" if width else "across"}">{key}</figure>'
+        return f'<div class="{"tiles" if is_compact else "stack"}">{figures}{legend}</div>'
 
     def _describe(self, result: mixbn.Result, chosen: Sequence[int]) -> str:
-        links = tables.every_link(result)
         if not chosen:
-            return f'<p class="lead">Links: {tables.evidence_counts(result)}</p>{notes(_HINTS)}'
+            counts = link_tables.evidence_counts(networks.links(result))
+            return f'<p class="lead">Links: {counts}</p>{notes(_HINTS)}'
         if len(chosen) == 1:
             return self._describe_item(result, result.items[chosen[0]])
-        ends = [result.items[at] for at in chosen[:2]]
-        link = links[(links[["from", "to", "lag"]] == [*ends, chosen[2]]).all(axis=1)]
-        return self._describe_link(result, link.to_dict("records")[0])
+        return self._describe_link(result, drawings.link_at(result, chosen))
 
     def _describe_item(self, result: mixbn.Result, item: str) -> str:
-        links = tables.likely_links(result)
+        links = link_tables.likely(networks.links(result))
         own = links[(links["from"] == item) | (links["to"] == item)]
 
         def cells(link: tables.Row) -> list[str]:
@@ -120,19 +137,24 @@ class Overview(NetworkPart):
         about = [f"Column: {item}", *filter(None, [result.data.labels.get(item)])]
         return notes(about) + listed + self.figure("answers", pictures.answers(result, item))
 
-    def _describe_link(self, result: mixbn.Result, link: dict[Any, Any]) -> str:
+    def _describe_link(self, result: mixbn.Result, link: tables.Row) -> str:
+        network = link["network"]
+        is_partial = network in ("contemporaneous", "between")
+        weight = "Partial correlation" if is_partial else "Weight"
         facts = {
             "Probability": tables.probability(link["probability"], link["evidence"]),
-            "Weight, if the link exists": tables.signed(link["weight"]),
+            "Bayes factor": tables.bayes_factor(link["bayes_factor"]),
+            f"{weight}, if the link exists": tables.signed(link["weight"]),
             "95% interval": tables.interval(link["weight_low"], link["weight_high"]),
         }
-        if not link["lag"]:
+        if not link["lag"] and network != "between":
             facts["Direction"] = "supported" if link["directed"] else "not known"
         title = fill('<p class="lead"><b>{}</b>, {} ', *tables.link_name(result, link))
+        about = _ADJUSTED.format("person's average" if network == "between" else "observation")
         return (
-            f'{title}{tables.graded(result, link, link["probability"])}</p><div class="facts">'
+            f'{title}{tables.graded(result, link)}</p><div class="facts">'
             f"{table(('', '#'), facts.items())}</div>"
-            f"{self.figure('link', pictures.edge_points(result, link))}{notes([_ADJUSTED])}"
+            f"{self.figure('link', pictures.edge_points(result, link))}{notes([about])}"
         )
 
     def _offer_name(self, result: mixbn.Result, chosen: Sequence[int]) -> None:
@@ -148,6 +170,7 @@ class Overview(NetworkPart):
     def _set_threshold(self, event: Any) -> None:
         self.workspace.submit(self.workspace.findings.set_threshold, event.new / 100)
 
-    def _move(self, node: int, to: Sequence[float]) -> None:
+    def _move(self, node: int, by: Sequence[float]) -> None:
         if result := self.subject():
-            self.workspace.findings.place({result.items[node]: pictures.position_at(result, to)})
+            place = drawings.moved(result, node, by, self._view)
+            self.workspace.findings.place({result.items[node]: place})

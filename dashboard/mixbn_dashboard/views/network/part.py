@@ -21,7 +21,7 @@ class NetworkPart(Part):
 
     def press(self, action: str, argument: str) -> None:
         findings = self.workspace.findings
-        checks = mixbn.sufficiency, mixbn.forecast_check, mixbn.sensitivity
+        checks = mixbn.sufficiency, mixbn.forecast_check, mixbn.sensitivity, mixbn.stability
         if action == "begin":
             findings.begin({check.__name__: check for check in checks}[argument], again=True)
         elif job := findings.job(argument):

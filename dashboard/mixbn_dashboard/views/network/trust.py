@@ -1,4 +1,4 @@
-"""Three checks of a result: its data, its forecasts and its choices."""
+"""Four checks of a result: its data, its forecasts, its choices and its sample."""
 
 from functools import partial
 
@@ -16,8 +16,12 @@ _FORECAST = (
     "forecast the later ones better than each item's own past does. It takes up to half a minute."
 )
 _SENSITIVITY = (
-    "Fits the network again under other reasonable priors and preparations, and marks the links "
-    "that hold. It takes up to a minute. You can go on meanwhile."
+    "Fits the network again under other reasonable priors, preparations and modes, and marks the "
+    "links that hold. It takes up to a minute. You can go on meanwhile."
+)
+_STABILITY = (
+    "Draws the people again at random, or one person's days, and counts how often each link and "
+    "the order of the strengths survive. It can take a few minutes. You can go on meanwhile."
 )
 _JOIN = "Each check that has finished joins the report."
 _OF_A_GROUP = (
@@ -30,7 +34,7 @@ class Trust(NetworkPart):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._enough, self._forecast, self._holds = self.canvas(), self.canvas(), self.canvas()
-        self._caution = Text(margin=(0, 4))
+        self._survives, self._caution = self.canvas(), Text(margin=(0, 4))
         self.layout = pn.Column(
             self._caution,
             wide_row(
@@ -38,17 +42,21 @@ class Trust(NetworkPart):
                 wide_card(heading("Does it forecast?", "on held-out prompts"), self._forecast),
             ),
             wide_card(heading("Do the links hold?", "sensitivity to our choices"), self._holds),
+            wide_card(
+                heading("Would they replicate?", "stability under resampling"), self._survives
+            ),
             sizing_mode="stretch_width",
         )
 
     def present(self, result: mixbn.Result) -> None:
         self.workspace.findings.begin(mixbn.sufficiency)
         self._caution.object = notes([_OF_A_GROUP if result.problem.group else _JOIN])
-        holding = partial(checks.sensitivity, result)
+        holding, stable = partial(checks.sensitivity, result), partial(checks.stability, result)
         for canvas, name, label, about, describe in (
             (self._enough, "sufficiency", "Find out", "", _enough),
             (self._forecast, "forecast_check", "Check the forecasts", _FORECAST, checks.forecast),
             (self._holds, "sensitivity", "Check the sensitivity", _SENSITIVITY, holding),
+            (self._survives, "stability", "Check the stability", _STABILITY, stable),
         ):
             if self.changed(name, self.state_of(name), result):
                 canvas.markup = self.check(name, label, describe, notes([about]))

@@ -1,0 +1,149 @@
+"""The drawn networks: each alone, together or side by side, all on one layout."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+import mixbn
+from mixbn_dashboard import kinds, networks, tables
+from mixbn_dashboard.figures.network import DOUBT, Drawing, Floats, Link, legend
+from mixbn_dashboard.figures.scene import Scene
+from mixbn_dashboard.figures.tiles import headed, stacked, tiled
+from mixbn_dashboard.kinds import WholeResult
+
+Position = tuple[float, float]
+TOGETHER, SIDE_BY_SIDE = "together", "side by side"
+MOST_LINKS_DRAWN = 400
+_TITLES = {TOGETHER: "Together", SIDE_BY_SIDE: "Side by side", **networks.TITLES}
+_LAYERS = {"between": 1, networks.FITTED: 2}
+"""Their links have the same ends and lags as those of the other two networks."""
+_NO_SUCH_NETWORK = "Too few people for this network."
+
+
+class Drawn(NamedTuple):
+    """A drawing without its legend, and the links in it."""
+
+    scene: Scene
+    links: list[Link]
+
+
+def views(result: WholeResult) -> dict[str, str]:
+    """The ways to draw it, by their titles."""
+    own = networks.names(result)
+    offered = [TOGETHER] * {"temporal", "contemporaneous"}.issubset(own)
+    offered += [SIDE_BY_SIDE] * (len(own) > 1) + networks.with_fitted(result)
+    return {_TITLES[view]: view for view in offered}
+
+
+def first_view(result: WholeResult) -> str:
+    """Only one person's diary tends to have few enough clear links for one drawing."""
+    offered = list(views(result).values())
+    is_dense = kinds.is_cohort(result) or kinds.origin(result.data) == "samples"
+    return SIDE_BY_SIDE if is_dense and SIDE_BY_SIDE in offered else offered[0]
+
+
+def file_name(view: str) -> str:
+    return {TOGETHER: "network", SIDE_BY_SIDE: "networks"}.get(view, f"network-{view}")
+
+
+def drawing(result: WholeResult, compact: bool = False) -> Drawing:
+    """A `compact` one is of full size all the same, if the names would not fit."""
+    covariates = [result.items.index(name) for name in result.observations.covariates]
+    made = Drawing(kinds.labels(result), covariates=covariates, compact=compact)
+    return drawing(result) if compact and made.is_crowded else made
+
+
+def positions(result: WholeResult) -> dict[str, Position]:
+    """The engine's layout, with room made for the labels unless a user has placed the items."""
+    placed = mixbn.layout(result)
+    if result.presentation.positions.keys() >= placed.keys():
+        return placed
+    spread = drawing(result).spread(_in_square(list(placed.values())))
+    return dict(zip(placed, map(_in_layout, spread), strict=True))
+
+
+def places(result: WholeResult, on: Drawing) -> Floats:
+    """In the unit square. A compact drawing nudges apart what a full one has room for."""
+    square = _in_square(list(positions(result).values()))
+    return on.spread(square) if on.compact else square
+
+
+def moved(result: WholeResult, node: int, pixels: Sequence[float], view: str) -> Position:
+    on = drawing(result, view == SIDE_BY_SIDE)
+    return _in_layout(on.shifted(places(result, on)[node], pixels))
+
+
+def figure(result: mixbn.Result, view: str = TOGETHER) -> Scene:
+    """With its title and legend."""
+    if view != SIDE_BY_SIDE:
+        drawn = bare(result, view) if view == TOGETHER else titled(result, view)
+        return stacked(drawn.scene._replace(title="The network"), key(result, [drawn]))
+    tiles = [titled(result, name, compact=True) for name in networks.names(result)]
+    scenes, columns = [tile.scene for tile in tiles], 2 if drawing(result, True).compact else 1
+    if len(tiles) % columns:
+        return tiled("The networks", [*scenes, key(result, tiles, scenes[0].width)], columns)
+    return stacked(tiled("The networks", scenes, columns), key(result, tiles))
+
+
+def key(result: WholeResult, drawn: Sequence[Drawn], width: float = 0) -> Scene:
+    links = list(chain.from_iterable(own.links for own in drawn))
+    meanings = ["same moment", "next prompt"]
+    layers = {link.layer for link in links}
+    if _LAYERS["between"] in layers:
+        alone = not any(link.lag == link.layer == 0 for link in links)
+        meanings[0] = "between people" if alone else "same moment, or between people"
+    loop = "" if _LAYERS[networks.FITTED] in layers else "A loop is an item that predicts itself."
+    return legend(links, meanings, loop, bool(result.observations.covariates), width)
+
+
+def titled(result: mixbn.Result, network: str, compact: bool = False) -> Drawn:
+    scene, links = bare(result, network, compact)
+    return Drawn(headed(scene, networks.TITLES[network], networks.MEANINGS[network]), links)
+
+
+def bare(result: mixbn.Result, view: str, compact: bool = False) -> Drawn:
+    table = mixbn.links(result) if view == TOGETHER else networks.links(result, view)
+    threshold = result.presentation.threshold
+    drawn = table[table["probability"] >= threshold]
+    place = {item: at for at, item in enumerate(result.items)}
+    links = [
+        Link(
+            place[link["from"]],
+            place[link["to"]],
+            link["lag"],
+            link["weight"],
+            link["directed"],
+            link["evidence"] == "present",
+            tables.link_in_words(result, link),
+            label="" if link["trusted"] else DOUBT,
+            layer=_LAYERS.get(view, 0),
+        )
+        for link in drawn.dropna(subset="weight").head(MOST_LINKS_DRAWN).to_dict("records")
+    ]
+    note = "" if links else f"No link has a probability of {threshold:.0%} or more."
+    if view == "between" and table.empty:
+        note = _NO_SUCH_NETWORK
+    elif len(drawn) > MOST_LINKS_DRAWN:
+        note = f"The {MOST_LINKS_DRAWN} likeliest of {len(drawn):,} links are drawn."
+    on = drawing(result, compact)
+    return Drawn(on.scene(places(result, on), links, note), links)
+
+
+def link_at(result: mixbn.Result, edge: Sequence[int]) -> tables.Row:
+    """The link that a drawing knows as `edge`."""
+    source, target, lag, layer = (*edge, 0)[:4]
+    network = {number: name for name, number in _LAYERS.items()}.get(layer)
+    table = networks.links(result, network) if network else mixbn.links(result)
+    wanted = [result.items[source], result.items[target], lag]
+    return table[(table[["from", "to", "lag"]] == wanted).all(axis=1)].to_dict("records")[0]
+
+
+def _in_square(layout: Sequence[Position]) -> Floats:
+    """The engine's layout is centred on 0, with y upwards."""
+    return np.asarray((np.array(layout) * (1, -1) + 1) / 2).clip(0, 1)
+
+
+def _in_layout(place: Floats) -> Position:
+    return round(float(2 * place[0] - 1), 4), round(float(1 - 2 * place[1]), 4)
