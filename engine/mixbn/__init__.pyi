@@ -61,6 +61,8 @@ from .findings.provenance import command as command
 from .findings.sensitivity import Sensitivity as Sensitivity
 from .findings.sensitivity import sensitivity as sensitivity
 from .findings.sentences import sentences as sentences
+from .findings.stability import Stability as Stability
+from .findings.stability import stability as stability
 from .findings.sufficiency import Sufficiency as Sufficiency
 from .findings.sufficiency import sufficiency as sufficiency
 from .findings.summaries import connectivity as connectivity

@@ -66,8 +66,8 @@ def complete_groups(keys: pd.DataFrame, name: str) -> tuple["pd.Series[Any]", li
             )
         if keys["id"].nunique() > 1 and len(moving := own.nunique().loc[lambda n: n > 1].index):
             notes.append(
-                f"In more than one group, and centred apart in each: {listing(moving)}. "
-                "Different people need different IDs."
+                "Taken to be the same people measured again, and centred apart in each of their "
+                f"groups: {listing(moving)}."
             )
         groups = filled
     if (blank := groups.isna()).any():

@@ -1,53 +1,51 @@
 """How two groups' networks differ, and which differences survive resampling people."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
-import numpy as np
 import pandas as pd
 
-from mixbn.analysis.weights import draw_parameters
-from mixbn.compiling import Bools, Floats, Ints
 from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.findings import resampling
-from mixbn.findings.draws import evenly, sampled_graphs
-from mixbn.findings.influence import oriented
-from mixbn.findings.reruns import Progress, default_sampling, report
-from mixbn.findings.resampling import ERROR_RATE, Design, Resampled
-from mixbn.findings.short_chains import ShortChain, joined
+from mixbn.findings.difference_tables import Tables, tested_tables
+from mixbn.findings.draws import once_for_chains, sampled_graphs
+from mixbn.findings.reruns import Progress, report
+from mixbn.findings.resampling import ERROR_RATE, Design
+from mixbn.findings.sentences import claim
 from mixbn.groups.result import GroupedResult
-from mixbn.model.bge import family_log_posteriors
-from mixbn.model.building import given
-from mixbn.model.target import either_way
-from mixbn.run import workers
+from mixbn.run.chain import Chain
 from mixbn.run.result import Result
 
 MOST_PAIRED_GROUPS = 8
 """Unless told which, `all_differences` compares only so many groups: the largest."""
-_MOST_DRAWS = 1000
-_MOST_COEFFICIENTS = 3_000_000
-_SEARCHES, _SEARCH_DRAWS = 6, 30
 _MOST_SENTENCES = 5
+_LEAST_REVERSED = 0.05
+"""A smaller weight of the other sign is worded as a weaker link, and not as the reverse."""
+_NETWORKS_IN_WORDS = {
+    "temporal": "from one prompt to the next (temporal network)",
+    "contemporaneous": "at the same moment (contemporaneous network)",
+    "between": "in people's averages (between-person network)",
+}
 
 
 class Differences(NamedTuple):
     first: str
     second: str
     table: pd.DataFrame
-    """A row for each link that either group allows, claimed differences first.
+    """A row for each temporal or contemporaneous link that either group allows, claims first.
 
-    from, to, lag, kind: as in `links`.
+    from, to, lag, kind, network, trusted: as in `links`.
     p_first, p_second: the probability of the link in each group.
     p_differs: the probability that one group has the link and the other does not.
-    weight_first, weight_second: the mean weight, which is 0 in networks without the link.
-    difference, low, high: second less first, with the model's 95% interval. The model takes a
-        group's people to be alike, so this interval and `p_differs` are too sure.
-    resampled, resampled_low, resampled_high: the same difference in one fixed regression, with a
-        95% interval from leaving out people. NaN where nothing can be claimed.
-    p_adjusted: its p-value, adjusted for testing every link.
+    weight_first, weight_second: as in `networks`, with 0 for the graphs without the link.
+    difference, low, high: second less first, with a 95% interval from leaving out people. Where
+        nothing can be claimed, the interval is the model's.
+    resampled, resampled_low, resampled_high: what is tested: the same difference with no graph
+        assumed, and its interval. NaN where nothing can be claimed.
+    p_adjusted: its p-value, adjusted for testing every row of the three tables.
     differs: whether a difference is claimed.
     """
     error_rate: float
@@ -56,48 +54,51 @@ class Differences(NamedTuple):
     sentences: list[str]
     can_claim: bool
     """False if there are too few people, or too few days of one person."""
+    between: pd.DataFrame
+    """The same for the between-person networks. Empty unless both groups have one."""
+    connectivity: pd.DataFrame
+    """A row for each `network`, with the columns from weight_first on, of `mixbn.connectivity`."""
 
 
 def differences(result: GroupedResult, first: str, second: str) -> Differences:
-    """Compare two groups link by link. The claims depend on the data, and not on the chains."""
+    """Compare two groups' networks link by link, and their overall connectivity."""
     first, second = str(first), str(second)
     _check(result, [first, second])
     one, other = result.groups[first], result.groups[second]
-    design = _design(result, first, second)
-    graph = _common_graph(result, first, second)
-    cells = oriented(graph, one.problem.target.allowed | other.problem.target.allowed)
-    table = _posterior_table(one, other, np.nonzero(cells), coupled=result.coupled)
-    tested = cells & oriented(graph, one.problem.target.allowed & other.problem.target.allowed)
-    checks = np.full((len(Resampled._fields), *cells.shape), np.nan)
-    if design.can_claim and tested.any():
-        groups, threads = (one.observations, other.observations), result.problem.settings.threads
-        checks[:, tested] = resampling.resample(groups, design, graph, tested, threads)
-    difference, low, high, p_adjusted = checks[:, cells]
-    table = table.assign(
-        resampled=difference,
-        resampled_low=low,
-        resampled_high=high,
-        p_adjusted=p_adjusted,
-        differs=(p_adjusted <= ERROR_RATE) & (low * high > 0),
+    design, known = _design(one, other), _compared_with(one)
+    if other.chains[0] not in known:
+        known[other.chains[0]] = tested_tables((one, other), design, coupled=result.coupled)
+    table, between, connectivity = (own.copy() for own in known[other.chains[0]])
+    method = _method(design)
+    found = Differences(
+        first, second, table, ERROR_RATE, method, [], design.can_claim, between, connectivity
     )
-    size = table["resampled"].where(table["differs"], table["difference"]).abs()
-    table = table.iloc[np.lexsort((-size, ~table["differs"]))].reset_index(drop=True)
-    said = list(_sentences(result, first, second, table, design))
-    return Differences(first, second, table, ERROR_RATE, _method(design), said, design.can_claim)
+    return found._replace(sentences=list(_sentences(result, found)))
+
+
+@once_for_chains
+def _compared_with(group: Result) -> WeakKeyDictionary[Chain, Tables]:
+    return WeakKeyDictionary()
 
 
 def all_differences(
-    result: GroupedResult, groups: Sequence[str] | None = None, progress: Progress = None
+    result: GroupedResult,
+    groups: Sequence[str] | None = None,
+    progress: Progress = None,
+    part: str = "table",
 ) -> pd.DataFrame:
     """The tables of every pair of `groups`, after the columns `first` and `second`.
 
     `differs` holds its error rate within a pair, and `differs_overall` over all the pairs.
-    Without `groups`, at most the eight largest are compared.
+    Without `groups`, at most the eight largest are compared. `part` names the table: "table",
+    "between" or "connectivity".
     """
+    if part not in Tables._fields:
+        raise InputError(f"'part' must be one of {listing(Tables._fields)}, not {part!r}.")
     names = [str(name) for name in groups or ()]
     if groups is None and isinstance(result, GroupedResult):
         sizes = {
-            name: len(part.observations.rows.whole) for name, part in result.problem.parts.items()
+            name: len(own.observations.rows.whole) for name, own in result.problem.parts.items()
         }
         largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:MOST_PAIRED_GROUPS]
         names = [name for name in sizes if name in largest]
@@ -105,8 +106,8 @@ def all_differences(
     pairs, tables = list(combinations(names, 2)), {}
     for done, pair in enumerate(pairs):
         report(progress, done / len(pairs))
-        tables[pair] = differences(result, *pair).table
-    table = pd.concat(tables, names=["first", "second"]).reset_index(level=[0, 1])
+        tables[pair] = getattr(differences(result, *pair), part)
+    table: pd.DataFrame = pd.concat(tables, names=["first", "second"]).reset_index(level=[0, 1])
     table["differs_overall"] = table["differs"] & (table["p_adjusted"] <= ERROR_RATE / len(pairs))
     report(progress, 1.0)
     return table.reset_index(drop=True)
@@ -126,74 +127,10 @@ def _check(result: object, names: list[str]) -> None:
         sampled_graphs(result.groups[name])
 
 
-def _design(result: GroupedResult, first: str, second: str) -> Design:
-    one, other = (result.groups[name].observations for name in (first, second))
+def _design(first: Result, second: Result) -> Design:
+    one, other = first.observations, second.observations
     design = resampling.by_people(one, other)
     return design if design.sizes != (1, 1) else resampling.by_blocks(one.rows, other.rows)
-
-
-def _common_graph(result: GroupedResult, *names: str) -> Bools:
-    """A good DAG for both groups' rows together, so the contrast has no say in it."""
-    one, other = (result.problem.parts[name].observations for name in sorted(names))
-    both = replace(joined(one, other), constant=one.constant + other.constant)
-    settings = default_sampling(result.problem.settings)
-    target = given(result.problem.target, both, settings)
-    chains = [ShortChain(target, settings, [at]) for at in range(_SEARCHES)]
-    found = workers.run_all(lambda chain: chain.draw(_SEARCH_DRAWS), chains, settings.threads)
-    graphs = np.concatenate(found)
-    return np.asarray(graphs[family_log_posteriors(target, graphs).sum(axis=1).argmax()])
-
-
-def _posterior_table(
-    one: Result, other: Result, cells: tuple[Ints, ...], *, coupled: bool
-) -> pd.DataFrame:
-    items, (child, parent) = np.array(one.items, dtype=object), cells
-    lag, source = np.divmod(parent, len(items))
-    mirror, has_mirror = (source, child), lag == 0
-
-    def of_link(arrows: Any) -> Any:
-        """A same-time link may be either arrow. It overwrites `arrows`."""
-        arrows[..., : len(items)] += arrows[..., : len(items)].swapaxes(1, 2)
-        return arrows.reshape(len(arrows), -1).take(child * arrows.shape[2] + parent, axis=1)
-
-    count = max(min(_MOST_DRAWS, _MOST_COEFFICIENTS // one.graphs[0].size), 100)
-    rng = np.random.default_rng(one.problem.settings.seed)
-    weights, chances, arrows = [], [], np.zeros(one.graphs.shape[1:])
-    for group in (one, other):
-        graphs = evenly(group.graphs, count)
-        weights.append(of_link(draw_parameters(group.problem.target, graphs, rng).coefficients))
-        chances.append(either_way(_arrows(group))[cells])
-        arrows += _arrows(group)
-    p_differs = chances[0] + chances[1] - 2 * chances[0] * chances[1]
-    if coupled:
-        p_differs = (of_link(one.graphs.copy()) != of_link(other.graphs.copy())).mean(axis=0)
-    allowed = one.problem.target.allowed | other.problem.target.allowed
-    arrows[~allowed] = -1
-    backward, forward = arrows[mirror], arrows[cells]
-    turned = has_mirror & ((backward > forward) | ((backward == forward) & (child < source)))
-    low, high = np.quantile(weights[1] - weights[0], [0.025, 0.975], axis=0)
-    first, second = np.mean(weights, axis=1)
-    columns = {
-        "from": items[np.where(turned, child, source)],
-        "to": items[np.where(turned, source, child)],
-        "lag": lag,
-        "kind": np.select([lag == 0, source == child], ["same time", "self-loop"], "lagged"),
-        "p_first": chances[0],
-        "p_second": chances[1],
-        "p_differs": p_differs,
-        "weight_first": first,
-        "weight_second": second,
-        "difference": second - first,
-        "low": low,
-        "high": high,
-    }
-    return pd.DataFrame(columns)
-
-
-def _arrows(group: Result) -> Floats:
-    arrows = np.zeros(group.problem.target.allowed.shape)
-    arrows[group.problem.cells] = group.edges["p_dag"]
-    return arrows
 
 
 def _method(design: Design) -> str:
@@ -222,35 +159,41 @@ def _method(design: Design) -> str:
     )
 
 
-def _sentences(
-    result: GroupedResult, first: str, second: str, table: pd.DataFrame, design: Design
-) -> Iterator[str]:
-    claimed = table[table["differs"]]
-    if not design.can_claim:
-        yield _method(design)
+def _sentences(result: GroupedResult, found: Differences) -> Iterator[str]:
+    pair, group = f"'{found.first}' and '{found.second}'", result.groups[found.first]
+    claimed = pd.concat([found.table, found.between]).query("differs")
+    if not found.can_claim:
+        yield found.method
     elif claimed.empty:
-        yield (
-            f"No link clearly differs between '{first}' and '{second}'. That does not show that "
-            "they are the same."
-        )
+        yield f"No link clearly differs between {pair}. That does not show that they are the same."
     else:
         verb = "differs" if len(claimed) == 1 else "differ"
-        yield f"{counted(len(claimed), 'link')} clearly {verb} between '{first}' and '{second}'."
+        yield f"{counted(len(claimed), 'link')} clearly {verb} between {pair}."
     for link in claimed.head(_MOST_SENTENCES).to_dict("records"):
-        source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
-        subject = {
-            "same time": f"How {source} goes with {target} at the same moment",
-            "lagged": f"How {source} predicts {target} at the next prompt",
-            "self-loop": f"How {source} carries over to the next prompt",
-        }[link["kind"]]
-        low, high = sorted(abs(link[f"resampled_{end}"]) for end in ("low", "high"))
-        way = "higher" if link["resampled"] > 0 else "lower"
+        (weaker, small), (stronger, large) = _by_size(found, link)
+        contrast = f", more strongly in '{stronger}' than in '{weaker}'"
+        if small * large < 0 and abs(small) >= _LEAST_REVERSED:
+            contrast = f" in '{stronger}', but it is the reverse in '{weaker}'"
+        yield f"{claim(group, link, large)}{contrast}. The weight is {_numbers(found, link)}."
+    for row in found.connectivity.query("differs").to_dict("records"):
+        (weaker, _), (stronger, _) = _by_size(found, row)
         yield (
-            f"{subject}: the strength (weight) is {abs(link['resampled']):.2f} {way} in '{second}' "
-            f"than in '{first}' (95% interval {low:.2f} to {high:.2f})."
+            f"The links {_NETWORKS_IN_WORDS[row['network']]} are stronger overall in '{stronger}' "
+            f"than in '{weaker}'. The connectivity is {_numbers(found, row)}."
         )
     if not result.converged:
-        yield (
-            "The computation has not settled (converged), so the probabilities may change. The "
-            "claims will not."
-        )
+        yield "The computation has not settled (converged), so these numbers may still change."
+
+
+def _by_size(found: Differences, row: Mapping[Any, Any]) -> list[tuple[str, float]]:
+    """Each group with its weight, the weaker first."""
+    weights = (found.first, row["weight_first"]), (found.second, row["weight_second"])
+    return sorted(weights, key=lambda own: abs(own[1]))
+
+
+def _numbers(found: Differences, row: Mapping[Any, Any]) -> str:
+    return (
+        f"{row['weight_first']:z.2f} in '{found.first}' and {row['weight_second']:z.2f} in "
+        f"'{found.second}' (difference {row['difference']:z.2f}, 95% interval {row['low']:z.2f} to "
+        f"{row['high']:z.2f})"
+    )

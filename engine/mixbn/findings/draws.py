@@ -16,7 +16,8 @@ from mixbn.regulation.result import TargetResult
 from mixbn.run.result import Result
 
 _MOST_COEFFICIENTS = 6_000_000
-_MOST_DRAWS, _FEWEST_DRAWS = 2000, 40
+MOST_DRAWS = 2000
+_FEWEST_DRAWS = 40
 """Fewer would have no 95% interval, however large the network."""
 _Found = TypeVar("_Found")
 
@@ -69,13 +70,13 @@ def item_count(result: Result | GroupedResult) -> int:
 def joint_draws(result: Result) -> Draws:
     """Of the fitted model. The same result always gives the same draws."""
     graphs = sampled_graphs(result)
-    thinned = evenly(graphs, min(draw_count(graphs), len(graphs)))
+    thinned = evenly(graphs, draw_count(graphs, len(graphs)))
     rng = np.random.default_rng(result.problem.settings.seed)
     return draw_parameters(result.problem.target, thinned, rng)
 
 
-def draw_count(graphs: Bools) -> int:
-    return int(np.clip(_MOST_COEFFICIENTS // graphs[0].size, _FEWEST_DRAWS, _MOST_DRAWS))
+def draw_count(graphs: Bools, most: int) -> int:
+    return min(max(_MOST_COEFFICIENTS // int(graphs[0].size), _FEWEST_DRAWS), most)
 
 
 def evenly(graphs: Bools, count: int) -> Bools:

@@ -11,6 +11,7 @@ from mixbn.data.observations import LEAST_SHARE
 from mixbn.errors import InputError
 from mixbn.findings.draws import item_count, place_of, require_count, sampled_graphs, summarised
 from mixbn.findings.networks import estimates
+from mixbn.findings.networks.pooling import pooling_factors
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 
@@ -44,9 +45,9 @@ def loops(result: Result, least: float = 0.1) -> pd.DataFrame:
     rows = [_loop_row(result, coefficients, cycle) for cycle in _cycles(coefficients, least)]
     table = pd.DataFrame(rows, columns=_LOOP_COLUMNS)
     numbers = dict.fromkeys(["probability", "p_reinforcing", "gain"], float)
-    return table.astype(numbers).sort_values(
-        "probability", ascending=False, kind="stable", ignore_index=True
-    )
+    table = table.astype(numbers)
+    order = np.lexsort((-table["gain"].abs(), -table["probability"].round(2)))
+    return table.iloc[order].reset_index(drop=True)
 
 
 def _temporal_draws(result: Result) -> Floats:
@@ -123,7 +124,8 @@ def _impact(result: Result, raised: int) -> Floats:
         spread = (shocks / shocks[raised, raised] - np.outer(slopes, slopes)) / target.freedom
         rng, shares = np.random.default_rng(0), result.observations.shares[:items, raised]
         noise = rng.multivariate_normal(0 * slopes, spread, len(impact), method="eigh")
-        impact[:, :items] = slopes + noise / np.sqrt(shares.clip(LEAST_SHARE))
+        pooled = np.outer(pooling_factors(result.observations, len(impact)), slopes)
+        impact[:, :items] = pooled + noise / np.sqrt(shares.clip(LEAST_SHARE))
     impact[:, raised] = 1
     return impact
 

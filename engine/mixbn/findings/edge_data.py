@@ -33,7 +33,7 @@ def edge_data(
     parent += int(lag) * nodes
     probable = estimates.of_network(result, network).probability > 0.5
     is_partial = parent < items and network != "fitted"
-    others = probable[[child, parent] if is_partial else [child]].any(axis=0)
+    others = probable[child] | probable[parent if is_partial else child]
     if network == "fitted":
         others = result.arrows[child] > 0.5
     elif not is_partial:

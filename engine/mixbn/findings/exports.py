@@ -1,6 +1,7 @@
 """A result in the formats of other programs."""
 
 import io
+import math
 import re
 from itertools import chain
 from typing import Any
@@ -13,7 +14,7 @@ from mixbn.compiling import Floats
 from mixbn.errors import InputError
 from mixbn.findings.arrangement import layout
 from mixbn.findings.differences import MOST_PAIRED_GROUPS, all_differences
-from mixbn.findings.links import links
+from mixbn.findings.links import links, networks
 from mixbn.groups.result import GroupedResult
 from mixbn.regulation.result import TargetResult
 from mixbn.run.posterior import Traces
@@ -25,10 +26,10 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def edges_xlsx(result: AnyResult) -> bytes:
-    """A workbook with the sheets edges (as edges.csv), links, and items (with their labels).
+    """A workbook with the sheets edges and networks (as the CSV files), links, and items.
 
     Groups add differences and, if coupled, coupling and hypernetwork. A network solved by target
-    has regulators in place of links. A sheet of notes says what was left out, if anything.
+    has regulators in place of links and networks. A sheet of notes says what was left out.
     """
     import xlsxwriter
 
@@ -60,20 +61,25 @@ def _tables(result: AnyResult) -> dict[str, pd.DataFrame]:
         tables = {"edges": edges, "regulators": result.regulators}
         notes += [f"'edges' has only the {len(edges):,} most probable rows."] * (not whole)
     else:
-        tables = {"edges": result.edges, "links": _links(result)}
+        tables = {"edges": result.edges, "links": _links(result), "networks": networks(result)}
     if isinstance(result, GroupedResult) and all(run.steps for run in result.runs):
         if result.coupled:
             tables |= {"coupling": result.coupling, "hypernetwork": result.hypernetwork}
-        table = all_differences(result)
+        table = pd.concat([all_differences(result, part=part) for part in ("table", "between")])
         chance = table[["p_first", "p_second"]].max(axis=1)
         tables["differences"] = table[table["differs"] | (chance >= _LEAST_COMPARED)]
+        tables["connectivity differences"] = all_differences(result, part="connectivity")
         notes.append(
             f"'differences' leaves out links with a probability below {_LEAST_COMPARED:g} in both "
             "groups. Only the rows with 'differs' stood out when people or days were resampled."
         )
         if len(result.groups) > MOST_PAIRED_GROUPS:
             notes.append(f"'differences' compares only the {MOST_PAIRED_GROUPS} largest groups.")
-    for name, column in (("edges", "p_link"), ("links", "probability")):
+    for name, column in (
+        ("edges", "p_link"),
+        ("links", "probability"),
+        ("networks", "probability"),
+    ):
         if len(tables.get(name, ())) > MOST_ROWS:
             tables[name] = tables[name].nlargest(MOST_ROWS, column).sort_index()
             notes.append(f"'{name}' has only the {MOST_ROWS:,} most probable rows.")
@@ -114,9 +120,13 @@ def graphml(result: AnyResult) -> bytes:
         for name, strength in result.coupling[["group", "mean"]].itertuples(index=False):
             graph.graph[f"coupling of {_xml_name(name)}"] = strength
     least = result.presentation.threshold
-    shown = (table[table["probability"] >= least].dropna().to_dict("records") for table in tables)
+    shown = (table[table["probability"] >= least].to_dict("records") for table in tables)
     for number, row in enumerate(chain.from_iterable(shown)):
-        link = {key: _xml_name(cell) if type(cell) is str else cell for key, cell in row.items()}
+        link = {
+            key: _xml_name(cell) if type(cell) is str else cell
+            for key, cell in row.items()
+            if type(cell) is not float or math.isfinite(cell)
+        }
         graph.add_edges_from([(link.pop("from"), link.pop("to"), f"e{number}", link)])
     content = io.BytesIO()
     networkx.write_graphml_xml(graph, content)

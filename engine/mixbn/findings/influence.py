@@ -1,7 +1,6 @@
-"""Each link's weight in one fixed regression, and what each person or block of days adds to it."""
+"""Each link's weight with no graph assumed, and what each person or block of days adds to it."""
 
 from collections.abc import Sequence
-from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 import numpy as np
@@ -9,31 +8,41 @@ import numpy as np
 from mixbn.compiling import Bools, Floats, Ints
 from mixbn.data.incomplete import expected_scatter, regularised
 from mixbn.data.observations import Observations
+from mixbn.findings.networks.contemporaneous import partial_correlations
 
-_RIDGE = 1e-6
+_RIDGE = 0.25
+"""In rows, for each variable. It keeps a group with fewer rows than variables testable."""
+_CLEAR_ERRORS = 2
 
 
 class Influence(NamedTuple):
-    """Arrays end in [child, parent]. A same-time link is at the cell that `oriented` gives."""
+    """Arrays end in [child, parent], or in one axis of links."""
 
     weight: Floats
     pull: Floats
     """[unit]: over some units, the sum of this over the sum of `mass` is, to first order, how far
-    their own standardised weight lies from `weight`."""
+    their own weight lies from `weight`."""
     mass: Floats
-    """[unit]: the variation of the parent that the rest of the family leaves unexplained."""
+    """[unit]: its share of what the weight rests on."""
+
+    def of(self, links: Bools) -> "Influence":
+        return Influence(*(part[..., links] for part in self))
+
+    @property
+    def clear_signs(self) -> Floats:
+        """0 for a weight that could well be noise."""
+        errors = np.linalg.norm(self.pull, axis=0)
+        return np.asarray(np.sign(self.weight) * (np.abs(self.weight) > _CLEAR_ERRORS * errors))
 
 
-def oriented(graph: Bools, allowed: Bools) -> Bools:
-    """One cell for each allowed link. A same-time one runs forwards in an order of the graph, so
-    that a node is never regressed on its own descendant."""
-    nodes = len(graph)
-    parents = {child: np.flatnonzero(graph[child, :nodes]).tolist() for child in range(nodes)}
-    rank = np.argsort(list(TopologicalSorter(parents).static_order()))
-    rank[~allowed.any(axis=1)] -= nodes  # Covariates come first.
-    cells = allowed.copy()
-    cells[:, :nodes] = (allowed[:, :nodes] | allowed[:, :nodes].T) & (rank[:, None] > rank)
-    return cells
+def joined(parts: Sequence[Influence]) -> Influence:
+    return Influence(*(np.concatenate(field, axis=-1) for field in zip(*parts, strict=True)))
+
+
+def summed(links: Influence, signs: Floats) -> Influence:
+    """Of sums of the links' weights, with these [link, sum] signs."""
+    mass = links.mass @ np.abs(signs) / np.abs(signs).sum(axis=0).clip(1)
+    return Influence(links.weight @ signs, links.pull @ signs, mass)
 
 
 def unit_scatters(groups: Sequence[Observations], units: Sequence[Ints]) -> list[Floats]:
@@ -63,37 +72,39 @@ def unit_scatters(groups: Sequence[Observations], units: Sequence[Ints]) -> list
     return found
 
 
-def influence(own: Floats, graph: Bools) -> Influence:
-    """Regress each node on its parents in `graph` and on one candidate at a time.
+def influence(own: Floats, items: int, predictors: Ints) -> Influence:
+    """Of the items' regressions on all these predictors, and of their partial correlations.
 
     `own` is the scatter of each unit.
     """
-    scatter = own.sum(axis=0) + _RIDGE * np.eye(own.shape[1])
-    variations = own.diagonal(axis1=1, axis2=2).copy()
-    squares = variations / scatter.diagonal()
-    weight, (pull, mass) = np.zeros(graph.shape), np.zeros((2, len(own), *graph.shape))
-    for child, family in enumerate(graph):
-        parents = np.flatnonzero(family)
-        # The residual of k is recipe[:, k] of the parents, plus k itself unless it is one of them.
-        recipe, rows = _unexplained(scatter, parents), own[:, parents]
-        with_parents = rows * ~family + rows[:, :, parents] @ recipe
-        own_mass = (variations + (rows * recipe).sum(axis=1)) * ~family
-        own_mass += (with_parents * recipe).sum(axis=1)
-        with_child = own[:, child] + recipe[:, child] @ rows
-        cross = with_child * ~family + with_child[:, parents] @ recipe
-        total = own_mass.sum(axis=0).clip(_RIDGE)
-        added = cross.sum(axis=0) / total
-        weight[child] = added
-        weight[child, parents] = -recipe[:, child]
-        # The weight is standardised, so it also moves with the spread of both of its ends.
-        rescaling = total * weight[child] / 2 * (squares - squares[:, [child]])
-        pull[:, child], mass[:, child] = cross - added * own_mass + rescaling, own_mass
-    return Influence(weight, pull, mass)
+    columns, kept = own.shape[1], np.r_[:items, predictors]
+    own = own[:, kept[:, None], kept]
+    sizes = own.trace(axis1=1, axis2=2)
+    own = own + _RIDGE * len(kept) * (sizes / sizes.sum())[:, None, None] * np.eye(len(kept))
+    same_time = Influence(*(part[..., :items, :items] for part in _of_partial_correlations(own)))
+    found = Influence(np.zeros((items, columns)), *np.zeros((2, len(own), items, columns)))
+    for whole, part in zip(found, joined([same_time, _of_regressions(own, items)]), strict=True):
+        whole[..., kept] = part
+    return found
 
 
-def _unexplained(scatter: Floats, parents: Ints) -> Floats:
-    """[parent, k]: takes from variable k what the parents, other than k itself, predict of it."""
-    inverse = np.linalg.inv(scatter[np.ix_(parents, parents)])
-    recipe = -inverse @ scatter[parents]
-    recipe[:, parents] = inverse / inverse.diagonal()
-    return recipe
+def _of_partial_correlations(own: Floats) -> Influence:
+    precision = np.linalg.inv(own.sum(axis=0))
+    to_residuals = precision / np.sqrt(precision.diagonal())
+    products, weight = to_residuals.T @ own @ to_residuals, partial_correlations(precision)
+    squares = products.diagonal(axis1=1, axis2=2)
+    mass = (squares[:, :, None] + squares[:, None, :]) / 2
+    return Influence(weight, -products - weight * mass, mass)
+
+
+def _of_regressions(own: Floats, items: int) -> Influence:
+    scatter = own.sum(axis=0)
+    inverse = np.linalg.inv(scatter[items:, items:])
+    weight = scatter[:items, items:] @ inverse
+    moved = own[:, :, items:] @ inverse
+    mass = np.sum(inverse * moved[:, items:], axis=1) / inverse.diagonal()
+    # The weight is standardised, so it also moves with the spread of both of its ends.
+    squares = own.diagonal(axis1=1, axis2=2) / scatter.diagonal()
+    rescaling = weight / 2 * (squares[:, None, items:] - squares[:, :items, None])
+    pull = moved[:, :items] - weight @ moved[:, items:] + rescaling
+    return Influence(weight, pull, np.broadcast_to(mass[:, None], pull.shape))

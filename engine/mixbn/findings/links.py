@@ -8,7 +8,6 @@ import pandas as pd
 from mixbn.compiling import Floats, Ints
 from mixbn.findings.draws import once_for_chains, once_for_data, summarised
 from mixbn.findings.networks import estimates
-from mixbn.findings.networks.estimate import Estimate
 from mixbn.findings.networks.estimates import network_names
 from mixbn.groups.result import GroupedResult
 from mixbn.run.result import Result
@@ -78,44 +77,50 @@ def cells_of(result: Result, table: pd.DataFrame) -> tuple[Ints, Ints]:
 
 @once_for_chains
 def _within_links(result: Result) -> pd.DataFrame:
-    return _table(result, estimates.within(result))
+    return _table(result, None)
 
 
 @once_for_data
 def _between_links(result: Result) -> pd.DataFrame:
-    table = _table(result, estimates.between(result))
-    return table.assign(kind="between people", network="between")
+    return _table(result, "between")
 
 
 @once_for_chains
 def _fitted_links(result: Result) -> pd.DataFrame:
-    table = _table(result, estimates.fitted(result)).assign(network="fitted")
+    table = _table(result, "fitted")
     return table.assign(evidence=table[KEY].merge(result.edges)["evidence"])
 
 
-def _table(result: Result, estimate: Estimate) -> pd.DataFrame:
-    parent, child = np.nonzero(estimate.listed.T)
-    items, cells = np.array(result.items, dtype=object), (child, parent)
+def named(result: Result, child: Ints, parent: Ints, network: str | None) -> pd.DataFrame:
+    """These cells as from, to, lag, kind and network."""
+    items = np.array(result.items, dtype=object)
     lag, source = np.divmod(parent, len(items))
+    same_time = "between people" if network == "between" else "same time"
+    columns = {
+        "from": items[source],
+        "to": items[child],
+        "lag": lag,
+        "kind": np.select([lag == 0, source == child], [same_time, "self-loop"], "lagged"),
+        "network": network or np.where(lag, "temporal", "contemporaneous"),
+    }
+    return pd.DataFrame(columns)
+
+
+def _table(result: Result, network: str | None) -> pd.DataFrame:
+    estimate = estimates.of_network(result, network)
+    parent, child = np.nonzero(estimate.listed.T)
     low, high = _interval_given_link(estimate.draws[:, child, parent])
-    table = pd.DataFrame(
-        {
-            "from": items[source],
-            "to": items[child],
-            "lag": lag,
-            "kind": np.select([lag == 0, source == child], ["same time", "self-loop"], "lagged"),
-            "network": np.where(lag, "temporal", "contemporaneous"),
-            "probability": estimate.probability[cells],
-            "evidence": estimate.evidence[cells],
-            "bayes_factor": estimate.bayes_factor[cells],
-            "weight": estimate.weight[cells],
-            "weight_low": low,
-            "weight_high": high,
-            "p_sign": estimate.p_sign[cells],
-            "p_direction": estimate.p_direction[cells],
-            "directed": estimate.directed[cells],
-            "trusted": estimate.trusted[cells],
-        }
+    table = named(result, child, parent, network).assign(
+        probability=estimate.probability[child, parent],
+        evidence=estimate.evidence[child, parent],
+        bayes_factor=estimate.bayes_factor[child, parent],
+        weight=estimate.weight[child, parent],
+        weight_low=low,
+        weight_high=high,
+        p_sign=estimate.p_sign[child, parent],
+        p_direction=estimate.p_direction[child, parent],
+        directed=estimate.directed[child, parent],
+        trusted=estimate.trusted[child, parent],
     )
     order = np.lexsort((-table["weight"].abs(), -table["probability"].round(2)))
     return table.iloc[order].reset_index(drop=True)
@@ -142,7 +147,7 @@ def affinity(result: Result | GroupedResult) -> Floats:
     chances = np.nan_to_num(estimate.probability) * estimate.listed
     square = chances.reshape(nodes, -1, nodes).max(axis=1)
     np.fill_diagonal(square, 0)
-    return np.maximum(square, square.T)
+    return np.asarray(np.maximum(square, square.T))
 
 
 def compare(one: Result, other: Result) -> pd.DataFrame:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from mixbn.analysis.evidence import FALSE_LINKS, FALSE_SHARE, LEAST_PRESENT, STRONG_BAYES_FACTOR
 from mixbn.api import AnyResult
 from mixbn.data.cleaning import Cleaned
@@ -10,6 +12,8 @@ from mixbn.data.observations import Observations
 from mixbn.data.robust import FARTHEST_ANSWER, LOW_WEIGHT
 from mixbn.data.terms import described
 from mixbn.data.wording import counted, listing
+from mixbn.findings.networks.between import has_between
+from mixbn.findings.networks.estimate import CLEAR_SIGN
 from mixbn.findings.networks.fitted import SUPPORTED_DIRECTION
 from mixbn.findings.provenance import as_fitted
 from mixbn.findings.resampling import DEALS, ERROR_RATE
@@ -45,9 +49,10 @@ _POOLING = {
     "pooled": "One network was fitted to all groups pooled.",
 }
 _DIFFERENCES = (
-    "A link's weight was said to differ between two groups only if it passed both a permutation "
-    f"and a wild bootstrap max-T test ({DEALS} draws each, over people, or over blocks of days if "
-    f"each group is one person), at a family-wise error rate of {ERROR_RATE:.0%} for that pair."
+    "A link's weight, or a network's overall connectivity, was said to differ between two groups "
+    f"only if it passed both a permutation and a wild bootstrap max-T test ({DEALS} draws each, "
+    "over people, or over blocks of days if each group is one person), at a family-wise error rate "
+    f"of {ERROR_RATE:.0%} for that pair."
 )
 
 
@@ -71,25 +76,27 @@ def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
     whole = "resampled" if settings.resample else "complete or filled-in" if filled else "complete"
     points = "time points" if data.is_experiment else "prompts"
     unit = f"pairs of consecutive {whole} {points}" if lagged else f"{whole} rows"
-    series, excluded = "series" if data.is_experiment else "people", len(data.excluded)
-    people = data.people["id"].nunique() + excluded
-    who = f" from {people:,} {series}" if people > 1 else ""
+    series = "series" if data.is_experiment else "people"
+    rows = cleaned.pooled
+    people = len(np.unique(rows.timeline.person[np.r_[rows.used, rows.whole, rows.unpaired]]))
+    who = f", from {people:,} {series}" if people > 1 else ""
     gappy = f"{'unpaired or ' * lagged}incomplete"
     others = counted(cleaned.other_rows, f"{gappy} row")
     used = [f"{cleaned.count:,} {unit}"] * bool(cleaned.count) + [others] * bool(cleaned.other_rows)
     yield (
-        f"Of {counted(data.rows_read, 'row')}{who}, the analysis used {' and '.join(used)} of "
-        f"{len(cleaned.items):,} items."
+        f"Of {counted(data.rows_read, 'row')}, the analysis used {' and '.join(used)} of "
+        f"{len(cleaned.items):,} items{who}."
     )
+    reasons = {
+        f"answered fewer than {data.reading.min_answered} {points}": len(data.excluded),
+        "had no row that could be used": data.people["id"].nunique() - people,
+    }
+    if left_out := [f"{count:,} {why}" for why, count in reasons.items() if count]:
+        yield f"Other {series} were excluded: {', and '.join(left_out)}."
     if cleaned.other_rows:
         yield (
             "Their covariance was estimated by maximum likelihood (the EM algorithm), assuming "
             "that answers were missing at random."
-        )
-    if excluded:
-        yield (
-            f"Of the {series}, {excluded:,} answered fewer than {data.reading.min_answered} "
-            f"{points} and {'was' if excluded == 1 else 'were'} excluded."
         )
     if cleaned.groups:
         sizes = [max(len(rows.used), len(rows.whole)) for rows in cleaned.groups.values()]
@@ -260,18 +267,44 @@ def _verdict(result: AnyResult) -> str:
 
 
 def _reading(result: AnyResult) -> Iterator[str]:
+    if not isinstance(result, TargetResult):
+        yield from _networks(
+            [*result.groups.values()] if isinstance(result, GroupedResult) else [result]
+        )
+    signs = f" Their weight's sign also had to be {CLEAR_SIGN:.0%} probable."
     yield (
         f"Links were called present from the most probable down, none below {LEAST_PRESENT:g}, "
         f"while the expected number of false ones was at most {FALSE_LINKS:g} or, if that is more, "
-        f"{FALSE_SHARE:.0%} of them (Bayesian false discovery rate). A link was absent at an "
+        f"{FALSE_SHARE:.0%} of them (Bayesian false discovery rate)."
+        f"{signs * (not isinstance(result, TargetResult))} A link was absent at an "
         f"inclusion Bayes factor of 1/{STRONG_BAYES_FACTOR} or less and a "
-        "probability below 0.5, and otherwise undecided. Weights are standardised coefficients, "
-        "averaged over the graphs that have the link, with 95% credible intervals."
+        "probability below 0.5, and otherwise undecided. Weights are averaged over the sampled "
+        "graphs, with 95% credible intervals."
     )
-    if MODES[result.problem.settings.mode].same_time:
-        yield (
-            "A same-time link was given a direction only if that was compelled in at least "
-            f"{SUPPORTED_DIRECTION:.0%} of those graphs."
-        )
     if isinstance(result, GroupedResult):
         yield _DIFFERENCES
+
+
+def _networks(groups: list[Result]) -> Iterator[str]:
+    settings = groups[0].problem.settings
+    mode = MODES[settings.mode]
+    if mode.lagged:
+        yield "The temporal network has standardised lag-1 regression coefficients."
+    if mode.lagged and mode.same_time:
+        alone = ", to each group alone" * bool(groups[0].problem.group)
+        learnt = (
+            ", with the prior share and size of cross-lagged links estimated by empirical Bayes"
+        ) * (settings.prior == "sparse")
+        yield f"It was fitted without same-time links{alone}{learnt}."
+    if mode.same_time:
+        yield (
+            f"The contemporaneous network has the partial correlations of the "
+            f"{'residuals' if mode.lagged else 'items'}. A link got a direction only if that was "
+            f"compelled in at least {SUPPORTED_DIRECTION:.0%} of the graphs that have it, and "
+            "conditional independence tests supported it against the reverse."
+        )
+    if any(map(has_between, groups)):
+        yield (
+            "The between-person network has the partial correlations of people's means, from a "
+            "static network, corrected for the covariance of the means' sampling errors."
+        )

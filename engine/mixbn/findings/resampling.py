@@ -6,18 +6,18 @@ but not under skew. So a claim must pass both.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from mixbn.compiling import Bools, Floats, Ints
+from mixbn.compiling import Floats, Ints
 from mixbn.data.observations import Observations
 from mixbn.data.rows import Rows
 from mixbn.data.schedule import continues
-from mixbn.findings.influence import influence, unit_scatters
+from mixbn.findings.influence import Influence
 from mixbn.run import workers
 
 ERROR_RATE = 0.05
@@ -103,15 +103,12 @@ def _blocks(rows: Rows, length: int) -> Ints:
 def resample(
     groups: tuple[Observations, Observations],
     design: Design,
-    graph: Bools,
-    tested: Bools,
+    influences: Sequence[Influence],
     threads: int | None = None,
 ) -> Resampled:
-    """The second group's weights less the first's, with each node's parents as in `graph`."""
+    """The second group's weights less the first's, from their influences in each and in both."""
     weights, shifts = [], []
-    scatters = unit_scatters(groups, design.units)
-    for own in scatters:
-        weight, pull, mass = (part[..., tested] for part in influence(own, graph))
+    for weight, pull, mass in influences[:2]:
         weights.append(weight)
         # How far the weight moves without each unit: the jackknife.
         shift = pull / (mass.sum(axis=0) - mass).clip(_TINY)
@@ -119,10 +116,9 @@ def resample(
     difference, every = weights[1] - weights[0], np.vstack(shifts)
     variance = (every**2).sum(axis=0) - 2 * every[design.twins].prod(axis=0).sum(axis=0)
     reach = special.stdtrit(min(design.sizes) - 1, 1 - ERROR_RATE / 2) * np.sqrt(variance.clip(0))
-    _, pull, mass = influence(np.concatenate(scatters), graph)
+    _, pull, mass = influences[2]
     # A fixed seed, so that the same data always give the same claims.
     rng = np.random.default_rng(0)
-    pull, mass = pull[:, tested], mass[:, tested]
     tests = [
         (partial(_dealt, design.deals(rng), design), 1.0),
         (partial(_flipped, design.flips(rng), design), _shared_noise(groups)),

@@ -1,4 +1,4 @@
-"""Which links hold under other reasonable priors and preparations."""
+"""Which links hold under other reasonable priors, modes and preparations."""
 
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.findings.draws import sampled_graphs
 from mixbn.findings.links import KEY, keyed, links
-from mixbn.findings.reruns import Progress, for_jobs, rerun, rerun_settings, run_jobs
+from mixbn.findings.reruns import Progress, for_jobs, in_mode, rerun, rerun_settings, run_jobs
 from mixbn.model.building import bge_prior
 from mixbn.model.settings import Settings
 from mixbn.run.result import Result
@@ -26,8 +26,9 @@ class Sensitivity(NamedTuple):
     detail: str
     table: pd.DataFrame
     """A row for each of `links`: from, to, lag, kind, probability, evidence and weight; then the
-    probability in each rerun, under its name; lowest and highest of those; and holds: the link is
-    present, and stays above 0.5 with the same sign in every rerun that got past its warm-up."""
+    probability in each rerun, under its name (NaN in a mode without such links); lowest and
+    highest of those; and holds: the link is present, and stays above 0.5 with the same sign in
+    every rerun that has it and got past its warm-up."""
     runs: pd.DataFrame
     """A row for each rerun: name, changes (a dict of settings), converged, counted (it got past
     its warm-up), and present (its number of present links)."""
@@ -39,7 +40,8 @@ def sensitivity(result: Result, progress: Progress = None, seconds: float = 10) 
     variants = _variants(result)
     table = keyed(links(result))[[*KEY, "kind", "probability", "evidence", "weight"]]
     holds, rows = table["evidence"] == "present", []
-    jobs = [rerun_settings(result, seconds, **changes) for changes in variants.values()]
+    changed = (rerun_settings(result, seconds, **changes) for changes in variants.values())
+    jobs = [in_mode(own, own.mode, result.data) for own in changed]
     settings = result.problem.settings
     outcomes = run_jobs(_counted_rerun, jobs, settings, progress, for_jobs(result.data, settings))
     for (name, changes), outcome in zip(variants.items(), outcomes, strict=True):
@@ -51,7 +53,8 @@ def sensitivity(result: Result, progress: Progress = None, seconds: float = 10) 
         rows.append((name, changes, converged, True, (found["evidence"] == "present").sum()))
         found = found.reindex(table.index)
         table[name] = found["probability"]
-        holds &= (found["probability"] > 0.5) & (found["weight"] * table["weight"] > 0)
+        stays = (found["probability"] > 0.5) & (found["weight"] * table["weight"] > 0)
+        holds &= stays | (found["probability"].isna() & ("mode" in changes))
     runs = pd.DataFrame(rows, columns=["name", "changes", "converged", "counted", "present"])
     reruns = table[list(variants)]
     holds &= bool(runs["counted"].any())
@@ -87,6 +90,10 @@ def _variants(result: Result) -> dict[str, dict[str, Any]]:
     scale = bge_prior(settings, result.observations.unexplained).scale
     scale *= _SCALE_FACTOR if scale <= 1 else 1 / _SCALE_FACTOR
     variants["Other strengths expected"] = {"bge_scale": scale}
+    # Static and dynamic networks share no link, and rows without a clock may have no order.
+    others = {"mixed": ("static", "dynamic"), "dynamic": ("mixed",)}
+    for mode in others.get(settings.mode, ("mixed",) * result.data.roles.has_clock):
+        variants[f"{mode.capitalize()} mode"] = {"mode": mode}
     removed = result.observations.recipe.adjustment.baseline.kinds
     if removed & SLOW:
         variants["Drift left in"] = {"trend": "none"}

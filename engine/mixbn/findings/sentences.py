@@ -1,6 +1,6 @@
 """The strongest findings in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -70,21 +70,25 @@ def _cautions(result: Result, table: pd.DataFrame) -> Iterator[str]:
     )
 
 
-def _sentence(result: Result, link: dict[Any, Any]) -> str:
+def claim(result: Result, link: Mapping[Any, Any], weight: float) -> str:
+    """What a link with a weight of this sign says."""
     source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
+    way, habit = ("higher", "linger") if weight > 0 else ("lower", "swing back")
+    return {
+        "same time": f"Higher {source} goes with {way} {target} at the same moment",
+        "lagged": f"Higher {source} predicts {way} {target} at the next prompt",
+        "self-loop": f"{source} tends to {habit}: a high answer predicts a {way} one at the next "
+        "prompt",
+        "between people": f"People with higher {source} on average tend to have {way} {target} on "
+        "average",
+    }[link["kind"]]
+
+
+def _sentence(result: Result, link: dict[Any, Any]) -> str:
     weight = link["weight"]
-    way = "higher" if weight > 0 else "lower"
-    if link["kind"] == "same time":
-        claim = f"Higher {source} goes with {way} {target} at the same moment"
-    elif link["kind"] == "between people":
-        claim = f"People with higher {source} on average tend to have {way} {target} on average"
-    elif link["kind"] == "lagged":
-        claim = f"Higher {source} predicts {way} {target} at the next prompt"
-    else:
-        habit = "linger" if weight > 0 else "swing back"
-        claim = f"{source} tends to {habit}: a high answer predicts a {way} one at the next prompt"
     if link["assumed"]:
+        source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
         return f"A link from {source} to {target} was assumed beforehand (strength {weight:.2f})."
     size = "strong" if abs(weight) >= STRONG else "moderate" if abs(weight) >= MODERATE else "weak"
     chance = "over 99%" if link["probability"] > 0.99 else f"{link['probability']:.0%}"
-    return f"{claim} (a {size} link, {chance} probable)."
+    return f"{claim(result, link, weight)} (a {size} link, {chance} probable)."

@@ -31,7 +31,8 @@ def strengths(result: Result) -> pd.DataFrame:
 
 def strength_draws(result: Result, weights: Floats) -> dict[str, Floats]:
     """[draw, node] for each measure, from the [draw, child, parent] of `estimates.within`."""
-    nodes, names, totals = len(result.items), network_names(result), {}
+    nodes, names = len(result.items), network_names(result)
+    totals: dict[str, Floats] = {}
     if "temporal" in names:
         lagged = np.abs(weights[..., nodes:]) * (1 - np.eye(nodes))
         totals |= {"in": lagged.sum(axis=2), "out": lagged.sum(axis=1)}

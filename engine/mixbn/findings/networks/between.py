@@ -23,12 +23,7 @@ class Means(NamedTuple):
     values: Floats
     """[person, item], centred in each group and standardised. An unanswered item is 0."""
     errors: Floats
-    """[person, item, item]: how the errors of two items' means go together."""
-
-    @property
-    def scatters(self) -> Floats:
-        """[person, item, item]. Ups and downs that coincide would pass for linked means."""
-        return np.asarray(self.values[:, :, None] * self.values[:, None, :] - self.errors)
+    """[person, item, item]: the covariance that ups and downs alone give a person's means."""
 
 
 def has_between(result: Result) -> bool:
@@ -47,13 +42,13 @@ def person_means(result: Result) -> Means:
     answers = pd.DataFrame(timeline.values[kept][:, np.isin(seen.recipe.columns, names)])
     answers -= answers.groupby(timeline.group[kept]).transform("mean")
     person, everyone = people[kept], range(len(seen.people))
-    means = answers.groupby(person).mean().reindex(everyone)
-    means = (means - means.mean()).fillna(0).to_numpy()
+    averages = answers.groupby(person).mean().reindex(everyone)
+    means = (averages - averages.mean()).fillna(0).to_numpy(float)
     if seen.recipe.preparation.robust:
         means = robust.winsorised(means, items)
         means -= means.mean(axis=0)
     spread = np.where((spread := means.std(axis=0)) > 1e-9, spread, np.inf)
-    return Means(means / spread, _errors(answers / spread, person, len(means)))
+    return Means(means / spread, _errors(answers.div(spread), person, len(means)))
 
 
 def _errors(answers: pd.DataFrame, person: Ints, people: int) -> Floats:
@@ -66,24 +61,31 @@ def _errors(answers: pd.DataFrame, person: Ints, people: int) -> Floats:
     deviations = np.zeros((people, _RUNS, answers.shape[1]))
     counts = np.bincount(owner)[owner, None]
     deviations[owner, run] = runs.fillna(0) / np.sqrt(counts * (counts - 1)).clip(1)
-    return np.asarray(deviations.swapaxes(1, 2) @ deviations * (1 - np.eye(answers.shape[1])))
+    return np.asarray(deviations.swapaxes(1, 2) @ deviations)
 
 
-def between_fit(result: Result, scatter: Floats, steps: int = MOST_STEPS) -> Result:
-    """Of the scatter of people's means. The covariates stay nodes, but get no links."""
-    seen, nodes, items = result.observations, len(result.items), len(scatter)
-    spread, axes = np.linalg.eigh(scatter)
+def between_fit(result: Result, means: Means, steps: int = MOST_STEPS) -> Result:
+    """The covariates stay nodes, but get no links."""
+    (people, items), nodes, errors = (
+        means.values.shape,
+        len(result.items),
+        means.errors.mean(axis=0),
+    )
+    # Ups and downs that coincide would pass for linked means. Taking them out adds some noise.
+    size = people / (1 + np.mean(errors.diagonal().clip(max=1)) ** 2)
+    covariance = means.values.T @ means.values / people - errors * (1 - np.eye(items))
+    spread, axes = np.linalg.eigh(size * covariance)
     scatter = np.pad(axes * spread.clip(0) @ axes.T, (0, nodes - items))
-    varies, people = scatter.diagonal() > 1e-6, len(seen.people)
-    means = replace(
-        seen,
-        effective_count=people,
+    varies = np.pad(means.values.any(axis=0), (0, nodes - items))
+    seen = replace(
+        result.observations,
+        effective_count=size,
         mean=np.zeros(nodes),
         scatter=scatter,
         shares=np.ones((nodes, nodes)),
-        unexplained=unexplained_share(scatter, varies, people),
+        unexplained=unexplained_share(scatter, varies, size),
         constant=tuple(compress(result.items, ~varies)),
     )
     settings = result.problem.settings.replace(mode="static", knowledge=[])
-    problem = replace(result.problem, settings=settings, observations=means)
-    return refit(problem, build_target(means, settings, result.data.roles), steps)
+    problem = replace(result.problem, settings=settings, observations=seen)
+    return refit(problem, build_target(seen, settings, result.data.roles), steps)

@@ -53,7 +53,7 @@ def contemporaneous(result: Result, draws: Draws, items: int) -> Estimate:
 def _shown_directly(result: Result) -> Floats:
     """The probability of each partial correlation, at even odds and with no graph assumed."""
     target, nodes = result.problem.target, len(result.items)
-    partials = partial_correlations(np.linalg.inv(target.gram))[:nodes, :nodes]
+    partials = partial_correlations(np.linalg.inv(target.gram).astype(float))[:nodes, :nodes]
     shares = result.observations.shares[:, :nodes].clip(LEAST_SHARE)
     errors = 1 / np.sqrt(target.freedom * np.minimum(shares, shares.T))
     return np.asarray(special.expit(normal_log_bayes_factor(partials, errors, _USUAL_PARTIAL)))

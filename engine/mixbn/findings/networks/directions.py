@@ -1,43 +1,40 @@
 """Which same-time arrows another sample would point the same way.
 
-A graph that fits only roughly is sure of directions that rest on its small misfits. So an arrow also
-needs a witness: a third variable that it explains, and that the reverse arrow plainly cannot. Under
-a → b, a parent of a is unrelated to b given a, and a parent of b alone is unrelated to a.
+A graph that fits only roughly is sure of directions that rest on its small misfits. So each arrow
+is tested against the other parents of its two ends. Under a → b, a parent of a alone is independent
+of b given a, and a parent of b alone is independent of a. One that fits this, and plainly does not
+fit the reverse, supports the arrow. With correlated shocks, each direction has such support.
 """
 
 import numpy as np
 
-from mixbn.compiling import Bools, Floats, Ints
+from mixbn.compiling import Bools, Floats
 from mixbn.data.observations import LEAST_SHARE
 from mixbn.run.result import Result
 
-UNRELATED, WITNESS_MARGIN, OBJECTION_MARGIN = 2.0, 3.0, 1.5
-"""In standard errors."""
+# All are in standard errors. Less is asked of evidence against an arrow than of evidence for it.
+_FITS, _SUPPORT = 2.5, 2.5
+_FITS_ROUGHLY, _OBJECTION = 6.0, 1.0
 
 
 def replicable(result: Result, arrows: Bools) -> Bools:
-    """Those of these [child, parent] that have a witness, and no variable that speaks against."""
-    target, parents = result.problem.target, result.arrows > 0.5
-    kept = arrows.copy()
-    for child, parent in np.argwhere(arrows[:, : len(arrows)] & ~target.one_way()):
-        others = np.setdiff1d(np.flatnonzero(parents[child] | parents[parent]), [child, parent])
-        forward, backward = _misfits(result, parent, child, others)
-        witnesses = (forward < UNRELATED) & (backward - forward > WITNESS_MARGIN)
-        kept[child, parent] = witnesses.any() and np.all(forward - backward < OBJECTION_MARGIN)
+    """Those of these [child, parent] that are assumed, or supported with nothing against them."""
+    parents, kept = result.arrows > 0.5, arrows.copy()
+    for child, parent in np.argwhere(arrows[:, : len(arrows)] & ~result.problem.target.one_way()):
+        others = sorted({*np.flatnonzero(parents[child] | parents[parent])} - {child, parent})
+        forward, backward = (
+            _misfits(result, *ends, others) for ends in ((parent, child), (child, parent))
+        )
+        supports = (forward < _FITS) & (backward > forward + _SUPPORT)
+        objects = (backward < _FITS_ROUGHLY) & (forward > backward.clip(1) + _OBJECTION)
+        kept[child, parent] = supports.any() and not objects.any()
     return kept
 
 
-def _misfits(result: Result, source: int, target: int, others: Ints) -> tuple[Floats, Floats]:
-    """For each of the others: how far it is from being a parent of just one end, if the arrow runs
-    from source to target, and if it runs back."""
-    alone, beside = (
-        [
-            _z_scores(result, end, [*others, *([far] if given else [])])[: len(others)]
-            for end, far in ((source, target), (target, source))
-        ]
-        for given in (False, True)
-    )
-    return np.minimum(alone[0], beside[1]), np.minimum(alone[1], beside[0])
+def _misfits(result: Result, tail: int, head: int, others: list[int]) -> Floats:
+    """How far each of the others is from being a parent of just one end of this arrow."""
+    with_tail, with_head = _z_scores(result, tail, others), _z_scores(result, head, [*others, tail])
+    return np.minimum(with_tail, with_head[:-1])
 
 
 def _z_scores(result: Result, child: int, parents: list[int]) -> Floats:

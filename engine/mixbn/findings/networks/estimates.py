@@ -1,12 +1,15 @@
 """A result's networks, each worked out once."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.findings.draws import (
+    MOST_DRAWS,
     item_count,
     once_for_chains,
     once_for_data,
@@ -17,6 +20,7 @@ from mixbn.findings.networks.contemporaneous import contemporaneous
 from mixbn.findings.networks.directions import replicable
 from mixbn.findings.networks.estimate import Estimate
 from mixbn.findings.networks.fitted import of_graph, parameter_draws
+from mixbn.findings.networks.pooling import pooling_factors
 from mixbn.findings.networks.temporal import reduced_form
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
@@ -52,22 +56,33 @@ def fitted(result: Result) -> Estimate:
 @once_for_chains
 def within(result: Result) -> Estimate:
     """The temporal and the contemporaneous network, whose false links are bounded together."""
+    estimate = within_of(result, partial(_reduced_form, result))
+    draws = (
+        estimate.draws * pooling_factors(result.observations, len(estimate.draws))[:, None, None]
+    )
+    partials = draws[:, : item_count(result), : item_count(result)]
+    partials.clip(-1, 1, out=partials)
+    return replace(estimate, draws=draws)
+
+
+def within_of(result: Result, reduced: Callable[[], Estimate], count: int = MOST_DRAWS) -> Estimate:
+    """Of all rows pooled, with at most so many draws. The reduced form has as many."""
+    draws, items = parameter_draws(result, count), item_count(result)
     if not MODES[result.problem.settings.mode].same_time:
-        return fitted(result)
-    items = item_count(result)
-    same_time = contemporaneous(result, parameter_draws(result), items)
+        return of_graph(result, draws.coefficients)
+    same_time = contemporaneous(result, draws, items)
     directed = replicable(result, same_time.directed & same_time.listed)
     same_time = replace(same_time, directed=directed)
     if not result.problem.target.allowed[:, items:].any():
         return same_time
-    return _reduced_form(result).with_same_time(same_time, items)
+    return reduced().with_same_time(same_time, items)
 
 
 @once_for_data
 def between_chains(result: Result) -> Result:
     if not has_between(result):
         raise InputError(f"A between-person network needs {FEWEST_PEOPLE} people, each centred.")
-    return between_fit(result, person_means(result).scatters.sum(axis=0))
+    return between_fit(result, person_means(result))
 
 
 @once_for_data
@@ -75,8 +90,8 @@ def between(result: Result) -> Estimate:
     return between_of(between_chains(result))
 
 
-def between_of(fit: Result) -> Estimate:
-    estimate = contemporaneous(fit, parameter_draws(fit), item_count(fit))
+def between_of(fit: Result, count: int = MOST_DRAWS) -> Estimate:
+    estimate = contemporaneous(fit, parameter_draws(fit, count), item_count(fit))
     return replace(
         estimate,
         decisive_shares=np.ones_like(estimate.prior),
