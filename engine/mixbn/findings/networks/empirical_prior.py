@@ -16,7 +16,7 @@ _PRIOR_LINKS = 8
 _MOST_COMMON = 0.5
 _NARROWEST = 1.0
 """In standard errors. Weights that spread less could not be told from none."""
-_WIDTHS, _SHARES = 8, 12
+_WIDTHS, _SHARES = 8, 8
 
 
 def empirical_prior(problem: Problem, learnt: Bools) -> tuple[Floats, Floats]:
@@ -33,7 +33,8 @@ def empirical_prior(problem: Problem, learnt: Bools) -> tuple[Floats, Floats]:
     widest = np.median(wide)
     widths = np.geomspace(min(_NARROWEST * np.median(errors), widest), widest, _WIDTHS)
     chance = special.expit(usual)
-    shares = np.geomspace(chance / 8, max(chance, _MOST_COMMON), _SHARES)[:, None, None]
+    # Never rarer than the settings say: in a short diary, few links show even if many exist.
+    shares = np.geomspace(chance, max(chance, _MOST_COMMON), _SHARES)[:, None, None]
     # Densities are over that of no link. The axes are [share, width, link].
     linked = np.log(shares) + normal_log_bayes_factor(weights, errors, widths[:, None])
     each = np.logaddexp(linked, np.log1p(-shares))
@@ -58,7 +59,7 @@ def _full_regressions(problem: Problem, learnt: Bools) -> tuple[Floats, Floats, 
     cross = target.gram[: len(learnt), predictors]
     means = cross @ inverse
     noise = target.gram.diagonal()[: len(learnt)] - np.sum(cross * means, axis=1)
-    noise = noise[:, None] / target.freedom + 0 * means
+    noise = np.broadcast_to(noise.clip(0)[:, None] / target.freedom, means.shape)
     from_data = (1 - scale * inverse.diagonal()).clip(1e-3)
     parts = (
         means / from_data,

@@ -73,7 +73,7 @@ def within_of(result: Result, reduced: Callable[[], Estimate], count: int = MOST
     same_time = contemporaneous(result, draws, items)
     directed = replicable(result, same_time.directed & same_time.listed)
     same_time = replace(same_time, directed=directed)
-    if not result.problem.target.allowed[:, items:].any():
+    if not (len(result.graphs) and result.problem.target.allowed[:, items:].any()):
         return same_time
     return reduced().with_same_time(same_time, items)
 

@@ -29,7 +29,7 @@ def parameter_draws(result: Result, most: int = MOST_DRAWS) -> Draws:
 
 def of_graph(result: Result, coefficients: Floats) -> Estimate:
     """A same-time link has the coefficient of whichever arrow a graph gives it."""
-    target, nodes = result.problem.target, len(result.items)
+    target, items = result.problem.target, item_count(result)
     scores, doubted = np.zeros(target.allowed.shape), np.zeros_like(target.allowed)
     scores[result.problem.cells] = np.nan_to_num(result.scores)
     doubted[result.problem.cells] = ~result.trusted
@@ -37,10 +37,10 @@ def of_graph(result: Result, coefficients: Floats) -> Estimate:
     probability, reverse = either_way(result.arrows), _reversed(scores)
     leads = (scores > reverse) | ((scores == reverse) & (parent < child))
     compelled = np.minimum(probability - reverse, scores).clip(0)
-    one_way = parent >= item_count(result)
+    one_way = parent >= items
     p_direction = np.where(one_way, 1, compelled / np.where(probability > 0, probability, np.nan))
     draws = coefficients.copy()
-    draws[..., :nodes] += coefficients[..., :nodes].swapaxes(1, 2)
+    draws[:, :items, :items] += coefficients[:, :items, :items].swapaxes(1, 2)
     return Estimate(
         listed=target.allowed & (leads | ~_reversed(target.allowed)),
         draws=draws,
