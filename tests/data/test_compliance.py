@@ -53,8 +53,8 @@ def test_too_strict_a_rule_is_refused(options, cause):
 def test_the_methods_count_them_and_a_newcomer_need_not_pass():
     diary = mixbn.read(DIARY.assign(arm=DIARY["id"] == "ann"), min_answered=12, group="arm")
     methods = mixbn.methods(mixbn.fit(diary, pooling="pooled", iterations=20, seed=1))
-    assert "from 5 people" in methods
-    assert "2 answered fewer than 12 prompts and were excluded" in methods
+    assert "items, from 3 people" in methods
+    assert "excluded: 2 answered fewer than 12 prompts" in methods
     assert "'cy'" not in Names(diary).within("A note on 'cy'.")
     found = mixbn.classify_new(diary, DIARY[DIARY["id"] == "di"], modes=["static"], seed=1)
     assert found.predictions["id"].tolist() == ["di"]

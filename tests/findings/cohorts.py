@@ -46,6 +46,6 @@ def diary(table, **options):
 
 
 def brief_fit(data, **settings):
-    """The claims of a difference do not depend on the chains, so short ones will do."""
+    """The tests of a difference do not depend on the chains, so short ones will do."""
     short = {"pooling": "separate", "chains": 2, "iterations": 200, "seed": 0, "trend": "none"}
     return mixbn.fit(data, **short | settings)

@@ -49,7 +49,7 @@ def from_the_model(seed, mode, nodes=5, rows=30, **changes):
         scatter=scatter,
         mean=mean,
         effective_count=rows,
-        shares=1.0,
+        shares=np.ones(weights.T.shape),
         unexplained=1.0,
     )
     problem = Problem.pose(
@@ -101,9 +101,9 @@ def standardised(weights, table):
     return weights * np.resize(scale, len(weights))[:, None] / scale
 
 
-def judged(result, weights):
+def judged(result, weights, network="fitted"):
     """The links, with the true weight of each and whether its interval and arrowhead are right."""
-    table, nodes = mixbn.links(result), len(result.items)
+    table, nodes = mixbn.links(result, network), len(result.items)
     source, target = (table[end].map(result.items.index).to_numpy() for end in ("from", "to"))
     forward = weights[source + nodes * table["lag"], target]
     truth = forward + weights[target, source] * (table["lag"] == 0)
@@ -144,6 +144,6 @@ def planted(seed, weight, items=10, days=14, people=1, own=0.4):
     table = table.assign(id=moment // rows, day=moment % rows // 5, beep=moment % 5)
     data = mixbn.read(table[rng.random(len(table)) > 0.25], items=list(table.columns[:items]))
     result = mixbn.fit(data, seed=seed)
-    links = judged(result, weights).query("real and kind != 'self-loop'")
+    links = judged(result, weights, None).query("real and kind != 'self-loop'")
     found = (links["evidence"] == "present").groupby(links["kind"]).mean()
     return result, found

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,8 +7,9 @@ import mixbn
 from mixbn.data.options import UNADJUSTED
 from mixbn.findings import differences as finding
 from mixbn.findings import resampling
-from mixbn.findings.influence import influence, oriented, unit_scatters
+from mixbn.findings.influence import influence, unit_scatters
 from mixbn.findings.links import keyed
+from tests.findings import var_cohorts
 from tests.findings.cohorts import brief_fit, diary, people, stacked, two_groups
 
 
@@ -18,40 +17,61 @@ def compared(table, **settings):
     return mixbn.differences(brief_fit(diary(table), **settings), "a", "b")
 
 
+def claims_any(found):
+    return any(table["differs"].any() for table in (found.table, found.between, found.connectivity))
+
+
 def claims(found):
     return keyed(found.table).query("differs").index.tolist()
 
 
 @pytest.mark.parametrize(("changes", "error"), [(UNADJUSTED, 1e-6), ({}, 1e-4)])
-def test_weights_are_least_squares_and_pulls_are_their_derivatives(changes, error):
+def test_weights_are_least_squares_and_pulls_are_their_derivatives(changes, error, monkeypatch):
     """Weighted rows have a variance of 1 about 0, which is only nearly their mean."""
+    monkeypatch.setattr("mixbn.findings.influence._RIDGE", 0)
     table = two_groups(0, (30, 2))
     preparation = mixbn.Preparation(**changes)
     seen = mixbn.prepare_groups(diary(table), preparation, lagged=False).groups["a"]
-    graph, weights = np.zeros((4, 4), bool), seen.rows.timeline.weight
-    graph[3, [1, 2]] = True
+    weights = seen.rows.timeline.weight
 
     def fitted(rows):
-        """The weights of x0, added to the family, and of x2, which is in it."""
+        """With x2 and x3 as the predictors: x1's partial correlation with x0, and its weights."""
         values = (seen.rows.timeline.values - seen.mean) * np.sqrt(weights * rows)[:, None]
         values /= np.linalg.norm(values, axis=0)
-        added, own = (np.linalg.lstsq(values[:, at:3], values[:, 3])[0] for at in (0, 1))
-        return np.array([added[0], own[1]])
+        slopes = np.linalg.lstsq(values[:, 2:], values[:, :2])[0]
+        left = values[:, :2] - values[:, 2:] @ slopes
+        return np.r_[left.prod(axis=1).sum() / np.linalg.norm(left, axis=0).prod(), slopes[:, 1]]
 
     (scatters,) = unit_scatters([seen], [seen.person])
-    weight, pull, mass = (part[..., 3, [0, 2]] for part in influence(scatters, graph))
+    weight, pull, mass = (part[..., 1, [0, 2, 3]] for part in influence(scatters, 2, np.r_[2, 3]))
     np.testing.assert_allclose(weight, fitted(np.ones(seen.count)), atol=error)
     slope = (fitted(1 + 1e-6 * (seen.person == 7)) - fitted(np.ones(seen.count))) / 1e-6
     np.testing.assert_allclose(pull[7] / mass.sum(axis=0), slope, atol=error)
 
 
 @pytest.mark.parametrize("effective_size", [False, True])
-def test_people_split_at_random_seldom_differ_though_the_model_says_so(effective_size):
+def test_people_split_at_random_seldom_differ(effective_size):
     options = {"mode": "static", "effective_size": effective_size}
-    tables = [compared(two_groups(seed, spread=0.3), **options).table for seed in range(40)]
-    assert sum(table["differs"].any() for table in tables) <= 5
-    if not effective_size:
-        assert sum((table["low"] * table["high"] > 0).any() for table in tables) >= 20
+    found = [compared(two_groups(seed, spread=0.3), **options) for seed in range(30)]
+    assert sum(map(claims_any, found)) <= 4
+    assert all(own.table["p_adjusted"].notna().all() for own in found)
+
+
+def test_a_link_is_not_said_to_differ_where_both_networks_lack_it():
+    beliefs = [("x0", "x1", 0, 1e-300), ("x1", "x0", 0, 1e-300)]
+    table = two_groups(0, shift=-0.6, spread=0.05, items=2)
+    found = compared(table, mode="static", knowledge=beliefs).table.iloc[0]
+    assert found["p_adjusted"] < 0.01
+    assert (found["weight_first"], found["weight_second"], found["differs"]) == (0, 0, False)
+
+
+def test_correlated_shocks_that_differ_make_no_temporal_difference():
+    one = var_cohorts.cohort(var_cohorts.persisting(3, 0.1), 0, 30)
+    other = var_cohorts.cohort(var_cohorts.persisting(3, 0.6), 1, 30)
+    table = stacked(a=one, b=other.eval("id = id + 30"))
+    found = mixbn.differences(brief_fit(diary(table, items=["item0", "item1", "item2"])), "a", "b")
+    assert found.table.query("differs")["network"].tolist() == ["contemporaneous"] * 3
+    assert found.connectivity.query("differs")["network"].tolist() == ["contemporaneous"]
 
 
 def test_a_difference_is_found_where_no_row_is_complete():
@@ -67,7 +87,7 @@ def test_a_real_difference_is_found_and_worded():
     top = found.table.iloc[0]
     assert top["resampled_low"] < top["difference"] < top["resampled_high"] < 0
     assert top["difference"] == pytest.approx(top["weight_second"] - top["weight_first"])
-    assert "lower in 'b' than in 'a'" in found.sentences[1]
+    assert "in 'b', but it is the reverse in 'a'" in found.sentences[1]
     assert "dealing the 20 people" in found.method
 
 
@@ -101,10 +121,18 @@ def test_joint_draws_say_whether_a_link_differs():
     np.testing.assert_allclose(
         apart["p_differs"], apart.eval("p_first * (1 - p_second) + p_second * (1 - p_first)")
     )
-    one = result.groups["a"]
-    twin = finding._posterior_table(one, replace(one), one.problem.cells, coupled=True)
-    assert twin["p_differs"].max() == 0 < twin.eval("p_first * (1 - p_first)").max()
-    assert (twin["high"] - twin["low"]).max() > 0.2
+    coupled = brief_fit(result.data, mode="dynamic", pooling="coupled", iterations=1000)
+    table = mixbn.differences(coupled, "a", "b").table
+    unpaired = table.eval("p_first * (1 - p_second) + p_second * (1 - p_first)")
+    assert table["p_differs"].sum() < unpaired.sum() / 2
+
+
+def test_the_same_people_measured_twice_are_taken_for_that():
+    before, after = (people(seed, 12, items=2, rows=20, who=0) for seed in (1, 2))
+    result = brief_fit(diary(stacked(a=before, b=after.eval("day = day + 20"))))
+    assert "the same people measured again" in " ".join(result.notes)
+    assert "different" not in " ".join(result.notes).lower()
+    assert "from 12 people" in mixbn.methods(result)
 
 
 def test_a_constant_item_and_a_covariate():
@@ -137,13 +165,15 @@ def test_all_pairs_are_those_of_the_largest_groups(monkeypatch):
 
 
 def test_long_series_against_very_short_ones_keep_to_the_error_rate():
-    graph, claimed = np.eye(6, 12, 6, bool) | np.eye(6, 12, -1, bool), 0
-    tested = oriented(graph, ~np.eye(6, 12, dtype=bool))
+    tested, claimed = np.tri(6, 12, -1, bool) | (np.arange(12) >= 6), 0
     for seed in range(100):
         short = people(2 * seed + 1, 40, items=6, rows=8, first=10)
         data = diary(stacked(a=people(2 * seed, 10, items=6), b=short))
         seen = mixbn.prepare_groups(data, mixbn.Preparation(trend="none"), lagged=True)
         groups = tuple(seen.groups.values())
-        found = resampling.resample(groups, resampling.by_people(*groups), graph, tested)
+        design = resampling.by_people(*groups)
+        each = unit_scatters(groups, design.units)
+        parts = [influence(own, 6, np.r_[6:12]).of(tested) for own in (*each, np.vstack(each))]
+        found = resampling.resample(groups, design, parts)
         claimed += found.p_adjusted.min() <= resampling.ERROR_RATE
     assert claimed <= stats.binom.ppf(0.95, 100, resampling.ERROR_RATE)

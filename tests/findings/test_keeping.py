@@ -34,7 +34,7 @@ def test_names_stay_text_in_the_workbook(hostile):
 
 def test_graphml_has_the_drawn_network(hostile):
     graph = networkx.read_graphml(io.BytesIO(mixbn.graphml(hostile)), force_multigraph=True)
-    drawn = mixbn.links(hostile).query("probability >= 0.5")
+    drawn = mixbn.links(hostile).query("probability >= @hostile.presentation.threshold")
     assert list(graph) == NAMES
     assert graph.nodes["=1+1"] == {"label": "mailto:a ", "x": 2, "y": 3}
     expected = drawn[["from", "to", "weight"]].itertuples(index=False)

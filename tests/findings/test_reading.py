@@ -8,14 +8,17 @@ from scipy import spatial, stats
 
 import mixbn
 from mixbn.findings.draws import joint_draws, summarised
+from mixbn.findings.networks import estimates
 from tests.findings import studies
+from tests.findings.var_cohorts import partial_correlations
 from tests.helpers import TEXTBOOK, diary_of, prior_of, small_series
 
 
 @pytest.fixture(scope="module")
 def sampled(small):
     """With enough graphs that the ends of an interval are known to about 0.01."""
-    return mixbn.fit(small.data, small.settings, chains=16, tolerance=0, iterations=2000)
+    options = {"chains": 16, "tolerance": 0, "iterations": 2000, "mode": "dynamic"}
+    return mixbn.fit(small.data, small.settings, **options)
 
 
 def naive_draws(result, repeats=4):
@@ -48,29 +51,43 @@ def assert_summarises(row, draws):
 def test_strengths_match_a_naive_sum(sampled):
     draws = np.abs(naive_draws(sampled))
     table = mixbn.strengths(sampled)
-    assert len(table) == 9
+    assert len(table) == 6
     for row in table.itertuples():
         item = sampled.items.index(row.item)
         terms = {
             "in": lambda other, item=item: draws[:, item, 3 + other],
             "out": lambda other, item=item: draws[:, other, 3 + item],
-            "same time": lambda other, item=item: draws[:, item, other] + draws[:, other, item],
         }
         assert_summarises(row, sum(terms[row.measure](o) for o in range(3) if o != item))
 
 
+def test_same_time_strength_sums_the_partial_correlations():
+    values = np.random.default_rng(0).normal(size=(3000, 3)) @ [[1, 1, 0], [0, 1, -1], [0, 0, 1]]
+    result = mixbn.fit(diary_of(studies.named(values)), mode="static", seed=1, **TEXTBOOK)
+    expected = abs(partial_correlations(np.cov(values.T))).sum(axis=0)
+    np.testing.assert_allclose(mixbn.strengths(result)["estimate"], expected, atol=0.01)
+
+
 def test_what_if_matches_stepping_through_the_equations(sampled):
     draws = naive_draws(sampled)
-    path = np.zeros((4, len(draws), 3))
-    for step, _, child in itertools.product(range(3), range(3), range(3)):
-        parents = np.hstack([path[step], path[step - 1]])
-        path[step, :, child] = (draws[:, child] * parents).sum(axis=1)
-        path[0, :, 1] = 1
+    path = np.zeros((3, len(draws), 3))
+    path[0, :, 1] = 1
+    for step, child in itertools.product((1, 2), range(3)):
+        path[step, :, child] = (draws[:, child, 3:] * path[step - 1]).sum(axis=1)
     response = mixbn.what_if(sampled, "x1", steps=2)
     assert len(response.table) == 9
-    assert "x1 one standard deviation higher" in response.assumptions
+    assert "x1 is one standard deviation higher" in response.assumptions
     for row in response.table.itertuples():
         assert_summarises(row, path[row.step, :, sampled.items.index(row.item)])
+
+
+def test_what_if_moves_a_cause_as_well_as_an_effect():
+    values = np.random.default_rng(0).normal(size=(2000, 3)) @ [[1, 0, 1], [0, 1, 1], [0, 0, 1]]
+    result = mixbn.fit(diary_of(studies.named(values)), mode="static", seed=1, **TEXTBOOK)
+    found, expected = mixbn.what_if(result, "x2").table, np.corrcoef(values.T)[2]
+    np.testing.assert_allclose(found["estimate"], expected, atol=0.003)
+    widths = 2 * 1.96 * np.sqrt((1 - expected**2) / 2000)
+    np.testing.assert_allclose(found["high"] - found["low"], widths, atol=0.005)
 
 
 def test_intervals_keep_their_level_where_few_draws_fit_in_memory(monkeypatch):
@@ -82,15 +99,13 @@ def test_intervals_keep_their_level_where_few_draws_fit_in_memory(monkeypatch):
 
 def test_loops_match_trying_every_cycle():
     result = mixbn.fit(diary_of(small_series(5, rows=25)), seed=1, prior="uniform")
-    draws, expected = joint_draws(result).coefficients, {}
+    draws, expected = estimates.within(result).draws[..., 5:], {}
     for length in (2, 3, 4):
-        cycles = (c for c in itertools.permutations(range(5), length) if c[0] == min(c))
-        for cycle, lags in itertools.product(cycles, itertools.product((0, 1), repeat=length)):
-            arrows = np.roll(cycle, -1), np.add(cycle, np.multiply(5, lags))
-            has = result.graphs[:, *arrows].all(axis=1)
-            if has.mean() >= 0.02:
-                positive = (draws[has][:, *arrows] < 0).sum(axis=1) % 2 == 0
-                expected[tuple(f"x{i}" for i in cycle), lags] = (has.mean(), positive.mean())
+        for cycle in (c for c in itertools.permutations(range(5), length) if c[0] == min(c)):
+            gains = draws[:, np.roll(cycle, -1), cycle].prod(axis=1)
+            if (share := np.mean(gains != 0)) >= 0.02:
+                key = tuple(f"x{i}" for i in cycle), (1,) * length
+                expected[key] = (share, np.mean(gains[gains != 0] > 0))
     table = mixbn.loops(result, least=0.02)
     found = {(r.items, r.lags): (r.probability, r.p_reinforcing) for r in table.itertuples()}
     assert found == expected
@@ -98,7 +113,7 @@ def test_loops_match_trying_every_cycle():
 
 
 def test_a_same_time_link_is_listed_once_with_both_arrows_pooled(small):
-    table, draws = mixbn.links(small), naive_draws(small, repeats=60)
+    table, draws = mixbn.links(small, "fitted"), naive_draws(small, repeats=60)
     assert table["kind"].value_counts().to_dict() == {"lagged": 6, "same time": 3, "self-loop": 3}
     for link in table.query("lag == 0").to_dict("records"):
         one, other = small.items.index(link["from"]), small.items.index(link["to"])
@@ -106,7 +121,9 @@ def test_a_same_time_link_is_listed_once_with_both_arrows_pooled(small):
         assert link["probability"] == pytest.approx((either != 0).mean(), abs=0.04)
         weights = either[either != 0]
         tails = (weights < link["weight_low"]).mean(), (weights > link["weight_high"]).mean()
-        np.testing.assert_allclose(tails, 0.025, atol=3.5 * np.sqrt(0.025 / len(weights)))
+        np.testing.assert_allclose(
+            tails, 0.025, atol=3.5 * np.sqrt(0.025 / (2000 * link["probability"]))
+        )
 
 
 @pytest.mark.parametrize(("arrows", "directed"), [("01 12", False), ("01 21", True)])
@@ -119,8 +136,8 @@ def test_only_a_collider_earns_arrowheads(arrows, directed, rows, settings):
     data = diary_of(studies.named(values))
     result = mixbn.fit(data, mode="static", same_time_links=0.5, seed=0, **settings)
     present = mixbn.links(result).query("evidence == 'present'")
-    assert present["directed"].tolist() == [directed] * 2
-    assert not directed or set(present["to"]) == {"x1"}
+    assert present.loc[present["directed"], "to"].tolist() == ["x1", "x1"] * directed
+    assert len(present) == 2 + directed, "a collider's parents have a partial correlation"
 
 
 def test_sentences_use_the_labels_and_the_sign(patient):

@@ -94,7 +94,7 @@ def _of_partial_correlations(own: Floats) -> Influence:
     products, weight = to_residuals.T @ own @ to_residuals, partial_correlations(precision)
     squares = products.diagonal(axis1=1, axis2=2)
     mass = (squares[:, :, None] + squares[:, None, :]) / 2
-    return Influence(weight, -products - weight * mass, mass)
+    return Influence(weight, products + weight * mass, mass)
 
 
 def _of_regressions(own: Floats, items: int) -> Influence:

@@ -45,7 +45,11 @@ def empirical_prior(problem: Problem, learnt: Bools) -> tuple[Floats, Floats]:
     prior = log_odds.copy()
     prior[learnt] += special.logit(np.sum(special.softmax(from_others, (0, 1)) * shares, (0, 1)))
     prior[learnt] -= usual
-    log_odds[learnt] += odds - normal_log_bayes_factor(weights, errors, wide) - usual
+    # In the BGe score, one more parent also changes the prior of the residual variance.
+    half = (problem.settings.bge_freedom + 2) / 2
+    scored = normal_log_bayes_factor(weights, errors, wide)
+    scored -= np.log(np.sqrt(2) * wide * special.poch(half, 0.5))
+    log_odds[learnt] += odds - scored - usual
     return log_odds, special.expit(prior)
 
 
