@@ -9,6 +9,7 @@ from mixbn_dashboard.markup import fill, notes, table
 
 _VERDICT = '<div class="verdict {}"><b>{}</b><p>{}</p></div>'
 _FINDABLE = "The least strength (weight) at which each kind of link would be found 4 times in 5:"
+_ORDERS = "How well the items' order by strength agrees with that in the resamples; +1 is fully."
 _MULTIPLES_LISTED = (1, 1.5, 2, 4, 8)
 
 
@@ -78,10 +79,13 @@ def stability(result: mixbn.Result, check: mixbn.Stability) -> str:
 
     orders = "Strength", "#Rank correlation", "#95% range", "Strongest item", "#Stays strongest"
     headers = *tables.LINK_HEADERS, "Evidence", "#Probability", "#Weight", "#Survives"
-    likely = check.links[check.links["probability"] >= 0.5]
+    likely = check.links[check.links["probability"] >= 0.5].sort_values("survives", kind="stable")
+    likely = likely.sort_values("evidence", key=lambda words: words != "present", kind="stable")
     return (
         fill(_VERDICT, "", check.headline, check.detail)
+        + notes([_ORDERS])
         + tables.listing(orders, check.strengths, of_order, "")
+        + notes(["The present links come first, from the least stable."])
         + tables.listing(headers, likely, of_link, "No link is more probable than not.")
     )
 

@@ -104,7 +104,7 @@ def titled(result: mixbn.Result, network: str, compact: bool = False) -> Drawn:
 
 
 def bare(result: mixbn.Result, view: str, compact: bool = False) -> Drawn:
-    table = mixbn.links(result) if view == TOGETHER else networks.links(result, view)
+    table = mixbn.links(result, None if view == TOGETHER else view)
     threshold = result.presentation.threshold
     drawn = table[table["probability"] >= threshold]
     place = {item: at for at, item in enumerate(result.items)}
@@ -131,13 +131,14 @@ def bare(result: mixbn.Result, view: str, compact: bool = False) -> Drawn:
     return Drawn(on.scene(places(result, on), links, note), links)
 
 
-def link_at(result: mixbn.Result, edge: Sequence[int]) -> tables.Row:
-    """The link that a drawing knows as `edge`."""
+def link_at(result: mixbn.Result, edge: Sequence[int]) -> tables.Row | None:
+    """The link that a drawing knows as `edge`. Another group may have it turned, or lack it."""
     source, target, lag, layer = (*edge, 0)[:4]
     network = {number: name for name, number in _LAYERS.items()}.get(layer)
-    table = networks.links(result, network) if network else mixbn.links(result)
-    wanted = [result.items[source], result.items[target], lag]
-    return table[(table[["from", "to", "lag"]] == wanted).all(axis=1)].to_dict("records")[0]
+    table, ends = mixbn.links(result, network), [result.items[source], result.items[target]]
+    pairs = table[["from", "to"]]
+    fits = pairs.eq(ends).all(axis=1) | (pairs.eq(ends[::-1]).all(axis=1) & (lag == 0))
+    return next(iter(table[fits & (table["lag"] == lag)].to_dict("records")), None)
 
 
 def _in_square(layout: Sequence[Position]) -> Floats:

@@ -146,7 +146,8 @@ def difference_heatmaps(result: mixbn.GroupedResult, found: mixbn.Differences) -
         )
         title, labels = networks.TITLES[network], kinds.labels(result)
         scenes.append(charts.heatmap(title, labels, cells, shading, tip, doubtful=doubtful))
-    return tiled("Links in one group only", scenes, min(len(scenes), _abreast(result)))
+    abreast = len(scenes) if len(result.items) <= _MOST_IN_A_ROW else _abreast(result)
+    return tiled("Links in one group only", scenes, min(len(scenes), abreast))
 
 
 def difference_intervals(result: mixbn.GroupedResult, found: mixbn.Differences) -> Scene:

@@ -29,11 +29,15 @@ ABOUT_DIFFERENCES = (
     "its link is absent. Among so many links, some intervals miss 0 by chance: only a difference "
     "marked 'differs' has survived resampling."
 )
+ABOUT_BORROWING = (
+    "Coupled groups borrow each other's links, so both may have one whose weight is near 0 in one "
+    "of them."
+)
 NO_DIAGNOSIS = (
     "This says which group's answers a person's resemble. It does not diagnose, and a person may "
     "belong to none of the groups."
 )
-_LEAST_LISTED = 0.25
+_LEAST_LISTED = 0.1
 _MOST_GROUP_COLUMNS = 8
 _LONGEST_HEADER = 16
 
@@ -80,18 +84,16 @@ def difference_sentences(found: mixbn.Differences, names: Names) -> str:
 def differences(
     result: mixbn.GroupedResult, found: mixbn.Differences, names: Names, most: int
 ) -> str:
-    """The claimed differences, and then the links that the model finds likeliest to differ."""
+    """The claimed differences, and then the others that are large or whose interval misses 0."""
 
     def cells(link: tables.Row) -> Iterable[object]:
         yield from tables.link_name(result, link)
-        yield tables.chance(link["p_differs"], link["trusted"])
         yield from _contrast(link)
 
     rows = networks.differences(found)
-    apart = (
-        rows["differs"] | (rows["p_differs"] >= _LEAST_LISTED) | (rows["low"] * rows["high"] > 0)
-    )
-    headers = *tables.LINK_HEADERS, "#In one only", *_contrast_headers(found, names)
+    is_large = rows["difference"].abs() >= _LEAST_LISTED
+    apart = rows["differs"] | is_large | (rows["low"] * rows["high"] > 0)
+    headers = *tables.LINK_HEADERS, *_contrast_headers(found, names)
     return tables.listing(headers, rows[apart], cells, "No link is likely to differ.", most)
 
 
@@ -105,7 +107,8 @@ def connectivity(found: mixbn.Differences, names: Names) -> str:
 
 def _contrast(row: tables.Row, number: Callable[[float], str] = tables.signed) -> Iterable[object]:
     yield from (number(row[f"weight_{side}"]) for side in ("first", "second"))
-    yield f"{tables.signed(row['difference'])} ({tables.interval(row['low'], row['high'])})"
+    text = f"{tables.signed(row['difference'])} ({tables.interval(row['low'], row['high'])})"
+    yield tables.doubted(text, row.get("trusted", True))
     yield tables.badge("differs") if row["differs"] else "not claimed"
 
 

@@ -9,10 +9,10 @@ from mixbn_dashboard import networks, tables
 from mixbn_dashboard.markup import Safe, fill, notes, table
 
 ABOUT_LINKS = (
-    "A weight holds if the link exists. A temporal weight is the change in one item at the next "
-    "prompt, in standard deviations, that follows one standard deviation more of the other. The "
-    "other weights are partial correlations. A dash marks an unknown direction. The Bayes factor "
-    "says how many times the data raised the link's odds."
+    "A weight holds if the link exists. For a temporal link or a covariate, it is the change in "
+    "standard deviations that follows one standard deviation more; otherwise it is a partial "
+    "correlation. A dash marks an unknown direction. The Bayes factor says how many times the "
+    "data raised the link's odds."
 )
 ABOUT_CONNECTIVITY = "The sum of the absolute weights between items, without self-loops."
 _ABOUT_LOOPS = (

@@ -53,7 +53,7 @@ def about_fitted(result: mixbn.Result | mixbn.GroupedResult) -> str:
 def links(result: mixbn.Result, network: str | None = None) -> pd.DataFrame:
     """One network's links, or those of all three, the most probable first."""
     if network:
-        return mixbn.links(result, network).assign(network=network)
+        return mixbn.links(result, network)
     rows = _joined(mixbn.links(result), mixbn.links(result, "between"))
     return rows.sort_values("probability", key=lambda shares: -shares.round(2), kind="stable")
 

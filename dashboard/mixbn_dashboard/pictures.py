@@ -44,7 +44,7 @@ def heatmap(
 ) -> Scene:
     """A weight counts as 0 where its link is absent. `most` is the end of the weights' scale."""
     items = mixbn.clustered(result) if cluster else list(result.items)
-    table = networks.links(result, network)
+    table = mixbn.links(result, network)
     table["shown"] = table["probability"] * (table["weight"].fillna(0) if weights else 1)
     cells, tip, doubtful = cells_of(
         result, items, table, "shown", partial(tables.link_in_words, result)

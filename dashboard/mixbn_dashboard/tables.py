@@ -102,9 +102,13 @@ def _lacks_sign(link: Row) -> bool:
     return bool(link.get("p_sign", 1) < mixbn.CLEAR_SIGN)
 
 
-def chance(share: float, is_trusted: bool, evidence: object = None) -> Safe:
+def doubted(text: str, is_trusted: bool) -> Safe:
     mark = '<span class="badge fragile" title="This may still change.">?</span> ' * (not is_trusted)
-    return Safe(mark + fill("{}", probability(share, evidence)))
+    return Safe(mark + fill("{}", text))
+
+
+def chance(share: float, is_trusted: bool, evidence: object = None) -> Safe:
+    return doubted(probability(share, evidence), is_trusted)
 
 
 def link_name(result: mixbn.AnyResult, link: Row) -> tuple[str, str]:

@@ -44,7 +44,7 @@ def patient(window, url, folder):
     tab.open("Network")
     tab.sees("found 4 times in 5")
     shoot(tab.page, "findings")
-    tab.page.locator('[data-edge="1,7,1"] polygon').click()  # Worried predicts Sad.
+    tab.page.locator('[data-edge="2,4,1"] polygon').click()  # Anxious predicts Tired.
     tab.sees("95% interval")
     shoot(tab.page, "link")
 
@@ -68,7 +68,8 @@ def groups(window, url, folder):
     tab.click("Start")
     tab.says("Converged")
     tab.open("Networks")
-    tab.page.get_by_label("The groups' networks").wait_for()
+    tab.click("Temporal")
+    tab.sees("G1: temporal")
     tab.page.set_viewport_size(_SCREEN | {"height": 1020})  # Down to the legend.
     shoot(tab.page, "groups")
 

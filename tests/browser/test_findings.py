@@ -21,6 +21,16 @@ def place(tab, name):
     return [float(node(tab, name).get_attribute(axis)) for axis in "xy"]
 
 
+def fitted(tab, path, size):
+    """Fit the file on the page, and give the same result."""
+    tab.upload(path)
+    tab.sees(size)
+    tab.click("Start")
+    tab.says("Converged")
+    tab.open("Network")
+    return mixbn.fit(path, seed=int(tab.figures().split()[-1]))
+
+
 def saved(tab):
     tab.open("Downloads")
     return mixbn.load({"saved.mixbn": Path(tab.download("Save analysis")).read_bytes()})
@@ -30,12 +40,7 @@ def test_findings_from_an_upload_to_a_report_and_a_second_run(tab, tmp_path):
     small_series(4, rows=200).set_axis(NAMES, axis=1).to_csv(tmp_path / "a.csv", index=False)
     tab.open("Network")
     tab.sees("No network yet")
-    tab.upload(tmp_path / "a.csv")
-    tab.sees("200 rows, 4 items")
-    tab.click("Start")
-    tab.says("Converged")
-    result = mixbn.fit(tmp_path / "a.csv", seed=int(tab.figures().split()[-1]))
-    tab.open("Network")
+    result = fitted(tab, tmp_path / "a.csv", "200 rows, 4 items")
     expect(tab.page.locator(".findings li")).to_have_text(mixbn.sentences(result))
     tab.sees(mixbn.sufficiency(result).detail)
 
@@ -66,7 +71,7 @@ def test_findings_from_an_upload_to_a_report_and_a_second_run(tab, tmp_path):
     tab.sees(mixbn.loops(result.presented(labels={"sad": "low"}))["loop"][0])
     tab.open("What if")
     tab.choose("Item", "low")
-    tab.sees("sets low one standard deviation higher")
+    tab.sees("low is one standard deviation higher")
     tab.open("Downloads")
     tab.sees(mixbn.command(result, ["DATA.csv"]))
     tab.page.get_by_label("Include identifiers").check()
@@ -96,14 +101,9 @@ def test_findings_from_an_upload_to_a_report_and_a_second_run(tab, tmp_path):
 
 def test_a_cohort_s_networks_stand_side_by_side_and_move_as_one(tab, tmp_path):
     planted(-1).to_csv(tmp_path / "a.csv", index=False)
-    tab.upload(tmp_path / "a.csv")
-    tab.sees("960 rows, 4 items")
-    tab.click("Start")
-    tab.says("Converged")
-    result = mixbn.fit(tmp_path / "a.csv", seed=int(tab.figures().split()[-1]))
-    tab.open("Network")
+    result = fitted(tab, tmp_path / "a.csv", "960 rows, 4 items")
     tab.sees(mixbn.sentences(result, network="between")[0])
-    between, copies = tab.page.get_by_label("Between people", exact=True), node(tab, "b")
+    between, copies = tab.page.locator('svg[aria-label="Between people"]'), node(tab, "b")
 
     def places():
         return {(box.get_attribute("x"), box.get_attribute("y")) for box in copies.all()}
@@ -123,6 +123,7 @@ def test_a_cohort_s_networks_stand_side_by_side_and_move_as_one(tab, tmp_path):
     tab.sees("Click a link or an item")
 
     tab.open("Links")
+    tab.sees("Likeliest")
     tab.click("Between people")
     expect(tab.page.locator("td .badge.present:visible")).to_have_count(1)
     tab.open("Strengths and loops")

@@ -121,7 +121,7 @@ def test_names_stay_text(tab, tmp_path):
     tab.click("Start")
     tab.says("Not converged")
     box = tab.page.locator(".bk-Figure").locator("visible=true").last.bounding_box()
-    sentence = tab.page.get_by_text(f"that {names[0]} predicts")
+    sentence = tab.page.get_by_text(f"graph links {names[0]} to")
     for nudge in range(100):
         tab.page.mouse.move(box["x"] + box["width"] * 0.6 + nudge % 2, box["y"] + 30)
         tab.page.wait_for_timeout(100)

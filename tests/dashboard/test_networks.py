@@ -99,6 +99,13 @@ def test_a_drawing_shows_each_link_s_direction_sign_and_weight(result, view, com
             assert min(centres, key=lambda item: np.hypot(*centres[item] - point)) == link["to"]
 
 
+def test_a_chosen_link_is_found_either_way_round_and_may_be_missing(result):
+    assert drawings.link_at(result, (2, 3, 0)) == drawings.link_at(result, (3, 2, 0))
+    assert drawings.link_at(result, (0, 1, 1))["from"] == "a"
+    assert drawings.link_at(result, (1, 0, 1))["from"] == "b"
+    assert drawings.link_at(result, (0, 0, 0)) is None
+
+
 def test_the_link_table_holds_the_engine_s_numbers(result):
     every = networks.links(result)
     rows, averaged = rows_of(link_tables.links(result, every)), mixbn.networks(result)
@@ -147,7 +154,9 @@ def test_differences_have_one_set_of_numbers(grouped, pair):
     assert all((link["difference"] > 0) == (pair[1] == "plus") for link in claimed)
     said = re.findall("<li>(.*?)</li>", group_tables.difference_sentences(found, names))
     quoted = [set(numbers(html.unescape(sentence))) for sentence in said]
-    assert len(quoted) >= len(claimed)
+    for link in claimed:
+        words = r"[Hh]igher {from} .*(higher|lower) {to} .* {weight_first:.2f} in".format(**link)
+        assert any(re.search(words, sentence.replace("−", "-")) for sentence in said)
     assert all(any(own <= set(row) for row in listed) for own in quoted)
 
 

@@ -80,7 +80,8 @@ class Differences(Part):
         return f'<div class="split"><div>{words}{notes(about)}</div>{numbers}</div>'
 
     def _heatmaps(self, result: mixbn.GroupedResult, found: mixbn.Differences) -> str:
-        return self.figure("in-one-group", group_pictures.difference_heatmaps(result, found))
+        figure = self.figure("in-one-group", group_pictures.difference_heatmaps(result, found))
+        return notes([group_tables.ABOUT_BORROWING] * result.coupled) + figure
 
 
 def _choices(result: mixbn.GroupedResult) -> dict[str, str]:

@@ -117,12 +117,12 @@ class Overview(NetworkPart):
         return f'<div class="{"tiles" if is_compact else "stack"}">{figures}{legend}</div>'
 
     def _describe(self, result: mixbn.Result, chosen: Sequence[int]) -> str:
-        if not chosen:
-            counts = link_tables.evidence_counts(networks.links(result))
-            return f'<p class="lead">Links: {counts}</p>{notes(_HINTS)}'
         if len(chosen) == 1:
             return self._describe_item(result, result.items[chosen[0]])
-        return self._describe_link(result, drawings.link_at(result, chosen))
+        if chosen and (link := drawings.link_at(result, chosen)):
+            return self._describe_link(result, link)
+        counts = link_tables.evidence_counts(networks.links(result))
+        return f'<p class="lead">Links: {counts}</p>{notes(_HINTS)}'
 
     def _describe_item(self, result: mixbn.Result, item: str) -> str:
         links = link_tables.likely(networks.links(result))
@@ -139,7 +139,8 @@ class Overview(NetworkPart):
 
     def _describe_link(self, result: mixbn.Result, link: tables.Row) -> str:
         network = link["network"]
-        is_partial = network in ("contemporaneous", "between")
+        of_items = link["from"] not in result.observations.covariates
+        is_partial = of_items and network in ("contemporaneous", "between")
         weight = "Partial correlation" if is_partial else "Weight"
         facts = {
             "Probability": tables.probability(link["probability"], link["evidence"]),
