@@ -41,8 +41,18 @@ def test_a_mixed_fit_has_the_temporal_network_of_the_enumerated_dynamic_model(op
     table = small_series(4, rows=40)
     result = mixbn.fit(diary_of(table), seed=1, prior="uniform", **TEXTBOOK, **options)
     _, arrows = enumerated(table, "dynamic", prior="uniform", **options)
-    np.testing.assert_allclose(square(result, "temporal", "probability"), arrows[4:].T, atol=0.05)
+    np.testing.assert_allclose(square(result, "temporal", "probability"), arrows[4:].T, atol=0.025)
     assert abs(result.matrix("p_link", lag=1).fillna(0) - arrows[4:]).max(axis=None) > 0.09
+
+
+def test_near_duplicate_predictors_share_their_link_as_in_the_enumeration():
+    table = small_series(4, rows=300, strength=0.6)
+    table["x2"] = table["x3"] + 0.01 * np.random.default_rng(5).normal(size=300)
+    settings = TEXTBOOK | {"prior": "uniform", "tolerance": 0.02}
+    result = mixbn.fit(diary_of(table), seed=1, iterations=200, **settings)
+    _, arrows = enumerated(table, "dynamic", prior="uniform")
+    np.testing.assert_allclose(square(result, "temporal", "probability"), arrows[4:].T, atol=0.02)
+    assert 0.2 < arrows[6, 1] < 0.9
 
 
 def test_the_learnt_prior_matches_summing_over_every_set_of_links():

@@ -71,7 +71,7 @@ class _Prior:
     target: Target = field(compare=False)
 
 
-@functools.lru_cache(maxsize=2)
+@functools.lru_cache(maxsize=4)
 def _links_under(prior: _Prior) -> Floats:
     target = prior.target
     sweeps = max(_EDGE_VISITS // target.allowed.size, 20)

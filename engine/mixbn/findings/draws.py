@@ -13,10 +13,11 @@ from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.groups.result import GroupedResult
 from mixbn.regulation.result import TargetResult
+from mixbn.run.problem import Problem
 from mixbn.run.result import Result
 
 _MOST_COEFFICIENTS = 6_000_000
-MOST_DRAWS = 2000
+MOST_DRAWS = 1000
 _FEWEST_DRAWS = 40
 """Fewer would have no 95% interval, however large the network."""
 _Found = TypeVar("_Found")
@@ -73,6 +74,16 @@ def joint_draws(result: Result) -> Draws:
     thinned = evenly(graphs, draw_count(graphs, len(graphs)))
     rng = np.random.default_rng(result.problem.settings.seed)
     return draw_parameters(result.problem.target, thinned, rng)
+
+
+def parameter_draws(problem: Problem, graphs: Bools, seed: int, most: int = MOST_DRAWS) -> Draws:
+    """As many for every fit of this size, each link as uncertain as its own effective size."""
+    if not len(graphs):
+        graphs = np.zeros((1, *problem.target.allowed.shape), np.bool_)
+    # Groups that shared their random numbers would seem to differ more surely than they do.
+    rng = np.random.default_rng([seed, *problem.group.encode()])
+    graphs = evenly(graphs, draw_count(graphs, most))
+    return draw_parameters(problem.target, graphs, rng, problem.observations.shares)
 
 
 def draw_count(graphs: Bools, most: int) -> int:

@@ -112,7 +112,7 @@ def _refitted(result: Result, means: Means | None, times: Ints, units: Ints) -> 
     seen = replace(seen, **moments(replace(seen.rows, timeline=timeline), sizes)._asdict())
     target = given(problem.target, seen, problem.settings)
     fit = refit(replace(problem, observations=seen), target, _STEPS)
-    found = [estimates.within_of(fit, lambda: reduced_form(fit.problem, _STEPS, _DRAWS), _DRAWS)]
+    found = [estimates.within_of(fit, lambda: reduced_form(fit.problem, _DRAWS), _DRAWS)]
     if means:
         drawn = Means(*(np.repeat(part, times, axis=0) for part in means))
         drawn = drawn._replace(values=drawn.values - drawn.values.mean(axis=0))

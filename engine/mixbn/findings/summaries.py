@@ -8,7 +8,7 @@ from mixbn.findings.draws import item_count, sampled_graphs, summarised
 from mixbn.findings.networks import estimates
 from mixbn.findings.networks.contemporaneous import shock_precisions
 from mixbn.findings.networks.estimates import network_names
-from mixbn.findings.networks.fitted import parameter_draws
+from mixbn.findings.networks.fitted import fitted_draws
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 
@@ -91,7 +91,7 @@ def _explained(result: Result, network: str) -> Floats:
         predicted = np.sum(weights @ covariance[items:, items:] * weights, axis=2)
         return np.asarray(predicted / covariance.diagonal()[:items].clip(1e-9)).clip(0, 1)
     fit = estimates.between_chains(result) if network == "between" else result
-    precisions = shock_precisions(parameter_draws(fit), items)
+    precisions = shock_precisions(fitted_draws(fit), items)
     inflation = (precisions * np.linalg.inv(precisions)).diagonal(axis1=1, axis2=2)
     return np.asarray(1 - 1 / inflation).clip(0, 1)
 

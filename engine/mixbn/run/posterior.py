@@ -18,7 +18,7 @@ from mixbn.run.convergence import Verdict
 from mixbn.run.posed import Posed
 from mixbn.run.problem import Problem
 
-_TRUSTED_ERRORS = 3
+TRUSTED_ERRORS = 3
 
 
 class Status(StrEnum):
@@ -99,7 +99,7 @@ class Posterior(Posed[Observations]):
             return np.full(len(self.pairs), self.converged)
         errors, tolerance = self.verdict.errors[self.problem.cells], self.verdict.tolerance
         gaps = np.ptp(self.chain_scores, axis=0)
-        return np.asarray((_TRUSTED_ERRORS * errors <= tolerance) & (gaps <= 2 * tolerance))
+        return np.asarray((TRUSTED_ERRORS * errors <= tolerance) & (gaps <= 2 * tolerance))
 
     @cached_property
     def traces(self) -> Traces:

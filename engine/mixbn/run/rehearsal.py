@@ -12,6 +12,7 @@ from mixbn.model.settings import Settings
 from mixbn.run.chain import new_chains
 from mixbn.run.convergence import judge
 from mixbn.run.problem import Problem
+from mixbn.samplers.nodewise import BATCHES, NodewiseChain
 from mixbn.samplers.registry import make_sampler
 
 _ready: set[tuple[str, bool]] = set()
@@ -40,4 +41,6 @@ def compile_kernels(sampler: str = "auto", *, coupled: bool = False) -> None:
     problem.sampler.node_log_posteriors(chains[0].record.unpacked_graphs())
     judge(problem, chains)
     prior_links(problem.target)
+    lagged = problem.target.allowed & (np.arange(6) >= 3)
+    NodewiseChain(problem.target._replace(allowed=lagged), 0, 1).scan(np.arange(3), BATCHES)
     _ready.add((sampler, coupled))

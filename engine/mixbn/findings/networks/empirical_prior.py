@@ -13,7 +13,8 @@ from mixbn.run.problem import Problem
 
 _PRIOR_LINKS = 8
 """The settings' share of links is worth so many links that were seen."""
-_MOST_COMMON = 0.5
+_MOST_COMMON, _MOST_PARENTS = 0.5, 5
+"""The share of links may rise to the first, or with many items to so many an item."""
 _NARROWEST = 1.0
 """In standard errors. Weights that spread less could not be told from none."""
 _WIDTHS, _SHARES = 8, 8
@@ -32,9 +33,9 @@ def empirical_prior(problem: Problem, learnt: Bools) -> tuple[Floats, Floats]:
     usual = np.median(log_odds[learnt])
     widest = np.median(wide)
     widths = np.geomspace(min(_NARROWEST * np.median(errors), widest), widest, _WIDTHS)
-    chance = special.expit(usual)
+    chance, most = special.expit(usual), min(_MOST_COMMON, _MOST_PARENTS / learnt.sum(axis=1).max())
     # Never rarer than the settings say: in a short diary, few links show even if many exist.
-    shares = np.geomspace(chance, max(chance, _MOST_COMMON), _SHARES)[:, None, None]
+    shares = np.geomspace(chance, max(chance, most), _SHARES)[:, None, None]
     # Densities are over that of no link. The axes are [share, width, link].
     linked = np.log(shares) + normal_log_bayes_factor(weights, errors, widths[:, None])
     each = np.logaddexp(linked, np.log1p(-shares))

@@ -19,7 +19,7 @@ from mixbn.findings.networks.between import FEWEST_PEOPLE, between_fit, has_betw
 from mixbn.findings.networks.contemporaneous import contemporaneous
 from mixbn.findings.networks.directions import replicable
 from mixbn.findings.networks.estimate import Estimate
-from mixbn.findings.networks.fitted import of_graph, parameter_draws
+from mixbn.findings.networks.fitted import fitted_draws, of_graph
 from mixbn.findings.networks.pooling import pooling_factors
 from mixbn.findings.networks.temporal import reduced_form
 from mixbn.model.settings import MODES
@@ -50,7 +50,7 @@ def of_network(result: Result, network: str | None) -> Estimate:
 
 @once_for_chains
 def fitted(result: Result) -> Estimate:
-    return of_graph(result, parameter_draws(result).coefficients)
+    return of_graph(result, fitted_draws(result).coefficients)
 
 
 @once_for_chains
@@ -67,7 +67,7 @@ def within(result: Result) -> Estimate:
 
 def within_of(result: Result, reduced: Callable[[], Estimate], count: int = MOST_DRAWS) -> Estimate:
     """Of all rows pooled, with at most so many draws. The reduced form has as many."""
-    draws, items = parameter_draws(result, count), item_count(result)
+    draws, items = fitted_draws(result, count), item_count(result)
     if not MODES[result.problem.settings.mode].same_time:
         return of_graph(result, draws.coefficients)
     same_time = contemporaneous(result, draws, items)
@@ -91,7 +91,7 @@ def between(result: Result) -> Estimate:
 
 
 def between_of(fit: Result, count: int = MOST_DRAWS) -> Estimate:
-    estimate = contemporaneous(fit, parameter_draws(fit, count), item_count(fit))
+    estimate = contemporaneous(fit, fitted_draws(fit, count), item_count(fit))
     return replace(
         estimate,
         decisive_shares=np.ones_like(estimate.prior),

@@ -5,9 +5,9 @@ from typing import TypeVar
 import numpy as np
 
 from mixbn.analysis.evidence import prior_links
-from mixbn.analysis.weights import Draws, draw_parameters
+from mixbn.analysis.weights import Draws
 from mixbn.compiling import Bools, Floats
-from mixbn.findings.draws import MOST_DRAWS, draw_count, evenly, item_count
+from mixbn.findings.draws import MOST_DRAWS, item_count, parameter_draws
 from mixbn.findings.networks.estimate import Estimate
 from mixbn.model.target import either_way
 from mixbn.run.result import Result
@@ -16,15 +16,8 @@ SUPPORTED_DIRECTION = 0.9
 _Array = TypeVar("_Array", Bools, Floats)
 
 
-def parameter_draws(result: Result, most: int = MOST_DRAWS) -> Draws:
-    """As many for every fit of this size, each link as uncertain as its own effective size."""
-    target, graphs = result.problem.target, result.graphs
-    if not len(graphs):
-        graphs = np.zeros((1, *target.allowed.shape), np.bool_)
-    graphs = evenly(graphs, draw_count(graphs, most))
-    # Groups that shared their random numbers would seem to differ more surely than they do.
-    rng = np.random.default_rng([result.problem.settings.seed or 0, *result.problem.group.encode()])
-    return draw_parameters(target, graphs, rng, result.observations.shares)
+def fitted_draws(result: Result, most: int = MOST_DRAWS) -> Draws:
+    return parameter_draws(result.problem, result.graphs, result.problem.settings.seed, most)
 
 
 def of_graph(result: Result, coefficients: Floats) -> Estimate:

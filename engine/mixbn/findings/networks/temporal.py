@@ -1,35 +1,78 @@
 """What the previous prompt and the covariates predict, with no other answer held fixed.
 
 That is the reduced form of the fitted model. A graph that is sparse in one form is not sparse in
-the other, so the reduced form gets chains of its own: those of the dynamic model.
+the other, so the reduced form gets chains of its own. Their seeds are fixed: it depends on the data
+and the model alone.
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from mixbn.compiling import Bools
-from mixbn.findings.draws import MOST_DRAWS
+from mixbn.analysis.evidence import prior_links
+from mixbn.compiling import Bools, Floats
+from mixbn.findings.draws import MOST_DRAWS, parameter_draws
 from mixbn.findings.networks.empirical_prior import empirical_prior
 from mixbn.findings.networks.estimate import Estimate
-from mixbn.findings.networks.fitted import of_graph, parameter_draws
-from mixbn.findings.reruns import MOST_STEPS, refit
 from mixbn.model import knowledge
+from mixbn.model.target import Target
+from mixbn.run import workers
+from mixbn.run.posterior import TRUSTED_ERRORS
 from mixbn.run.problem import Problem
+from mixbn.samplers.nodewise import NodewiseChain
+
+_CHAINS = 4
+_SCANS = 32 * 2 ** np.arange(7)
+"""Of each round. The rounds before it are its warm-up."""
+_KEPT_EDGES = 200_000
 
 
-def reduced_form(problem: Problem, steps: int = MOST_STEPS, draws: int = MOST_DRAWS) -> Estimate:
+def reduced_form(problem: Problem, most_draws: int = MOST_DRAWS) -> Estimate:
     target, seen = problem.target, problem.observations
     predictors = np.arange(target.allowed.shape[1]) >= len(seen.items) - len(seen.covariates)
-    target = target._replace(
-        allowed=target.allowed & predictors, required=target.required & predictors
-    )
-    problem = replace(problem, target=target)
+    allowed, required = target.allowed & predictors, target.required & predictors
+    problem = replace(problem, target=target._replace(allowed=allowed, required=required))
     learnt = _learnt(problem)
     log_odds, prior = empirical_prior(problem, learnt)
-    fit = refit(problem, target._replace(log_odds=log_odds), steps)
-    estimate = of_graph(replace(fit, problem=problem), parameter_draws(fit, draws).coefficients)
-    return replace(estimate, prior=np.where(learnt, prior, estimate.prior))
+    graphs, chances, trusted = _sampled(
+        problem, problem.target._replace(log_odds=log_odds), most_draws
+    )
+    return Estimate(
+        listed=allowed,
+        draws=parameter_draws(problem, graphs, 0, most_draws).coefficients,
+        probability=chances,
+        prior=np.where(learnt, prior, prior_links(problem.target)),
+        decisive_shares=seen.decisive_shares,
+        required=required,
+        trusted=trusted,
+        p_direction=np.ones_like(chances),
+        directed=np.ones_like(allowed),
+        is_sampled=True,
+    )
+
+
+def _sampled(problem: Problem, target: Target, most_draws: int) -> tuple[Bools, Floats, Bools]:
+    """Graphs, each edge's probability, and whether that is within the tolerance.
+
+    A node's scans double until all its edges are, as batch means from all the chains show.
+    """
+    rounds = _SCANS[(min(_KEPT_EDGES / target.allowed.size, most_draws / _CHAINS) <= _SCANS)]
+    chains = [NodewiseChain(target, seed, int(rounds[0])) for seed in range(_CHAINS)]
+    children, threads = np.arange(len(target.allowed)), problem.settings.threads
+    workers.run_all(partial(NodewiseChain.scan, children=children, scans=16), chains, threads)
+    for scans in rounds.tolist():
+        workers.run_all(
+            partial(NodewiseChain.scan, children=children, scans=scans), chains, threads
+        )
+        means = np.concatenate([chain.means for chain in chains])
+        trusted = (
+            TRUSTED_ERRORS * means.std(axis=0, ddof=1) <= problem.tolerance * len(means) ** 0.5
+        )
+        if not len(children := np.flatnonzero(~trusted.all(axis=1))):
+            break
+    graphs = np.concatenate([chain.graphs for chain in chains])
+    return graphs, means.mean(axis=0).clip(0, 1), trusted
 
 
 def _learnt(problem: Problem) -> Bools:
