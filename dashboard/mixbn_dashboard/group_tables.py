@@ -29,10 +29,6 @@ ABOUT_DIFFERENCES = (
     "its link is absent. Among so many links, some intervals miss 0 by chance: only a difference "
     "marked 'differs' has survived resampling."
 )
-ABOUT_BORROWING = (
-    "Coupled groups borrow each other's links, so both may have one whose weight is near 0 in one "
-    "of them."
-)
 NO_DIAGNOSIS = (
     "This says which group's answers a person's resemble. It does not diagnose, and a person may "
     "belong to none of the groups."

@@ -14,7 +14,10 @@ ABOUT_LINKS = (
     "correlation. A dash marks an unknown direction. The Bayes factor says how many times the "
     "data raised the link's odds."
 )
-ABOUT_CONNECTIVITY = "The sum of the absolute weights between items, without self-loops."
+ABOUT_CONNECTIVITY = (
+    "The sum of the absolute weights between items, without self-loops. Undecided links add to "
+    "it, so it is above 0 also where no link is clear."
+)
 _ABOUT_LOOPS = (
     "Temporal links that lead back to their start. A reinforcing loop feeds a change, and a "
     "dampening one works against it."

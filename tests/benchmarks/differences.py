@@ -1,19 +1,18 @@
 """False and true claims of a difference: python -m tests.benchmarks.differences [DATA...]
 
-DATA are the files of Fried et al. (2022) and Marian et al. (2022), and cohort38.csv.
+DATA are the files of Fried et al. (2022) and Marian et al. (2022).
 """
 
 import argparse
-import time
 from functools import partial
-from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import mixbn
-from mixbn.findings.links import keyed
 from tests.benchmarks.scoring import show
+from tests.findings import var_cohorts
 from tests.findings.cohorts import at_random, brief_fit, diary, people, stacked, two_groups
 
 REAL_ITEMS = {"fried": r"^Q\d+$", "marian": r"^(GAD_Q|PHQ|Thought)\d+$"}
@@ -42,30 +41,41 @@ def false_claims(make, splits):
     rows = []
     for seed in range(splits):
         result = brief_fit(make(seed), iterations=160, burn_in=100)
-        table = mixbn.differences(result, *result.groups).table
-        rows.append((table["differs"].any(), (table["low"] * table["high"] > 0).sum()))
-    claims, unchecked = pd.DataFrame(rows).T.to_numpy(float)
-    return {
-        "Splits": splits,
-        "With a claim": f"{claims.sum():.0f} ({claims.mean():.1%})",
-        "Unchecked: with a difference": f"{(unchecked > 0).mean():.0%}",
-        "Unchecked: links a split": f"{unchecked.mean():.1f}",
-    }
+        found = mixbn.differences(result, *result.groups)
+        tables = {"Link": found.table, "Between": found.between, "Overall": found.connectivity}
+        rows.append({name: table["differs"].any() for name, table in tables.items()})
+    claims = pd.DataFrame(rows)
+    return {"Splits": splits, **(100 * claims.assign(Any=claims.any(axis=1)).mean())}
 
 
-def true_claims(path):
-    result = mixbn.fit(mixbn.read(path, group="group"), pooling="separate", seed=1, max_seconds=20)
-    truth, rows = mixbn.read_edges(path.with_suffix(".truth.csv")), []
-    for pair in combinations(result.groups, 2):
-        started = time.process_time()
-        table = keyed(mixbn.differences(result, *pair).table)
-        seconds = time.process_time() - started
-        owners = sum(table.index.isin(keyed(truth[truth["group"] == g]).index) * 1 for g in pair)
-        counts = table["differs"].groupby(owners).agg(["size", "sum"])
-        rows.append(counts.rename({0: "Neither", 1: "One", 2: "Both"}))
-        print(pair, f"{seconds:.2f} CPU seconds")
-    total = sum(rows).set_axis(["Links", "Claimed"], axis=1).rename_axis("Groups with the link")
-    show(f"{path.name}, all pairs", total)
+def true_claims(size, splits):
+    """The percentage of pairs in which a link that only the second group has is claimed."""
+    plain, rows = var_cohorts.persisting(6, correlation=0), []
+    link = np.zeros((6, 6))
+    link[0, 1] = size
+    changed = var_cohorts.Truth(
+        plain.temporal + link,
+        *(var_cohorts.with_partials(np.roll(link, at, (0, 1))) for at in (2, 4)),
+    )
+    for seed in range(splits):
+        one, other = (
+            var_cohorts.cohort(truth, 2 * seed + at, people=40, prompts=60, differ=0.1)
+            for at, truth in enumerate((plain, changed))
+        )
+        data = diary(stacked(a=one, b=other.eval("id = id + 40")), items=plain.items)
+        found = mixbn.differences(brief_fit(data), "a", "b")
+        claimed = pd.concat([found.table, found.between]).query("differs")
+        ends = set(
+            zip(
+                claimed["network"],
+                claimed[["from", "to"]].max(axis=1),
+                claimed[["from", "to"]].min(axis=1),
+                strict=True,
+            )
+        )
+        planted = {"temporal": 1, "contemporaneous": 3, "between": 5}.items()
+        rows.append({name: (name, f"item{at}", f"item{at - 1}") in ends for name, at in planted})
+    return 100 * pd.DataFrame(rows).mean()
 
 
 def main():
@@ -80,13 +90,12 @@ def main():
         "One person, twice 150 days": partial(twice, count=1, rows=150),
     }
     if arguments.data:
-        real = [path for path in arguments.data if not path.with_suffix(".truth.csv").exists()]
-        cases = {path.name: real_splits(path, 2) for path in real}
-        for path in set(arguments.data) - set(real):
-            true_claims(path)
+        cases = {path.name: real_splits(path, 2) for path in arguments.data}
+    else:
+        sizes = {size: true_claims(size, arguments.splits // 4) for size in (0.1, 0.2, 0.6)}
+        show("Percent found of links that one group has, by weight", pd.DataFrame(sizes).T)
     found = {name: false_claims(make, arguments.splits) for name, make in cases.items()}
-    if found:
-        show("Groups that do not differ", pd.DataFrame(found).T)
+    show("Percent with a claim, of groups that do not differ", pd.DataFrame(found).T)
 
 
 if __name__ == "__main__":

@@ -58,6 +58,9 @@ def time_a_patient(timed, path, truth, folder):
     result = timed("fit", mixbn.fit, data, seed=1, max_seconds=MOST_SECONDS)
     timed("edges, links, sentences", lambda: (result.edges, mixbn.sentences(result)))
     timed("strengths, loops", lambda: (mixbn.strengths(result), mixbn.loops(result)))
+    timed(
+        "networks, predictability", lambda: (mixbn.networks(result), mixbn.predictability(result))
+    )
     timed("what_if", mixbn.what_if, result, result.items[0])
     timed("edge_data", mixbn.edge_data, result, *result.items[:2], 1)
     timed("clustered, layout", lambda: (mixbn.clustered(result), mixbn.layout(result)))
@@ -66,6 +69,7 @@ def time_a_patient(timed, path, truth, folder):
     timed("sufficiency", mixbn.sufficiency, result)
     timed("forecast_check", mixbn.forecast_check, result)
     timed("sensitivity", mixbn.sensitivity, result)
+    timed("stability", mixbn.stability, result)
     timed("xlsx, graphml", lambda: (mixbn.edges_xlsx(result), mixbn.graphml(result)))
     keeping = mixbn.traces_netcdf, mixbn.methods, mixbn.command
     timed("traces, methods, command", lambda: [keep(result) for keep in keeping])
@@ -83,6 +87,7 @@ def time_a_cohort(timed, path, newcomer, folder):
     for pooling in ("separate", "coupled"):
         options = {"pooling": pooling, "seed": 1, "max_seconds": MOST_SECONDS}
         result = timed(f"fit, {pooling} groups", mixbn.fit, data, **options)
+    timed("networks, groups", mixbn.networks, result)
     timed("differences", mixbn.differences, result, *list(result.groups)[:2])
     timed("report, groups", report_html, result)
     timed("xlsx, groups", mixbn.edges_xlsx, result)

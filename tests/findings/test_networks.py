@@ -175,6 +175,15 @@ def test_ups_and_downs_that_coincide_make_no_link_between_people():
     assert fits[0].data.answers.groupby("person").mean().corr().min(axis=None) > 0.3
 
 
+@pytest.mark.parametrize("digits", [2, 15])
+def test_answers_that_were_centred_beforehand_make_no_link_between_people(digits):
+    table = var_cohorts.cohort(var_cohorts.persisting(3), 0, people=40)
+    items = list(table.filter(like="item"))
+    table[items] = (table[items] - table.groupby("id")[items].transform("mean")).round(digits)
+    found = mixbn.links(mixbn.fit(mixbn.read(table, items=items), seed=1), "between")
+    assert found["evidence"].tolist() == ["undecided"] * 3
+
+
 def test_a_difference_between_pooled_groups_makes_no_link_between_people():
     one, other = (var_cohorts.cohort(var_cohorts.persisting(3), seed, 40, 24) for seed in (0, 1))
     other += [100, 0, 0, 4, 4, 4]
@@ -193,9 +202,23 @@ def test_a_coupled_group_is_not_told_of_a_link_that_it_only_borrows():
     noise = np.random.default_rng(0).normal(size=(360, 4))
     table = stacked(**groups).join(pd.DataFrame(noise).add_prefix("item").add_suffix("n"))
     result = mixbn.fit(diary(table, items=list(table.filter(like="item"))), mode="static", seed=1)
-    own, other = (mixbn.links(result.groups[name]).iloc[0] for name in ("g0", "g1"))
-    assert own["probability"] > mixbn.LEAST_PRESENT
+    ends = ["item0", "item1"]
+    own, other, fitted = (
+        mixbn.links(result.groups[name], network)
+        .query(f"`from` in {ends} and to in {ends}")
+        .squeeze()
+        for name, network in (("g0", None), ("g1", None), ("g0", "fitted"))
+    )
+    assert own["probability"] < mixbn.LEAST_PRESENT < fitted["probability"]
+    assert own["bayes_factor"] < 2
     assert (own["evidence"], other["evidence"]) == ("undecided", "present")
+
+
+def test_a_belief_alone_makes_no_link_present():
+    result = mixbn.fit(studies.noise(0, 3), seed=1, knowledge=[("x0", "x1", 1, 0.999)])
+    link = mixbn.links(result).iloc[0]
+    assert link["probability"] > 0.95 > link["p_sign"]
+    assert link["evidence"] == "undecided"
 
 
 def test_a_covariates_link_is_all_that_it_moves_at_once():

@@ -79,7 +79,7 @@ def influence(own: Floats, items: int, predictors: Ints) -> Influence:
     """
     columns, kept = own.shape[1], np.r_[:items, predictors]
     own = own[:, kept[:, None], kept]
-    sizes = own.trace(axis1=1, axis2=2)
+    sizes = own.trace(axis1=1, axis2=2).clip(1e-12)
     own = own + _RIDGE * len(kept) * (sizes / sizes.sum())[:, None, None] * np.eye(len(kept))
     same_time = Influence(*(part[..., :items, :items] for part in _of_partial_correlations(own)))
     found = Influence(np.zeros((items, columns)), *np.zeros((2, len(own), items, columns)))

@@ -112,7 +112,9 @@ def _refitted(result: Result, means: Means | None, times: Ints, units: Ints) -> 
     seen = replace(seen, **moments(replace(seen.rows, timeline=timeline), sizes)._asdict())
     target = given(problem.target, seen, problem.settings)
     fit = refit(replace(problem, observations=seen), target, _STEPS)
-    found = [estimates.within_of(fit, lambda: reduced_form(fit.problem, _DRAWS), _DRAWS)]
+    found = [estimates.of_chains(fit, _DRAWS)]
+    if estimates.needs_reduced_form(fit):
+        found = [reduced_form(fit.problem, _DRAWS).with_same_time(found[0], item_count(fit))]
     if means:
         drawn = Means(*(np.repeat(part, times, axis=0) for part in means))
         drawn = drawn._replace(values=drawn.values - drawn.values.mean(axis=0))

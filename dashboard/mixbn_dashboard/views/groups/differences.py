@@ -80,8 +80,7 @@ class Differences(Part):
         return f'<div class="split"><div>{words}{notes(about)}</div>{numbers}</div>'
 
     def _heatmaps(self, result: mixbn.GroupedResult, found: mixbn.Differences) -> str:
-        figure = self.figure("in-one-group", group_pictures.difference_heatmaps(result, found))
-        return notes([group_tables.ABOUT_BORROWING] * result.coupled) + figure
+        return self.figure("in-one-group", group_pictures.difference_heatmaps(result, found))
 
 
 def _choices(result: mixbn.GroupedResult) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """How people's means go together: a static network with one row for each person."""
 
 from dataclasses import replace
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -36,9 +35,9 @@ def person_means(result: Result) -> Means:
     names, fitted = seen.items[:items], seen.rows.timeline
     timeline = seen.recipe.standardised(result.data, names)
     # Careless rows count no more here than in the other networks.
-    weights = pd.Series(fitted.weight, fitted.rows).reindex(timeline.rows, fill_value=0).to_numpy()
+    counts = np.isin(timeline.rows, fitted.rows[fitted.weight > 0])
     people = pd.Index(seen.people).get_indexer(pd.Index(timeline.people))[timeline.person]
-    kept = (weights > 0) & (people >= 0)
+    kept = counts & (people >= 0)
     answers = pd.DataFrame(timeline.values[kept][:, np.isin(seen.recipe.columns, names)])
     answers -= answers.groupby(timeline.group[kept]).transform("mean")
     person, everyone = people[kept], range(len(seen.people))
@@ -66,25 +65,24 @@ def _errors(answers: pd.DataFrame, person: Ints, people: int) -> Floats:
 
 def between_fit(result: Result, means: Means, steps: int = MOST_STEPS) -> Result:
     """The covariates stay nodes, but get no links."""
-    (people, items), nodes, errors = (
-        means.values.shape,
-        len(result.items),
-        means.errors.mean(axis=0),
-    )
+    (people, items), nodes = means.values.shape, len(result.items)
+    errors = means.errors.mean(axis=0)
     # Ups and downs that coincide would pass for linked means. Taking them out adds some noise.
     size = people / (1 + np.mean(errors.diagonal().clip(max=1)) ** 2)
     covariance = means.values.T @ means.values / people - errors * (1 - np.eye(items))
+    # Means that differ by less than their errors, as those of centred answers do, tell nothing.
+    differ = means.values.any(axis=0) & (errors.diagonal() < 1)
+    covariance = np.where(np.outer(differ, differ), covariance, np.eye(items))
     spread, axes = np.linalg.eigh(size * covariance)
     scatter = np.pad(axes * spread.clip(0) @ axes.T, (0, nodes - items))
-    varies = np.pad(means.values.any(axis=0), (0, nodes - items))
     seen = replace(
         result.observations,
         effective_count=size,
         mean=np.zeros(nodes),
         scatter=scatter,
         shares=np.ones((nodes, nodes)),
-        unexplained=unexplained_share(scatter, varies, size),
-        constant=tuple(compress(result.items, ~varies)),
+        unexplained=unexplained_share(scatter, differ, size),
+        constant=result.observations.constant + result.observations.covariates,
     )
     settings = result.problem.settings.replace(mode="static", knowledge=[])
     problem = replace(result.problem, settings=settings, observations=seen)

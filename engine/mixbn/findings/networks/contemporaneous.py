@@ -9,11 +9,9 @@ from mixbn.analysis.evidence import normal_log_bayes_factor
 from mixbn.analysis.weights import Draws
 from mixbn.compiling import Floats
 from mixbn.data.observations import LEAST_SHARE
-from mixbn.findings.networks.estimate import Estimate
+from mixbn.findings.networks.estimate import USUAL_WEIGHT, Estimate, thinned
 from mixbn.findings.networks.fitted import of_graph
 from mixbn.run.result import Result
-
-_USUAL_PARTIAL = 0.2
 
 
 def partial_correlations(precision: Floats) -> Floats:
@@ -40,9 +38,8 @@ def contemporaneous(result: Result, draws: Draws, items: int) -> Estimate:
     allowed = (graph.listed[block] | graph.listed[block].T).astype(float)
     adjacent, shown = graph.draws[block] != 0, allowed * _shown_directly(result)[block]
     married = (partials != 0) & ~adjacent & (allowed > 0)
-    chances = np.triu(np.random.default_rng(0).random(partials.shape))
     weights, probability, prior = np.zeros_like(graph.draws), graph.probability, graph.prior
-    weights[block] = partials * (adjacent | (chances + chances.swapaxes(1, 2) < shown))
+    weights[block] = np.where(adjacent, partials, thinned(partials, shown))
     share = married.sum(axis=0) / np.sum(~adjacent, axis=0).clip(1)
     probability[block] += (1 - probability[block]) * share * shown
     # Before the data, an arrow has half of its link's probability, and a marriage counts half.
@@ -56,4 +53,4 @@ def _shown_directly(result: Result) -> Floats:
     partials = partial_correlations(np.linalg.inv(target.gram).astype(float))[:nodes, :nodes]
     shares = result.observations.shares[:, :nodes].clip(LEAST_SHARE)
     errors = 1 / np.sqrt(target.freedom * np.minimum(shares, shares.T))
-    return np.asarray(special.expit(normal_log_bayes_factor(partials, errors, _USUAL_PARTIAL)))
+    return np.asarray(special.expit(normal_log_bayes_factor(partials, errors, USUAL_WEIGHT)))

@@ -15,8 +15,6 @@ _PRIOR_LINKS = 8
 """The settings' share of links is worth so many links that were seen."""
 _MOST_COMMON, _MOST_PARENTS = 0.5, 5
 """The share of links may rise to the first, or with many items to so many an item."""
-_NARROWEST = 1.0
-"""In standard errors. Weights that spread less could not be told from none."""
 _WIDTHS, _SHARES = 8, 8
 
 
@@ -32,7 +30,8 @@ def empirical_prior(problem: Problem, learnt: Bools) -> tuple[Floats, Floats]:
     weights, errors, wide = _full_regressions(problem, learnt)
     usual = np.median(log_odds[learnt])
     widest = np.median(wide)
-    widths = np.geomspace(min(_NARROWEST * np.median(errors), widest), widest, _WIDTHS)
+    # Weights that spread by less than their standard error could not be told from none.
+    widths = np.geomspace(min(np.median(errors), widest), widest, _WIDTHS)
     chance, most = special.expit(usual), min(_MOST_COMMON, _MOST_PARENTS / learnt.sum(axis=1).max())
     # Never rarer than the settings say: in a short diary, few links show even if many exist.
     shares = np.geomspace(chance, max(chance, most), _SHARES)[:, None, None]

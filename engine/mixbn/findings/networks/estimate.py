@@ -12,6 +12,16 @@ from mixbn.compiling import Bools, Floats
 
 CLEAR_SIGN = 0.99
 """A present link's weight has its sign with this probability. A prior cannot give it that."""
+USUAL_WEIGHT = 0.2
+"""The prior standard deviation of a weight that is judged by itself."""
+
+
+def thinned(draws: Floats, shares: Floats) -> Floats:
+    """With each link kept in so large a share of the draws that have it, and 0 in the others."""
+    chances, nodes = np.random.default_rng(0).random(draws.shape), len(shares)
+    upper = np.triu(chances[..., :nodes])
+    chances[..., :nodes] = upper + np.triu(upper, 1).swapaxes(1, 2)
+    return np.asarray(draws * (chances < shares))
 
 
 @dataclass(frozen=True, eq=False)

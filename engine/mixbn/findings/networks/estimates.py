@@ -1,8 +1,6 @@
 """A result's networks, each worked out once."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -16,6 +14,7 @@ from mixbn.findings.draws import (
     require_one_network,
 )
 from mixbn.findings.networks.between import FEWEST_PEOPLE, between_fit, has_between, person_means
+from mixbn.findings.networks.borrowing import on_own_evidence
 from mixbn.findings.networks.contemporaneous import contemporaneous
 from mixbn.findings.networks.directions import replicable
 from mixbn.findings.networks.estimate import Estimate
@@ -56,26 +55,31 @@ def fitted(result: Result) -> Estimate:
 @once_for_chains
 def within(result: Result) -> Estimate:
     """The temporal and the contemporaneous network, whose false links are bounded together."""
-    estimate = within_of(result, partial(_reduced_form, result))
-    draws = (
-        estimate.draws * pooling_factors(result.observations, len(estimate.draws))[:, None, None]
-    )
+    estimate = of_chains(result)
+    if result.problem.group and result.problem.settings.pooling == "coupled":
+        estimate = on_own_evidence(estimate)
+    if needs_reduced_form(result):
+        estimate = _reduced_form(result).with_same_time(estimate, item_count(result))
+    factors = pooling_factors(result.observations, len(estimate.draws))
+    draws = estimate.draws * factors[:, None, None]
     partials = draws[:, : item_count(result), : item_count(result)]
     partials.clip(-1, 1, out=partials)
     return replace(estimate, draws=draws)
 
 
-def within_of(result: Result, reduced: Callable[[], Estimate], count: int = MOST_DRAWS) -> Estimate:
-    """Of all rows pooled, with at most so many draws. The reduced form has as many."""
-    draws, items = fitted_draws(result, count), item_count(result)
+def of_chains(result: Result, count: int = MOST_DRAWS) -> Estimate:
+    """What the result's own chains say, with at most so many draws."""
+    draws = fitted_draws(result, count)
     if not MODES[result.problem.settings.mode].same_time:
         return of_graph(result, draws.coefficients)
-    same_time = contemporaneous(result, draws, items)
-    directed = replicable(result, same_time.directed & same_time.listed)
-    same_time = replace(same_time, directed=directed)
-    if not (len(result.graphs) and result.problem.target.allowed[:, items:].any()):
-        return same_time
-    return reduced().with_same_time(same_time, items)
+    estimate = contemporaneous(result, draws, item_count(result))
+    return replace(estimate, directed=replicable(result, estimate.directed & estimate.listed))
+
+
+def needs_reduced_form(result: Result) -> bool:
+    """Whether the chains hold same-time answers fixed in lagged links, or in covariates'."""
+    has_predictors = result.problem.target.allowed[:, item_count(result) :].any()
+    return bool(MODES[result.problem.settings.mode].same_time and has_predictors and result.steps)
 
 
 @once_for_data

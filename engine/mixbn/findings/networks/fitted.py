@@ -17,7 +17,9 @@ _Array = TypeVar("_Array", Bools, Floats)
 
 
 def fitted_draws(result: Result, most: int = MOST_DRAWS) -> Draws:
-    return parameter_draws(result.problem, result.graphs, result.problem.settings.seed, most)
+    return parameter_draws(
+        result.problem, result.graphs, int(result.problem.settings.seed or 0), most
+    )
 
 
 def of_graph(result: Result, coefficients: Floats) -> Estimate:
