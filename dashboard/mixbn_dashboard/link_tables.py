@@ -15,8 +15,8 @@ ABOUT_LINKS = (
     "data raised the link's odds."
 )
 ABOUT_CONNECTIVITY = (
-    "The sum of the absolute weights between items, without self-loops. Undecided links add to "
-    "it, so it is above 0 also where no link is clear."
+    "The sum of the absolute weights of the present links, without self-loops. The top of its "
+    "interval also counts the undecided ones."
 )
 _ABOUT_LOOPS = (
     "Temporal links that lead back to their start. A reinforcing loop feeds a change, and a "

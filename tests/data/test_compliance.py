@@ -54,7 +54,7 @@ def test_the_methods_count_them_and_a_newcomer_need_not_pass():
     diary = mixbn.read(DIARY.assign(arm=DIARY["id"] == "ann"), min_answered=12, group="arm")
     methods = mixbn.methods(mixbn.fit(diary, pooling="pooled", iterations=20, seed=1))
     assert "items, from 3 people" in methods
-    assert "excluded: 2 answered fewer than 12 prompts" in methods
+    assert "2 answered fewer than 12 prompts and were excluded" in methods
     assert "'cy'" not in Names(diary).within("A note on 'cy'.")
     found = mixbn.classify_new(diary, DIARY[DIARY["id"] == "di"], modes=["static"], seed=1)
     assert found.predictions["id"].tolist() == ["di"]

@@ -57,6 +57,15 @@ def test_people_split_at_random_seldom_differ(effective_size):
     assert all(own.table["p_adjusted"].notna().all() for own in found)
 
 
+def test_a_smaller_group_does_not_seem_less_connected():
+    truth = var_cohorts.random_truth(0, density=0.8)
+    small, large = (var_cohorts.cohort(truth, n, people=n, prompts=36) for n in (10, 100))
+    data = diary(stacked(a=small, b=large.eval("id = id + 10")), items=truth.items)
+    table = mixbn.differences(brief_fit(data), "a", "b").connectivity[:2]
+    assert table["difference"].max() > 0.8
+    assert table.eval("low < 0 < high").all()
+
+
 def test_a_link_is_not_said_to_differ_where_both_networks_lack_it():
     beliefs = [("x0", "x1", 0, 1e-300), ("x1", "x0", 0, 1e-300)]
     table = two_groups(0, shift=-0.6, spread=0.05, items=2)

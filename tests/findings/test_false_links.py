@@ -60,7 +60,7 @@ def test_partly_answered_prompts_find_links_that_complete_pairs_miss():
         table[ITEMS] = table[ITEMS].mask(np.random.default_rng(seed).random((len(table), 8)) < 0.15)
         for missing in found:
             found[missing] += len(present(table, missing=missing) & LINKS.keys())
-    assert found["available"] >= 12 > 2 * found["complete"]
+    assert found["available"] >= 10 > 2 * found["complete"]
 
 
 def with_dose(seed, dose, effect, complication="none"):

@@ -136,6 +136,7 @@ def test_the_table_has_each_link_once_and_agrees_with_the_findings(cohort):
     both = table.merge(shown, on=["network", "from", "to", "probability", "evidence"])
     assert len(both) == len(table)
     np.testing.assert_allclose(both["weight_x"], both["weight_y"].fillna(0) * both["probability"])
+    assert table["weight"].between(table["weight_low"], table["weight_high"]).all()
     assert both.query("probability < 0.9").eval("weight_low_x <= 0 <= weight_high_x").all()
 
 
@@ -184,6 +185,36 @@ def test_answers_that_were_centred_beforehand_make_no_link_between_people(digits
     assert found["evidence"].tolist() == ["undecided"] * 3
 
 
+def test_errors_in_the_means_of_short_series_are_mostly_taken_out():
+    means = np.array([[1, 0.7], [0.7, 1]]) / 4
+    truth = var_cohorts.persisting(2, correlation=0)._replace(means=means)
+    result = var_cohorts.fitted(truth, 0, people=600, prompts=24)
+    observed = result.data.answers.groupby("person").mean().corr().iloc[0, 1]
+    assert observed + 0.1 < square(result, "between")[0, 1] < 0.7
+
+
+@pytest.mark.parametrize("flaw", ["unasked item", "drift and drop-outs", "an outlier"])
+def test_flawed_means_make_little_of_a_link_between_people(flaw):
+    chain = np.array([[1, 0.8, 0.64], [0.8, 1, 0.8], [0.64, 0.8, 1]])
+    truth, false, naive = var_cohorts.persisting(3)._replace(means=chain), 0, 0
+    for seed in range(4):
+        table = var_cohorts.cohort(truth, seed, people=100, prompts=48)
+        if flaw == "unasked item":
+            table["item1"] = table["item1"].where(table["id"] > 40)
+        elif flaw == "an outlier":
+            table.loc[table["id"] == 1, ["item0", "item2"]] += 10
+        else:
+            table[["item0", "item2"]] -= table[["day"]].to_numpy() / 2
+            table = table.query("id > 50 or day < 4")
+        result = mixbn.fit(mixbn.read(table, items=truth.items), seed=1)
+        false += square(result, "between")[0, 2] / 4
+        means = table.groupby("id")[truth.items].mean()
+        naive += (
+            var_cohorts.partial_correlations(means.fillna(means.mean()).cov().to_numpy())[0, 2] / 4
+        )
+    assert abs(false) < naive / 2
+
+
 def test_a_difference_between_pooled_groups_makes_no_link_between_people():
     one, other = (var_cohorts.cohort(var_cohorts.persisting(3), seed, 40, 24) for seed in (0, 1))
     other += [100, 0, 0, 4, 4, 4]
@@ -228,6 +259,20 @@ def test_a_covariates_link_is_all_that_it_moves_at_once():
     moved, direct = (present(result, name).query("`from` == 'dose'") for name in (None, "fitted"))
     np.testing.assert_allclose(moved["weight"], [2**-0.5, 3**-0.5], atol=0.04)
     assert direct["to"].tolist() == ["a"]
+
+
+def test_a_covariate_that_is_meant_for_one_item_still_reaches_what_follows_from_it():
+    dose, first, second = np.random.default_rng(0).normal(size=(3, 1000))
+    table = pd.DataFrame({"dose": dose, "a": dose + first, "b": dose + first + second})
+    result = mixbn.fit(mixbn.read(table, items=["a", "b"], covariates=["dose:a"]), seed=1)
+    assert mixbn.links(result).query("`from` == 'dose'")["to"].tolist() == ["a"]
+    moved = mixbn.what_if(result, "dose", 0).table.set_index("item")["estimate"]
+    assert moved["b"] == pytest.approx(3**-0.5, abs=0.04)
+
+
+def test_a_network_without_a_clear_link_may_have_no_connectivity():
+    table = mixbn.connectivity(mixbn.fit(studies.noise(0, 5), seed=1))
+    assert table.eval("low == estimate == 0 < high").all()
 
 
 def test_connectivity_and_explained_variance_are_those_that_made_the_data(truth, cohort):

@@ -13,7 +13,7 @@ from mixbn.findings.links import cells_of, named
 from mixbn.findings.networks import estimates
 from mixbn.findings.networks.between import has_between, person_means
 from mixbn.findings.resampling import ERROR_RATE, Design
-from mixbn.findings.summaries import connectivity_draws
+from mixbn.findings.summaries import connectivity
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 
@@ -50,13 +50,16 @@ def tested_tables(pair: _Pair, design: Design, *, coupled: bool) -> Tables:
 
 def _with_claims(table: pd.DataFrame, checks: Floats) -> pd.DataFrame:
     table = table.assign(**dict(zip(_TEST, checks.T, strict=True)))
-    # The model's own interval knows nothing of people who are in both groups.
+    # The model's own interval knows nothing of people who are in both groups. And as a smaller
+    # group's weights are shrunk more, the interval also holds that of the unshrunk difference.
     reach = table["resampled_high"] - table["resampled"]
-    table["low"] = (table["difference"] - reach).fillna(table["low"])
-    table["high"] = (table["difference"] + reach).fillna(table["high"])
-    ends = table[["low", "high", "resampled_low", "resampled_high"]]
-    one_sided = (ends > 0).all(axis=1) | (ends < 0).all(axis=1)
-    table["differs"] = (table["p_adjusted"] <= ERROR_RATE) & one_sided
+    table["low"] = (
+        (table["difference"] - reach).clip(upper=table["resampled_low"]).fillna(table["low"])
+    )
+    table["high"] = (
+        (table["difference"] + reach).clip(lower=table["resampled_high"]).fillna(table["high"])
+    )
+    table["differs"] = (table["p_adjusted"] <= ERROR_RATE) & (table["low"] * table["high"] > 0)
     return table
 
 
@@ -78,36 +81,32 @@ def _links(pair: _Pair, network: str | None, *, coupled: bool) -> pd.DataFrame:
         from_shared_chains = (parent < items) | (not MODES[pair[0].problem.settings.mode].same_time)
         apart = np.mean((draws[0] == 0) != (draws[1] == 0), axis=0)
         p_differs = np.where(from_shared_chains, apart, p_differs)
-    weights = [own.averaged_weight[child, parent] for own in (one, other)]
+    first, second = (own.averaged_weight[child, parent] for own in (one, other))
+    _, low, high = summarised(draws[1] - draws[0]).values()
     return named(pair[0], child, parent, network).assign(
         p_first=chances[0],
         p_second=chances[1],
         p_differs=p_differs,
         trusted=(one.trusted & other.trusted)[child, parent],
-        **_contrast(weights, draws),
+        weight_first=first,
+        weight_second=second,
+        difference=second - first,
+        low=np.minimum(low, second - first),
+        high=np.maximum(high, second - first),
     )
 
 
 def _connectivity(pair: _Pair) -> pd.DataFrame:
-    totals = [connectivity_draws(group) for group in pair]
-    names = [name for name in totals[0] if name in totals[1]]
-    count = min(len(own[names[0]]) for own in totals)
-    draws = [np.column_stack([own[name][:count] for name in names]) for own in totals]
-    medians = [
-        summarised(np.column_stack([own[name] for name in names]))["estimate"] for own in totals
-    ]
-    return pd.DataFrame({"network": names, **_contrast(medians, draws)})
-
-
-def _contrast(weights: list[Floats], draws: list[Floats]) -> dict[str, Floats]:
-    (first, second), spread = weights, summarised(draws[1] - draws[0])
-    return {
-        "weight_first": first,
-        "weight_second": second,
-        "difference": second - first,
-        "low": spread["low"],
-        "high": spread["high"],
+    one, other = (connectivity(group).set_index("network") for group in pair)
+    one, other = one.align(other, join="inner")
+    columns = {
+        "weight_first": one["estimate"],
+        "weight_second": other["estimate"],
+        "difference": other["estimate"] - one["estimate"],
+        "low": other["low"] - one["high"],
+        "high": other["high"] - one["low"],
     }
+    return pd.DataFrame(columns).reset_index()
 
 
 def _influences(pair: _Pair, design: Design, tables: Tables) -> list[Influence]:
@@ -141,5 +140,5 @@ def _of_links(
 def _scatters_of_means(group: Result) -> Floats:
     """For the people who are units."""
     rows = group.observations.rows
-    means = person_means(group).values[np.unique(rows.person(rows.whole))]
+    means = np.nan_to_num(person_means(group).values[np.unique(rows.person(rows.whole))])
     return np.asarray(means[:, :, None] * means[:, None, :])

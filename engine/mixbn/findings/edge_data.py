@@ -10,6 +10,8 @@ from mixbn.findings.networks.between import person_means
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 
+_MODE_OF = {"temporal": "dynamic", "contemporaneous": "static", "between": "static"}
+
 
 def edge_data(
     result: Result, source: str, target: str, lag: int, network: str | None = None
@@ -24,11 +26,13 @@ def edge_data(
     """
     child, parent = place_of(result, target), place_of(result, source)
     nodes, items, mode = len(result.items), item_count(result), result.problem.settings.mode
-    kinds = MODES["static" if network == "between" else mode]
+    kinds = MODES[_MODE_OF.get(network or "", mode)]
     possible = [kinds.same_time and parent != child, kinds.lagged]
-    possible = possible if parent < items else [network != "between", False]
+    possible = possible if parent < items else [network not in ("temporal", "between"), False]
+    if network in _MODE_OF and network not in estimates.network_names(result):
+        raise InputError(f"This result has no {network} network.")
     if lag not in (0, 1) or child >= items or not possible[int(lag)]:
-        name = "between-person" if network == "between" else mode
+        name = network if network in _MODE_OF else mode
         raise InputError(f"A {name} network has no edge '{source}' → '{target}' at lag {lag!r}.")
     parent += int(lag) * nodes
     probable = estimates.of_network(result, network).probability > 0.5

@@ -59,7 +59,9 @@ def networks(result: Result | GroupedResult) -> pd.DataFrame:
         estimate, table = estimates.of_network(result, name), links(result, name)
         child, parent = cells_of(result, table)
         _, low, high = summarised(estimate.draws[:, child, parent]).values()
-        table[_WEIGHTS] = np.column_stack([estimate.averaged_weight[child, parent], low, high])
+        # The mean of a link that under 2.5% of the graphs have would lie outside its interval.
+        mean = estimate.averaged_weight[child, parent]
+        table[_WEIGHTS] = np.column_stack([mean, np.minimum(low, mean), np.maximum(high, mean)])
         tables.append(table.iloc[np.lexsort((child, parent))])
     columns = ["network", "from", "to", "probability", "evidence", *_WEIGHTS]
     table = pd.concat(tables, ignore_index=True)[[*columns, "bayes_factor", "directed"]]

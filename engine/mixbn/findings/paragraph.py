@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from mixbn.analysis.evidence import FALSE_LINKS, FALSE_SHARE, LEAST_PRESENT, STRONG_BAYES_FACTOR
 from mixbn.api import AnyResult
 from mixbn.data.cleaning import Cleaned
@@ -77,8 +75,7 @@ def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
     points = "time points" if data.is_experiment else "prompts"
     unit = f"pairs of consecutive {whole} {points}" if lagged else f"{whole} rows"
     series = "series" if data.is_experiment else "people"
-    rows = cleaned.pooled
-    people = len(np.unique(rows.timeline.person[np.r_[rows.used, rows.whole, rows.unpaired]]))
+    people = len(cleaned.pooled.people)
     who = f", from {people:,} {series}" if people > 1 else ""
     gappy = f"{'unpaired or ' * lagged}incomplete"
     others = counted(cleaned.other_rows, f"{gappy} row")
@@ -87,12 +84,15 @@ def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
         f"Of {counted(data.rows_read, 'row')}, the analysis used {' and '.join(used)} of "
         f"{len(cleaned.items):,} items{who}."
     )
+    excluded = f"{'was' if len(data.excluded) == 1 else 'were'} excluded"
     reasons = {
-        f"answered fewer than {data.reading.min_answered} {points}": len(data.excluded),
-        "had no row that could be used": data.people["id"].nunique() - people,
+        f"answered fewer than {data.reading.min_answered} {points} and {excluded}": len(
+            data.excluded
+        ),
+        f"had no usable {'pair' if lagged else 'row'}": data.people["id"].nunique() - people,
     }
     if left_out := [f"{count:,} {why}" for why, count in reasons.items() if count]:
-        yield f"Other {series} were excluded: {', and '.join(left_out)}."
+        yield f"Of the other {series}, {', and '.join(left_out)}."
     if cleaned.other_rows:
         yield (
             "Their covariance was estimated by maximum likelihood (the EM algorithm), assuming "
@@ -306,5 +306,5 @@ def _networks(groups: list[Result]) -> Iterator[str]:
     if any(map(has_between, groups)):
         yield (
             "The between-person network has the partial correlations of people's means, from a "
-            "static network, corrected for the covariance of the means' sampling errors."
+            "static network, corrected for the means' sampling errors."
         )

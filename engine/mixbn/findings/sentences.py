@@ -37,7 +37,7 @@ def sentences(result: Result, most: int = 5, network: str | None = None) -> list
     ranked["turn"] = ranked.groupby("kind")["size"].rank(method="first")
     chosen = ranked.sort_values(["own", "turn", "size"]).head(most)
     strongest = chosen.sort_values(["own", "size"]).to_dict("records")
-    cautions = _of_means(table) if network == "between" else _cautions(result, table)
+    cautions = _of_means(table) if network == "between" else _cautions(result, table, network)
     return [*cautions, *(_sentence(result, link) for link in strongest)]
 
 
@@ -48,23 +48,24 @@ def _of_means(table: pd.DataFrame) -> Iterator[str]:
         yield "No link between people's averages is clear. That does not mean that there is none."
 
 
-def _cautions(result: Result, table: pd.DataFrame) -> Iterator[str]:
+def _cautions(result: Result, table: pd.DataFrame, network: str | None) -> Iterator[str]:
     if not (result.converged and table["trusted"].all()):
         yield _UNSETTLED
+    link = f"{network} link" if network else "link"
     outside = table["from"].isin(result.observations.covariates)
     between = table[(table["kind"] != "self-loop") & ~table["assumed"] & ~outside]
     found = between.loc[between["evidence"] == "present", "probability"]
     if not result.draws:
         yield "No link can be judged yet, as the computation has only just begun (warm-up)."
     elif between.empty:
-        yield "The settings leave no link between two items for the data to decide."
+        yield f"The settings leave no {link} between two items for the data to decide."
     elif found.empty and (between["evidence"] == "undecided").any():
         yield (
-            "The data show little: they make no link between two items clear. That does not mean "
-            "that there is none."
+            f"The data show little: they make no {link} between two items clear. That does not "
+            "mean that there is none."
         )
     elif found.empty:
-        yield "The data speak against links between the items."
+        yield f"The data speak against {link}s between the items."
     yield from inseparable_covariates(
         tuple(map(result.presentation.label, result.observations.inseparable))
     )

@@ -117,7 +117,6 @@ def _refitted(result: Result, means: Means | None, times: Ints, units: Ints) -> 
         found = [reduced_form(fit.problem, _DRAWS).with_same_time(found[0], item_count(fit))]
     if means:
         drawn = Means(*(np.repeat(part, times, axis=0) for part in means))
-        drawn = drawn._replace(values=drawn.values - drawn.values.mean(axis=0))
         found.append(estimates.between_of(between_fit(result, drawn, _STEPS), _DRAWS))
     return found
 

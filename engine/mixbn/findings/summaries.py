@@ -42,19 +42,13 @@ def strength_draws(result: Result, weights: Floats) -> dict[str, Floats]:
 
 
 def connectivity(result: Result) -> pd.DataFrame:
-    """Each network's summed absolute weights between items, without self-loops (global strength).
+    """The summed absolute weights of each network's present links between items (global strength).
 
-    network; estimate (the median), low and high (95%). More data show more of the weak links, so
-    compare groups with `differences`.
+    network; estimate (the median), low and high (95%). `high` also counts the links that are not
+    clear. More data make more links clear, so compare groups with `differences`.
     """
     sampled_graphs(result)
-    totals = connectivity_draws(result)
-    return pd.DataFrame({"network": [*totals], **summarised(np.column_stack([*totals.values()]))})
-
-
-def connectivity_draws(result: Result) -> dict[str, Floats]:
-    """[draw] for each network between items."""
-    items, totals = item_count(result), {}
+    items, rows = item_count(result), []
     for name in _between_items(result):
         estimate, first = (
             estimates.of_network(result, name),
@@ -62,9 +56,11 @@ def connectivity_draws(result: Result) -> dict[str, Floats]:
         )
         block = np.s_[..., :items, first : first + items]
         counted = estimate.listed[block] & ~np.eye(items, dtype=np.bool_)
-        totals[name] = np.abs(estimate.draws[block][:, counted]).sum(axis=1)
-    # The networks of a large analysis have unequally many draws.
-    return {name: own[: min(map(len, totals.values()))] for name, own in totals.items()}
+        sets = counted & (estimate.evidence[block] == "present"), counted
+        sums = np.column_stack([np.abs(estimate.draws[block][:, own]).sum(axis=1) for own in sets])
+        (middle, _), (low, _), (_, high) = summarised(sums).values()
+        rows.append((name, middle, low, high))
+    return pd.DataFrame(rows, columns=["network", "estimate", "low", "high"])
 
 
 def predictability(result: Result) -> pd.DataFrame:

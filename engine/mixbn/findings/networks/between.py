@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import linalg
 
 from mixbn.compiling import Floats, Ints
-from mixbn.data import robust
+from mixbn.data import incomplete, robust
 from mixbn.data.observations import unexplained_share
 from mixbn.findings.draws import item_count
 from mixbn.findings.reruns import MOST_STEPS, refit
@@ -15,39 +16,57 @@ from mixbn.model.building import build_target
 from mixbn.run.result import Result
 
 FEWEST_PEOPLE = 10
+_FEWEST_ANSWERS = 10
+"""With fewer, a mean's error is large, and cannot be told from the answers."""
 _RUNS = 4
+_MOST_ERROR = 0.6
+"""The largest share of a mean's variance that can be taken out as error."""
+_LEAST_SPREAD = 1e-9
 
 
 class Means(NamedTuple):
     values: Floats
-    """[person, item], centred in each group and standardised. An unanswered item is 0."""
+    """[person, item], centred in each group and standardised. NaN with too few answers."""
     errors: Floats
     """[person, item, item]: the covariance that ups and downs alone give a person's means."""
 
 
 def has_between(result: Result) -> bool:
-    return result.observations.centred and len(result.observations.people) >= FEWEST_PEOPLE
+    enough = np.bincount(result.observations.rows.timeline.person) >= _FEWEST_ANSWERS
+    return result.observations.centred and bool(enough.sum() >= FEWEST_PEOPLE)
 
 
 def person_means(result: Result) -> Means:
     """In the order of the observations' people."""
-    seen, items = result.observations, item_count(result)
-    names, fitted = seen.items[:items], seen.rows.timeline
-    timeline = seen.recipe.standardised(result.data, names)
+    rows, count = result.observations.rows, len(result.observations.people)
+    answers, person = _answers(result)
+    averages = answers.groupby(person).mean().reindex(range(count))
+    means, weights = (averages - averages.mean()).to_numpy(float), np.ones(count)
+    if rows.recipe.preparation.robust:
+        weights = robust.row_weights(means)
+        means = robust.winsorised(means, means.shape[1])
+    means = (means - incomplete.mean(means, weights)) * np.sqrt(weights)[:, None]
+    spread = np.where((spread := robust.spread_of(means)) > _LEAST_SPREAD, spread, np.inf)
+    errors = _errors(answers.div(spread), person, count) * weights[:, None, None]
+    return Means(means / spread, errors)
+
+
+def _answers(result: Result) -> tuple[pd.DataFrame, Ints]:
+    """Those that count towards a mean, and whose each row is."""
+    seen, rows = result.observations, result.observations.rows
+    items, fitted = seen.items[: item_count(result)], rows.timeline
     # Careless rows count no more here than in the other networks.
-    counts = np.isin(timeline.rows, fitted.rows[fitted.weight > 0])
-    people = pd.Index(seen.people).get_indexer(pd.Index(timeline.people))[timeline.person]
-    kept = counts & (people >= 0)
-    answers = pd.DataFrame(timeline.values[kept][:, np.isin(seen.recipe.columns, names)])
-    answers -= answers.groupby(timeline.group[kept]).transform("mean")
-    person, everyone = people[kept], range(len(seen.people))
-    averages = answers.groupby(person).mean().reindex(everyone)
-    means = (averages - averages.mean()).fillna(0).to_numpy(float)
-    if seen.recipe.preparation.robust:
-        means = robust.winsorised(means, items)
-        means -= means.mean(axis=0)
-    spread = np.where((spread := means.std(axis=0)) > 1e-9, spread, np.inf)
-    return Means(means / spread, _errors(answers.div(spread), person, len(means)))
+    kept = np.flatnonzero((fitted.weight > 0) & np.isin(fitted.person, rows.people))
+    read, person = seen.recipe.standardised(result.data, items), rows.person(kept)
+    answers = pd.DataFrame(read.values[:, np.isin(seen.recipe.columns, items)], read.rows)
+    answers = answers.reindex(fitted.rows[kept]).reset_index(drop=True)
+    answers = answers.where(answers.groupby(person).transform("count") >= _FEWEST_ANSWERS)
+    # A drift that all share would give those who stop early other means.
+    day = pd.Series(fitted.study_day[kept])
+    elapsed = day - day.groupby(person).transform("mean")
+    changes = (answers - answers.groupby(person).transform("mean")).fillna(0)
+    answers -= np.outer(day, elapsed @ changes / max(elapsed @ elapsed, 1))
+    return answers - answers.groupby(fitted.group[kept]).transform("mean"), person
 
 
 def _errors(answers: pd.DataFrame, person: Ints, people: int) -> Floats:
@@ -65,25 +84,44 @@ def _errors(answers: pd.DataFrame, person: Ints, people: int) -> Floats:
 
 def between_fit(result: Result, means: Means, steps: int = MOST_STEPS) -> Result:
     """The covariates stay nodes, but get no links."""
-    (people, items), nodes = means.values.shape, len(result.items)
-    errors = means.errors.mean(axis=0)
-    # Ups and downs that coincide would pass for linked means. Taking them out adds some noise.
-    size = people / (1 + np.mean(errors.diagonal().clip(max=1)) ** 2)
-    covariance = means.values.T @ means.values / people - errors * (1 - np.eye(items))
-    # Means that differ by less than their errors, as those of centred answers do, tell nothing.
-    differ = means.values.any(axis=0) & (errors.diagonal() < 1)
-    covariance = np.where(np.outer(differ, differ), covariance, np.eye(items))
-    spread, axes = np.linalg.eigh(size * covariance)
-    scatter = np.pad(axes * spread.clip(0) @ axes.T, (0, nodes - items))
+    items, nodes = means.values.shape[1], len(result.items)
+    covariance, reliability = _without_errors(means)
+    answered = ~np.isnan(means.values) * 1.0
+    sizes = answered.T @ answered * np.outer(reliability, reliability)
+    size = max(float(np.quantile(sizes, 0.75)), 1.0)
+    scatter = np.pad(size * covariance, (0, nodes - items))
     seen = replace(
         result.observations,
         effective_count=size,
         mean=np.zeros(nodes),
         scatter=scatter,
         shares=np.ones((nodes, nodes)),
-        unexplained=unexplained_share(scatter, differ, size),
+        unexplained=unexplained_share(scatter, np.ones(items, np.bool_), size),
         constant=result.observations.constant + result.observations.covariates,
     )
     settings = result.problem.settings.replace(mode="static", knowledge=[])
-    problem = replace(result.problem, settings=settings, observations=seen)
-    return refit(problem, build_target(seen, settings, result.data.roles), steps)
+    target = build_target(seen, settings, result.data.roles)
+    shares = np.pad(np.minimum(sizes / size, 1), (0, nodes - items), constant_values=1)
+    problem = replace(result.problem, settings=settings, observations=replace(seen, shares=shares))
+    return refit(problem, target, steps)
+
+
+def _without_errors(means: Means) -> tuple[Floats, Floats]:
+    """The correlations of the true means, and the share of each item's variance that is theirs.
+
+    Errors weaken every link, and make false ones where ups and downs coincide.
+    """
+    items, weights = means.values.shape[1], np.ones(len(means.values))
+    centred = means.values - incomplete.mean(means.values, weights)
+    observed = incomplete.covariance(centred, centred[:0], (weights, weights[:0]))
+    errors = means.errors.sum(axis=0) / max(np.isfinite(centred).any(axis=1).sum(), 1)
+    # Means that are nearly all error, as those of centred answers are, tell nothing.
+    differ = errors.diagonal() < _MOST_ERROR * observed.diagonal()
+    both = np.outer(differ, differ)
+    observed, errors = np.where(both, observed, np.eye(items)), errors * both
+    # No combination of the items loses more than that share either.
+    shares, axes = linalg.eigh(errors, observed + 1e-6 * np.eye(items))
+    loadings = observed @ axes
+    true = observed - loadings * shares.clip(0, _MOST_ERROR) @ loadings.T
+    spread = np.sqrt(true.diagonal())
+    return true / np.outer(spread, spread), true.diagonal() / observed.diagonal()

@@ -13,7 +13,7 @@ from mixbn.findings.draws import (
     once_for_data,
     require_one_network,
 )
-from mixbn.findings.networks.between import FEWEST_PEOPLE, between_fit, has_between, person_means
+from mixbn.findings.networks.between import between_fit, has_between, person_means
 from mixbn.findings.networks.borrowing import on_own_evidence
 from mixbn.findings.networks.contemporaneous import contemporaneous
 from mixbn.findings.networks.directions import replicable
@@ -84,8 +84,6 @@ def needs_reduced_form(result: Result) -> bool:
 
 @once_for_data
 def between_chains(result: Result) -> Result:
-    if not has_between(result):
-        raise InputError(f"A between-person network needs {FEWEST_PEOPLE} people, each centred.")
     return between_fit(result, person_means(result))
 
 

@@ -32,7 +32,11 @@ def reduced_form(problem: Problem, most_draws: int = MOST_DRAWS) -> Estimate:
     target, seen = problem.target, problem.observations
     predictors = np.arange(target.allowed.shape[1]) >= len(seen.items) - len(seen.covariates)
     allowed, required = target.allowed & predictors, target.required & predictors
-    problem = replace(problem, target=target._replace(allowed=allowed, required=required))
+    # A covariate that is meant for one item reaches the others through it. Left out of their
+    # regressions, it would pass for lagged links.
+    reached = np.outer(target.allowed.any(axis=1), allowed.any(axis=0))
+    reached[:, len(allowed) :] = allowed[:, len(allowed) :]
+    problem = replace(problem, target=target._replace(allowed=reached, required=required))
     learnt = _learnt(problem)
     log_odds, prior = empirical_prior(problem, learnt)
     graphs, chances, trusted = _sampled(
