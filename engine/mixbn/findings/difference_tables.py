@@ -44,8 +44,8 @@ def tested_tables(pair: _Pair, design: Design, *, coupled: bool) -> Tables:
             found = resampling.resample(groups, design, parts, pair[0].problem.settings.threads)
             checks[tested] = np.transpose(found)
     each = np.split(checks, np.cumsum([len(table), len(between)]))
-    table, between, connectivity = map(_with_claims, tables, each)
-    return Tables(_claims_first(table), _claims_first(between), connectivity)
+    table, between, overall = map(_with_claims, tables, each)
+    return Tables(_claims_first(table), _claims_first(between), overall)
 
 
 def _with_claims(table: pd.DataFrame, checks: Floats) -> pd.DataFrame:
@@ -53,12 +53,9 @@ def _with_claims(table: pd.DataFrame, checks: Floats) -> pd.DataFrame:
     # The model's own interval knows nothing of people who are in both groups. And as a smaller
     # group's weights are shrunk more, the interval also holds that of the unshrunk difference.
     reach = table["resampled_high"] - table["resampled"]
-    table["low"] = (
-        (table["difference"] - reach).clip(upper=table["resampled_low"]).fillna(table["low"])
-    )
-    table["high"] = (
-        (table["difference"] + reach).clip(lower=table["resampled_high"]).fillna(table["high"])
-    )
+    low = (table["difference"] - reach).clip(upper=table["resampled_low"])
+    high = (table["difference"] + reach).clip(lower=table["resampled_high"])
+    table["low"], table["high"] = low.fillna(table["low"]), high.fillna(table["high"])
     table["differs"] = (table["p_adjusted"] <= ERROR_RATE) & (table["low"] * table["high"] > 0)
     return table
 

@@ -130,10 +130,8 @@ def _table(result: Result, network: str | None) -> pd.DataFrame:
 
 def _interval_given_link(draws: Floats) -> Floats:
     """By the rule of `summarised`, over the draws that are not 0. numpy's nanquantile is slow."""
-    ordered, counts = (
-        np.sort(np.where(draws == 0, np.nan, draws), axis=0),
-        np.count_nonzero(draws, 0),
-    )
+    ordered = np.sort(np.where(draws == 0, np.nan, draws), axis=0)
+    counts = np.count_nonzero(draws, axis=0)
     places = (np.outer([0.025, 0.975], counts + 1) - 1).clip(0, (counts - 1).clip(0))
     below, above = (
         np.take_along_axis(ordered, end(places).astype(int), 0) for end in (np.floor, np.ceil)

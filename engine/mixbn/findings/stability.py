@@ -30,7 +30,8 @@ from mixbn.run.result import Result
 
 STABLE = 0.8
 """The share of the resamples in which a stable link survives."""
-_STEPS, _DRAWS = 120, 100
+_STEPS, _DRAWS, _TOLERANCE = 40, 100, 0.25
+"""Rough fits will do, as each only has to say on which side of one half a link lies."""
 _FEWEST_A_DAY = 3
 _ALONE = " Every resample fits this group alone."
 
@@ -114,7 +115,8 @@ def _refitted(result: Result, means: Means | None, times: Ints, units: Ints) -> 
     fit = refit(replace(problem, observations=seen), target, _STEPS)
     found = [estimates.of_chains(fit, _DRAWS)]
     if estimates.needs_reduced_form(fit):
-        found = [reduced_form(fit.problem, _DRAWS).with_same_time(found[0], item_count(fit))]
+        rough = replace(fit.problem, settings=fit.problem.settings.replace(tolerance=_TOLERANCE))
+        found = [reduced_form(rough, _DRAWS).with_same_time(found[0], item_count(fit))]
     if means:
         drawn = Means(*(np.repeat(part, times, axis=0) for part in means))
         found.append(estimates.between_of(between_fit(result, drawn, _STEPS), _DRAWS))

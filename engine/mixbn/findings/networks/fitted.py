@@ -17,9 +17,7 @@ _Array = TypeVar("_Array", Bools, Floats)
 
 
 def fitted_draws(result: Result, most: int = MOST_DRAWS) -> Draws:
-    return parameter_draws(
-        result.problem, result.graphs, int(result.problem.settings.seed or 0), most
-    )
+    return parameter_draws(result.problem, result.graphs, result.problem.settings.seed or 0, most)
 
 
 def of_graph(result: Result, coefficients: Floats) -> Estimate:
