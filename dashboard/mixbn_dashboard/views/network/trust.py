@@ -43,7 +43,7 @@ class Trust(NetworkPart):
             ),
             wide_card(heading("Do the links hold?", "sensitivity to our choices"), self._holds),
             wide_card(
-                heading("Would they replicate?", "stability under resampling"), self._survives
+                heading("Do they survive resampling?", "stability"), self._survives
             ),
             sizing_mode="stretch_width",
         )
