@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mixbn import schema
 from mixbn.data import storage
 from mixbn.data.cells import Flags
 from mixbn.data.compliance import compliance, without_low_compliance
@@ -190,7 +191,7 @@ class Diary:
         # Nobody else's rows are saved, and these alone might give another schedule.
         rows = self.timeline.rows
         facts["schedule"] = storage.encode_schedule(self.timeline)
-        facts["ledger"] = [vars(step) for step in self.timeline.ledger]
+        facts["ledger"] = [schema.LEDGER_STEP.saved(step) for step in self.timeline.ledger]
         return storage.encode(facts, self._keys.iloc[rows], self._items.iloc[rows])
 
     @classmethod
@@ -201,7 +202,9 @@ class Diary:
             known = {k: value for k, value in facts["reading"].items() if k in Reading.declared()}
             reading = Reading(**known)
             if "schedule" in facts:
-                ledger = tuple(Step(**step) for step in facts["ledger"])
+                ledger = tuple(
+                    Step(**schema.LEDGER_STEP.restored(step)) for step in facts["ledger"]
+                )
                 timeline = on_schedule(
                     keys, items, storage.decode_schedule(facts["schedule"]), ledger
                 )

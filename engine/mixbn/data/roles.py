@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from mixbn import schema
+
 KEY_ROLES = ("id", "period", "day", "beep", "time")
 _NUMBER = "(no|nr|num|number|n|var|id|index|count|code|name)?"
 _STUDY = "(st|study|esm|ema|diary)?"
@@ -56,16 +58,16 @@ class Roles:
         return bool(self.day or self.beep or self.time)
 
     def to_dict(self) -> dict[str, Any]:
-        lists = {name: list(names) for name, names in vars(self).items() if type(names) is tuple}
+        saved = schema.ROLES.saved(self)
+        lists = {name: list(names) for name, names in saved.items() if type(names) is tuple}
         targets = {name: list(items) for name, items in self.covariate_targets.items()}
-        return vars(self) | lists | {"covariate_targets": targets}
+        return saved | lists | {"covariate_targets": targets}
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> "Roles":
         tuples = {name: tuple(names) for name, names in saved.items() if isinstance(names, list)}
         targets = {name: tuple(items) for name, items in saved.get("covariate_targets", {}).items()}
-        parts: dict[str, Any] = saved | tuples | {"covariate_targets": targets}
-        return cls(**parts)
+        return cls(**schema.ROLES.restored(saved | tuples | {"covariate_targets": targets}))
 
 
 def squashed(name: str) -> str:

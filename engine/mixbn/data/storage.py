@@ -7,12 +7,12 @@ answers), regulators and, for a diary cut from a larger one, its `schedule`.
 """
 
 import json
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mixbn import schema
 from mixbn.data.cells import Floats
 from mixbn.data.schedule import Schedule
 from mixbn.errors import InputError
@@ -45,7 +45,7 @@ def decode(content: bytes) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
 
 
 def encode_schedule(schedule: Schedule) -> dict[str, Any]:
-    parts = {part.name: getattr(schedule, part.name) for part in fields(Schedule)}
+    parts = schema.SCHEDULE.saved(schedule)
     parts["rows"] = np.arange(len(schedule.rows))
     return {
         name: part.tolist() if np.ndim(part) and name != "notes" else part
@@ -58,7 +58,7 @@ def decode_schedule(saved: dict[str, Any]) -> Schedule:
         name: np.array(part) if isinstance(part, list) else part for name, part in saved.items()
     }
     parts["notes"] = tuple(saved["notes"])
-    return Schedule(**parts)
+    return Schedule(**schema.SCHEDULE.restored(parts))
 
 
 def _cells(column: "pd.Series[Any]") -> list[Any]:

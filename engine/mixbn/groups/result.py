@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from mixbn import schema
 from mixbn.data.diary import Diary
 from mixbn.groups.drivers import CoupledDriver, SeparateDriver
 from mixbn.groups.posterior import GroupedPosterior
@@ -46,7 +47,9 @@ class GroupedResult(GroupedPosterior, Keepable):
 
     def to_bytes(self) -> bytes:
         targets = [self.problem.target, *(part.target for part in self.problem.parts.values())]
-        folders = {f"targets/{at}": target._asdict() for at, target in enumerate(targets)}
+        folders = {
+            f"targets/{at}": schema.TARGET.saved(target) for at, target in enumerate(targets)
+        }
         runs = []
         for at, run in enumerate(self.runs):
             facts, arrays = saving.describe(run, f"runs/{at}/")

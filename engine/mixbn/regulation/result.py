@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from mixbn import schema
 from mixbn.data.diary import Diary
 from mixbn.model.settings import Settings
 from mixbn.regulation import wording
@@ -55,7 +56,7 @@ class TargetResult(Queries, Keepable):
             "targets": self.items,
             "sources": self.problem.sources,
         }
-        arrays = {name: self.by_target(name) for name in Estimates._fields}
+        arrays = {name: self.by_target(own) for name, own in schema.TARGET_ESTIMATES.fields.items()}
         return saving.pack(self, facts, {"targets": arrays | {"finished": self.finished}})
 
     def driver(self) -> BlockDriver:
@@ -84,8 +85,10 @@ class TargetResult(Queries, Keepable):
         }
 
 
-def _blocks(problem: Problem, arrays: dict[str, Any]) -> tuple[Estimates | None, ...]:
+def _blocks(problem: Problem, saved: dict[str, Any]) -> tuple[Estimates | None, ...]:
     """Saved arrays over all targets, checked and cut into blocks."""
+    finished = saved.pop("finished")
+    arrays = schema.TARGET_ESTIMATES.restored(saved)
     targets, size = len(problem.observations.targets), problem.block_size
     if not 0 < size <= targets:
         raise ValueError("The blocks have an impossible size.")
@@ -96,7 +99,7 @@ def _blocks(problem: Problem, arrays: dict[str, Any]) -> tuple[Estimates | None,
     require((arrays["steps"] >= 0) & (arrays["warm_up"] >= 0), "number of steps")
     return tuple(
         Estimates._make(arrays[name][start : start + size] for name in Estimates._fields)
-        if arrays["finished"][start]
+        if finished[start]
         else None
         for start in range(0, targets, size)
     )

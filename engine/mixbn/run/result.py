@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from mixbn import schema
 from mixbn.errors import InputError
 from mixbn.run import saving, wording
 from mixbn.run.keeping import Keepable
@@ -43,4 +44,6 @@ class Result(Posterior, Keepable):
             raise InputError("One group cannot be saved alone. Save the result of all groups.")
         facts, folders = saving.describe(self, "")
         # The target is kept too, so the results stand even if data come to be prepared differently.
-        return saving.pack(self, facts, folders | {"target": self.problem.target._asdict()})
+        return saving.pack(
+            self, facts, folders | {"target": schema.TARGET.saved(self.problem.target)}
+        )

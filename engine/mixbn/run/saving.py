@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from mixbn import schema
 from mixbn.data.diary import Diary
 from mixbn.data.limits import check_compression
 from mixbn.errors import InputError
@@ -49,7 +50,7 @@ def pack(result: Any, facts: dict[str, Any], folders: Folders) -> bytes:
         "format": FORMAT_VERSION,
         "versions": versions(),
         "settings": result.settings.portable().to_dict(),
-        "presentation": vars(result.presentation),
+        "presentation": schema.PRESENTATION.saved(result.presentation),
         **_state(result),
         **facts,
     }
@@ -80,7 +81,7 @@ def describe(run: Posterior, prefix: str) -> tuple[dict[str, Any], Folders]:
     for number, chain in enumerate(run.chains):
         folders[f"{prefix}chains/{number}/state"] = chain.state
         for index, record in enumerate((*chain.discarded, chain.record)):
-            folders[f"{prefix}chains/{number}/records/{index}"] = vars(record)
+            folders[f"{prefix}chains/{number}/records/{index}"] = schema.RECORD.saved(record)
     chains = [
         {"generator": c.generator, "warm_up_left": c.warm_up_left, "records": len(c.discarded) + 1}
         for c in run.chains
@@ -145,7 +146,8 @@ class Archive:
         return Settings(**saved).portable()
 
     def presentation(self, items: Sequence[str]) -> Presentation:
-        return Presentation().changed(items, self.manifest.get("presentation", {}))
+        saved = self.manifest.get("presentation", {})
+        return Presentation().changed(items, schema.PRESENTATION.restored(saved))
 
     def folder(self, folder: str) -> dict[str, Any]:
         return {name: self._array(f"{folder}/{name}.npy") for name in self._names[folder]}
@@ -157,7 +159,7 @@ class Archive:
         saved = {key: a if a.ndim else a.item() for key, a in self.folder(folder).items()}
         if self.manifest["format"] == 1:
             saved["size_prior"] = np.zeros_like(saved["size_score"])
-        target = Target(**saved)
+        target = Target(**schema.TARGET.restored(saved))
         check_target(target)
         return target
 
@@ -186,7 +188,8 @@ class Archive:
 
     def _chain(self, problem: Problem, folder: str, facts: dict[str, Any]) -> Chain:
         names = (f"{folder}/records/{index}" for index in range(facts["records"]))
-        *discarded, record = (Record.restored(problem.sampler, self.folder(name)) for name in names)
+        saved = (schema.RECORD.restored(self.folder(name)) for name in names)
+        *discarded, record = (Record.restored(problem.sampler, arrays) for arrays in saved)
         state = self.folder(f"{folder}/state")
         if self.manifest["format"] == 1 and "heats" in state:
             state |= untaught(plain_reference(problem.target.log_odds))

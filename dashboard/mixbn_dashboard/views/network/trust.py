@@ -42,9 +42,7 @@ class Trust(NetworkPart):
                 wide_card(heading("Does it forecast?", "on held-out prompts"), self._forecast),
             ),
             wide_card(heading("Do the links hold?", "sensitivity to our choices"), self._holds),
-            wide_card(
-                heading("Do they survive resampling?", "stability"), self._survives
-            ),
+            wide_card(heading("Do they survive resampling?", "stability"), self._survives),
             sizing_mode="stretch_width",
         )
 

@@ -1,0 +1,34 @@
+"""The names that saved files give to the fields of the engine's own types.
+
+A name in a file never changes. To rename a field, map its old name to the new one here, as in
+`Schema("gram freedom", freedom="degrees_of_freedom")`. Options are saved under their public names,
+and a sampler's state under the keys that its `check_state` lists.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+class Schema:
+    def __init__(self, names: str, **renamed: str) -> None:
+        self.fields = {name: renamed.get(name, name) for name in names.split()}
+        """By their names in a file."""
+
+    def saved(self, value: object) -> dict[str, Any]:
+        return {name: getattr(value, field) for name, field in self.fields.items()}
+
+    def restored(self, saved: Mapping[str, Any]) -> dict[str, Any]:
+        """By field. A name that no version wrote raises KeyError."""
+        return {self.fields[name]: value for name, value in saved.items()}
+
+
+ROLES = Schema("items id day beep time period group covariates covariate_targets regulators")
+SCHEDULE = Schema("rows series step day clock time_of_day notes hour timed")
+LEDGER_STEP = Schema("label lost left")
+PRESENTATION = Schema("labels positions threshold")
+TARGET = Schema("gram freedom size_score log_odds allowed required fan_in size_prior")
+RECORD = Schema("draws scores arrows batches trace graphs")
+TARGET_ESTIMATES = Schema(
+    "score error weight weight_spread at_fan_in settled precision warm_up steps gap mixing traces "
+    "watched chain_scores"
+)
