@@ -84,11 +84,10 @@ def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
         f"Of {counted(data.rows_read, 'row')}, the analysis used {' and '.join(used)} of "
         f"{len(cleaned.items):,} items{who}."
     )
-    excluded = f"{'was' if len(data.excluded) == 1 else 'were'} excluded"
+    excluded, fewest = len(data.excluded), data.reading.min_answered
+    verb = "was" if excluded == 1 else "were"
     reasons = {
-        f"answered fewer than {data.reading.min_answered} {points} and {excluded}": len(
-            data.excluded
-        ),
+        f"answered fewer than {fewest} {points} and {verb} excluded": excluded,
         f"had no usable {'pair' if lagged else 'row'}": data.people["id"].nunique() - people,
     }
     if left_out := [f"{count:,} {why}" for why, count in reasons.items() if count]:
@@ -267,16 +266,16 @@ def _verdict(result: AnyResult) -> str:
 
 
 def _reading(result: AnyResult) -> Iterator[str]:
+    signs = ""
     if not isinstance(result, TargetResult):
-        yield from _networks(
-            [*result.groups.values()] if isinstance(result, GroupedResult) else [result]
-        )
-    signs = f" Their weight's sign also had to be {CLEAR_SIGN:.0%} probable."
+        groups = [*result.groups.values()] if isinstance(result, GroupedResult) else [result]
+        yield from _networks(groups)
+        signs = f" Their weight's sign also had to be {CLEAR_SIGN:.0%} probable."
     yield (
         f"Links were called present from the most probable down, none below {LEAST_PRESENT:g}, "
         f"while the expected number of false ones was at most {FALSE_LINKS:g} or, if that is more, "
         f"{FALSE_SHARE:.0%} of them (Bayesian false discovery rate)."
-        f"{signs * (not isinstance(result, TargetResult))} A link was absent at an "
+        f"{signs} A link was absent at an "
         f"inclusion Bayes factor of 1/{STRONG_BAYES_FACTOR} or less and a "
         "probability below 0.5, and otherwise undecided. Weights are averaged over the sampled "
         "graphs, with 95% credible intervals."
@@ -298,7 +297,7 @@ def _networks(groups: list[Result]) -> Iterator[str]:
         yield f"It was fitted without same-time links{alone}{learnt}."
     if mode.same_time:
         yield (
-            f"The contemporaneous network has the partial correlations of the "
+            "The contemporaneous network has the partial correlations of the "
             f"{'residuals' if mode.lagged else 'items'}. A link got a direction only if that was "
             f"compelled in at least {SUPPORTED_DIRECTION:.0%} of the graphs that have it, and "
             "conditional independence tests supported it against the reverse."
