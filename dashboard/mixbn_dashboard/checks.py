@@ -73,8 +73,7 @@ def stability(result: mixbn.Result, check: mixbn.Stability) -> str:
     def of_order(order: tables.Row) -> Iterable[object]:
         yield from (tables.STRENGTHS[order["measure"]], tables.signed(order["correlation"]))
         yield tables.interval(order["low"], order["high"])
-        strongest = order["strongest"]
-        yield result.presentation.label(strongest) if isinstance(strongest, str) else "–"
+        yield result.presentation.label(order["strongest"])
         yield _share(order["strongest_survives"])
 
     orders = "Strength", "#Rank correlation", "#95% range", "Strongest item", "#Stays strongest"
@@ -92,4 +91,4 @@ def stability(result: mixbn.Result, check: mixbn.Stability) -> str:
 
 def _share(share: float) -> str:
     """Of a countable number of resamples, so it may well be all or none."""
-    return tables.bar(share, "–" if math.isnan(share) else f"{share:.0%}")
+    return tables.bar(share, f"{share:.0%}")

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import special
 
 from mixbn.compiling import Bools, Floats, Ints
-from mixbn.data.observations import LEAST_SHARE
 from mixbn.model.target import Target
 
 _INTERVAL = (0.025, 0.975)
@@ -45,7 +44,7 @@ def draw_parameters(
     target: Target, graphs: Bools, rng: np.random.Generator, shares: Floats | None = None
 ) -> Draws:
     """`shares` are of the effective size, by [child, parent]. A smaller one spreads the draws."""
-    widening = np.ones(graphs.shape[1:]) if shares is None else shares.clip(LEAST_SHARE) ** -0.5
+    widening = np.ones(graphs.shape[1:]) if shares is None else shares**-0.5
     parent_sets = graphs.reshape(-1, graphs.shape[2])
     sizes = parent_sets.sum(axis=1)
     coefficients, variances = np.zeros(parent_sets.shape), np.zeros(len(sizes))

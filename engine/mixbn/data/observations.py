@@ -42,7 +42,7 @@ class Observations:
     restored: Floats = field(repr=False)
     """The part of the covariance that was added for what removing baselines took."""
     shares: Floats = field(repr=False)
-    """[child, parent]: each link's effective size over the usual one, up to 1."""
+    """[child, parent]: each link's effective size over the usual one, from LEAST_SHARE to 1."""
     unexplained: float
     """The share of its variance that all other columns leave of an item, in the lower quartile."""
     covariates: tuple[str, ...]
@@ -150,7 +150,7 @@ def summarise(cleaned: Cleaned, rows: Rows) -> Observations:
         scatter,
         covariance,
         restored,
-        np.minimum(np.hstack([kind.by_link / kind.usual for kind in rows.sizes]), 1),
+        np.hstack([kind.by_link / kind.usual for kind in rows.sizes]).clip(LEAST_SHARE, 1),
         unexplained_share(
             scatter, rows.varies[: rows.items], min(kind.usual for kind in rows.sizes)
         ),

@@ -67,7 +67,6 @@ def item_count(result: Result | GroupedResult) -> int:
     return len(result.items) - len(result.observations.covariates)
 
 
-@once_for_chains
 def joint_draws(result: Result) -> Draws:
     """Of the fitted model. The same result always gives the same draws."""
     graphs = sampled_graphs(result)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Floats
-from mixbn.data.observations import LEAST_SHARE
 from mixbn.errors import InputError
 from mixbn.findings.draws import item_count, place_of, require_count, sampled_graphs, summarised
 from mixbn.findings.networks import estimates
@@ -125,7 +124,7 @@ def _impact(result: Result, raised: int) -> Floats:
         rng, shares = np.random.default_rng(0), result.observations.shares[:items, raised]
         noise = rng.multivariate_normal(0 * slopes, spread, len(impact), method="eigh")
         pooled = np.outer(pooling_factors(result.observations, len(impact)), slopes)
-        impact[:, :items] = pooled + noise / np.sqrt(shares.clip(LEAST_SHARE))
+        impact[:, :items] = pooled + noise / np.sqrt(shares)
     impact[:, raised] = 1
     return impact
 

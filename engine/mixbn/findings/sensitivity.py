@@ -115,7 +115,7 @@ def _variants(result: Result) -> dict[str, dict[str, Any]]:
         variants["Not resampled"] = {"resample": None}
     if result.data.timeline.has_several_series and not result.observations.centred:
         variants["Each series centred"] = {"centre": "each"}
-    if result.problem.group and settings.pooling == "coupled":
+    if result.problem.is_coupled_group:
         variants[_ALONE] = {"pooling": "separate"}
     return variants
 

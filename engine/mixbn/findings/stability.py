@@ -89,7 +89,7 @@ def stability(result: Result, progress: Progress = None, resamples: int = 100) -
     detail = (
         f"The networks were fitted again to {resamples} resamples of the {noun} (bootstrap). "
         "A link survives if it stays more probable than not, with the same sign."
-    ) + _ALONE * bool(result.problem.group and result.problem.settings.pooling == "coupled")
+    ) + _ALONE * result.problem.is_coupled_group
     return Stability(_headline(table), detail, table, pd.DataFrame(orders), resamples)
 
 

@@ -69,7 +69,7 @@ def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
     by_chance = float(np.sum(1 - shown["probability"]))
     parts = _now(result, findable, lagged), _with_more(sizes, lagged)
     detail = " ".join(part for part in parts if part)
-    if result.problem.group and result.problem.settings.pooling == "coupled":
+    if result.problem.is_coupled_group:
         detail += (
             " That is from this group's own data: links that the others share are found sooner."
         )

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from mixbn.compiling import Bools, Floats, Ints
-from mixbn.data.observations import LEAST_SHARE, Observations
+from mixbn.data.observations import Observations
 from mixbn.data.roles import Roles
 from mixbn.errors import InputError
 from mixbn.model import knowledge
@@ -81,7 +81,7 @@ def _shortfall(observations: Observations) -> Floats:
     point where a link becomes present. Far beyond that it would only push the link out of a
     hypernetwork, though every group has it.
     """
-    excess = (1 / np.maximum(observations.shares, LEAST_SHARE) - 1 - _WITHIN_ERROR).clip(0)
+    excess = (1 / observations.shares - 1 - _WITHIN_ERROR).clip(0)
     return np.asarray(_DECISIVE * excess * ~observations.is_clear if excess.any() else excess)
 
 

@@ -46,6 +46,10 @@ class Problem:
         return cls(data, settings, observations, target, make_sampler(target, settings))
 
     @property
+    def is_coupled_group(self) -> bool:
+        return bool(self.group) and self.settings.pooling == "coupled"
+
+    @property
     def tolerance(self) -> float:
         """What the verdict is held to, also in a run that is told never to stop early."""
         return float(self.settings.tolerance or DEFAULT_TOLERANCE)

@@ -18,7 +18,7 @@ from mixbn.samplers.soundness import check_dags, check_layout
 State = dict[str, NDArray[Any]]
 """All that a chain needs to go on, apart from its generator. It is saved as it is."""
 
-_STARTING_PARENTS = 3.0
+STARTING_PARENTS = 3.0
 
 
 class Restart(NamedTuple):
@@ -71,7 +71,7 @@ class Sampler(ABC):
         """Build any tables, in pieces with `check_cancelled` between them."""
 
     def starting_graph(self, rng: np.random.Generator) -> Bools:
-        parents = _STARTING_PARENTS if self.settings.start == "random" else 0.0
+        parents = STARTING_PARENTS if self.settings.start == "random" else 0.0
         return random_graph(self.target, rng, parents)
 
     def init(self, rng: np.random.Generator) -> State:

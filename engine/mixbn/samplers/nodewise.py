@@ -7,6 +7,7 @@ import numpy as np
 
 from mixbn.compiling import Bools, Floats, Ints, kernel
 from mixbn.model.target import Target
+from mixbn.samplers.base import STARTING_PARENTS
 from mixbn.samplers.cancelling import check_cancelled
 from mixbn.samplers.dag import random_graph
 from mixbn.samplers.families import Network, Scorer, make_network, make_scorer, refresh
@@ -14,13 +15,12 @@ from mixbn.samplers.scan import replace_parent, scan_node
 from mixbn.samplers.vectors import vector_exp
 
 BATCHES = 4
-_STARTING_PARENTS = 3.0
 
 
 class NodewiseChain:
     def __init__(self, target: Target, seed: int, kept: int) -> None:
         self._target, self._rng = target, np.random.default_rng(seed)
-        self._network = make_network(random_graph(target, self._rng, _STARTING_PARENTS))
+        self._network = make_network(random_graph(target, self._rng, STARTING_PARENTS))
         self.graphs: Bools = np.zeros((kept, *target.allowed.shape), np.bool_)
         """An even sample of each node's latest scans."""
         self.means: Floats = np.zeros((BATCHES, *target.allowed.shape))

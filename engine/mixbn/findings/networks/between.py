@@ -9,8 +9,8 @@ from scipy import linalg
 
 from mixbn.compiling import Floats, Ints
 from mixbn.data import incomplete, robust
-from mixbn.data.observations import unexplained_share
-from mixbn.findings.draws import item_count
+from mixbn.data.observations import LEAST_SHARE, unexplained_share
+from mixbn.findings.draws import item_count, once_for_data
 from mixbn.findings.reruns import MOST_STEPS, refit
 from mixbn.model.building import build_target
 from mixbn.run.result import Result
@@ -36,6 +36,7 @@ def has_between(result: Result) -> bool:
     return result.observations.centred and bool(enough.sum() >= FEWEST_PEOPLE)
 
 
+@once_for_data
 def person_means(result: Result) -> Means:
     """In the order of the observations' people."""
     rows, count = result.observations.rows, len(result.observations.people)
@@ -101,7 +102,7 @@ def between_fit(result: Result, means: Means, steps: int = MOST_STEPS) -> Result
     )
     settings = result.problem.settings.replace(mode="static", knowledge=[])
     target = build_target(seen, settings, result.data.roles)
-    shares = np.pad(np.minimum(sizes / size, 1), (0, nodes - items), constant_values=1)
+    shares = np.pad((sizes / size).clip(LEAST_SHARE, 1), (0, nodes - items), constant_values=1)
     problem = replace(result.problem, settings=settings, observations=replace(seen, shares=shares))
     return refit(problem, target, steps)
 

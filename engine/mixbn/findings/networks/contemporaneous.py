@@ -8,7 +8,7 @@ from scipy import special
 from mixbn.analysis.evidence import normal_log_bayes_factor
 from mixbn.analysis.weights import Draws
 from mixbn.compiling import Floats
-from mixbn.data.observations import LEAST_SHARE
+from mixbn.findings.draws import item_count
 from mixbn.findings.networks.estimate import USUAL_WEIGHT, Estimate, thinned
 from mixbn.findings.networks.fitted import of_graph
 from mixbn.run.result import Result
@@ -28,11 +28,12 @@ def shock_precisions(draws: Draws, items: int) -> Floats:
     return np.asarray(root.swapaxes(1, 2) @ root)
 
 
-def contemporaneous(result: Result, draws: Draws, items: int) -> Estimate:
+def contemporaneous(result: Result, draws: Draws) -> Estimate:
     """Of the links between items. Two parents of one child have a partial correlation too.
 
     The graph implies that one without having asked the data, so it counts as far as they show it.
     """
+    items = item_count(result)
     graph, block = of_graph(result, draws.coefficients), np.s_[..., :items, :items]
     partials = partial_correlations(shock_precisions(draws, items))
     allowed = (graph.listed[block] | graph.listed[block].T).astype(float)
@@ -51,6 +52,6 @@ def _shown_directly(result: Result) -> Floats:
     """The probability of each partial correlation, at even odds and with no graph assumed."""
     target, nodes = result.problem.target, len(result.items)
     partials = partial_correlations(np.linalg.inv(target.gram).astype(float))[:nodes, :nodes]
-    shares = result.observations.shares[:, :nodes].clip(LEAST_SHARE)
+    shares = result.observations.shares[:, :nodes]
     errors = 1 / np.sqrt(target.freedom * np.minimum(shares, shares.T))
     return np.asarray(special.expit(normal_log_bayes_factor(partials, errors, USUAL_WEIGHT)))

@@ -9,7 +9,7 @@ fit the reverse, supports the arrow. With correlated shocks, each direction has 
 import numpy as np
 
 from mixbn.compiling import Bools, Floats
-from mixbn.data.observations import LEAST_SHARE
+from mixbn.findings.networks.contemporaneous import partial_correlations
 from mixbn.run.result import Result
 
 # All are in standard errors. Less is asked of evidence against an arrow than of evidence for it.
@@ -40,7 +40,7 @@ def _misfits(result: Result, tail: int, head: int, others: list[int]) -> Floats:
 def _z_scores(result: Result, child: int, parents: list[int]) -> Floats:
     """The size of each coefficient of one regression, in its standard errors."""
     target, family = result.problem.target, [*parents, child]
-    precision = np.linalg.inv(target.gram[np.ix_(family, family)])
-    squares = precision[-1, :-1] ** 2 / (precision[-1, -1] * precision.diagonal()[:-1])
-    sizes = target.freedom * result.observations.shares[child, parents].clip(LEAST_SHARE)
+    precision = np.linalg.inv(target.gram[np.ix_(family, family)]).astype(float)
+    squares = partial_correlations(precision)[-1, :-1] ** 2
+    sizes = target.freedom * result.observations.shares[child, parents]
     return np.asarray(np.sqrt(sizes * squares / (1 - squares)))

@@ -47,7 +47,7 @@ class Estimate:
     def with_same_time(self, other: Self, items: int) -> Self:
         """With the other's links between items at the same time."""
         arrays = {}
-        for field in fields(self)[:-1]:
+        for field in (own for own in fields(self) if own.type is not bool):
             arrays[field.name] = array = getattr(self, field.name).copy()
             array[..., :items, :items] = getattr(other, field.name)[..., :items, :items]
         return replace(self, **arrays, is_sampled=self.is_sampled and other.is_sampled)

@@ -56,7 +56,7 @@ def fitted(result: Result) -> Estimate:
 def within(result: Result) -> Estimate:
     """The temporal and the contemporaneous network, whose false links are bounded together."""
     estimate = of_chains(result)
-    if result.problem.group and result.problem.settings.pooling == "coupled":
+    if result.problem.is_coupled_group:
         estimate = on_own_evidence(estimate)
     if needs_reduced_form(result):
         estimate = _reduced_form(result).with_same_time(estimate, item_count(result))
@@ -72,7 +72,7 @@ def of_chains(result: Result, count: int = MOST_DRAWS) -> Estimate:
     draws = fitted_draws(result, count)
     if not MODES[result.problem.settings.mode].same_time:
         return of_graph(result, draws.coefficients)
-    estimate = contemporaneous(result, draws, item_count(result))
+    estimate = contemporaneous(result, draws)
     return replace(estimate, directed=replicable(result, estimate.directed & estimate.listed))
 
 
@@ -93,7 +93,7 @@ def between(result: Result) -> Estimate:
 
 
 def between_of(fit: Result, count: int = MOST_DRAWS) -> Estimate:
-    estimate = contemporaneous(fit, fitted_draws(fit, count), item_count(fit))
+    estimate = contemporaneous(fit, fitted_draws(fit, count))
     return replace(
         estimate,
         decisive_shares=np.ones_like(estimate.prior),
