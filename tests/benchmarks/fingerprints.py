@@ -7,12 +7,14 @@ kind of processor and one set of library versions, so take them afresh before ea
 """
 
 import argparse
+import dataclasses
 import hashlib
 import json
 import re
 from datetime import date
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import mixbn
@@ -52,15 +54,48 @@ def outputs(result):
     return found | {"graphs": result.graphs.tobytes().hex(), "what_if": response}
 
 
-def fingerprints():
+def checks(result):
+    """The findings that refit or prepare the data again."""
+    source, target = result.items[:2]
+    return {
+        "sensitivity": mixbn.sensitivity(result, seconds=600),
+        "stability": mixbn.stability(result, resamples=10),
+        "sufficiency": mixbn.sufficiency(result),
+        "forecast": mixbn.forecast_check(result, seconds=600),
+        "edge data": mixbn.edge_data(result, source, target, 1),
+        "sentences": mixbn.sentences(result),
+        "command": mixbn.command(result),
+        "layout": mixbn.layout(result),
+    }
+
+
+def diary_of(study):
+    return mixbn.read(mixbn.simulate(**study).table, group="group" if "groups" in study else None)
+
+
+def everything():
     for case, (study, settings) in CASES.items():
-        group = {"group": "group"} if "groups" in study else {}
-        result = mixbn.fit(mixbn.read(mixbn.simulate(**study).table, **group), seed=1, **settings)
+        result = mixbn.fit(diary_of(study), seed=1, **settings)
         run = mixbn.Run(mixbn.load({"saved.mixbn": result.to_bytes()}))
         run.run_longer()
-        for name, output in (outputs(result) | {"edges, run longer": run.wait().edges}).items():
-            text = output.to_csv() if isinstance(output, pd.DataFrame) else output
-            yield f"{case}: {name}", hashlib.sha256(text.encode()).hexdigest()
+        yield case, outputs(result) | {"edges, run longer": run.wait().edges}
+        if case in ("mixed", "pooled"):
+            yield case, checks(result)
+    yield "cohort", {"classification": mixbn.classify(diary_of(COHORT), modes=["mixed"], seed=1)}
+
+
+def as_text(output):
+    if isinstance(output, pd.DataFrame | pd.Series):
+        return output.to_csv()
+    if dataclasses.is_dataclass(output):
+        return "".join(as_text(getattr(output, own.name)) for own in dataclasses.fields(output))
+    return output.tobytes().hex() if isinstance(output, np.ndarray) else str(output)
+
+
+def fingerprints():
+    for case, found in everything():
+        for name, output in found.items():
+            yield f"{case}: {name}", hashlib.sha256(as_text(output).encode()).hexdigest()
 
 
 if __name__ == "__main__":
