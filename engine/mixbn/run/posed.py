@@ -5,7 +5,7 @@ from typing import Generic, Protocol, TypeVar
 from mixbn.data.diary import Diary
 from mixbn.data.observations import Observations
 from mixbn.data.transitions import Transitions
-from mixbn.model.settings import Settings
+from mixbn.model.settings import DEFAULT_TOLERANCE, Settings
 
 _Seen_co = TypeVar("_Seen_co", Observations, Transitions, covariant=True)
 
@@ -35,6 +35,27 @@ class Posed(Generic[_Seen_co]):
     def observations(self) -> _Seen_co:
         """Of any groups together."""
         return self.problem.observations
+
+    @property
+    def run_key(self) -> object:
+        return self.problem
+
+    @property
+    def draws_key(self) -> object:
+        return getattr(self, "blocks", None) or getattr(self, "runs", None) or vars(self)["chains"]
+
+    @property
+    def tolerance(self) -> float:
+        return float(self.problem.settings.tolerance or DEFAULT_TOLERANCE)
+
+    @property
+    def group(self) -> str:
+        return getattr(self.problem, "group", "")
+
+    @property
+    def sampler_notes(self) -> tuple[str, ...]:
+        sampler = getattr(getattr(self, "runs", [self])[0].problem, "sampler", None)
+        return tuple(sampler.notes) if sampler else ()
 
     @property
     def items(self) -> tuple[str, ...]:
