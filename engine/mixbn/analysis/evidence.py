@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixbn.compiling import Floats, Ints, kernel
-from mixbn.model.target import Target, either_way
+from mixbn.graph.edge_index import either_way
+from mixbn.model.target import Target
 from mixbn.samplers.dag import Dag, is_marked, make_dag, mark_descendants, toggle
 
 LEAST_PRESENT = 0.85

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from mixbn.compiling import Bools, Floats
 
 
@@ -33,11 +31,3 @@ class Target(NamedTuple):
         nodes = len(self.allowed)
         irreversible: Bools = self.required[:, :nodes] | ~self.allowed[:, :nodes].T
         return irreversible.copy(order="C")
-
-
-def either_way(arrows: Floats) -> Floats:
-    """The probability of a link in either direction, from those of the arrows."""
-    nodes = arrows.shape[-2]
-    links = arrows.copy()
-    links[..., :nodes] += arrows[..., :nodes].swapaxes(-1, -2)
-    return np.minimum(links, 1.0)

@@ -12,7 +12,7 @@ from mixbn.analysis.evidence import evidence
 from mixbn.analysis.weights import edge_weights
 from mixbn.compiling import Bools, Floats, Ints
 from mixbn.data.observations import Observations
-from mixbn.model.target import either_way
+from mixbn.graph.edge_index import either_way
 from mixbn.run.chain import Chain
 from mixbn.run.convergence import Verdict
 from mixbn.run.posed import Posed

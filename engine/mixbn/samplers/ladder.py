@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mixbn.compiling import Bools, Floats
-from mixbn.model.target import either_way
+from mixbn.graph.edge_index import either_way
 from mixbn.samplers.base import State
 from mixbn.samplers.heat import learnt_reference
 from mixbn.samplers.soundness import Layout

@@ -9,7 +9,7 @@ from mixbn.analysis.weights import Draws
 from mixbn.compiling import Bools, Floats
 from mixbn.findings.draws import MOST_DRAWS, item_count, parameter_draws
 from mixbn.findings.networks.estimate import Estimate
-from mixbn.model.target import either_way
+from mixbn.graph.edge_index import either_way
 from mixbn.run.result import Result
 
 SUPPORTED_DIRECTION = 0.9

@@ -1,0 +1,58 @@
+"""Where each edge lies in an array, and what it is called in a table.
+
+Edge arrays end in [child, parent]. Their parents are the nodes, and then any lagged copies of them.
+Tables name an edge by from, to and lag.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mixbn.compiling import Bools, Floats, Ints
+
+KEY = ["from", "to", "lag"]
+Cells = tuple[Ints, Ints]
+"""The child and the parent of some edges. It indexes an edge array."""
+_Edges = TypeVar("_Edges", bound=NDArray[Any])
+
+
+def column(node: int, lag: int, nodes: int) -> int:
+    return node + lag * nodes
+
+
+def at_lag(edges: _Edges, lag: int) -> _Edges:
+    """A view of [child, node]. It has no columns if the network has no such lag."""
+    nodes = edges.shape[-2]
+    return edges[..., lag * nodes : (lag + 1) * nodes]  # type: ignore[return-value]
+
+
+def reverse(edges: _Edges) -> _Edges:
+    """In each cell, the value of the opposite arrow. A lagged arrow has none, and gets 0."""
+    opposite = np.zeros_like(edges)
+    at_lag(opposite, 0)[:] = at_lag(edges, 0).swapaxes(-1, -2)
+    return opposite
+
+
+def either_way(arrows: Floats) -> Floats:
+    """The probability of a link in either direction, from those of the arrows."""
+    return np.minimum(arrows + reverse(arrows), 1.0)
+
+
+def cells_where(chosen: Bools) -> Cells:
+    """In the order of every table: by lag, from and to."""
+    parents, children = np.nonzero(chosen.T)
+    return children, parents
+
+
+def table_of(nodes: Sequence[str], cells: Cells) -> pd.DataFrame:
+    names = np.array(nodes, dtype=object)
+    lags, sources = np.divmod(cells[1], len(names))
+    return pd.DataFrame({"from": names[sources], "to": names[cells[0]], "lag": lags})
+
+
+def cells_of(nodes: Sequence[str], table: pd.DataFrame) -> Cells:
+    child, source = (pd.Index(nodes).get_indexer(pd.Index(table[end])) for end in ("to", "from"))
+    return child, source + len(nodes) * table["lag"].to_numpy()
