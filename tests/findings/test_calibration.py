@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import mixbn
-from mixbn.analysis.evidence import FALSE_LINKS, FALSE_SHARE
+from mixbn.model.evidence import FALSE_LINKS, FALSE_SHARE
 from tests.findings import studies
 from tests.helpers import TEXTBOOK, diary_of
 

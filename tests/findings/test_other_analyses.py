@@ -10,7 +10,6 @@ import xarray
 
 import mixbn
 from mixbn.findings.holdout import split
-from tests.findings import studies
 from tests.findings.cohorts import brief_fit, diary, people, two_groups
 
 OF_ONE_NETWORK = {
@@ -136,12 +135,3 @@ def test_only_measured_time_points_are_forecast():
     check = mixbn.forecast_check(brief_fit(diary(table, group=None), resample=0.5))
     assert check.held_out == 60
     assert "Only measured time points" in check.detail
-
-
-def test_sufficiency_counts_a_link_as_found_when_it_would_be_present(monkeypatch):
-    result = mixbn.fit(studies.noise(0, 12, rows=22), prior="uniform", iterations=50, seed=0)
-    strict = mixbn.sufficiency(result).curve["power"]
-    monkeypatch.setattr("mixbn.findings.power.LEAST_PRESENT", 0.5)
-    gains = (mixbn.sufficiency(result).curve["power"] - strict).dropna()
-    assert gains.min() >= 0
-    assert gains.max() > 0.1

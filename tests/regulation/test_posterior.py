@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mixbn
-from mixbn.analysis.evidence import least_present
+from mixbn.model.evidence import least_present
 from mixbn.regulation import listing
 from tests.helpers import TEXTBOOK, diary_of
 from tests.regulation import brute, cases

@@ -7,7 +7,7 @@ import pytest
 from scipy import integrate, stats
 
 import mixbn
-from mixbn.analysis.evidence import prior_links
+from mixbn.model.evidence import prior_links
 from tests import naive
 from tests.helpers import TEXTBOOK, assert_matches, by_edge, diary_of, small_series
 

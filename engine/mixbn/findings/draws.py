@@ -7,11 +7,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from mixbn.analysis.weights import Draws, draw_parameters
 from mixbn.compiling import Bools, Floats
 from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.groups.result import GroupedResult
+from mixbn.model.weights import Draws, draw_parameters
 from mixbn.regulation.result import TargetResult
 from mixbn.run.problem import Problem
 from mixbn.run.result import Result

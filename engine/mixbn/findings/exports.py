@@ -12,8 +12,8 @@ import pandas as pd
 from mixbn.api import AnyResult
 from mixbn.compiling import Floats
 from mixbn.errors import InputError
-from mixbn.findings.arrangement import layout
-from mixbn.findings.differences import MOST_PAIRED_GROUPS, all_differences
+from mixbn.findings.groups.differences import MOST_PAIRED_GROUPS, all_differences
+from mixbn.findings.layout import layout
 from mixbn.findings.links import links, networks
 from mixbn.groups.result import GroupedResult
 from mixbn.regulation.result import TargetResult

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mixbn.analysis.weights import Draws, draw_parameters
 from mixbn.compiling import Floats, Ints
 from mixbn.data.incomplete import gaps_by_count
 from mixbn.data.wording import counted, listing
@@ -16,6 +15,7 @@ from mixbn.findings.reruns import Progress, for_jobs, in_mode, rerun, rerun_sett
 from mixbn.model.bge import family_log_posteriors
 from mixbn.model.knowledge import parse_beliefs
 from mixbn.model.settings import MODES, Settings
+from mixbn.model.weights import Draws, draw_parameters
 from mixbn.run.problem import Problem
 from mixbn.run.result import Result
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from mixbn.analysis.evidence import FALSE_LINKS, FALSE_SHARE, LEAST_PRESENT, STRONG_BAYES_FACTOR
 from mixbn.api import AnyResult
 from mixbn.data.cleaning import Cleaned
 from mixbn.data.diary import Diary
@@ -10,14 +9,15 @@ from mixbn.data.observations import Observations
 from mixbn.data.robust import FARTHEST_ANSWER, LOW_WEIGHT
 from mixbn.data.terms import described
 from mixbn.data.wording import counted, listing
+from mixbn.findings.groups.resampling import DEALS, ERROR_RATE
 from mixbn.findings.networks.between import has_between
 from mixbn.findings.networks.estimate import CLEAR_SIGN
 from mixbn.findings.networks.fitted import SUPPORTED_DIRECTION
 from mixbn.findings.provenance import as_fitted
-from mixbn.findings.resampling import DEALS, ERROR_RATE
 from mixbn.groups.result import GroupedResult
 from mixbn.model.building import bge_prior
 from mixbn.model.coupling import MOST_STRENGTH
+from mixbn.model.evidence import FALSE_LINKS, FALSE_SHARE, LEAST_PRESENT, STRONG_BAYES_FACTOR
 from mixbn.model.settings import MODES, Settings
 from mixbn.regulation.result import TargetResult
 from mixbn.run.result import Result

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mixbn.analysis.evidence import prior_links
 from mixbn.data.diary import read
 from mixbn.model.coupling import couple
+from mixbn.model.evidence import prior_links
 from mixbn.model.settings import Settings
 from mixbn.run.chain import new_chains
 from mixbn.run.convergence import judge

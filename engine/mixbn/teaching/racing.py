@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mixbn.analysis.simulation import simulate
 from mixbn.compiling import Floats, Ints
 from mixbn.data.diary import read
+from mixbn.simulation.simulate import simulate
 from mixbn.teaching.bench import Arrows, Bench, running_means
 
 _RUNNERS: dict[str, tuple[dict[str, Any], int]] = {

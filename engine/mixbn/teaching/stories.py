@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from mixbn.analysis.networks import Network
 from mixbn.compiling import Floats, Ints
 from mixbn.data.diary import Diary, read
+from mixbn.simulation.true_networks import Network
 
 _RUN_IN_ROWS = 50
 

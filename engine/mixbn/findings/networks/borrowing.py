@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from mixbn.analysis.evidence import normal_log_bayes_factor
 from mixbn.findings.networks.estimate import USUAL_WEIGHT, Estimate, thinned
+from mixbn.model.evidence import normal_log_bayes_factor
 
 MOST_BORROWED = 0.8
 """The other groups make a link at most so probable, before the group's own answers are seen."""

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from mixbn.analysis.evidence import normal_log_bayes_factor
-from mixbn.analysis.weights import Draws
 from mixbn.compiling import Floats
 from mixbn.findings.draws import item_count
 from mixbn.findings.networks.estimate import USUAL_WEIGHT, Estimate, thinned
 from mixbn.findings.networks.fitted import of_graph
+from mixbn.model.evidence import normal_log_bayes_factor
+from mixbn.model.weights import Draws
 from mixbn.run.result import Result
 
 

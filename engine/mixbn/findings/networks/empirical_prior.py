@@ -6,9 +6,9 @@ The score expects large weights, so it counts a small one as none. In a cohort n
 import numpy as np
 from scipy import special
 
-from mixbn.analysis.evidence import normal_log_bayes_factor
 from mixbn.compiling import Bools, Floats
 from mixbn.model.building import bge_prior
+from mixbn.model.evidence import normal_log_bayes_factor
 from mixbn.run.problem import Problem
 
 _PRIOR_LINKS = 8

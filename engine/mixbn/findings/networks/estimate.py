@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mixbn.analysis.evidence import GRADES, grade, least_present
 from mixbn.compiling import Bools, Floats
+from mixbn.model.evidence import GRADES, grade, least_present
 
 CLEAR_SIGN = 0.99
 """A present link's weight has its sign with this probability. A prior cannot give it that."""

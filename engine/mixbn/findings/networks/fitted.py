@@ -4,12 +4,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from mixbn.analysis.evidence import prior_links
-from mixbn.analysis.weights import Draws
 from mixbn.compiling import Bools, Floats
 from mixbn.findings.draws import MOST_DRAWS, item_count, parameter_draws
 from mixbn.findings.networks.estimate import Estimate
 from mixbn.graph.edge_index import either_way
+from mixbn.model.evidence import prior_links
+from mixbn.model.weights import Draws
 from mixbn.run.result import Result
 
 SUPPORTED_DIRECTION = 0.9

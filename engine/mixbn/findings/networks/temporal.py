@@ -10,12 +10,12 @@ from functools import partial
 
 import numpy as np
 
-from mixbn.analysis.evidence import prior_links
 from mixbn.compiling import Bools, Floats
 from mixbn.findings.draws import MOST_DRAWS, parameter_draws
 from mixbn.findings.networks.empirical_prior import empirical_prior
 from mixbn.findings.networks.estimate import Estimate
 from mixbn.model import knowledge
+from mixbn.model.evidence import prior_links
 from mixbn.model.target import Target
 from mixbn.run import workers
 from mixbn.run.posterior import TRUSTED_ERRORS

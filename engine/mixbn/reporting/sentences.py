@@ -1,6 +1,6 @@
 """The strongest findings in plain words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -10,10 +10,9 @@ from mixbn.errors import InputError
 from mixbn.findings.draws import require_count
 from mixbn.findings.links import FITTED_GRAPH, cells_of, links
 from mixbn.findings.networks import estimates
+from mixbn.findings.wording import MODERATE, STRONG, claim
 from mixbn.run.result import Result
 
-MODERATE, STRONG = 0.2, 0.4
-"""The standardised weights at which each word begins to apply."""
 _UNSETTLED = "The computation has not settled (converged), so these findings may still change."
 
 
@@ -69,20 +68,6 @@ def _cautions(result: Result, table: pd.DataFrame, network: str | None) -> Itera
     yield from inseparable_covariates(
         tuple(map(result.presentation.label, result.observations.inseparable))
     )
-
-
-def claim(result: Result, link: Mapping[Any, Any], weight: float) -> str:
-    """What a link with a weight of this sign says."""
-    source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
-    way, habit = ("higher", "linger") if weight > 0 else ("lower", "swing back")
-    return {
-        "same time": f"Higher {source} goes with {way} {target} at the same moment",
-        "lagged": f"Higher {source} predicts {way} {target} at the next prompt",
-        "self-loop": f"{source} tends to {habit}: a high answer predicts a {way} one at the next "
-        "prompt",
-        "between people": f"People with higher {source} on average tend to have {way} {target} on "
-        "average",
-    }[link["kind"]]
 
 
 def _sentence(result: Result, link: dict[Any, Any]) -> str:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from mixbn.analysis.evidence import LEAST_PRESENT, prior_links
 from mixbn.compiling import Bools, Floats
 from mixbn.data.robust import EFFICIENCY
 from mixbn.findings.draws import item_count
 from mixbn.model.bge import BgePrior
 from mixbn.model.building import bge_prior
+from mixbn.model.evidence import LEAST_PRESENT, prior_links
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mixbn.analysis.networks import Network, group_networks
-from mixbn.analysis.simulation_options import Simulation
 from mixbn.errors import InputError
+from mixbn.simulation.options import Simulation
+from mixbn.simulation.true_networks import Network, group_networks
 
 CLOCK = ("id", "group", "day", "beep")
 MAX_VALUES = 50_000_000

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mixbn.analysis.simulation_options import Simulation
 from mixbn.errors import InputError
+from mixbn.simulation.options import Simulation
 
 # Sachs et al. (2005), Science 308, 523-529. Each protein comes before its children.
 RAF_CHILDREN = {

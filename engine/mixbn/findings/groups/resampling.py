@@ -17,7 +17,7 @@ from mixbn.compiling import Floats, Ints
 from mixbn.data.observations import Observations
 from mixbn.data.rows import Rows
 from mixbn.data.schedule import continues
-from mixbn.findings.influence import Influence
+from mixbn.findings.groups.influence import Influence
 from mixbn.run import workers
 
 ERROR_RATE = 0.05

@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 
 import mixbn
-from mixbn.analysis.weights import Draws
 from mixbn.data.options import UNADJUSTED
 from mixbn.findings import forecast
 from mixbn.findings.holdout import split
+from mixbn.model.weights import Draws
 from tests.data.diaries import assert_same
 from tests.findings import studies
 from tests.helpers import diary_of, small_series
@@ -102,55 +102,3 @@ def test_nothing_beats_self_loops_alone_on_noise():
 def test_too_short_a_series_has_no_forecast_check():
     with pytest.raises(mixbn.InputError, match="needs 8 pairs"):
         mixbn.forecast_check(mixbn.fit(studies.noise(0, 2, rows=20), seed=0))
-
-
-def test_a_link_made_by_drift_does_not_hold():
-    values = np.random.default_rng(0).normal(size=(150, 4))
-    values[:, :2] += np.linspace(0, 6, 150)[:, None]
-    values[:, 3] += values[:, 2]
-    result = mixbn.fit(diary_of(studies.named(values)), mode="static", trend="none", seed=0)
-    check = mixbn.sensitivity(result)
-    present = check.table.query("evidence == 'present'")
-    holds = {min(row["from"], row["to"]): row["holds"] for _, row in present.iterrows()}
-    assert holds == {"x0": False, "x2": True}
-    assert check.headline.endswith("1 of the 2 clear ones")
-
-
-def test_reruns_that_run_out_of_time_are_named(small):
-    check = mixbn.sensitivity(small, seconds=1e-9)
-    assert not check.runs["converged"].any()
-    assert not check.table["holds"].any()
-    assert "'Drift removed'" in check.detail
-
-
-@pytest.mark.parametrize("check", ["sufficiency", "forecast_check", "sensitivity"])
-def test_progress_can_cancel(small, check):
-    def cancel(share):
-        if share > 0.3:
-            raise InterruptedError
-
-    with pytest.raises(InterruptedError):
-        getattr(mixbn, check)(small, cancel)
-
-
-def test_the_days_that_are_asked_for_would_do():
-    def verdict(days):
-        return mixbn.sufficiency(studies.planted(0, 0.3, days=days)[0])
-
-    now = verdict(14)
-    assert now.level == "little"
-    more = int(now.table.query("findable <= 0.4 and kind == 'lagged'")["more_days"].min())
-    assert f"About {more} more days" in now.detail
-    assert 0.3 < verdict(14 + more).findable <= 0.4
-
-
-def test_without_a_clock_it_asks_for_observations(small):
-    verdict = mixbn.sufficiency(small)
-    assert "more pairs" in verdict.detail
-    assert verdict.table["more_days"].isna().all()
-
-
-def test_reruns_work_where_a_fan_in_has_networks_drawn_afresh():
-    result = mixbn.fit(diary_of(small_series(4, 80)), fan_in=2, seed=1)
-    assert mixbn.sensitivity(result).runs["converged"].all()
-    assert mixbn.forecast_check(result).table["converged"].all()

@@ -9,11 +9,11 @@ import pandas as pd
 from mixbn.compiling import Floats
 from mixbn.data.diary import Diary
 from mixbn.data.wording import counted
+from mixbn.findings.checks.power import WEIGHTS, designs_of, power
 from mixbn.findings.draws import item_count, require_one_network
 from mixbn.findings.links import links
-from mixbn.findings.power import WEIGHTS, designs_of, power
 from mixbn.findings.reruns import Progress, report
-from mixbn.findings.sentences import MODERATE, STRONG
+from mixbn.findings.wording import MODERATE, STRONG
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 

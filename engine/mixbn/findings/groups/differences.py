@@ -9,12 +9,12 @@ import pandas as pd
 
 from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
-from mixbn.findings import resampling
-from mixbn.findings.difference_tables import Tables, tested_tables
 from mixbn.findings.draws import once_for_chains, sampled_graphs
+from mixbn.findings.groups import resampling
+from mixbn.findings.groups.difference_tables import Tables, tested_tables
+from mixbn.findings.groups.resampling import ERROR_RATE, Design
 from mixbn.findings.reruns import Progress, report
-from mixbn.findings.resampling import ERROR_RATE, Design
-from mixbn.findings.sentences import claim
+from mixbn.findings.wording import claim
 from mixbn.groups.result import GroupedResult
 from mixbn.run.chain import Chain
 from mixbn.run.result import Result

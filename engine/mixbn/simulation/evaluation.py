@@ -6,11 +6,11 @@ from typing import Protocol, Self
 import numpy as np
 import pandas as pd
 
-from mixbn.analysis.networks import has_cycle
 from mixbn.data.edge_table import KEY, EdgeSource, read_edges
 from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.model.cpdag import cpdag
+from mixbn.simulation.true_networks import has_cycle
 
 MEASURES = ("score", "p_link", "p_dag")
 

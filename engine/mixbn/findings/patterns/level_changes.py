@@ -14,8 +14,8 @@ import pandas as pd
 from mixbn.compiling import Bools, Floats, Ints
 from mixbn.data.change_points import Partitions
 from mixbn.data.terms import SLOW, Kind
-from mixbn.findings.contrasts import Contrasts
-from mixbn.findings.patterns import Pattern, Prepared
+from mixbn.findings.patterns.contrasts import Contrasts
+from mixbn.findings.patterns.pattern import Pattern, Prepared
 
 _MOST_CHANGES = 12
 _LIKE_A_LINE = 0.9

@@ -5,9 +5,9 @@ from scipy import stats
 
 import mixbn
 from mixbn.data.options import UNADJUSTED
-from mixbn.findings import differences as finding
-from mixbn.findings import resampling
-from mixbn.findings.influence import influence, unit_scatters
+from mixbn.findings.groups import differences as finding
+from mixbn.findings.groups import resampling
+from mixbn.findings.groups.influence import influence, unit_scatters
 from mixbn.findings.links import keyed
 from tests.findings import var_cohorts
 from tests.findings.cohorts import brief_fit, diary, people, stacked, two_groups
@@ -28,7 +28,7 @@ def claims(found):
 @pytest.mark.parametrize(("changes", "error"), [(UNADJUSTED, 1e-6), ({}, 1e-4)])
 def test_weights_are_least_squares_and_pulls_are_their_derivatives(changes, error, monkeypatch):
     """Weighted rows have a variance of 1 about 0, which is only nearly their mean."""
-    monkeypatch.setattr("mixbn.findings.influence._RIDGE", 0)
+    monkeypatch.setattr("mixbn.findings.groups.influence._RIDGE", 0)
     table = two_groups(0, (30, 2))
     preparation = mixbn.Preparation(**changes)
     seen = mixbn.prepare_groups(diary(table), preparation, lagged=False).groups["a"]

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Floats
-from mixbn.findings import resampling
 from mixbn.findings.draws import item_count, summarised
-from mixbn.findings.influence import Influence, influence, joined, summed, unit_scatters
+from mixbn.findings.groups import resampling
+from mixbn.findings.groups.influence import Influence, influence, joined, summed, unit_scatters
+from mixbn.findings.groups.resampling import ERROR_RATE, Design
 from mixbn.findings.links import cells_of, named
 from mixbn.findings.networks import estimates
 from mixbn.findings.networks.between import has_between, person_means
-from mixbn.findings.resampling import ERROR_RATE, Design
 from mixbn.findings.summaries import connectivity
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import mixbn
-from mixbn.analysis.evidence import (
+from mixbn.model.evidence import (
     FALSE_LINKS,
     FALSE_SHARE,
     GRADES,
@@ -16,7 +16,7 @@ from mixbn.analysis.evidence import (
     least_present,
     prior_links,
 )
-from mixbn.analysis.weights import _Coefficients, _quantile, edge_weights
+from mixbn.model.weights import _Coefficients, _quantile, edge_weights
 from tests import naive
 from tests.helpers import TEXTBOOK, diary_of, small_series
 

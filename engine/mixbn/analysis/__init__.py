@@ -1,1 +1,0 @@
-"""What sampled graphs say, and simulated data to try them on."""

@@ -1,0 +1,1 @@
+"""What the preparation took out, as findings: rhythms and changes of level."""

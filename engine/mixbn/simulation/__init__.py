@@ -1,0 +1,1 @@
+"""Data from a known network, and how well a fit recovers it."""
