@@ -21,9 +21,9 @@ from .data.options import Preparation as Preparation
 from .data.options import Reading as Reading
 from .data.transitions import Transitions as Transitions
 from .data.transitions import transitions as transitions
-from .data.wording import UnsettledError as UnsettledError
 from .errors import InputError as InputError
 from .errors import RunError as RunError
+from .errors import UnsettledError as UnsettledError
 from .findings.baselines import Baselines as Baselines
 from .findings.baselines import baselines as baselines
 from .findings.checks.sensitivity import Sensitivity as Sensitivity
@@ -68,6 +68,7 @@ from .model.settings import MODES as MODES
 from .model.settings import PRESETS as PRESETS
 from .model.settings import SCORES as SCORES
 from .model.settings import Settings as Settings
+from .notes import Code as Code
 from .options import Options as Options
 from .regulation.result import TargetResult as TargetResult
 from .reporting.sentences import sentences as sentences

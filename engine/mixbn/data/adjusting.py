@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mixbn.arrays import Bools, Floats
 from mixbn.data import robust
 from mixbn.data.baseline import Baseline
 from mixbn.data.baseline_search import find_terms
-from mixbn.data.cells import Flags, Floats
 from mixbn.data.options import Preparation
 from mixbn.data.terms import Term
 from mixbn.data.timeline import Timeline
@@ -97,5 +97,5 @@ def _weights(adjustment: Adjustment, timeline: Timeline, items: int) -> Floats:
     return weights
 
 
-def _rows(values: Floats, kept: Flags) -> Floats:
+def _rows(values: Floats, kept: Bools) -> Floats:
     return values if kept.all() else values[kept]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mixbn.data.cells import Floats
+from mixbn.arrays import Floats
 from mixbn.data.schedule import continues
 from mixbn.data.timeline import Timeline
 

@@ -1,19 +1,22 @@
 """From a column of cells to answers: numbers, with NaN wherever there is no answer."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from mixbn.arrays import Floats
 from mixbn.data import cells
-from mixbn.data.cells import Floats
 from mixbn.data.options import NO_COLUMN, Reading
 from mixbn.data.table import Table
-from mixbn.data.wording import UnsettledError, counted, listing
+from mixbn.data.wording import counted, listing
+from mixbn.errors import UnsettledError
+from mixbn.notes import Code, Note, code_of
 
 LARGEST = 1e100
 """Squares of larger numbers overflow; no instrument gives them."""
-NOT_FINITE = "Infinite or absurdly large values"
+NOT_FINITE = Note("Infinite or absurdly large values count as missing in {}.", Code.NOT_FINITE)
 _CODE = re.compile(r"-9|-?(9+[6789]|8{2,}|7{2,}|6{3,})")
 # Lowest answer first; a slash joins spellings of one level.
 _SCALES = [
@@ -37,10 +40,15 @@ class Answers:
     """What was done to the column, each to be completed with the names of all such columns."""
 
 
+def about(note: str, names: Iterable[str]) -> str:
+    """One of the notes of `Answers`, completed."""
+    return Note(note.replace("{}", listing(names), 1), code_of(note))
+
+
 def read_answers(table: Table, name: str, reading: Reading) -> Answers | None:
     """None if the column holds neither numbers nor words of a known order."""
     given = {cells.word(code) for code in reading.missing_codes}
-    notes = []
+    notes: list[str] = []
     if table.holds_numbers(name):
         values = table.numbers(name)
         notes += _stray_words(table, name, values, given)
@@ -57,7 +65,7 @@ def read_answers(table: Table, name: str, reading: Reading) -> Answers | None:
         )
     if (huge := np.abs(values) > LARGEST).any():
         values = np.where(huge, np.nan, values)
-        notes.append(f"{NOT_FINITE} count as missing in {{}}.")
+        notes.append(NOT_FINITE)
     codes = [code for code in map(cells.number, given) if np.any(values == code)]
     if NO_COLUMN not in given:
         codes += _guess_codes(values[~np.isin(values, codes)] if codes else values)

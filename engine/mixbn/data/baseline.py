@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from mixbn.data.cells import Flags, Floats
+from mixbn.arrays import Bools, Floats
 from mixbn.data.centring import Centring
 from mixbn.data.terms import Kind, Scope, Spans, Term
 from mixbn.data.timeline import Timeline
@@ -38,7 +38,7 @@ class LeastSquares:
         fitted: Floats = self.design @ self.coefficients(values)
         return np.subtract(values, fitted, out=fitted)
 
-    def _with_gaps(self, values: Floats, answered: Flags) -> Floats:
+    def _with_gaps(self, values: Floats, answered: Bools) -> Floats:
         """Conjugate gradients, preconditioned by the fit without gaps."""
         gradient = self.design.T @ values
         found, direction = np.zeros_like(gradient), self.solve(gradient)

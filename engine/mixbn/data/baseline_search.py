@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
+from mixbn.arrays import Bools, Floats
 from mixbn.data.baseline import LeastSquares, design_of
 from mixbn.data.candidates import FEWEST_SHARING, candidate_terms, includes, with_mean
-from mixbn.data.cells import Flags, Floats
 from mixbn.data.change_points import ROWS_A_CHANGE, SHORTEST_SEGMENT, Partitions
 from mixbn.data.options import Preparation
 from mixbn.data.schedule import continues
@@ -71,7 +71,7 @@ def find_terms(
     return tuple(found)
 
 
-def _sampled(timeline: Timeline) -> Flags:
+def _sampled(timeline: Timeline) -> Bools:
     """The rows of every so many series, on which the terms for all series are tested."""
     every = -(-len(timeline.step) // _MOST_ROWS)
     return np.asarray(np.cumsum(~continues(timeline.series)) % every == 1 % every)

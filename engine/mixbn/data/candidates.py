@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from mixbn.arrays import Floats
 from mixbn.data.baseline import design_of
-from mixbn.data.cells import Floats
 from mixbn.data.options import Preparation
 from mixbn.data.schedule import continues
 from mixbn.data.terms import SLOW, Kind, Scope, Spans, Term

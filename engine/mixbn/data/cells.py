@@ -8,13 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from mixbn.data.wording import UnsettledError
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from mixbn.arrays import Floats
+from mixbn.errors import UnsettledError
 
 # Not here are "None", the lowest answer of many severity scales, and "Nat", who may be a person.
 MISSING_WORDS = frozenset(

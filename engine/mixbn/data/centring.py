@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from mixbn.data.cells import Floats, Integers
+from mixbn.arrays import Floats, Ints
 from mixbn.data.schedule import continues
 from mixbn.data.timeline import Timeline, blocks, side_by_side
 
@@ -34,11 +34,11 @@ class Centring:
     """[row, shape]: what each series is regressed on. The first is the constant."""
 
     @cached_property
-    def starts(self) -> Integers:
+    def starts(self) -> Ints:
         return np.flatnonzero(~continues(self.timeline.series))
 
     @cached_property
-    def owner(self) -> Integers:
+    def owner(self) -> Ints:
         return np.cumsum(~continues(self.timeline.series)) - 1
 
     @cached_property
@@ -75,7 +75,7 @@ class Centring:
         """[series, pattern, item]"""
         return np.asarray(self._basis.T @ values).reshape(len(self.starts), len(self.patterns), -1)
 
-    def leverage(self, rows: Integers) -> float:
+    def leverage(self, rows: Ints) -> float:
         """The degrees of freedom that the patterns take from these rows."""
         return float(sum(q[rows] @ q[rows] for q in self.patterns))
 
@@ -99,7 +99,7 @@ class Centring:
         return sparse.csr_array((entries, columns, np.arange(0, len(columns) + 1, count)))
 
     @cached_property
-    def _positions(self) -> Integers:
+    def _positions(self) -> Ints:
         step = self.timeline.step
         return np.cumsum(np.diff(step, prepend=step[0]).clip(max=LAGS + 1))
 
@@ -109,7 +109,7 @@ class Centring:
         pairs = self.timeline.pairs
         sides = [pairs, pairs - 1]
 
-        def half(rows: Integers, others: Integers, q: Floats) -> Floats:
+        def half(rows: Ints, others: Ints, q: Floats) -> Floats:
             moved = np.zeros_like(q)
             moved[rows] = q[others]
             return self.lag_weights((moved + self.residuals(moved)) / 2, q)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mixbn.data.cells import Floats, Integers
+from mixbn.arrays import Floats, Ints
 
 SHORTEST_SEGMENT = 3
 ROWS_A_CHANGE = 9
@@ -20,11 +20,11 @@ class Partitions:
     """For each number of changes, the partition of each series with the least sum of squares."""
 
     values: Floats
-    starts: Integers
+    starts: Ints
     """Each series' first row."""
 
     @cached_property
-    def sizes(self) -> Integers:
+    def sizes(self) -> Ints:
         return np.diff(self.starts, append=len(self.values))
 
     @cached_property
@@ -32,7 +32,7 @@ class Partitions:
         """Of the rows before each row, and then of all."""
         return cumulative(self.values)
 
-    def best(self) -> list[Integers]:
+    def best(self) -> list[Ints]:
         """For 1, 2, ... changes, [series, bound]: the first row of each segment, and then the end.
 
         A series that is too short for so many changes has empty segments.
@@ -55,7 +55,7 @@ class Partitions:
             found.append(np.take_along_axis(grid, places, axis=1))
         return found
 
-    def refined(self, bounds: Integers) -> Integers:
+    def refined(self, bounds: Ints) -> Ints:
         """One series' changes, each moved to the best row between its neighbours."""
         bounds, sums = bounds.copy(), self.sums
         for at in range(1, len(bounds) - 1):
@@ -66,7 +66,7 @@ class Partitions:
             bounds[at] = cuts[np.argmax(before + after)]
         return bounds[1:-1]
 
-    def _explained(self, grid: Integers) -> Floats:
+    def _explained(self, grid: Ints) -> Floats:
         """[series, end, start]: the sum of squares that a segment's means take away."""
         sums = self.sums[grid] - self.sums[grid[:, :1]]
         products = sums @ sums.transpose(0, 2, 1)

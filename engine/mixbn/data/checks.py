@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mixbn.data.cells import Flags, Floats, Integers
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.data.timeline import Timeline, blocks
 from mixbn.data.wording import counted, listing
+from mixbn.notes import Code, Note
 
 AT_BOUND = 0.7
 """The share of answers at one end of the scale from which an item is named."""
@@ -25,7 +26,8 @@ def costliest_item(
     gains = missing[missing.sum(axis=1) == 1].sum(axis=0)
     if gains.any():
         gain = counted(int(gains.max()), "lag pair" if lagged else "row")
-        yield f"'{columns[gains.argmax()]}' costs most: leaving it out would add {gain}."
+        text = f"'{columns[gains.argmax()]}' costs most: leaving it out would add {gain}."
+        yield Note(text, Code.COSTLIEST_ITEM)
 
 
 def odd_distributions(values: Floats, items: tuple[str, ...]) -> Iterator[str]:
@@ -52,7 +54,7 @@ def odd_distributions(values: Floats, items: tuple[str, ...]) -> Iterator[str]:
             )
 
 
-def duplicate_items(values: Floats, used: Integers, items: tuple[str, ...]) -> Iterator[str]:
+def duplicate_items(values: Floats, used: Ints, items: tuple[str, ...]) -> Iterator[str]:
     if len(used) <= 10 or len(items) > _MOST_COMPARED:
         return
     scatter, total = np.zeros((len(items), len(items))), np.zeros(len(items))
@@ -66,7 +68,7 @@ def duplicate_items(values: Floats, used: Integers, items: tuple[str, ...]) -> I
         yield f"'{items[first]}' and '{items[second]}' are duplicates. Leave one of them out."
 
 
-def constant_in_groups(varies: dict[str, Flags], items: tuple[str, ...]) -> Iterator[str]:
+def constant_in_groups(varies: dict[str, Bools], items: tuple[str, ...]) -> Iterator[str]:
     constant, groups = ~np.array(list(varies.values())), np.array(list(varies))
     affected = np.flatnonzero(constant.any(axis=0))
     for at in affected[:5]:

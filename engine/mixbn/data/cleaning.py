@@ -6,11 +6,10 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
+from mixbn.arrays import Bools, Ints
 from mixbn.data import checks, robust
 from mixbn.data.adjusting import Adjustment, adjust, with_found_terms
-from mixbn.data.answers import NOT_FINITE
 from mixbn.data.baseline import Baseline
-from mixbn.data.cells import Flags, Integers
 from mixbn.data.diary import Diary
 from mixbn.data.given_terms import given_terms, in_force
 from mixbn.data.options import NO_COLUMN, Preparation
@@ -21,6 +20,7 @@ from mixbn.data.terms import Term, described
 from mixbn.data.timeline import Ledger, Timeline
 from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
+from mixbn.notes import Code, with_code
 
 FEWEST_IN_GROUP = 10
 
@@ -133,7 +133,7 @@ def usable_rows(
     return replace(timeline, values=values, only_earlier=lacking.sum(axis=1) > 0)
 
 
-def _observed(timeline: Timeline, lagged: bool) -> Integers:
+def _observed(timeline: Timeline, lagged: bool) -> Ints:
     """The last row of each observation that has no careless one."""
     rows = timeline.pairs if lagged else np.arange(len(timeline.step))
     return np.asarray(rows[timeline.weight[rows] * timeline.weight[rows - lagged] > 0])
@@ -170,7 +170,7 @@ def _require_enough(timeline: Timeline, items: int, notes: list[str], lagged: bo
         if careless := int(np.sum(timeline.weight == 0)):
             causes += f"; {careless:,} with the same answer to every item"
         noun = "lag pair" if lagged else "complete row"
-        advice = [note for note in notes if "costs most" in note or note.startswith(NOT_FINITE)]
+        advice = with_code(notes, Code.COSTLIEST_ITEM, Code.NOT_FINITE)
         advice += ["Check the column roles, or fit a static network."] * lagged
         message = f"Too little to fit: {counted(count, noun)} ({first.left:,} rows read{causes})."
         raise InputError(" ".join([message, *advice]))
@@ -221,7 +221,7 @@ def _shared_freedom(adjustment: Adjustment, found: tuple[Term, ...]) -> int:
     return sum(len(own) for term, own in parts if term in found and term.scope != "series")
 
 
-def _in_model_units(timeline: Timeline, items: int, keep: Flags, recipe: Recipe) -> Rows:
+def _in_model_units(timeline: Timeline, items: int, keep: Bools, recipe: Recipe) -> Rows:
     values = kept_columns(recipe.adjustment.deviations(timeline), keep)
     weights = recipe.adjustment.weights
     if recipe.preparation.robust:
@@ -235,7 +235,7 @@ def _in_model_units(timeline: Timeline, items: int, keep: Flags, recipe: Recipe)
     return Rows(replace(timeline, values=values, weight=weights), items, keep[keep], recipe)
 
 
-def _split(pooled: Rows, keep: Flags) -> dict[str, Rows]:
+def _split(pooled: Rows, keep: Bools) -> dict[str, Rows]:
     recipe, groups = pooled.recipe, {}
     for name, timeline in pooled.timeline.split_by_group().items():
         place = recipe.groups.index(name)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mixbn.arrays import Floats
 from mixbn.data import cells
-from mixbn.data.answers import read_answers
-from mixbn.data.cells import Floats
+from mixbn.data.answers import about, read_answers
 from mixbn.data.files import load, reading_of
 from mixbn.data.labels import numbered, read_labels
 from mixbn.data.options import Reading
@@ -139,7 +139,7 @@ def _columns(
     texts = table.frame[source].head(0) if table.holds_numbers(source) else table.frame[source]
     levels, names = numbered(read_labels(texts)[0])
     if answers and len(names) != 2:
-        notes += [note.replace("{}", listing([source]), 1) for note in answers.notes]
+        notes += [about(note, [source]) for note in answers.notes]
         is_yes_or_no = names and {*map(cells.word, names)} <= {"yes", "true", "no", "false"}
         return {source: answers.values - bool(is_yes_or_no)}
     if not 0 < len(names) <= MOST_LEVELS:

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mixbn.arrays import Floats, Ints
 from mixbn.data import cells
 from mixbn.data.table import Table
-from mixbn.data.wording import UnsettledError
+from mixbn.errors import UnsettledError
 
 _PARTS_OF_DAY = ["morning", "midday", "noon", "afternoon", "evening", "night", "bedtime"]
 _CLOCK = r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap])?\.?m?\.?"
@@ -78,11 +79,11 @@ def _from_numbers(numbers: "pd.Series[float]", table: Table) -> "pd.Series[Any]"
     return numbers
 
 
-def _zone_offset(table: Table) -> cells.Floats | float:
+def _zone_offset(table: Table) -> Floats | float:
     """Seconds from Unix time to local time, where an export has a column for them."""
     for name in table.columns:
         if re.search(r"(zone|tz|utc).?offset", name, re.I) and table.holds_numbers(name):
-            offset: cells.Floats = np.nan_to_num(table.numbers(name)).clip(-86_400, 86_400)
+            offset: Floats = np.nan_to_num(table.numbers(name)).clip(-86_400, 86_400)
             largest = np.abs(offset).max()
             return offset * (3600 if largest <= 14 else 60 if largest <= 14 * 60 else 1)
     return 0.0
@@ -108,7 +109,7 @@ def _from_text(column: "pd.Series[Any]", date_order: str) -> tuple["pd.Series[An
     return pd.Series(moments[codes] + past_hour, index=column.index), notes
 
 
-def _whole_hours(column: "pd.Series[Any]") -> tuple[cells.Integers, list[str], NDArray[Any]]:
+def _whole_hours(column: "pd.Series[Any]") -> tuple[Ints, list[str], NDArray[Any]]:
     """Each cell's place among the distinct hours (-1 if empty), those, and the time past the hour.
 
     Nearly every timestamp is new, but few of their hours are, and only those need to be parsed.

@@ -19,8 +19,7 @@ from mixbn.data.limits import check_shape
 from mixbn.data.options import Reading
 from mixbn.data.roles import names_people
 from mixbn.data.table import DECIMAL_MARKS, WIDE, Table, named
-from mixbn.data.wording import UnsettledError
-from mixbn.errors import InputError
+from mixbn.errors import InputError, UnsettledError
 
 # Unrestricted, the library takes Western European text for Central European.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]

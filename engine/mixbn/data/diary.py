@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from mixbn import schema
+from mixbn.arrays import Bools
 from mixbn.data import storage
-from mixbn.data.cells import Flags
 from mixbn.data.compliance import compliance, without_low_compliance
 from mixbn.data.covariates import among, names_in_file, read_covariates, refuse_names_of_people
 from mixbn.data.files import Paths, base_name, load, reading_of
@@ -24,8 +24,9 @@ from mixbn.data.selection import choose_items, one_questionnaire
 from mixbn.data.table import DECIMAL_MARKS, WIDE, Table
 from mixbn.data.timeline import Step, Timeline, build_timeline, labelled_answers, on_schedule
 from mixbn.data.wide import is_wide, key_columns
-from mixbn.data.wording import UnsettledError, counted, listing
-from mixbn.errors import InputError
+from mixbn.data.wording import counted, listing
+from mixbn.errors import InputError, UnsettledError
+from mixbn.notes import Code, Note, code_of, with_code
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,11 @@ class Diary:
         """Without folders, which may name a person. A saved diary remembers only the first."""
         names = self._files or ["data.csv" if self.name == "data" else self.name]
         return [base_name(name) for name in names]
+
+    @property
+    def hints(self) -> list[str]:
+        """The first of the notes, if they suspect a table with its genes in rows."""
+        return with_code(self.notes, Code.GENES_IN_ROWS)
 
     @property
     def sheets(self) -> tuple[str, ...]:
@@ -162,7 +168,7 @@ class Diary:
             _cut=(self, Diary.without_groups),
         )
 
-    def _part(self, source: "Diary", rows: Flags, again: "Callable[[Diary], Diary]") -> "Diary":
+    def _part(self, source: "Diary", rows: Bools, again: "Callable[[Diary], Diary]") -> "Diary":
         timeline = source.timeline.alone(rows)
         part = replace(source, rows_read=len(timeline.rows), timeline=timeline, excluded=())
         return replace(part, _cut=(self, again))
@@ -186,6 +192,8 @@ class Diary:
             "reading": self.reading.to_dict(),
             "roles": self.roles.to_dict(),
         }
+        if codes := {note: code_of(note) for note in self.notes if code_of(note)}:
+            facts["note_codes"] = codes
         if not (self._cut or self._keeps_schedule):
             return storage.encode(facts, self._keys, self._items)
         # Nobody else's rows are saved, and these alone might give another schedule.
@@ -200,7 +208,7 @@ class Diary:
             facts, keys, items = storage.decode(content)
             roles = Roles.from_dict({"items": list(items.columns)} | facts["roles"])
             known = {k: value for k, value in facts["reading"].items() if k in Reading.declared()}
-            reading = Reading(**known)
+            reading, codes = Reading(**known), facts.get("note_codes", {})
             if "schedule" in facts:
                 ledger = tuple(
                     Step(**schema.LEDGER_STEP.restored(step)) for step in facts["ledger"]
@@ -221,7 +229,10 @@ class Diary:
                 roles,
                 reading,
                 facts["rows_read"],
-                tuple(facts["notes"]),
+                tuple(
+                    Note(note, Code(codes[note])) if note in codes else note
+                    for note in facts["notes"]
+                ),
                 timeline,
                 Table(cells.loc[:, ~cells.columns.duplicated()]),
                 keys,
@@ -256,7 +267,8 @@ def _interpret(
             name, *(turned(table, reading) if reading.genes_in_rows else (table, reading))
         )
     except InputError as error:
-        error.args = (" ".join([*hints, str(error)]),)
+        if hints:
+            error.args, error.code = (f"{HINT} {error}",), HINT.code
         raise
     return replace(
         diary, reading=reading, notes=(*hints, *diary.notes), _files=files, _source=table

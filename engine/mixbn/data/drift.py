@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from mixbn.data.cells import Flags, Floats
+from mixbn.arrays import Bools, Floats
 from mixbn.data.centring import LAGS, MOST_PERSISTENT, PAIRS_PER_ITEM, Centring
 from mixbn.data.terms import Spans
 from mixbn.data.timeline import Timeline
@@ -19,9 +19,9 @@ noisy autocorrelations up already leaves a margin, and a wider one would miss re
 
 @dataclass(frozen=True, eq=False)
 class Drift:
-    shared: Flags
+    shared: Bools
     """The items that rise or fall in everyone together."""
-    personal: Flags
+    personal: Bools
     """The items whose slopes differ between people."""
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn.data.cells import Flags, Floats, Integers
+from mixbn.arrays import Bools, Floats, Ints
 
 _PRIOR_CLUSTERS = 10
 """A link's own design effect is shrunk towards that of its items, as if that came from so many."""
@@ -24,7 +24,7 @@ class Sizes(NamedTuple):
     """[child, parent]"""
 
 
-def answered(now: Floats, before: Floats | None, weights: Floats, judged: Flags) -> Sizes:
+def answered(now: Floats, before: Floats | None, weights: Floats, judged: Bools) -> Sizes:
     """Kish's effective number of rows with both ends of a link within `now`, or from `before`.
 
     `judged` marks the columns whose links are typical: the items that vary.
@@ -42,11 +42,11 @@ def answered(now: Floats, before: Floats | None, weights: Floats, judged: Flags)
     return Sizes(max(float(np.quantile(between, 0.75)), 1.0) if len(between) else 1.0, counts)
 
 
-def _between(judged: Flags) -> Flags:
+def _between(judged: Bools) -> Bools:
     return np.outer(judged, judged) & ~np.eye(len(judged), dtype=bool)
 
 
-def _clusters(person: Integers) -> tuple[Integers, bool]:
+def _clusters(person: Ints) -> tuple[Ints, bool]:
     """For each row, and whether they are people."""
     people, cluster = np.unique(person, return_inverse=True)
     if len(people) > 1:
@@ -63,7 +63,7 @@ def _partial_residuals(values: Floats) -> Floats:
 
 
 def design_effects(
-    now: Floats, before: Floats | None, weights: Floats, person: Integers, judged: Flags
+    now: Floats, before: Floats | None, weights: Floats, person: Ints, judged: Bools
 ) -> Sizes:
     """For the same links as `answered`: how many rows are worth one independent row."""
     children = _partial_residuals(now)

@@ -8,15 +8,17 @@ import numpy as np
 import pandas as pd
 
 from mixbn.data import cells
-from mixbn.data.header import NO_HEADER, distinct_names
+from mixbn.data.header import distinct_names
 from mixbn.data.options import NO_COLUMN, Reading
 from mixbn.data.table import Table
 from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
+from mixbn.notes import Code, Note, code_of, with_code
 
-HINT = (
+HINT = Note(
     "The columns look like time points, with a gene in each row. If so, switch on 'Genes in rows' "
-    "(--genes-in-rows)."
+    "(--genes-in-rows).",
+    Code.GENES_IN_ROWS,
 )
 _MOST_TIME_POINTS = 5000
 _HOURS = {"s": 1 / 3600, "m": 1 / 60, "h": 1, "d": 24, "w": 168}
@@ -40,7 +42,7 @@ class _Point(NamedTuple):
 
 def turned(table: Table, reading: Reading) -> tuple[Table, Reading]:
     """A row for each time point and a column for each gene, with the roles that this settles."""
-    notes = [note for note in table.notes if note != NO_HEADER]
+    notes = [note for note in table.notes if code_of(note) is not Code.NO_HEADER]
     parts = [("", table)]
     if column := table.file_column:
         files = table.frame.groupby(column, sort=False)
@@ -114,7 +116,7 @@ def _turned(table: Table, file: str, notes: list[str]) -> tuple[pd.DataFrame, pd
 
 def _headers(table: Table) -> tuple[list[str], Table]:
     """Times that are plain numbers were read as a row of data."""
-    if NO_HEADER not in table.notes or table.frame.empty:
+    if not with_code(table.notes, Code.NO_HEADER) or table.frame.empty:
         return [re.sub(r" \(\d+\)$", "", name) for name in table.columns], table
     headers = [cells.tidy(cell) for cell in table.frame.iloc[0].tolist()]
     if not headers[-1] and cells.is_number(headers[0]):  # R gives the row names no header.

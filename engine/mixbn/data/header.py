@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from mixbn.data.cells import is_number, tidy, word
+from mixbn.notes import Code, Note
 
 ROWS_EXAMINED = 100
 COLUMNS_EXAMINED = 200
-NO_HEADER = "The file has no header, so its columns are numbered."
+_NO_HEADER = Note("The file has no header, so its columns are numbered.", Code.NO_HEADER)
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def find_header(whole_rows: Sequence[Sequence[object]]) -> Header:
     above = [at for at in range(min(data, 30)) if widths[at] > max(1, 0.4 * max(widths))]
     at = max(above or wide[:1], key=lambda at: len(set(rows[at]) - {""}) - numbers[at])
     if 2 * numbers[at] > widths[at] and not _are_question_numbers(rows[at]):
-        return Header([], [], at, (NO_HEADER,))
+        return Header([], [], at, (_NO_HEADER,))
     end = at + 1
     numeric = _numeric_columns(rows[max(end, len(rows) // 2) :])
     while end < min(at + 4, len(rows)) and (

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mixbn.data.cells import Flags, Floats, Integers
+from mixbn.arrays import Bools, Floats, Ints
 
 _MOST_ROUNDS = 60
 _PRECISION = 1e-3
@@ -79,7 +79,7 @@ class _Rows:
         return scatter
 
 
-def gaps_by_count(gaps: Flags) -> Iterator[tuple[Integers, Integers]]:
+def gaps_by_count(gaps: Bools) -> Iterator[tuple[Ints, Ints]]:
     """Batches of rows with equally many gaps, and [row, gap]: the columns of those."""
     counts = gaps.sum(axis=1)
     for count in np.unique(counts[counts > 0]):

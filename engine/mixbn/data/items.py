@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from mixbn.data.cells import Flags, Floats
+from mixbn.arrays import Bools, Floats
 from mixbn.data.roles import GROUP_NAME, squashed
 from mixbn.data.schedule import Schedule, continues
 
@@ -62,7 +62,7 @@ def _spaced(name: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
-def _own_fault(values: Floats, schedule: Schedule, in_series: Flags, in_day: Flags) -> str | None:
+def _own_fault(values: Floats, schedule: Schedule, in_series: Bools, in_day: Bools) -> str | None:
     answered = ~np.isnan(values)
     if not answered.any():
         return "empty"

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mixbn.arrays import Ints
 from mixbn.data import cells
-from mixbn.data.cells import Integers
-from mixbn.data.wording import UnsettledError, counted, listing
+from mixbn.data.wording import counted, listing
+from mixbn.errors import UnsettledError
 
 MOST_GROUPS = 200
 _WHOLE = re.compile(r"^(-?\d+)[.,]00?$")
@@ -32,7 +33,7 @@ def read_labels(column: "pd.Series[Any]") -> tuple["pd.Series[Any]", list[str]]:
     return pd.Series(labels[codes], index=column.index, dtype="str"), notes
 
 
-def numbered(labels: "pd.Series[Any]") -> tuple[Integers, tuple[str, ...]]:
+def numbered(labels: "pd.Series[Any]") -> tuple[Ints, tuple[str, ...]]:
     """Each label's place among the distinct ones, or -1. 'week 2' comes before 'week 10'."""
     names = sorted(labels.dropna().unique(), key=_natural)
     return np.asarray(pd.Index(names).get_indexer(pd.Index(labels)), np.int64), tuple(names)

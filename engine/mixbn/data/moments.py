@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mixbn.arrays import Floats
 from mixbn.data import incomplete
-from mixbn.data.cells import Floats
 from mixbn.data.rows import Rows
 
 _STANDS_OUT = 3**2

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mixbn.arrays import Floats
 from mixbn.data import robust
 from mixbn.data.adjusting import LEAST_SPREAD, adjust, scales_of, with_found_terms
 from mixbn.data.baseline import Baseline
-from mixbn.data.cells import Floats
 from mixbn.data.cleaning import usable_rows
 from mixbn.data.diary import Diary
 from mixbn.data.moments import moments

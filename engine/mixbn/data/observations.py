@@ -6,8 +6,8 @@ from itertools import compress
 
 import numpy as np
 
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.data.baseline import Lines
-from mixbn.data.cells import Flags, Floats, Integers
 from mixbn.data.cleaning import Cleaned, clean
 from mixbn.data.diary import Diary
 from mixbn.data.incomplete import regularised
@@ -79,7 +79,7 @@ class Observations:
         return tuple(self.rows.timeline.people[at] for at in self.rows.people)
 
     @property
-    def person(self) -> Integers:
+    def person(self) -> Ints:
         """For each row of `values`, its place in `people`."""
         return self.rows.person(self.rows.used)
 
@@ -106,7 +106,7 @@ class Observations:
         return self.recipe.adjustment.baseline.lines
 
     @property
-    def is_clear(self) -> Flags:
+    def is_clear(self) -> Bools:
         """[child, parent]: whether a link stands far out even at its own effective size."""
         sizes = np.hstack([kind.by_link for kind in self.rows.sizes])
         precision = np.linalg.inv(regularised(self.covariance, len(self.rows.whole)))
@@ -160,7 +160,7 @@ def summarise(cleaned: Cleaned, rows: Rows) -> Observations:
     )
 
 
-def unexplained_share(scatter: Floats, varies: Flags, size: float) -> float:
+def unexplained_share(scatter: Floats, varies: Bools, size: float) -> float:
     """As in Observations, of the items that vary. It is 1 with too few rows to tell."""
     items = np.flatnonzero(varies)
     if size < 2 * len(scatter) or not len(items):

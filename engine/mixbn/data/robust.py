@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from mixbn.data.cells import Floats, Integers
+from mixbn.arrays import Floats, Ints
 from mixbn.data.schedule import continues
 from mixbn.data.timeline import Timeline
 
@@ -48,7 +48,7 @@ def own_scales(residuals: Floats, timeline: Timeline) -> Floats:
     return scales
 
 
-def without_own_past(residuals: Floats, pairs: Integers) -> tuple[Floats, Floats]:
+def without_own_past(residuals: Floats, pairs: Ints) -> tuple[Floats, Floats]:
     """What an AR(1) leaves of the rows that end these pairs, and each column's coefficient."""
     now = residuals[pairs]
     before = np.where(np.isnan(now), 0, np.nan_to_num(residuals[pairs - 1], copy=False))
@@ -80,7 +80,7 @@ def winsorised(values: Floats, items: int) -> Floats:
     return np.asarray(residuals.clip(-reach, reach) + (values[:, :items] - residuals))
 
 
-def recentred(values: Floats, weights: Floats, owner: Integers) -> Floats:
+def recentred(values: Floats, weights: Floats, owner: Ints) -> Floats:
     """On each owner's weighted mean. Pulling in a skewed item's far answers moves its mean."""
     starts, answered = np.flatnonzero(~continues(owner)), ~np.isnan(values)
     sums, sizes = (

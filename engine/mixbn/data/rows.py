@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.data import effective_size
-from mixbn.data.cells import Flags, Floats, Integers
 from mixbn.data.centring import Centring
 from mixbn.data.effective_size import Sizes
 from mixbn.data.robust import LOW_WEIGHT, without_own_past
@@ -25,7 +25,7 @@ class Rows:
     timeline: Timeline
     items: int
     """The columns that are not covariates."""
-    varies: Flags
+    varies: Bools
     recipe: Recipe
 
     @property
@@ -33,44 +33,44 @@ class Rows:
         return self.recipe.lagged
 
     @cached_property
-    def used(self) -> Integers:
+    def used(self) -> Ints:
         """The row at time t of each complete observation."""
         return complete_observations(self.timeline, self.items, lagged=self.lagged)
 
     @cached_property
-    def whole(self) -> Integers:
+    def whole(self) -> Ints:
         """The same for every observation that counts, with or without gaps."""
         rows = self.timeline.pairs if self.lagged else np.arange(len(self.timeline.step))
         return np.asarray(rows[self.weights(rows) > 0])
 
     @cached_property
-    def unpaired(self) -> Integers:
+    def unpaired(self) -> Ints:
         """The rows that count, though none that counts comes directly before them."""
         lone = (self.timeline.weight > 0) & (self.recipe.preparation.missing == "available")
         lone[self.whole] = False
         return np.flatnonzero(lone)
 
-    def weights(self, rows: Integers) -> Floats:
+    def weights(self, rows: Ints) -> Floats:
         """Of the observations that end at these rows."""
         weight = self.timeline.weight
         return np.minimum(weight[rows], weight[rows - 1]) if self.lagged else weight[rows]
 
-    def stacked(self, rows: Integers) -> Floats:
+    def stacked(self, rows: Ints) -> Floats:
         """The observations that end at these rows."""
         values = self.timeline.values
         return side_by_side(values, rows) if self.lagged else values[rows]
 
-    def weighted(self, rows: Integers) -> Floats:
+    def weighted(self, rows: Ints) -> Floats:
         values = self.stacked(rows)
         values *= np.sqrt(self.weights(rows))[:, None]
         return values
 
     @cached_property
-    def people(self) -> Integers:
+    def people(self) -> Ints:
         """Those who have observations, by their numbers in the timeline."""
         return np.unique(self.timeline.person[np.r_[self.used, self.whole]])
 
-    def person(self, rows: Integers) -> Integers:
+    def person(self, rows: Ints) -> Ints:
         """For each of these rows, its place in `people`."""
         return np.searchsorted(self.people, self.timeline.person[rows])
 
@@ -107,9 +107,7 @@ class Rows:
             shocks[whole], values[whole - 1], weights[whole], person[whole]
         )
 
-    def _sizes(
-        self, now: Floats, before: Floats | None, weights: Floats, person: Integers
-    ) -> Sizes:
+    def _sizes(self, now: Floats, before: Floats | None, weights: Floats, person: Ints) -> Sizes:
         judged = self.varies[:_MOST_COMPARED] & (np.arange(now.shape[1]) < self.items)
         sizes = effective_size.answered(now, before, weights, judged)
         if not self.recipe.preparation.effective_size:
@@ -153,7 +151,7 @@ def unit(lagged: bool) -> str:
     return "lag pair" if lagged else "row"
 
 
-def complete_observations(timeline: Timeline, items: int, *, lagged: bool) -> Integers:
+def complete_observations(timeline: Timeline, items: int, *, lagged: bool) -> Ints:
     """A row that lacks only a covariate can still be the earlier half of a lag pair."""
     gaps = np.isnan(timeline.values)
     rows = timeline.pairs if lagged else np.arange(len(gaps))

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixbn.data.cells import Flags, Floats, Integers
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.data.options import NO_COLUMN
-from mixbn.data.wording import UnsettledError, counted
+from mixbn.data.wording import counted
+from mixbn.errors import UnsettledError
 
 LONG_GAP = 1.5
 """A gap of more than this many usual gaps hides a missed prompt."""
@@ -21,11 +22,11 @@ _ORDER_NOTE = "No column gives the {}, so the order of the rows is the clock."
 class Schedule:
     """Each array has an entry for every row that has a person and a time, in time order."""
 
-    rows: Integers
+    rows: Ints
     """Where each row stands in the table."""
-    series: Integers
+    series: Ints
     """One number for each person and study period."""
-    step: Integers
+    step: Ints
     """Rises by 1 from one prompt to the next, and by more over anything that breaks a pair."""
     day: Floats
     """Constant within a series if there are no nights to skip."""
@@ -44,7 +45,7 @@ class Schedule:
 class _Axes:
     """The file's clock as numbers, in the table's order. Dates and times count in days."""
 
-    series: Integers
+    series: Ints
     day: Floats | None
     within: Floats
     """What orders the rows of a day: the beep, the time, or the row's place in the file."""
@@ -96,7 +97,7 @@ def build_schedule(keys: pd.DataFrame) -> Schedule:
     return Schedule(rows, series, steps, day, clock, time_of_day, tuple(notes), hour, timed)
 
 
-def continues(*keys: Any) -> Flags:
+def continues(*keys: Any) -> Bools:
     """Whether each row agrees with the one before it in all of these."""
     same = np.ones(len(keys[0]), dtype=bool)
     same[:1] = False
@@ -131,7 +132,7 @@ def _axes(keys: pd.DataFrame, notes: list[str]) -> _Axes:
     return _Axes(series, day, within, time, by_time, kind in ("m", "M"), kind == "M", daily)
 
 
-def _series(keys: pd.DataFrame) -> Integers:
+def _series(keys: pd.DataFrame) -> Ints:
     roles = [role for role in ("id", "period") if role in keys]
     clock = [role for role in ("day", "beep", "time") if role in keys]
     if clock and "group" in keys and _needs_group(keys.dropna(subset="group"), roles + clock):
@@ -159,7 +160,7 @@ def _as_numbers(keys: pd.DataFrame, role: str) -> Floats | None:
     return np.asarray(column / pd.Timedelta(days=1) if column.dtype.kind == "m" else column, float)
 
 
-def _unwrapped(day: Floats, series: Integers, notes: list[str]) -> Floats:
+def _unwrapped(day: Floats, series: Ints, notes: list[str]) -> Floats:
     """A day of the year starts again in January."""
     days = pd.Series(day).groupby(series)
     last = days.transform("max").to_numpy()
@@ -187,17 +188,17 @@ def _waking_day(time: Floats) -> Floats | None:
     return np.floor(time - (hour + 0.5) / 24)
 
 
-def _repeats(series: Integers, beep: Floats) -> bool:
+def _repeats(series: Ints, beep: Floats) -> bool:
     """Whether the beeps count within days, not through the study."""
     return bool(pd.DataFrame({"series": series, "beep": beep}).dropna().duplicated().mean() > 0.2)
 
 
-def _is_daily(series: Integers, day: Floats) -> bool:
+def _is_daily(series: Ints, day: Floats) -> bool:
     sizes = pd.DataFrame({"series": series, "day": day}).value_counts()
     return bool(sizes.gt(1).mean() < 0.2)
 
 
-def _row_order(series: Integers, day: Floats | None, notes: list[str]) -> Floats:
+def _row_order(series: Ints, day: Floats | None, notes: list[str]) -> Floats:
     if day is None:
         advice = " If each row is another person or sample, fit a static network."
         notes.append(_ORDER_NOTE.format("day, beep or time") + advice * (not series.any()))
@@ -215,9 +216,9 @@ def _row_order(series: Integers, day: Floats | None, notes: list[str]) -> Floats
     return np.asarray(pd.Series(series).groupby(groups).cumcount() + 1, dtype=float)
 
 
-def _run_backwards(steps: Integers, time: Floats, notes: list[str]) -> Flags:
+def _run_backwards(steps: Ints, time: Floats, notes: list[str]) -> Bools:
     """Rows that follow by day and beep, yet were answered over an hour before the row above."""
-    backwards: Flags = np.r_[False, (np.diff(steps) == 1) & (np.diff(time) < -1 / 24)]
+    backwards: Bools = np.r_[False, (np.diff(steps) == 1) & (np.diff(time) < -1 / 24)]
     if count := int(backwards.sum()):
         notes.append(
             f"Not paired, as time runs backwards from the beep before: {counted(count, 'row')}. "
@@ -236,20 +237,18 @@ def _share_of_day(within: Floats) -> Floats:
     return within if within.max(initial=0) < 1 else within / (within.max() + 1)
 
 
-def _gaps(series: Integers, day: Floats, axis: Floats) -> Floats:
+def _gaps(series: Ints, day: Floats, axis: Floats) -> Floats:
     return np.diff(axis, prepend=axis[:1])[continues(series, day)]
 
 
-def _commonest_gap(series: Integers, day: Floats) -> float:
+def _commonest_gap(series: Ints, day: Floats) -> float:
     """In days. Weekly and monthly diaries have their own pace; a gappy daily one has not."""
     gaps = _gaps(series, np.zeros(len(day)), day)
     gaps = gaps[gaps > 0]
     return 1.0 if not len(gaps) or np.mean(gaps == 1) > 0.15 else float(np.quantile(gaps, 0.3))
 
 
-def _usual_gap(
-    series: Integers, day: Floats, time: Floats, hourly: bool, notes: list[str]
-) -> float:
+def _usual_gap(series: Ints, day: Floats, time: Floats, hourly: bool, notes: list[str]) -> float:
     gaps = _gaps(series, day, time)
     usual = float(np.quantile(gaps[gaps > 0], 0.5, method="lower")) if gaps.any() else 1.0
     limit = f"{24 * LONG_GAP * usual:.2g} hours" if hourly else f"{LONG_GAP * usual:g}"
@@ -263,7 +262,7 @@ def _usual_gap(
     return usual
 
 
-def _fixed_slots(series: Integers, day: Floats, time: Floats) -> Floats | None:
+def _fixed_slots(series: Ints, day: Floats, time: Floats) -> Floats | None:
     """Beep numbers, if prompts come at set times of day, however unevenly spaced."""
     hour = (time - day if time.max(initial=0) > 2 else time) * 24
     distinct = np.unique(hour)
@@ -278,7 +277,7 @@ def _fixed_slots(series: Integers, day: Floats, time: Floats) -> Floats | None:
     )
 
 
-def _steps(series: Integers, day: Floats, axis: Floats, usual: float, same: float = 0) -> Integers:
+def _steps(series: Ints, day: Floats, axis: Floats, usual: float, same: float = 0) -> Ints:
     gaps = np.diff(axis, prepend=axis[:1])
     jumps = np.where(gaps <= same, 0, np.maximum(1, np.ceil(gaps / usual - LONG_GAP + 1 - 1e-6)))
     same_day, same_series = continues(series, day), continues(series)

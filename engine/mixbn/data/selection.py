@@ -7,14 +7,22 @@ import numpy as np
 import pandas as pd
 
 from mixbn.data import cells
-from mixbn.data.answers import NOT_FINITE, Answers, looks_like_scale, read_answers, unreadable
+from mixbn.data.answers import (
+    Answers,
+    about,
+    looks_like_scale,
+    read_answers,
+    unreadable,
+)
 from mixbn.data.items import reason_by_name, reasons_by_values
 from mixbn.data.options import Reading
 from mixbn.data.roles import KEY_ROLES, Roles, squashed
 from mixbn.data.schedule import Schedule
 from mixbn.data.table import Table
 from mixbn.data.wide import every_measurement, is_wide
-from mixbn.data.wording import UnsettledError, listing
+from mixbn.data.wording import listing
+from mixbn.errors import UnsettledError
+from mixbn.notes import Code, with_code
 
 _QUESTIONNAIRE = re.compile("(questionlist|questionnaire|survey|form|instrument)(name|type|title)?")
 _EVERY = "all"
@@ -76,7 +84,7 @@ def choose_items(
     for name, answers in items.items():
         for note in answers.notes:
             treated[note].append(name)
-    notes += [note.replace("{}", listing(names), 1) for note, names in treated.items()]
+    notes += [about(note, names) for note, names in treated.items()]
     values = {name: answers.values for name, answers in items.items()}
     return pd.DataFrame(values, copy=False), notes
 
@@ -100,7 +108,7 @@ def _guess_items(
     reasons |= {name: "text or dates" for name in found if name not in numeric}
     reasons |= reasons_by_values({name: own.values for name, own in numeric.items()}, schedule)
     for name, answers in numeric.items():
-        if name in reasons and any(note.startswith(NOT_FINITE) for note in answers.notes):
+        if name in reasons and with_code(answers.notes, Code.NOT_FINITE):
             reasons[name] += ", once infinite or absurdly large values count as missing"
     items = {name: answers for name, answers in numeric.items() if name not in reasons}
     wordy = [name for name in found if name not in numeric and looks_like_scale(table, name)]

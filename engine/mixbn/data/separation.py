@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from mixbn.arrays import Bools, Floats
 from mixbn.data.baseline import Baseline
-from mixbn.data.cells import Flags, Floats
 from mixbn.data.terms import Kind, Term
 from mixbn.data.timeline import Timeline
 
@@ -14,7 +14,7 @@ _LEAST_LEFT = 0.5
 _MOSTLY = 0.9
 
 
-def inseparable(timeline: Timeline, baseline: Baseline) -> Flags:
+def inseparable(timeline: Timeline, baseline: Baseline) -> Bools:
     """By column: the baseline took most of it, or it only ever moves one way as time passes.
 
     A treatment that stops again, or that people start on different days, does not.

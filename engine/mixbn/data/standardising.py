@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from mixbn.arrays import Bools, Floats
 from mixbn.data import adjustments, checks
 from mixbn.data.adjusting import Adjustment
-from mixbn.data.answers import NOT_FINITE
-from mixbn.data.cells import Flags, Floats
 from mixbn.data.diary import Diary
 from mixbn.data.options import Preparation
 from mixbn.data.resampling import resampled
@@ -19,6 +18,7 @@ from mixbn.data.terms import Term
 from mixbn.data.timeline import Timeline
 from mixbn.data.wording import listing
 from mixbn.errors import InputError
+from mixbn.notes import Code, with_code
 
 _RARE_EVENT = 2.0
 """In standard deviations of a covariate."""
@@ -150,7 +150,7 @@ def filled_in(
     return timeline
 
 
-def _gappy_genes(diary: Diary, varies: Flags, notes: list[str]) -> Flags:
+def _gappy_genes(diary: Diary, varies: Bools, notes: list[str]) -> Bools:
     """Among thousands of genes, scattered gaps would leave no complete time point.
 
     So the genes with gaps go instead, if that loses a smaller share of the table.
@@ -167,21 +167,21 @@ def _gappy_genes(diary: Diary, varies: Flags, notes: list[str]) -> Flags:
     return np.asarray(gappy)
 
 
-def kept_columns(values: Floats, keep: Flags) -> Floats:
+def kept_columns(values: Floats, keep: Bools) -> Floats:
     return values if keep.all() else values[:, keep]
 
 
 def varying(
     columns: tuple[str, ...],
     items: int,
-    varies: Flags,
+    varies: Bools,
     notes: list[str],
     read_notes: tuple[str, ...] = (),
 ) -> tuple[str, ...]:
     if constant := list(compress(columns[:items], ~varies)):
         notes.append(f"Left out as empty, or constant within each person: {listing(constant)}.")
     if varies[:items].sum() < 2:
-        causes = [notes[-1], *(note for note in read_notes if note.startswith(NOT_FINITE))]
+        causes = [notes[-1], *with_code(read_notes, Code.NOT_FINITE)]
         message = " ".join(["A network needs two items that vary.", *causes])
         raise InputError(message, option="items")
     if constant := list(compress(columns[items:], ~varies[items:])):

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from mixbn import schema
-from mixbn.data.cells import Floats
+from mixbn.arrays import Floats
 from mixbn.data.schedule import Schedule
 from mixbn.errors import InputError
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mixbn.data.cells import Flags, Floats, Integers
+from mixbn.arrays import Bools, Floats, Ints
 
 _FEWEST_ALIKE = 3
 _BY_CHANCE = 0.01
@@ -14,7 +14,7 @@ _LASTING = 0.4
 """If the two prompts on each side lie out by this share as much, a row is part of an episode."""
 
 
-def straight_lined(answers: Floats, series: Integers) -> Flags:
+def straight_lined(answers: Floats, series: Ints) -> Bools:
     low, high = np.fmin.reduce(answers, axis=1), np.fmax.reduce(answers, axis=1)
     floor, ceiling = np.fmin.reduce(low), np.fmax.reduce(high)
     margin, found = _END_OF_SCALE * (ceiling - floor), np.zeros(len(answers), dtype=bool)
@@ -39,7 +39,7 @@ def straight_lined(answers: Floats, series: Integers) -> Flags:
     return found
 
 
-def _implausible(rows: Floats, others: Floats, within: Flags, usual: float) -> Flags:
+def _implausible(rows: Floats, others: Floats, within: Bools, usual: float) -> Bools:
     """Of rows whose answers all lie in one band. `within` says which of the `others` do."""
     answered = ~np.isnan(others)
     shares = (within.sum(axis=0) + 0.5) / (answered.sum(axis=0) + 1)
@@ -50,7 +50,7 @@ def _implausible(rows: Floats, others: Floats, within: Flags, usual: float) -> F
     return np.asarray(is_odd & (chance < _BY_CHANCE))
 
 
-def _is_lasting(answers: Floats, series: Integers) -> Flags:
+def _is_lasting(answers: Floats, series: Ints) -> Bools:
     level = pd.DataFrame(answers).mean(axis=1)
     level -= level.groupby(series).transform("median")
     around = pd.concat([level.groupby(series).shift(by) for by in (-2, -1, 1, 2)], axis=1)

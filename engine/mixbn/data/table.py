@@ -10,11 +10,11 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
+from mixbn.arrays import Bools, Floats
 from mixbn.data import cells
-from mixbn.data.cells import Flags, Floats
 from mixbn.data.header import Header, distinct_names
-from mixbn.data.wording import UnsettledError, listing
-from mixbn.errors import InputError
+from mixbn.data.wording import listing
+from mixbn.errors import InputError, UnsettledError
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 WIDE = 500
@@ -69,11 +69,11 @@ class Table:
             values[parsed] = column[parsed]
         return values
 
-    def rows(self, keep: Flags) -> "Table":
+    def rows(self, keep: Bools) -> "Table":
         return self if keep.all() else replace(self, frame=self.frame[keep])
 
     @cached_property
-    def blank(self) -> Flags:
+    def blank(self) -> Bools:
         """Rows with nothing in them."""
         blank = np.ones(len(self.frame), dtype=bool)
         own = self.frame.drop(columns=self.file_column) if self.file_column else self.frame

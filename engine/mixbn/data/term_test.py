@@ -12,8 +12,8 @@ from typing import Self
 import numpy as np
 from scipy import special
 
+from mixbn.arrays import Floats, Ints
 from mixbn.data.baseline import LeastSquares
-from mixbn.data.cells import Floats, Integers
 from mixbn.data.change_points import cumulative
 from mixbn.data.schedule import continues
 from mixbn.data.terms import Kind, Term
@@ -28,7 +28,7 @@ _MOST_PERSISTENT = 0.95
 class TermTest:
     left: Floats
     """What the terms so far leave of the tested series, and then of their previous values."""
-    starts: Integers
+    starts: Ints
     clipped: Floats
     """The variance that winsorising took from each. It counts as noise, or two rare answers in a
     row would pass for an episode."""
@@ -66,7 +66,7 @@ class TermTest:
             penalty *= _wandering(persistence, fit.columns / len(self.left))
         return float(np.max(spare * ratio - penalty))
 
-    def gains_of_steps(self, partitions: list[Integers]) -> Floats:
+    def gains_of_steps(self, partitions: list[Ints]) -> Floats:
         """[partition, series], as in `gain`."""
         sums, gains = cumulative(self.left), []
         for bounds in partitions:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mixbn.data.cells import Floats, Integers
+from mixbn.arrays import Floats, Ints
 from mixbn.data.timeline import Timeline
 
 Scope = Literal["everyone", "group", "series"]
@@ -57,7 +57,7 @@ class Spans:
     first: Floats
     last: Floats
     middle: Floats
-    rows: Integers
+    rows: Ints
 
     @classmethod
     def of(cls, timeline: Timeline) -> Self:
@@ -135,7 +135,7 @@ class Term:
     def has_waves(self) -> bool:
         return self.kind in DAILY and len(np.asarray(self.levels)) > MOST_BEEPS
 
-    def owners(self, timeline: Timeline, spans: Spans) -> tuple[Integers, int]:
+    def owners(self, timeline: Timeline, spans: Spans) -> tuple[Ints, int]:
         """Whose coefficients each row takes, and how many sets there are."""
         if self.scope == "series":
             return timeline.series, len(spans.rows)
@@ -171,14 +171,14 @@ def daily_waves(hours: Floats, known: Floats) -> Floats:
     return np.hstack([np.sin(angles), np.cos(angles)])
 
 
-def _for_each(columns: sparse.csr_array, owner: Integers, owners: int) -> sparse.csr_array:
+def _for_each(columns: sparse.csr_array, owner: Ints, owners: int) -> sparse.csr_array:
     """A copy of the columns for each owner, in which the others' rows are empty."""
     width = columns.shape[1]
     places = columns.indices + width * np.repeat(owner, np.diff(columns.indptr))
     return sparse.csr_array((columns.data, places, columns.indptr), (len(owner), width * owners))
 
 
-def _indicators(column: Integers, width: int) -> sparse.csr_array:
+def _indicators(column: Ints, width: int) -> sparse.csr_array:
     """A row whose column is -1 is empty."""
     has = column >= 0
     parts = np.ones(has.sum()), column[has], np.r_[0, np.cumsum(has)]

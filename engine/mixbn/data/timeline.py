@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from mixbn.data.cells import Flags, Floats, Integers
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.data.labels import numbered
 from mixbn.data.roles import KEY_ROLES
 from mixbn.data.schedule import FAR, Schedule, continues
-from mixbn.data.wording import UnsettledError
+from mixbn.errors import UnsettledError
 
 _BLOCK_ROWS = 2**14
 
@@ -33,7 +33,7 @@ def blocks(rows: int) -> Iterator[slice]:
     return (slice(start, start + _BLOCK_ROWS) for start in range(0, rows, _BLOCK_ROWS))
 
 
-def side_by_side(values: Floats, pairs: Integers) -> Floats:
+def side_by_side(values: Floats, pairs: Ints) -> Floats:
     """[X(t), X(t-1)] for each of these rows t."""
     both = values.take(np.column_stack([pairs, pairs - 1]), axis=0)
     return both.reshape(len(pairs), 2 * values.shape[1])
@@ -52,9 +52,9 @@ class Timeline(Schedule):
     values: Floats
     """The items, then the covariates."""
     ledger: Ledger
-    person: Integers
+    person: Ints
     people: tuple[str, ...]
-    group: Integers
+    group: Ints
     groups: tuple[str, ...]
     """Like `people`, the names that the numbers stand for. Not all need have rows."""
     study_day: Floats
@@ -63,10 +63,10 @@ class Timeline(Schedule):
     """Days since 1970, if the file has dates. An hour past midnight may be the day before."""
     weight: Floats
     """1 for a row that counts in full."""
-    only_earlier: Flags | None = None
+    only_earlier: Bools | None = None
     """Rows that may begin a lag pair but not end one."""
 
-    def take(self, rows: Flags | Integers, label: str) -> Self:
+    def take(self, rows: Bools | Ints, label: str) -> Self:
         """Some of the rows, with the others entered in the ledger under `label`."""
         if rows.dtype == bool and rows.all():
             return self
@@ -75,18 +75,18 @@ class Timeline(Schedule):
         }
         return replace(self, **arrays, ledger=logged(self.ledger, label, len(arrays["rows"])))
 
-    def alone(self, rows: Flags) -> Self:
+    def alone(self, rows: Bools) -> Self:
         """Some of the rows, as if no others had been read."""
         return replace(self.take(rows, ""), ledger=(Step("rows read", 0, int(rows.sum())),))
 
-    def reordered(self, rows: Integers, label: str) -> Self:
+    def reordered(self, rows: Ints, label: str) -> Self:
         """Rows in an order that keeps each person's rows of one group together and in time."""
         moved = self.take(rows, label)
         same = continues(moved.series, moved.group)
         gaps = np.where(same, np.diff(moved.step, prepend=0), FAR)
         return replace(moved, series=np.cumsum(~same) - 1, step=np.cumsum(gaps))
 
-    def answered(self, items: int) -> Flags:
+    def answered(self, items: int) -> Bools:
         """The rows with an answer to any item. A covariate is no answer."""
         return np.asarray(~np.isnan(self.values[:, :items]).all(axis=1))
 
@@ -103,7 +103,7 @@ class Timeline(Schedule):
         return self.hour is not None and self.hour < 1
 
     @property
-    def pairs(self) -> Integers:
+    def pairs(self) -> Ints:
         """The rows that directly follow the row before them."""
         pairs = np.flatnonzero(np.diff(self.step) == 1) + 1
         return pairs if self.only_earlier is None else pairs[~self.only_earlier[pairs]]
@@ -181,7 +181,7 @@ def labelled_answers(
     return pd.DataFrame(timeline.values, index=index, columns=list(items), copy=False)
 
 
-def _best_of_duplicates(timeline: Timeline, keys: pd.DataFrame) -> Flags:
+def _best_of_duplicates(timeline: Timeline, keys: pd.DataFrame) -> Bools:
     """Keep the most complete row of a prompt, then the earliest. File order never decides."""
     repeated = continues(timeline.step)
     if not repeated.any():

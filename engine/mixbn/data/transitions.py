@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mixbn.data.cells import Flags, Floats
+from mixbn.arrays import Bools, Floats
 from mixbn.data.cleaning import clean
 from mixbn.data.diary import Diary
 from mixbn.data.options import Preparation
@@ -21,7 +21,7 @@ class Transitions:
     targets: tuple[str, ...]
     regulators: tuple[str, ...]
     covariates: tuple[str, ...]
-    covariate_allowed: Flags
+    covariate_allowed: Bools
     """[target, covariate]"""
     after: Floats
     """[transition, target], at t. Like the next two, standardised over all time points."""

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from mixbn.arrays import Bools
 from mixbn.data import cells
-from mixbn.data.answers import LARGEST, NOT_FINITE, read_answers
+from mixbn.data.answers import LARGEST, NOT_FINITE, about, read_answers
 from mixbn.data.items import reason_by_name
 from mixbn.data.options import NO_COLUMN, Reading
 from mixbn.data.roles import KEY_ROLES
@@ -53,7 +54,7 @@ def every_measurement(
     for name in (name for name in names if name not in numeric and name not in left_out):
         if table.holds_numbers(name) and (answers := read_answers(table, name, reading)):
             texts[name] = answers.values
-            notes += [note.replace("{}", listing([name]), 1) for note in answers.notes]
+            notes += [about(note, [name]) for note in answers.notes]
         else:
             left_out.append(name)
     if texts:
@@ -62,18 +63,17 @@ def every_measurement(
     notes = notes[:5] + [f"Left out as text or bookkeeping: {listing(left_out)}."] * bool(left_out)
     values = frame.to_numpy(copy=True)
     codes = [cells.number(cells.word(code)) for code in reading.missing_codes]
-    for what, unusable in (
+    for note, unusable in (
         (NOT_FINITE, np.abs(values) > LARGEST),
-        ("The missing codes", np.isin(values, codes)),
+        ("The missing codes count as missing in {}.", np.isin(values, codes)),
     ):
         if unusable.any():
             values[unusable] = np.nan
-            where = listing(frame.columns[unusable.sum(axis=0) > 0])
-            notes.append(f"{what} count as missing in {where}.")
+            notes.append(about(note, frame.columns[unusable.sum(axis=0) > 0]))
     return pd.DataFrame(values, columns=frame.columns), notes
 
 
-def _is_numeric(table: Table) -> cells.Flags:
+def _is_numeric(table: Table) -> Bools:
     return np.array([dtype.kind in "biuf" for dtype in table.frame.dtypes.tolist()])
 
 
