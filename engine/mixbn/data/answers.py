@@ -10,9 +10,9 @@ from mixbn.arrays import Floats
 from mixbn.data import cells
 from mixbn.data.options import NO_COLUMN, Reading
 from mixbn.data.table import Table
-from mixbn.data.wording import counted, listing
 from mixbn.errors import UnsettledError
 from mixbn.notes import Code, Note, code_of
+from mixbn.wording import counted, listing
 
 LARGEST = 1e100
 """Squares of larger numbers overflow; no instrument gives them."""

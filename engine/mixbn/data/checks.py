@@ -6,8 +6,8 @@ import numpy as np
 
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.data.timeline import Timeline, blocks
-from mixbn.data.wording import counted, listing
 from mixbn.notes import Code, Note
+from mixbn.wording import counted, listing
 
 AT_BOUND = 0.7
 """The share of answers at one end of the scale from which an item is named."""

@@ -18,9 +18,9 @@ from mixbn.data.separation import inseparable
 from mixbn.data.standardising import Recipe, kept_columns, standardised, varying
 from mixbn.data.terms import Term, described
 from mixbn.data.timeline import Ledger, Timeline
-from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.notes import Code, with_code
+from mixbn.wording import counted, listing
 
 FEWEST_IN_GROUP = 10
 

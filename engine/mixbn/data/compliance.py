@@ -5,8 +5,8 @@ import pandas as pd
 
 from mixbn.data.schedule import continues
 from mixbn.data.timeline import Timeline
-from mixbn.data.wording import counted
 from mixbn.errors import InputError
+from mixbn.wording import counted
 
 
 def compliance(timeline: Timeline, items: int, people: "pd.Index[str]") -> pd.DataFrame:

@@ -16,8 +16,8 @@ from mixbn.data.labels import numbered, read_labels
 from mixbn.data.options import Reading
 from mixbn.data.schedule import Schedule
 from mixbn.data.table import Table
-from mixbn.data.wording import listing
 from mixbn.errors import InputError
+from mixbn.wording import listing
 
 WAVES = {"daily sine": np.sin, "daily cosine": np.cos}
 ELAPSED = "elapsed time"

@@ -24,9 +24,9 @@ from mixbn.data.selection import choose_items, one_questionnaire
 from mixbn.data.table import DECIMAL_MARKS, WIDE, Table
 from mixbn.data.timeline import Step, Timeline, build_timeline, labelled_answers, on_schedule
 from mixbn.data.wide import is_wide, key_columns
-from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError, UnsettledError
 from mixbn.notes import Code, Note, code_of, with_code
+from mixbn.wording import counted, listing
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,8 +22,8 @@ from mixbn.data.limits import MOST_CELLS, MOST_ROWS, check_shape, check_workbook
 from mixbn.data.options import Reading
 from mixbn.data.roles import names_people
 from mixbn.data.table import DECIMAL_MARKS, Table, joined, named
-from mixbn.data.wording import listing
 from mixbn.errors import InputError, UnsettledError
+from mixbn.wording import listing
 
 FORMAT_OPTIONS = ("sheet", "encoding", "decimal", "genes_in_rows")
 """The options that change how a file is parsed."""

@@ -11,9 +11,9 @@ from mixbn.data import cells
 from mixbn.data.header import distinct_names
 from mixbn.data.options import NO_COLUMN, Reading
 from mixbn.data.table import Table
-from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.notes import Code, Note, code_of, with_code
+from mixbn.wording import counted, listing
 
 HINT = Note(
     "The columns look like time points, with a gene in each row. If so, switch on 'Genes in rows' "

@@ -11,8 +11,8 @@ from mixbn.data.drift import find_drift
 from mixbn.data.options import UNADJUSTED, Preparation
 from mixbn.data.terms import Kind, Term
 from mixbn.data.timeline import Timeline
-from mixbn.data.wording import listing
 from mixbn.errors import InputError
+from mixbn.wording import listing
 
 _SEARCHED = {"weekdays": False, "shared_days": False, "own_scales": False}
 

@@ -13,8 +13,8 @@ from mixbn.data.labels import MOST_GROUPS, complete_groups, read_labels, refuse_
 from mixbn.data.options import NO_COLUMN, Reading
 from mixbn.data.roles import GROUP_NAME, KEY_ROLES, ROLE_NAMES, Roles, squashed
 from mixbn.data.table import Table
-from mixbn.data.wording import listing
 from mixbn.errors import UnsettledError
+from mixbn.wording import listing
 
 _BEST_TIMES = ["schedul|planned", "sent|issued|beep|prompt|notif", "^(date)?time(stamp)?$", "start"]
 _TIME_HINT = re.compile("time|date|stamp|schedul|sent|issued|start|creat|submit|zeit|tijd|datum")

@@ -9,8 +9,8 @@ import pandas as pd
 
 from mixbn.arrays import Ints
 from mixbn.data import cells
-from mixbn.data.wording import counted, listing
 from mixbn.errors import UnsettledError
+from mixbn.wording import counted, listing
 
 MOST_GROUPS = 200
 _WHOLE = re.compile(r"^(-?\d+)[.,]00?$")

@@ -8,8 +8,8 @@ import pandas as pd
 
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.data.options import NO_COLUMN
-from mixbn.data.wording import counted
 from mixbn.errors import UnsettledError
+from mixbn.wording import counted
 
 LONG_GAP = 1.5
 """A gap of more than this many usual gaps hides a missed prompt."""

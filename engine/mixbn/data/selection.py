@@ -20,9 +20,9 @@ from mixbn.data.roles import KEY_ROLES, Roles, squashed
 from mixbn.data.schedule import Schedule
 from mixbn.data.table import Table
 from mixbn.data.wide import every_measurement, is_wide
-from mixbn.data.wording import listing
 from mixbn.errors import UnsettledError
 from mixbn.notes import Code, with_code
+from mixbn.wording import listing
 
 _QUESTIONNAIRE = re.compile("(questionlist|questionnaire|survey|form|instrument)(name|type|title)?")
 _EVERY = "all"

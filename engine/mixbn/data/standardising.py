@@ -16,9 +16,9 @@ from mixbn.data.resampling import resampled
 from mixbn.data.straight_lining import straight_lined
 from mixbn.data.terms import Term
 from mixbn.data.timeline import Timeline
-from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.notes import Code, with_code
+from mixbn.wording import listing
 
 _RARE_EVENT = 2.0
 """In standard deviations of a covariate."""

@@ -13,8 +13,8 @@ import pandas as pd
 from mixbn.arrays import Bools, Floats
 from mixbn.data import cells
 from mixbn.data.header import Header, distinct_names
-from mixbn.data.wording import listing
 from mixbn.errors import InputError, UnsettledError
+from mixbn.wording import listing
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 WIDE = 500

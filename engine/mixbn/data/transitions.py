@@ -9,8 +9,8 @@ from mixbn.data.cleaning import clean
 from mixbn.data.diary import Diary
 from mixbn.data.options import Preparation
 from mixbn.data.timeline import Ledger
-from mixbn.data.wording import listing
 from mixbn.errors import InputError
+from mixbn.wording import listing
 
 _SHORT = 0.05
 """The share of the pairs spent on centring from which its bias is worth a warning."""

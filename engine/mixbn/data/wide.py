@@ -12,7 +12,7 @@ from mixbn.data.items import reason_by_name
 from mixbn.data.options import NO_COLUMN, Reading
 from mixbn.data.roles import KEY_ROLES
 from mixbn.data.table import WIDE, Table
-from mixbn.data.wording import listing
+from mixbn.wording import listing
 
 _EDGE = 5
 """So many columns at each end may be something other than genes."""

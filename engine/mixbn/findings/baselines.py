@@ -12,11 +12,11 @@ from mixbn.data.diary import Diary
 from mixbn.data.options import Preparation
 from mixbn.data.robust import LOW_WEIGHT
 from mixbn.data.terms import Kind
-from mixbn.data.wording import counted
 from mixbn.findings.patterns.level_changes import level_changes
 from mixbn.findings.patterns.pattern import Pattern, Prepared
 from mixbn.findings.patterns.rhythms import rhythms
 from mixbn.findings.provenance import as_fitted
+from mixbn.wording import counted
 
 
 class Baselines(NamedTuple):

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.model.settings import Settings
 from mixbn.run.keeping import table_csv, write_atomically
+from mixbn.wording import listing
 
 _SETTLED_SHARE = 0.95
 

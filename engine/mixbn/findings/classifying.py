@@ -13,7 +13,6 @@ from mixbn.data.diary import Diary, read
 from mixbn.data.grouped import prepare_groups
 from mixbn.data.observations import Observations
 from mixbn.data.roles import KEY_ROLES
-from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.findings.classification import Classification, chances
 from mixbn.findings.folds import MOST_FOLDS, Fold, make_folds
@@ -29,6 +28,7 @@ from mixbn.findings.reruns import Progress, default_sampling, for_jobs, in_mode,
 from mixbn.model.building import build_target, check_item_count
 from mixbn.model.settings import MODES, Settings
 from mixbn.run.problem import seeded
+from mixbn.wording import counted, listing
 
 _FOLD_EFFORT, _NEWCOMER_EFFORT = Effort(1, 4), Effort(8, 32)
 _OVERCONFIDENT = (

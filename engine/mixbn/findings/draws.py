@@ -8,13 +8,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from mixbn.compiling import Bools, Floats
-from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.groups.result import GroupedResult
 from mixbn.model.weights import Draws, draw_parameters
 from mixbn.regulation.result import TargetResult
 from mixbn.run.problem import Problem
 from mixbn.run.result import Result
+from mixbn.wording import listing
 
 _MOST_COEFFICIENTS = 6_000_000
 MOST_DRAWS = 1000

@@ -8,7 +8,6 @@ from scipy import special
 
 from mixbn.compiling import Floats, Ints
 from mixbn.data.incomplete import gaps_by_count
-from mixbn.data.wording import counted, listing
 from mixbn.findings.draws import joint_draws, require_one_network
 from mixbn.findings.holdout import Split, split
 from mixbn.findings.reruns import Progress, for_jobs, in_mode, rerun, rerun_settings, run_jobs
@@ -18,6 +17,7 @@ from mixbn.model.settings import MODES, Settings
 from mixbn.model.weights import Draws, draw_parameters
 from mixbn.run.problem import Problem
 from mixbn.run.result import Result
+from mixbn.wording import counted, listing
 
 BASELINE = "self-loops alone"
 _DRAWS = 256

@@ -13,8 +13,8 @@ from mixbn.data.options import Preparation
 from mixbn.data.robust import spread_of
 from mixbn.data.terms import SLOW
 from mixbn.data.timeline import Timeline, side_by_side
-from mixbn.data.wording import counted
 from mixbn.errors import InputError
+from mixbn.wording import counted
 
 HELD_OUT = 0.25
 FEWEST_PAIRS = 8

@@ -8,7 +8,6 @@ from mixbn.data.diary import Diary
 from mixbn.data.observations import Observations
 from mixbn.data.robust import FARTHEST_ANSWER, LOW_WEIGHT
 from mixbn.data.terms import described
-from mixbn.data.wording import counted, listing
 from mixbn.findings.groups.resampling import DEALS, ERROR_RATE
 from mixbn.findings.networks.between import has_between
 from mixbn.findings.networks.estimate import CLEAR_SIGN
@@ -23,6 +22,7 @@ from mixbn.regulation.result import TargetResult
 from mixbn.run.result import Result
 from mixbn.run.saving import versions
 from mixbn.samplers.registry import method_of
+from mixbn.wording import counted, listing
 
 _SAMPLERS = {
     "auto": "MCMC over directed acyclic graphs with Gibbs scans of parents and edge reversals",

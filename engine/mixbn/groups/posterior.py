@@ -10,7 +10,6 @@ import pandas as pd
 
 from mixbn.compiling import Bools
 from mixbn.data.observations import Observations
-from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.groups.problem import GroupedProblem
 from mixbn.run.convergence import Verdict
@@ -18,6 +17,7 @@ from mixbn.run.posed import Posed
 from mixbn.run.posterior import Status, Traces
 from mixbn.run.presentation import Presentation
 from mixbn.run.result import Result
+from mixbn.wording import listing
 
 
 @dataclass(frozen=True, eq=False)

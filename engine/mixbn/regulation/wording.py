@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mixbn.data.wording import counted, listing
 from mixbn.regulation.listing import WEIGHED_SETS, count_sets
 from mixbn.regulation.network import Network
 from mixbn.run.posterior import Status
 from mixbn.run.wording import BINDING_SHARE, NOT_THE_DATA, Explanation, converged_headline
+from mixbn.wording import counted, listing
 
 _CHAINS_ONLY = ("tempering", "burn_in", "start", "iterations")
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.model.evidence import LEAST_PRESENT
+from mixbn.wording import listing
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn.data.wording import listing
 from mixbn.run.convergence import MOST_R_HAT, STUCK_GAP, Verdict
 from mixbn.run.posterior import Posterior, Status
 from mixbn.run.workers import CORES
+from mixbn.wording import listing
 
 _EDGES_NAMED = 3
 BINDING_SHARE = 0.5

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mixbn.data.edge_table import KEY, EdgeSource, read_edges
-from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.model.cpdag import cpdag
 from mixbn.simulation.true_networks import has_cycle
+from mixbn.wording import listing
 
 MEASURES = ("score", "p_link", "p_dag")
 

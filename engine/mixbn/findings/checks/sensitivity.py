@@ -6,7 +6,6 @@ import pandas as pd
 
 from mixbn.data.diary import Diary
 from mixbn.data.terms import SLOW, Kind
-from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.findings.draws import sampled_graphs
 from mixbn.findings.links import KEY, keyed, links
@@ -14,6 +13,7 @@ from mixbn.findings.reruns import Progress, for_jobs, in_mode, rerun, rerun_sett
 from mixbn.model.building import bge_prior
 from mixbn.model.settings import Settings
 from mixbn.run.result import Result
+from mixbn.wording import counted, listing
 
 _PRIOR_FACTOR = 3
 _SCALE_FACTOR = 4

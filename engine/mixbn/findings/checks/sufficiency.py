@@ -8,7 +8,6 @@ import pandas as pd
 
 from mixbn.compiling import Floats
 from mixbn.data.diary import Diary
-from mixbn.data.wording import counted
 from mixbn.findings.checks.power import WEIGHTS, designs_of, power
 from mixbn.findings.draws import item_count, require_one_network
 from mixbn.findings.links import links
@@ -16,6 +15,7 @@ from mixbn.findings.reruns import Progress, report
 from mixbn.findings.wording import MODERATE, STRONG
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
+from mixbn.wording import counted
 
 _SIMULATED_POWER = 0.9
 """Full fits, where other items compete, then find about 4 links in 5."""

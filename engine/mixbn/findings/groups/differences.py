@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 
 import pandas as pd
 
-from mixbn.data.wording import counted, listing
 from mixbn.errors import InputError
 from mixbn.findings.draws import once_for_chains, sampled_graphs
 from mixbn.findings.groups import resampling
@@ -18,6 +17,7 @@ from mixbn.findings.wording import claim
 from mixbn.groups.result import GroupedResult
 from mixbn.run.chain import Chain
 from mixbn.run.result import Result
+from mixbn.wording import counted, listing
 
 MOST_PAIRED_GROUPS = 8
 """Unless told which, `all_differences` compares only so many groups: the largest."""

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from mixbn.data.wording import listing
 from mixbn.errors import InputError
 from mixbn.findings.draws import (
     MOST_DRAWS,
@@ -23,6 +22,7 @@ from mixbn.findings.networks.pooling import pooling_factors
 from mixbn.findings.networks.temporal import reduced_form
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
+from mixbn.wording import listing
 
 NETWORKS = ("temporal", "contemporaneous", "between")
 
