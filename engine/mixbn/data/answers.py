@@ -8,7 +8,7 @@ import numpy as np
 
 from mixbn.arrays import Floats
 from mixbn.data import cells
-from mixbn.data.options import NO_COLUMN, Reading
+from mixbn.data.reading import NO_COLUMN, Reading
 from mixbn.data.table import Table
 from mixbn.errors import UnsettledError
 from mixbn.notes import Code, Note, code_of

@@ -12,7 +12,8 @@ from mixbn.data.adjusting import Adjustment, adjust, with_found_terms
 from mixbn.data.baseline import Baseline
 from mixbn.data.diary import Diary
 from mixbn.data.given_terms import given_terms, in_force
-from mixbn.data.options import NO_COLUMN, Preparation
+from mixbn.data.options import Preparation
+from mixbn.data.reading import NO_COLUMN
 from mixbn.data.rows import Rows, ledger_of, unit, without_partial_rows
 from mixbn.data.separation import inseparable
 from mixbn.data.standardising import Recipe, kept_columns, standardised, varying

@@ -13,7 +13,7 @@ from mixbn.data import cells
 from mixbn.data.answers import about, read_answers
 from mixbn.data.files import load, reading_of
 from mixbn.data.labels import numbered, read_labels
-from mixbn.data.options import Reading
+from mixbn.data.reading import Reading
 from mixbn.data.schedule import Schedule
 from mixbn.data.table import Table
 from mixbn.errors import InputError

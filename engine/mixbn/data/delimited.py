@@ -14,10 +14,10 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from mixbn.data import cells
+from mixbn.data.column_names import names_people
 from mixbn.data.header import COLUMNS_EXAMINED, ROWS_EXAMINED, Header, find_header
 from mixbn.data.limits import check_shape
-from mixbn.data.options import Reading
-from mixbn.data.roles import names_people
+from mixbn.data.reading import Reading
 from mixbn.data.table import DECIMAL_MARKS, WIDE, Table, named
 from mixbn.errors import InputError, UnsettledError
 

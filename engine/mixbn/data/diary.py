@@ -11,14 +11,15 @@ import pandas as pd
 from mixbn import schema
 from mixbn.arrays import Bools
 from mixbn.data import storage
+from mixbn.data.column_names import REPLICATE_NAME, squashed
 from mixbn.data.compliance import compliance, without_low_compliance
 from mixbn.data.covariates import among, names_in_file, read_covariates, refuse_names_of_people
 from mixbn.data.files import Paths, base_name, load, reading_of
 from mixbn.data.formats import FORMAT_OPTIONS, from_frame, parse
 from mixbn.data.genes import HINT, looks_turned, turned
 from mixbn.data.keys import assign_keys
-from mixbn.data.options import NO_COLUMN, Reading
-from mixbn.data.roles import KEY_ROLES, REPLICATE_NAME, Roles, squashed
+from mixbn.data.reading import NO_COLUMN, Reading
+from mixbn.data.roles import KEY_ROLES, Roles
 from mixbn.data.schedule import build_schedule
 from mixbn.data.selection import choose_items, one_questionnaire
 from mixbn.data.table import DECIMAL_MARKS, WIDE, Table

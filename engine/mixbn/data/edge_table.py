@@ -7,7 +7,7 @@ import pandas as pd
 from mixbn.data.cells import tidy
 from mixbn.data.files import load
 from mixbn.data.formats import parse
-from mixbn.data.options import Reading
+from mixbn.data.reading import Reading
 from mixbn.errors import InputError
 
 EdgeSource = str | Path | pd.DataFrame | dict[str, bytes]

@@ -15,12 +15,12 @@ import numpy as np
 import pandas as pd
 
 from mixbn.data import cells
+from mixbn.data.column_names import names_people
 from mixbn.data.delimited import read_delimited
 from mixbn.data.files import base_name, reading_of, unpack
 from mixbn.data.header import ROWS_EXAMINED, distinct_names, find_header
 from mixbn.data.limits import MOST_CELLS, MOST_ROWS, check_shape, check_workbook
-from mixbn.data.options import Reading
-from mixbn.data.roles import names_people
+from mixbn.data.reading import Reading
 from mixbn.data.table import DECIMAL_MARKS, Table, joined, named
 from mixbn.errors import InputError, UnsettledError
 from mixbn.wording import listing

@@ -9,7 +9,7 @@ import pandas as pd
 
 from mixbn.data import cells
 from mixbn.data.header import distinct_names
-from mixbn.data.options import NO_COLUMN, Reading
+from mixbn.data.reading import NO_COLUMN, Reading
 from mixbn.data.table import Table
 from mixbn.errors import InputError
 from mixbn.notes import Code, Note, code_of, with_code

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mixbn.arrays import Bools, Floats
-from mixbn.data.roles import GROUP_NAME, squashed
+from mixbn.data.column_names import GROUP_NAME, squashed
 from mixbn.data.schedule import Schedule, continues
 
 _SAMPLE_ROWS = 3000

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from mixbn.data import cells
+from mixbn.data.column_names import GROUP_NAME, ROLE_NAMES, squashed
 from mixbn.data.dates import read_axis, spells_moments
 from mixbn.data.labels import MOST_GROUPS, complete_groups, read_labels, refuse_many_groups
-from mixbn.data.options import NO_COLUMN, Reading
-from mixbn.data.roles import GROUP_NAME, KEY_ROLES, ROLE_NAMES, Roles, squashed
+from mixbn.data.reading import NO_COLUMN, Reading
+from mixbn.data.roles import KEY_ROLES, Roles
 from mixbn.data.table import Table
 from mixbn.errors import UnsettledError
 from mixbn.wording import listing

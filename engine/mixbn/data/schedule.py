@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mixbn.arrays import Bools, Floats, Ints
-from mixbn.data.options import NO_COLUMN
+from mixbn.data.reading import NO_COLUMN
 from mixbn.errors import UnsettledError
 from mixbn.wording import counted
 

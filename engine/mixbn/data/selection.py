@@ -14,9 +14,10 @@ from mixbn.data.answers import (
     read_answers,
     unreadable,
 )
+from mixbn.data.column_names import squashed
 from mixbn.data.items import reason_by_name, reasons_by_values
-from mixbn.data.options import Reading
-from mixbn.data.roles import KEY_ROLES, Roles, squashed
+from mixbn.data.reading import Reading
+from mixbn.data.roles import KEY_ROLES, Roles
 from mixbn.data.schedule import Schedule
 from mixbn.data.table import Table
 from mixbn.data.wide import every_measurement, is_wide

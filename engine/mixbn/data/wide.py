@@ -9,7 +9,7 @@ from mixbn.arrays import Bools
 from mixbn.data import cells
 from mixbn.data.answers import LARGEST, NOT_FINITE, about, read_answers
 from mixbn.data.items import reason_by_name
-from mixbn.data.options import NO_COLUMN, Reading
+from mixbn.data.reading import NO_COLUMN, Reading
 from mixbn.data.roles import KEY_ROLES
 from mixbn.data.table import WIDE, Table
 from mixbn.wording import listing

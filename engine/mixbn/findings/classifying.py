@@ -10,8 +10,7 @@ import pandas as pd
 
 from mixbn.compiling import Bools
 from mixbn.data.diary import Diary, read
-from mixbn.data.grouped import prepare_groups
-from mixbn.data.observations import Observations
+from mixbn.data.observations import Observations, prepare_groups
 from mixbn.data.roles import KEY_ROLES
 from mixbn.errors import InputError
 from mixbn.findings.classification import Classification, chances

@@ -10,9 +10,8 @@ from scipy import special
 
 from mixbn.compiling import Bools, Floats
 from mixbn.data.diary import Diary
-from mixbn.data.grouped import prepare_groups
 from mixbn.data.newcomer import HeldOut, Newcomer
-from mixbn.data.observations import Observations
+from mixbn.data.observations import Observations, prepare_groups
 from mixbn.errors import InputError
 from mixbn.findings.short_chains import ShortChain, joined
 from mixbn.model.bge import family_log_posteriors

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from mixbn.data.diary import Diary
-from mixbn.data.grouped import prepare_groups
-from mixbn.data.observations import Observations
+from mixbn.data.observations import Observations, prepare_groups
 from mixbn.errors import InputError
 from mixbn.model.building import build_target, check_item_count, given
 from mixbn.model.coupling import couple, marginal_log_odds
