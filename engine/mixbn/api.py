@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mixbn.data.diary import Diary, read
+from mixbn.diary.diary import Diary, read
 from mixbn.errors import InputError
 from mixbn.groups import result as groups
 from mixbn.groups.result import GroupedResult

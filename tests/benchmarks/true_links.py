@@ -19,9 +19,9 @@ import numpy as np
 import pandas as pd
 
 import mixbn
+from mixbn.findings.checks.forecast import scores_of
+from mixbn.findings.checks.holdout import split
 from mixbn.findings.draws import joint_draws
-from mixbn.findings.forecast import scores_of
-from mixbn.findings.holdout import split
 from mixbn.findings.links import keyed
 from tests.findings import hard_diaries
 

@@ -3,7 +3,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import mixbn
-from tests.data.diaries import cohort
+from tests.diaries import cohort
 from tests.helpers import TEXTBOOK, small_series, wait_until
 
 NAMES = ["<img src=x onerror=alert(1)>", "$$x$$", ":material/home:"]

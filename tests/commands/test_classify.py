@@ -33,8 +33,8 @@ def test_classify_takes_a_preset(tmp_path, words):
 
 
 def test_unsettled_predictions_are_written_with_status_3(tmp_path, words, monkeypatch, capsys):
-    monkeypatch.setattr("mixbn.findings.predictive._SURE_ERRORS", 1e9)
-    monkeypatch.setattr("mixbn.findings.predictive.DEFAULT_TOLERANCE", -1)
+    monkeypatch.setattr("mixbn.findings.groups.predictive._SURE_ERRORS", 1e9)
+    monkeypatch.setattr("mixbn.findings.groups.predictive.DEFAULT_TOLERANCE", -1)
     assert main([*words, "--group", "group", "--mode", "static"]) == 3
     assert "8 of 8 predictions could change" in capsys.readouterr().out
     assert set(pd.read_csv(tmp_path / "out" / "classification.csv")["mode"]) == {"static"}

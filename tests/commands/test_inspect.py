@@ -8,7 +8,7 @@ import pytest
 
 import mixbn
 from mixbn_dashboard.cli import main
-from tests.data.diaries import esm
+from tests.diaries import esm
 
 
 @pytest.fixture

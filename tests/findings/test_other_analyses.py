@@ -9,7 +9,7 @@ import pytest
 import xarray
 
 import mixbn
-from mixbn.findings.holdout import split
+from mixbn.findings.checks.holdout import split
 from tests.findings.cohorts import brief_fit, diary, people, two_groups
 
 OF_ONE_NETWORK = {

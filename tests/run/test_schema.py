@@ -10,9 +10,9 @@ import pytest
 
 import mixbn
 from mixbn import schema
-from mixbn.data.roles import Roles
-from mixbn.data.schedule import Schedule
-from mixbn.data.timeline import Step
+from mixbn.diary.roles import Roles
+from mixbn.diary.schedule import Schedule
+from mixbn.diary.timeline import Step
 from mixbn.model.target import Target
 from mixbn.regulation.block import Estimates
 from mixbn.run.record import Record

@@ -3,11 +3,7 @@
 from collections.abc import Iterator
 
 from mixbn.api import AnyResult
-from mixbn.data.cleaning import Cleaned
-from mixbn.data.diary import Diary
-from mixbn.data.observations import Observations
-from mixbn.data.robust import FARTHEST_ANSWER, LOW_WEIGHT
-from mixbn.data.terms import described
+from mixbn.diary.diary import Diary
 from mixbn.findings.groups.resampling import DEALS, ERROR_RATE
 from mixbn.findings.networks.between import has_between
 from mixbn.findings.networks.estimate import CLEAR_SIGN
@@ -18,6 +14,10 @@ from mixbn.model.building import bge_prior
 from mixbn.model.coupling import MOST_STRENGTH
 from mixbn.model.evidence import FALSE_LINKS, FALSE_SHARE, LEAST_PRESENT, STRONG_BAYES_FACTOR
 from mixbn.model.settings import MODES, Settings
+from mixbn.preprocess.baseline.terms import described
+from mixbn.preprocess.cleaning import Cleaned
+from mixbn.preprocess.observations import Observations
+from mixbn.preprocess.steps.robust import FARTHEST_ANSWER, LOW_WEIGHT
 from mixbn.regulation.result import TargetResult
 from mixbn.run.result import Result
 from mixbn.run.saving import versions

@@ -7,10 +7,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from mixbn.api import AnyResult
-from mixbn.data.cleaning import Cleaned, clean
-from mixbn.data.diary import Diary
+from mixbn.diary.diary import Diary
 from mixbn.model.settings import MODES
 from mixbn.options import Options
+from mixbn.preprocess.cleaning import Cleaned, clean
 from mixbn.regulation.result import TargetResult
 from mixbn.run.result import Result
 

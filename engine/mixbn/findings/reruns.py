@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from mixbn.data.diary import Diary
+from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.model.knowledge import parse_beliefs
 from mixbn.model.settings import MODES, Settings

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from mixbn.compiling import Bools
-from mixbn.data.newcomer import Newcomer
-from mixbn.data.observations import Observations
 from mixbn.model.settings import Settings
 from mixbn.model.target import Target
+from mixbn.preprocess.held_out import Newcomer
+from mixbn.preprocess.observations import Observations
 from mixbn.samplers.auto import AutoSampler
 
 

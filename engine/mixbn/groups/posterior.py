@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Bools
-from mixbn.data.observations import Observations
 from mixbn.errors import InputError
 from mixbn.groups.problem import GroupedProblem
+from mixbn.preprocess.observations import Observations
 from mixbn.run.convergence import Verdict
 from mixbn.run.posed import Posed
 from mixbn.run.posterior import Status, Traces

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Self
 
-from mixbn.data.diary import Diary
-from mixbn.data.observations import Observations, prepare_groups
+from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.model.building import build_target, check_item_count, given
 from mixbn.model.coupling import couple, marginal_log_odds
 from mixbn.model.settings import MODES, Settings
 from mixbn.model.target import Target
+from mixbn.preprocess.observations import Observations, prepare_groups
 from mixbn.run.problem import Problem, seeded
 from mixbn.samplers.registry import make_sampler
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from mixbn import schema
-from mixbn.data.diary import Diary
+from mixbn.diary.diary import Diary
 from mixbn.groups.drivers import CoupledDriver, SeparateDriver
 from mixbn.groups.posterior import GroupedPosterior
 from mixbn.groups.problem import GroupedProblem

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Bools
-from mixbn.data.edge_table import read_edges
 from mixbn.errors import InputError
+from mixbn.io.edge_table import read_edges
 
 BELIEFS = {"required": 1.0, "likely": 0.8, "unlikely": 0.02, "forbidden": 0.0}
 """The prior probability that each word stands for."""

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple, Self
 
 import param
 
-from mixbn.data.options import UNADJUSTED, Preparation
 from mixbn.errors import InputError
+from mixbn.preprocess.options import UNADJUSTED, Preparation
 
 
 class Mode(NamedTuple):

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy import special
 
 from mixbn.compiling import Bools, Floats, Ints
-from mixbn.data.transitions import Transitions
 from mixbn.model.evidence import GRADES, grade, least_present
+from mixbn.preprocess.transitions import Transitions
 from mixbn.regulation.block import COUNTED_POINTS, WARM_UP_POINTS, Estimates
 from mixbn.regulation.problem import Problem
 from mixbn.run.convergence import STUCK_GAP, Verdict

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import special
 
 from mixbn.compiling import Floats, Ints, kernel
-from mixbn.data.transitions import Transitions
 from mixbn.model import knowledge
 from mixbn.model.building import sparse_log_odds
 from mixbn.model.settings import Settings
 from mixbn.model.size_prior import log_set_priors, usual_log_odds
+from mixbn.preprocess.transitions import Transitions
 
 
 class Priors(NamedTuple):

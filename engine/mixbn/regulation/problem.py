@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 
 from mixbn.compiling import Ints
-from mixbn.data.diary import Diary
-from mixbn.data.transitions import Transitions, transitions
+from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.model.building import MAX_ITEMS
 from mixbn.model.settings import DEFAULT_TOLERANCE, Settings
+from mixbn.preprocess.transitions import Transitions, transitions
 from mixbn.regulation.block import Block, Estimates
 from mixbn.regulation.listing import count_sets, listing_cost
 from mixbn.regulation.priors import Priors, make_priors

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from mixbn import schema
-from mixbn.data.diary import Diary
+from mixbn.diary.diary import Diary
 from mixbn.model.settings import Settings
 from mixbn.regulation import wording
 from mixbn.regulation.block import Estimates

@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from mixbn.data.checks import inseparable_covariates
 from mixbn.errors import InputError
 from mixbn.findings.draws import require_count
 from mixbn.findings.links import FITTED_GRAPH, cells_of, links
 from mixbn.findings.networks import estimates
 from mixbn.findings.wording import MODERATE, STRONG, claim
+from mixbn.preprocess.checks import inseparable_covariates
 from mixbn.run.result import Result
 
 _UNSETTLED = "The computation has not settled (converged), so these findings may still change."

@@ -11,10 +11,10 @@ from typing import Any, Protocol, Self, cast
 
 import pandas as pd
 
-from mixbn.data.diary import Diary
-from mixbn.data.observations import Observations
-from mixbn.data.transitions import Transitions
+from mixbn.diary.diary import Diary
 from mixbn.model.settings import Settings
+from mixbn.preprocess.observations import Observations
+from mixbn.preprocess.transitions import Transitions
 from mixbn.run.convergence import Verdict
 from mixbn.run.saving import versions
 from mixbn.run.wording import Explanation

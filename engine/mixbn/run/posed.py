@@ -2,10 +2,10 @@
 
 from typing import Generic, Protocol, TypeVar
 
-from mixbn.data.diary import Diary
-from mixbn.data.observations import Observations
-from mixbn.data.transitions import Transitions
+from mixbn.diary.diary import Diary
 from mixbn.model.settings import DEFAULT_TOLERANCE, Settings
+from mixbn.preprocess.observations import Observations
+from mixbn.preprocess.transitions import Transitions
 
 _Seen_co = TypeVar("_Seen_co", Observations, Transitions, covariant=True)
 

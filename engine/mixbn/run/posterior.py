@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Bools, Floats, Ints
-from mixbn.data.observations import Observations
 from mixbn.graph.edge_index import either_way
 from mixbn.model.evidence import evidence
 from mixbn.model.weights import edge_weights
+from mixbn.preprocess.observations import Observations
 from mixbn.run.chain import Chain
 from mixbn.run.convergence import Verdict
 from mixbn.run.posed import Posed

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Ints
-from mixbn.data.diary import Diary
-from mixbn.data.observations import Observations, prepare
+from mixbn.diary.diary import Diary
 from mixbn.model.building import build_target, check_item_count
 from mixbn.model.settings import DEFAULT_TOLERANCE, MODES, Settings
 from mixbn.model.target import Target
+from mixbn.preprocess.observations import Observations, prepare
 from mixbn.samplers.base import Sampler
 from mixbn.samplers.registry import make_sampler
 

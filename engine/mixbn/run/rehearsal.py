@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mixbn.data.diary import read
+from mixbn.diary.diary import read
 from mixbn.model.coupling import couple
 from mixbn.model.evidence import prior_links
 from mixbn.model.settings import Settings

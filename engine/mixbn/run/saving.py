@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 
 from mixbn import schema
-from mixbn.data.diary import Diary
-from mixbn.data.limits import check_compression
+from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
+from mixbn.io.limits import check_compression
 from mixbn.model.settings import MODES, PRESETS, Settings
 from mixbn.model.target import Target
 from mixbn.run.chain import Chain

@@ -6,8 +6,8 @@ from typing import Protocol, Self
 import numpy as np
 import pandas as pd
 
-from mixbn.data.edge_table import KEY, EdgeSource, read_edges
 from mixbn.errors import InputError
+from mixbn.io.edge_table import KEY, EdgeSource, read_edges
 from mixbn.model.cpdag import cpdag
 from mixbn.simulation.true_networks import has_cycle
 from mixbn.wording import listing

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Bools, Floats, Ints
-from mixbn.data.diary import Diary
+from mixbn.diary.diary import Diary
 from mixbn.model.bge import family_log_posteriors
 from mixbn.model.settings import PRESETS, Settings
 from mixbn.run.problem import Problem

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mixbn.api import fit
-from mixbn.data.diary import Diary
+from mixbn.diary.diary import Diary
 from mixbn.findings.links import KEY, links
 from mixbn.model.settings import PRESETS, Settings
 from mixbn.run.result import Result

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Floats, Ints
-from mixbn.data.diary import Diary, read
+from mixbn.diary.diary import Diary, read
 from mixbn.simulation.true_networks import Network
 
 _RUN_IN_ROWS = 50

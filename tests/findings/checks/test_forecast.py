@@ -3,11 +3,11 @@ import pytest
 from scipy import stats
 
 import mixbn
-from mixbn.data.options import UNADJUSTED
-from mixbn.findings import forecast
-from mixbn.findings.holdout import split
+from mixbn.findings.checks import forecast
+from mixbn.findings.checks.holdout import split
 from mixbn.model.weights import Draws
-from tests.data.diaries import assert_same
+from mixbn.preprocess.options import UNADJUSTED
+from tests.diaries import assert_same
 from tests.findings import studies
 from tests.helpers import diary_of, small_series
 

@@ -4,11 +4,11 @@ import pytest
 from scipy import stats
 
 import mixbn
-from mixbn.data.options import UNADJUSTED
 from mixbn.findings.groups import differences as finding
 from mixbn.findings.groups import resampling
 from mixbn.findings.groups.influence import influence, unit_scatters
 from mixbn.findings.links import keyed
+from mixbn.preprocess.options import UNADJUSTED
 from tests.findings import var_cohorts
 from tests.findings.cohorts import brief_fit, diary, people, stacked, two_groups
 

@@ -10,12 +10,12 @@ import numpy as np
 from scipy import special
 
 from mixbn.compiling import Bools, Floats
-from mixbn.data.robust import EFFICIENCY
 from mixbn.findings.draws import item_count
 from mixbn.model.bge import BgePrior
 from mixbn.model.building import bge_prior
 from mixbn.model.evidence import LEAST_PRESENT, prior_links
 from mixbn.model.settings import MODES
+from mixbn.preprocess.steps.robust import EFFICIENCY
 from mixbn.run.result import Result
 
 WEIGHTS = np.r_[np.arange(1, 20) / 200, np.arange(10, 30) / 100, np.arange(15, 48) / 50]

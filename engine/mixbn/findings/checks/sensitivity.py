@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mixbn.data.diary import Diary
-from mixbn.data.terms import SLOW, Kind
+from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.findings.draws import sampled_graphs
 from mixbn.findings.links import KEY, keyed, links
 from mixbn.findings.reruns import Progress, for_jobs, in_mode, rerun, rerun_settings, run_jobs
 from mixbn.model.building import bge_prior
 from mixbn.model.settings import Settings
+from mixbn.preprocess.baseline.terms import SLOW, Kind
 from mixbn.run.result import Result
 from mixbn.wording import counted, listing
 

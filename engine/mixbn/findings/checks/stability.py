@@ -8,9 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Floats, Ints
-from mixbn.data.moments import moments
-from mixbn.data.rows import Rows
-from mixbn.data.schedule import continues
+from mixbn.diary.schedule import continues
 from mixbn.findings.draws import item_count, require_count, sampled_graphs
 from mixbn.findings.links import KEY, cells_of, links
 from mixbn.findings.networks import estimates
@@ -26,6 +24,8 @@ from mixbn.findings.networks.temporal import reduced_form
 from mixbn.findings.reruns import Progress, refit, run_jobs
 from mixbn.findings.summaries import strength_draws
 from mixbn.model.building import given
+from mixbn.preprocess.moments import moments
+from mixbn.preprocess.rows import Rows
 from mixbn.run.result import Result
 
 STABLE = 0.8

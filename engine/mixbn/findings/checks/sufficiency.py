@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Floats
-from mixbn.data.diary import Diary
+from mixbn.diary.diary import Diary
 from mixbn.findings.checks.power import WEIGHTS, designs_of, power
 from mixbn.findings.draws import item_count, require_one_network
 from mixbn.findings.links import links

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbn.compiling import Bools, Floats, Ints
-from mixbn.data.incomplete import expected_scatter, regularised
-from mixbn.data.observations import Observations
 from mixbn.findings.networks.contemporaneous import partial_correlations
+from mixbn.preprocess.incomplete import expected_scatter, regularised
+from mixbn.preprocess.observations import Observations
 
 _RIDGE = 0.25
 """In rows, for each variable. It keeps a group with fewer rows than variables testable."""

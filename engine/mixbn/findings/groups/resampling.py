@@ -14,10 +14,10 @@ import numpy as np
 from scipy import special
 
 from mixbn.compiling import Floats, Ints
-from mixbn.data.observations import Observations
-from mixbn.data.rows import Rows
-from mixbn.data.schedule import continues
+from mixbn.diary.schedule import continues
 from mixbn.findings.groups.influence import Influence
+from mixbn.preprocess.observations import Observations
+from mixbn.preprocess.rows import Rows
 from mixbn.run import workers
 
 ERROR_RATE = 0.05

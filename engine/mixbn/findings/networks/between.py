@@ -8,11 +8,12 @@ import pandas as pd
 from scipy import linalg
 
 from mixbn.compiling import Floats, Ints
-from mixbn.data import incomplete, robust
-from mixbn.data.observations import LEAST_SHARE, unexplained_share
 from mixbn.findings.draws import item_count, once_for_data
 from mixbn.findings.reruns import MOST_STEPS, refit
 from mixbn.model.building import build_target
+from mixbn.preprocess import incomplete
+from mixbn.preprocess.observations import LEAST_SHARE, unexplained_share
+from mixbn.preprocess.steps import robust
 from mixbn.run.result import Result
 
 FEWEST_PEOPLE = 10

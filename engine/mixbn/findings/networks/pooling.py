@@ -8,7 +8,7 @@ weights take a little from every link too. More people cure neither, so interval
 import numpy as np
 
 from mixbn.compiling import Floats
-from mixbn.data.observations import Observations
+from mixbn.preprocess.observations import Observations
 
 _ROBUST_LOSS = 0.02
 _MOST_SHARE = 0.08

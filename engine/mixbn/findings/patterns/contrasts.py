@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import special
 
 from mixbn.compiling import Bools, Floats, Ints
-from mixbn.data.robust import spread_of, without_own_past
-from mixbn.data.schedule import continues
-from mixbn.data.timeline import Timeline
+from mixbn.diary.schedule import continues
+from mixbn.diary.timeline import Timeline
+from mixbn.preprocess.steps.robust import spread_of, without_own_past
 
 FALSE_CLAIMS = 0.01
 """The chance of any false claim about one kind of pattern."""

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Bools, Floats, Ints
-from mixbn.data.change_points import Partitions
-from mixbn.data.terms import SLOW, Kind
 from mixbn.findings.patterns.contrasts import Contrasts
 from mixbn.findings.patterns.pattern import Pattern, Prepared
+from mixbn.preprocess.baseline.change_points import Partitions
+from mixbn.preprocess.baseline.terms import SLOW, Kind
 
 _MOST_CHANGES = 12
 _LIKE_A_LINE = 0.9

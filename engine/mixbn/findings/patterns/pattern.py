@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Floats, Ints
-from mixbn.data.baseline import Baseline
-from mixbn.data.cleaning import Cleaned
-from mixbn.data.diary import Diary
-from mixbn.data.terms import Kind
-from mixbn.data.timeline import Timeline
+from mixbn.diary.diary import Diary
+from mixbn.diary.timeline import Timeline
+from mixbn.preprocess.baseline.regression import Baseline
+from mixbn.preprocess.baseline.terms import Kind
+from mixbn.preprocess.cleaning import Cleaned
 
 _MOST_NAMED = 4
 

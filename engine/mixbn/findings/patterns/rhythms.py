@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Floats, Ints
-from mixbn.data.terms import DAILY, MOST_BEEPS, SLOW, Kind, weekday
 from mixbn.findings.patterns.contrasts import Contrasts
 from mixbn.findings.patterns.pattern import Pattern, Prepared
+from mixbn.preprocess.baseline.terms import DAILY, MOST_BEEPS, SLOW, Kind, weekday
 
 _WEEKLY = {Kind.WEEKEND, Kind.WEEKDAY, *DAILY - {Kind.TIME_OF_DAY}}
 _OVER_THE_STUDY = {Kind.FIRST_PROMPT, Kind.STUDY_DAY, *SLOW}

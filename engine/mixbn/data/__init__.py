@@ -1,1 +1,0 @@
-"""From files to the observations that a network is fitted to."""

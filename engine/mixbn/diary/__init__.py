@@ -1,0 +1,1 @@
+"""From a table to a diary: who answered which items, and when."""

@@ -1,0 +1,1 @@
+"""From bytes to a table: formats, headers, cells and dates."""

@@ -1,0 +1,1 @@
+"""From a diary to the statistics that a network is fitted to."""

@@ -1,0 +1,1 @@
+"""The level around which answers move: its terms, their choice and their fit."""

@@ -1,0 +1,1 @@
+"""The steps of the preparation, each fitted to some rows and applied to any."""
