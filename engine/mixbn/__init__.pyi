@@ -37,7 +37,7 @@ from .findings.links import compare as compare
 from .findings.links import links as links
 from .findings.links import networks as networks
 from .findings.networks.estimate import CLEAR_SIGN as CLEAR_SIGN
-from .findings.networks.estimates import network_names as network_names
+from .findings.networks.names import network_names as network_names
 from .findings.paragraph import methods as methods
 from .findings.patterns.baselines import Baselines as Baselines
 from .findings.patterns.baselines import baselines as baselines

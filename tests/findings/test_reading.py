@@ -8,7 +8,7 @@ from scipy import spatial, stats
 
 import mixbn
 from mixbn.findings.draws import joint_draws, summarised
-from mixbn.findings.networks import estimates
+from mixbn.findings.networks.within import within
 from tests.findings import studies
 from tests.findings.var_cohorts import partial_correlations
 from tests.helpers import TEXTBOOK, diary_of, prior_of, small_series
@@ -99,7 +99,7 @@ def test_intervals_keep_their_level_where_few_draws_fit_in_memory(monkeypatch):
 
 def test_loops_match_trying_every_cycle():
     result = mixbn.fit(diary_of(small_series(5, rows=25)), seed=1, prior="uniform")
-    draws, expected = estimates.within(result).draws[..., 5:], {}
+    draws, expected = within(result).draws[..., 5:], {}
     for length in (2, 3, 4):
         for cycle in (c for c in itertools.permutations(range(5), length) if c[0] == min(c)):
             gains = draws[:, np.roll(cycle, -1), cycle].prod(axis=1)

@@ -1,78 +1,24 @@
-"""Joint draws of graph and coefficients, and the small checks that findings share."""
-
-import functools
-from collections.abc import Callable
-from typing import TypeVar
-from weakref import WeakKeyDictionary
+"""Joint draws of graph and coefficients, and their summaries."""
 
 import numpy as np
 
 from mixbn.compiling import Bools, Floats
-from mixbn.errors import InputError
-from mixbn.groups.result import GroupedResult
+from mixbn.findings.inputs import require_draws
 from mixbn.model.weights import Draws, draw_parameters
-from mixbn.regulation.result import TargetResult
 from mixbn.run.problem import Problem
 from mixbn.run.result import Result
-from mixbn.wording import listing
 
 _MOST_COEFFICIENTS = 6_000_000
 MOST_DRAWS = 1000
 _FEWEST_DRAWS = 40
 """Fewer would have no 95% interval, however large the network."""
-_Found = TypeVar("_Found")
-
-
-def _once(
-    key: Callable[[Result], object], make: Callable[[Result], _Found]
-) -> Callable[[Result], _Found]:
-    made: WeakKeyDictionary[object, _Found] = WeakKeyDictionary()
-
-    @functools.wraps(make)
-    def cached(result: Result) -> _Found:
-        require_one_network(result)
-        if key(result) not in made:
-            made[key(result)] = make(result)
-        return made[key(result)]
-
-    return cached
-
-
-def once_for_chains(make: Callable[[Result], _Found]) -> Callable[[Result], _Found]:
-    """What it makes outlives a change of presentation, but not further sampling."""
-    return _once(lambda result: result.chains[0], make)
-
-
-def once_for_data(make: Callable[[Result], _Found]) -> Callable[[Result], _Found]:
-    """What it makes outlives further sampling too."""
-    return _once(lambda result: result.problem, make)
-
-
-def require_one_network(result: object) -> None:
-    if isinstance(result, GroupedResult):
-        raise InputError(
-            "This needs one network, so choose a group, as in result.groups[name]. The groups are "
-            f"{listing(result.groups)}.",
-            option="group",
-        )
-    if isinstance(result, TargetResult):
-        raise InputError(
-            "This needs samples of the whole network, and this one was solved target by target. "
-            "Read its edges, strongest, neighbourhood and regulators instead."
-        )
-
-
-def item_count(result: Result | GroupedResult) -> int:
-    """The nodes that are not covariates. They come first."""
-    return len(result.items) - len(result.observations.covariates)
 
 
 def joint_draws(result: Result) -> Draws:
-    """Of the fitted model. The same result always gives the same draws."""
-    graphs = sampled_graphs(result)
-    thinned = evenly(graphs, draw_count(graphs, len(graphs)))
+    """Of the fitted model, one for each graph. The same result always gives the same draws."""
+    require_draws(result)
     rng = np.random.default_rng(result.problem.settings.seed)
-    return draw_parameters(result.problem.target, thinned, rng)
+    return draw_parameters(result.problem.target, _thinned(result.graphs, len(result.graphs)), rng)
 
 
 def parameter_draws(problem: Problem, graphs: Bools, seed: int, most: int = MOST_DRAWS) -> Draws:
@@ -81,24 +27,13 @@ def parameter_draws(problem: Problem, graphs: Bools, seed: int, most: int = MOST
         graphs = np.zeros((1, *problem.target.allowed.shape), np.bool_)
     # Groups that shared their random numbers would seem to differ more surely than they do.
     rng = np.random.default_rng([seed, *problem.group.encode()])
-    graphs = evenly(graphs, draw_count(graphs, most))
-    return draw_parameters(problem.target, graphs, rng, problem.observations.shares)
+    return draw_parameters(problem.target, _thinned(graphs, most), rng, problem.observations.shares)
 
 
-def draw_count(graphs: Bools, most: int) -> int:
-    return min(max(_MOST_COEFFICIENTS // int(graphs[0].size), _FEWEST_DRAWS), most)
-
-
-def evenly(graphs: Bools, count: int) -> Bools:
-    """So many, spread over all. They are repeated if there are too few."""
-    return graphs[np.arange(count) * len(graphs) // count]
-
-
-def sampled_graphs(result: Result) -> Bools:
-    require_one_network(result)
-    if not len(result.graphs):
-        raise InputError("No network has been sampled yet. Run longer.")
-    return result.graphs
+def _thinned(graphs: Bools, most: int) -> Bools:
+    """As many as fit in memory, spread over all. They are repeated if there are too few."""
+    count = min(max(_MOST_COEFFICIENTS // graphs[0].size, _FEWEST_DRAWS), most)
+    return np.asarray(graphs[np.arange(count) * len(graphs) // count])
 
 
 def summarised(draws: Floats) -> dict[str, Floats]:
@@ -109,13 +44,18 @@ def summarised(draws: Floats) -> dict[str, Floats]:
     return dict(zip(("estimate", "low", "high"), levels, strict=True))
 
 
-def place_of(result: Result, item: str) -> int:
-    require_one_network(result)
-    if item not in result.items:
-        raise InputError(f"'{item}' is not one of the items: {listing(result.items)}.")
-    return result.items.index(item)
+def interval_around(mean: Floats, draws: Floats) -> tuple[Floats, Floats]:
+    """Stretched to hold the mean, which lies outside if under 2.5% of the graphs have a link."""
+    _, low, high = summarised(draws).values()
+    return np.minimum(low, mean), np.maximum(high, mean)
 
 
-def require_count(name: str, value: object, least: int, most: int) -> None:
-    if not isinstance(value, int | np.integer) or not least <= value <= most:
-        raise InputError(f"'{name}' must be a whole number from {least} to {most}, not {value!r}.")
+def interval_given_link(draws: Floats) -> Floats:
+    """By the rule of `summarised`, over the draws that are not 0. numpy's nanquantile is slow."""
+    ordered = np.sort(np.where(draws == 0, np.nan, draws), axis=0)
+    counts = np.count_nonzero(draws, axis=0)
+    places = (np.outer([0.025, 0.975], counts + 1) - 1).clip(0, (counts - 1).clip(0))
+    below, above = (
+        np.take_along_axis(ordered, end(places).astype(int), 0) for end in (np.floor, np.ceil)
+    )
+    return np.asarray(below + places % 1 * (above - below))

@@ -8,10 +8,11 @@ import pandas as pd
 
 from mixbn.compiling import Floats
 from mixbn.errors import InputError
-from mixbn.findings.draws import item_count, place_of, require_count, sampled_graphs, summarised
-from mixbn.findings.networks import estimates
-from mixbn.findings.networks.pooling import pooling_factors
-from mixbn.model.settings import MODES
+from mixbn.findings.draws import summarised
+from mixbn.findings.inputs import item_count, mode_of, place_of, require_count, require_draws
+from mixbn.findings.links import largest_first
+from mixbn.findings.networks.within import pooling_factors, within
+from mixbn.graph.edge_index import at_lag
 from mixbn.run.result import Result
 
 LONGEST_LOOP = 4
@@ -42,17 +43,15 @@ def loops(result: Result, least: float = 0.1) -> pd.DataFrame:
         raise InputError(f"'least' must be a probability from 0.01 to 1, not {least!r}.")
     coefficients = _temporal_draws(result)
     rows = [_loop_row(result, coefficients, cycle) for cycle in _cycles(coefficients, least)]
-    table = pd.DataFrame(rows, columns=_LOOP_COLUMNS)
     numbers = dict.fromkeys(["probability", "p_reinforcing", "gain"], float)
-    table = table.astype(numbers)
-    order = np.lexsort((-table["gain"].abs(), -table["probability"].round(2)))
-    return table.iloc[order].reset_index(drop=True)
+    table = pd.DataFrame(rows, columns=_LOOP_COLUMNS).astype(numbers)
+    return largest_first(table, table["probability"].round(2), table["gain"].abs())
 
 
 def _temporal_draws(result: Result) -> Floats:
     """[draw, child, parent]. A static network has no parents."""
-    sampled_graphs(result)
-    return estimates.within(result).draws[..., len(result.items) :]
+    require_draws(result)
+    return at_lag(within(result).draws, 1)
 
 
 def _cycles(coefficients: Floats, least: float) -> Iterator[list[_Arrow]]:
@@ -110,11 +109,11 @@ def what_if(result: Result, item: str, steps: int = 5) -> WhatIf:
 
 def _impact(result: Result, raised: int) -> Floats:
     """[draw, node]: the change at the same prompt."""
-    estimate, items = estimates.within(result), item_count(result)
+    estimate, items = within(result), item_count(result)
     impact = np.zeros(estimate.draws.shape[:2])
     if raised >= items:
         impact += estimate.draws[..., raised]
-    elif MODES[result.problem.settings.mode].same_time:
+    elif mode_of(result).same_time:
         # Each item's shock is regressed on the raised one's, so no graph has a say.
         target = result.problem.target
         to_shocks = np.hstack([np.eye(items), -estimate.averaged_weight[:items, items:]])
@@ -130,7 +129,7 @@ def _impact(result: Result, raised: int) -> Floats:
 
 
 def _assumptions(result: Result, item: str) -> str:
-    mode = MODES[result.problem.settings.mode]
+    mode = mode_of(result)
     now = (
         "The other items move with it at once, as far as they usually do, whichever is the cause."
         if mode.same_time

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 
 from mixbn.errors import InputError
-from mixbn.findings.draws import item_count, place_of
-from mixbn.findings.networks import estimates
+from mixbn.findings.inputs import item_count, place_of
 from mixbn.findings.networks.between import person_means
+from mixbn.findings.networks.names import network_names, of_network
+from mixbn.graph.edge_index import column
 from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 
+_COLUMNS = ["x", "y", "x_adjusted", "y_adjusted"]
 _MODE_OF = {"temporal": "dynamic", "contemporaneous": "static", "between": "static"}
 
 
@@ -25,17 +27,17 @@ def edge_data(
         Their slope is close to the link's weight.
     """
     child, parent = place_of(result, target), place_of(result, source)
-    nodes, items, mode = len(result.items), item_count(result), result.problem.settings.mode
+    items, mode = item_count(result), result.problem.settings.mode
     kinds = MODES[_MODE_OF.get(network or "", mode)]
     possible = [kinds.same_time and parent != child, kinds.lagged]
     possible = possible if parent < items else [network not in ("temporal", "between"), False]
-    if network in _MODE_OF and network not in estimates.network_names(result):
+    if network in _MODE_OF and network not in network_names(result):
         raise InputError(f"This result has no {network} network.")
     if lag not in (0, 1) or child >= items or not possible[int(lag)]:
         name = network if network in _MODE_OF else mode
         raise InputError(f"A {name} network has no edge '{source}' → '{target}' at lag {lag!r}.")
-    parent += int(lag) * nodes
-    probable = estimates.of_network(result, network).probability > 0.5
+    parent = column(parent, int(lag), len(result.items))
+    probable = of_network(result, network).probability > 0.5
     is_partial = parent < items and network != "fitted"
     others = probable[child] | probable[parent if is_partial else child]
     if network == "fitted":
@@ -50,6 +52,4 @@ def edge_data(
     adjusted = points - design @ np.linalg.lstsq(design, points)[0]
     if is_partial and len(points):
         adjusted /= adjusted.std(axis=0).clip(1e-9)
-    return pd.DataFrame(
-        np.hstack([points, adjusted]), columns=["x", "y", "x_adjusted", "y_adjusted"]
-    )
+    return pd.DataFrame(np.hstack([points, adjusted]), columns=_COLUMNS)

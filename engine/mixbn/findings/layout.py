@@ -5,7 +5,7 @@ from itertools import combinations, permutations
 import numpy as np
 
 from mixbn.compiling import Floats
-from mixbn.findings.links import affinity
+from mixbn.findings.networks.within import within
 from mixbn.groups.result import GroupedResult
 from mixbn.run.result import Result
 
@@ -22,7 +22,7 @@ def clustered(result: Result | GroupedResult) -> list[str]:
     """The items, ordered so that linked ones are neighbours."""
     from scipy.cluster import hierarchy
 
-    distances = 1 - affinity(result)[np.triu_indices(len(result.items), 1)]
+    distances = 1 - _affinity(result)[np.triu_indices(len(result.items), 1)]
     tree = hierarchy.linkage(distances, "average", optimal_ordering=True)
     return [result.items[leaf] for leaf in hierarchy.leaves_list(tree)]
 
@@ -38,14 +38,25 @@ def layout(result: Result | GroupedResult) -> dict[str, tuple[float, float]]:
     if count <= _MOST_ON_A_RING:
         # On a ring, no straight link passes through a third item.
         order = [result.items.index(item) for item in clustered(result)]
-        turns = np.argsort(_untangled(order, affinity(result) ** _FAINTNESS)) / count
+        turns = np.argsort(_untangled(order, _affinity(result) ** _FAINTNESS)) / count
         points = -np.exp(-2j * np.pi * turns)
     else:
-        points = _evenly_spread(_springs(affinity(result)))
+        points = _evenly_spread(_springs(_affinity(result)))
     return {
         item: kept.get(item, (round(point.real, 4), round(point.imag, 4)))
         for item, point in zip(result.items, points.tolist(), strict=True)
     }
+
+
+def _affinity(result: Result | GroupedResult) -> Floats:
+    """[item, item]: the largest probability of any link between two items, in any group."""
+    if isinstance(result, GroupedResult):
+        return np.asarray(np.max([*map(_affinity, result.groups.values())], axis=0))
+    estimate, nodes = within(result), len(result.items)
+    chances = np.nan_to_num(estimate.probability) * estimate.listed
+    square = chances.reshape(nodes, -1, nodes).max(axis=1)
+    np.fill_diagonal(square, 0)
+    return np.asarray(np.maximum(square, square.T))
 
 
 def _untangled(order: list[int], pull: Floats) -> list[int]:

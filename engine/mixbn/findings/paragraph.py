@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mixbn.api import AnyResult
 from mixbn.diary.diary import Diary
-from mixbn.findings.groups.resampling import DEALS, ERROR_RATE
+from mixbn.findings.groups.resampling import ERROR_RATE, RESAMPLES
 from mixbn.findings.networks.between import has_between
 from mixbn.findings.networks.estimate import CLEAR_SIGN
 from mixbn.findings.networks.fitted import SUPPORTED_DIRECTION
@@ -48,9 +48,9 @@ _POOLING = {
 }
 _DIFFERENCES = (
     "A link's weight, or a network's overall connectivity, was said to differ between two groups "
-    f"only if it passed both a permutation and a wild bootstrap max-T test ({DEALS} draws each, "
-    "over people, or over blocks of days if each group is one person), at a family-wise error rate "
-    f"of {ERROR_RATE:.0%} for that pair."
+    f"only if it passed both a permutation and a wild bootstrap max-T test ({RESAMPLES} draws "
+    "each, over people, or over blocks of days if each group is one person), at a family-wise "
+    f"error rate of {ERROR_RATE:.0%} for that pair."
 )
 
 

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Floats
-from mixbn.findings.draws import item_count, sampled_graphs, summarised
-from mixbn.findings.networks import estimates
+from mixbn.findings.draws import summarised
+from mixbn.findings.inputs import item_count, mode_of, require_draws
+from mixbn.findings.networks.between import between_chains
 from mixbn.findings.networks.contemporaneous import shock_precisions
-from mixbn.findings.networks.estimates import network_names
 from mixbn.findings.networks.fitted import fitted_draws
-from mixbn.model.settings import MODES
+from mixbn.findings.networks.names import network_names, of_network
+from mixbn.findings.networks.within import within
+from mixbn.graph.edge_index import at_lag, between_items
 from mixbn.run.result import Result
 
 
@@ -21,23 +23,23 @@ def strengths(result: Result) -> pd.DataFrame:
     item; measure: "in" and "out" in the temporal network, and "same time" in the contemporaneous
     one (only those of the mode appear); estimate (the median), low and high (95%).
     """
-    sampled_graphs(result)
+    require_draws(result)
     tables = (
         pd.DataFrame({"item": result.items, "measure": measure, **summarised(draws)})
-        for measure, draws in strength_draws(result, estimates.within(result).draws).items()
+        for measure, draws in strength_centralities(result, within(result).draws).items()
     )
     return pd.concat(tables, ignore_index=True)
 
 
-def strength_draws(result: Result, weights: Floats) -> dict[str, Floats]:
-    """[draw, node] for each measure, from the [draw, child, parent] of `estimates.within`."""
+def strength_centralities(result: Result, weights: Floats) -> dict[str, Floats]:
+    """[draw, node] for each measure, from the [draw, child, parent] of `within`."""
     nodes, names = len(result.items), network_names(result)
     totals: dict[str, Floats] = {}
     if "temporal" in names:
-        lagged = np.abs(weights[..., nodes:]) * (1 - np.eye(nodes))
+        lagged = np.abs(at_lag(weights, 1)) * (1 - np.eye(nodes))
         totals |= {"in": lagged.sum(axis=2), "out": lagged.sum(axis=1)}
     if "contemporaneous" in names:
-        totals["same time"] = np.abs(weights[..., :nodes]).sum(axis=1)
+        totals["same time"] = np.abs(at_lag(weights, 0)).sum(axis=1)
     return totals
 
 
@@ -47,17 +49,13 @@ def connectivity(result: Result) -> pd.DataFrame:
     network; estimate (the median), low and high (95%). `high` also counts the links that are not
     clear. More data make more links clear, so compare groups with `differences`.
     """
-    sampled_graphs(result)
+    require_draws(result)
     items, rows = item_count(result), []
-    for name in _between_items(result):
-        estimate, first = (
-            estimates.of_network(result, name),
-            len(result.items) * (name == "temporal"),
-        )
-        block = np.s_[..., :items, first : first + items]
-        counted = estimate.listed[block] & ~np.eye(items, dtype=np.bool_)
-        sets = counted & (estimate.evidence[block] == "present"), counted
-        sums = np.column_stack([np.abs(estimate.draws[block][:, own]).sum(axis=1) for own in sets])
+    for name in _networks_of_items(result):
+        estimate = of_network(result, name)
+        counted = between_items(estimate.listed, items, lag=int(name == "temporal"))
+        sets = counted & (estimate.evidence == "present"), counted
+        sums = np.column_stack([np.abs(estimate.draws[:, own]).sum(axis=1) for own in sets])
         (middle, _), (low, _), (_, high) = summarised(sums).values()
         rows.append((name, middle, low, high))
     return pd.DataFrame(rows, columns=["network", "estimate", "low", "high"])
@@ -71,11 +69,11 @@ def predictability(result: Result) -> pd.DataFrame:
     contemporaneous one, the share of the rest that the other items explain; and between people, the
     share of the variance of people's means that their other means explain.
     """
-    sampled_graphs(result)
+    require_draws(result)
     items = result.items[: item_count(result)]
     tables = (
         pd.DataFrame({"item": items, "network": name, **summarised(_explained(result, name))})
-        for name in _between_items(result)
+        for name in _networks_of_items(result)
     )
     return pd.concat(tables, ignore_index=True)
 
@@ -83,16 +81,16 @@ def predictability(result: Result) -> pd.DataFrame:
 def _explained(result: Result, network: str) -> Floats:
     items, covariance = item_count(result), result.observations.covariance
     if network == "temporal":
-        weights = estimates.within(result).draws[:, :items, items:]
+        weights = within(result).draws[:, :items, items:]
         predicted = np.sum(weights @ covariance[items:, items:] * weights, axis=2)
         return np.asarray(predicted / covariance.diagonal()[:items].clip(1e-9)).clip(0, 1)
-    fit = estimates.between_chains(result) if network == "between" else result
+    fit = between_chains(result) if network == "between" else result
     precisions = shock_precisions(fitted_draws(fit), items)
     inflation = (precisions * np.linalg.inv(precisions)).diagonal(axis1=1, axis2=2)
     return np.asarray(1 - 1 / inflation).clip(0, 1)
 
 
-def _between_items(result: Result) -> list[str]:
+def _networks_of_items(result: Result) -> list[str]:
     """Without a contemporaneous network that has only the covariates' links."""
-    same_time = MODES[result.problem.settings.mode].same_time
+    same_time = mode_of(result).same_time
     return [name for name in network_names(result) if same_time or name != "contemporaneous"]

@@ -41,6 +41,13 @@ def either_way(arrows: Floats) -> Floats:
     return np.minimum(arrows + reverse(arrows), 1.0)
 
 
+def between_items(chosen: Bools, items: int, lag: int) -> Bools:
+    """Those at this lag that join two different nodes among the first `items`."""
+    among = np.zeros_like(chosen)
+    at_lag(among, lag)[:items, :items] = ~np.eye(items, dtype=np.bool_)
+    return among & chosen
+
+
 def cells_where(chosen: Bools) -> Cells:
     """In the order of every table: by lag, from and to."""
     parents, children = np.nonzero(chosen.T)
@@ -48,7 +55,7 @@ def cells_where(chosen: Bools) -> Cells:
 
 
 def table_of(nodes: Sequence[str], cells: Cells) -> pd.DataFrame:
-    names = np.array(nodes, dtype=object)
+    names = pd.Index(nodes, dtype="str")
     lags, sources = np.divmod(cells[1], len(names))
     return pd.DataFrame({"from": names[sources], "to": names[cells[0]], "lag": lags})
 
@@ -56,3 +63,10 @@ def table_of(nodes: Sequence[str], cells: Cells) -> pd.DataFrame:
 def cells_of(nodes: Sequence[str], table: pd.DataFrame) -> Cells:
     child, source = (pd.Index(nodes).get_indexer(pd.Index(table[end])) for end in ("to", "from"))
     return child, source + len(nodes) * table["lag"].to_numpy()
+
+
+def unordered(table: pd.DataFrame) -> pd.DataFrame:
+    """With the ends of each same-time edge in alphabetical order, so that a link has one KEY."""
+    source, child = table["from"], table["to"]
+    turn = (table["lag"] == 0) & (source > child)
+    return table.assign(**{"from": source.mask(turn, child), "to": child.mask(turn, source)})

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixbn.compiling import Floats, Ints, kernel
-from mixbn.graph.edge_index import either_way
+from mixbn.graph.edge_index import at_lag, either_way, reverse
 from mixbn.model.target import Target
 from mixbn.samplers.dag import Dag, is_marked, make_dag, mark_descendants, toggle
 
@@ -34,7 +34,7 @@ def least_present(probabilities: Floats) -> float:
 def evidence(target: Target, links: Floats, shares: Floats | float) -> NDArray[np.str_]:
     """[child, parent]. `shares` are as in `grade`."""
     once = links * target.allowed
-    same_time = once[:, : len(once)]
+    same_time = at_lag(once, 0)
     same_time[:] = np.tril(np.maximum(same_time, same_time.T))
     return np.take(GRADES, grade(links, prior_links(target), least_present(once), shares))
 
@@ -80,12 +80,9 @@ def _links_under(prior: _Prior) -> Floats:
     _sample_prior(target, make_dag(target.required), np.random.default_rng(0), sweeps, arrows)
     links = either_way(arrows)
     # Links that the prior treats alike are pooled, which removes most of the noise.
-    nodes = len(links)
     odds = np.select([target.required, ~target.allowed], [np.inf, -np.inf], target.log_odds)
     forward = np.unique(odds, return_inverse=True)[1] + 1
-    backward = np.zeros_like(forward)
-    backward[:, :nodes] = forward[:, :nodes].T
-    kind = np.unique(forward * (forward.max() + 1) + backward, return_inverse=True)[1]
+    kind = np.unique(forward * (forward.max() + 1) + reverse(forward), return_inverse=True)[1]
     means = np.bincount(kind.ravel(), links.ravel()) / np.bincount(kind.ravel())
     return np.asarray(means[kind])
 

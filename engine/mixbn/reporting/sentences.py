@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 
 from mixbn.errors import InputError
-from mixbn.findings.draws import require_count
-from mixbn.findings.links import FITTED_GRAPH, cells_of, links
-from mixbn.findings.networks import estimates
+from mixbn.findings.inputs import require_count
+from mixbn.findings.links import FITTED_GRAPH, links
+from mixbn.findings.networks.names import of_network
 from mixbn.findings.wording import MODERATE, STRONG, claim
+from mixbn.graph.edge_index import cells_of
 from mixbn.preprocess.checks import inseparable_covariates
 from mixbn.run.result import Result
 
@@ -30,7 +31,7 @@ def sentences(result: Result, most: int = 5, network: str | None = None) -> list
     table = links(result, network)
     if network and table.empty:
         return []
-    table["assumed"] = estimates.of_network(result, network).required[cells_of(result, table)]
+    table["assumed"] = of_network(result, network).required[cells_of(result.items, table)]
     present = table[table["evidence"] == "present"]
     ranked = present.assign(own=present["kind"] == "self-loop", size=-present["weight"].abs())
     ranked["turn"] = ranked.groupby("kind")["size"].rank(method="first")

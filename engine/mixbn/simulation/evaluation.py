@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mixbn.errors import InputError
+from mixbn.graph.cycles import has_cycle
+from mixbn.graph.edge_index import at_lag, cells_of, cells_where, table_of, unordered
 from mixbn.io.edge_table import KEY, EdgeSource, read_edges
 from mixbn.model.cpdag import cpdag
-from mixbn.simulation.true_networks import has_cycle
 from mixbn.wording import listing
 
 MEASURES = ("score", "p_link", "p_dag")
@@ -180,21 +181,16 @@ def _with_reversible(network: pd.DataFrame, fitted: pd.DataFrame) -> pd.DataFram
     """One group's CPDAG as a list of edges, with each undirected link both ways."""
     if not network.loc[network["lag"] == 0, "from"].isin(fitted["to"]).any():
         return network  # Nothing can turn, and a genome's matrix would take gigabytes.
-    items = pd.Index(_items(fitted))
-    size = len(items)
-    graph = np.zeros((size, 2 * size), dtype=bool)
-    columns = items.get_indexer(pd.Index(network["from"])) + size * network["lag"].to_numpy()
-    graph[items.get_indexer(pd.Index(network["to"])), columns] = True
+    items = _items(fitted)
+    graph = np.zeros((len(items), 2 * len(items)), dtype=bool)
+    graph[cells_of(items, network)] = True
     # No arrow can enter a covariate. A lagged parent of its own compels its arrows likewise.
-    covariates = np.flatnonzero(~items.isin([*fitted["to"], *network["to"]]))
-    graph[covariates, size + covariates] = True
-    child, parent = np.nonzero(cpdag(graph)[:, :size] & ~graph[:, :size])
-    reversals = {"group": network["group"].iloc[0], "from": items[parent], "to": items[child]}
-    return pd.concat([network, pd.DataFrame(reversals).assign(lag=0)])
+    covariates = ~pd.Index(items).isin([*fitted["to"], *network["to"]])
+    at_lag(graph, 1)[covariates, covariates] = True
+    reversals = table_of(items, cells_where(cpdag(graph) & ~graph))
+    return pd.concat([network, reversals.assign(group=network["group"].iloc[0])])
 
 
 def _undirected(edges: pd.DataFrame) -> pd.DataFrame:
     """Lists each same-time pair once, in alphabetical order. Time directs the lagged edges."""
-    turn = (edges["lag"] == 0) & (edges["from"] > edges["to"])
-    turned = edges[turn].rename(columns={"from": "to", "to": "from"})
-    return pd.concat([edges[~turn], turned]).drop_duplicates(KEY)
+    return unordered(edges.sort_values("from")).drop_duplicates(KEY)

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from mixbn.errors import InputError
 from mixbn.simulation.options import Simulation
-from mixbn.simulation.true_networks import Network, group_networks
+from mixbn.simulation.true_networks import TrueNetwork, group_networks
 
 CLOCK = ("id", "group", "day", "beep")
 MAX_VALUES = 50_000_000
 # Beyond this, an item's own unit noise is lost to rounding in a covariance matrix.
 MAX_STANDARD_DEVIATION = 1e6
-# Outlasts a shock: persistence is at most 0.9, and 0.9 ** 100 is 3e-5.
-RUN_IN_STEPS = 100
+# Outlasts a shock: the spectral radius is at most 0.9, and 0.9 ** 100 is 3e-5.
+BURN_IN_STEPS = 100
 # The ends of a Likert scale lie this many standard deviations from its middle.
 LIKERT_REACH = 2.25
 
@@ -82,14 +82,16 @@ def _check_size(options: Simulation, items: int) -> None:
         )
 
 
-def _series(network: Network, options: Simulation, rng: np.random.Generator) -> NDArray[np.float64]:
+def _series(
+    network: TrueNetwork, options: Simulation, rng: np.random.Generator
+) -> NDArray[np.float64]:
     """One group's stationary series with unit noise, indexed [person, time, item]."""
-    spread, transition = network.spread(), network.transition()
+    effects, transition = network.total_effects(), network.transition()
     shape = (options.people, len(network.items))
     state = np.zeros(shape)
-    for _ in range(max(RUN_IN_STEPS, len(network.items))):
-        state = state @ transition + rng.standard_normal(shape) @ spread
-    series = np.tensordot(rng.standard_normal((options.rows_per_person, *shape)), spread, 1)
+    for _ in range(max(BURN_IN_STEPS, len(network.items))):
+        state = state @ transition + rng.standard_normal(shape) @ effects
+    series = np.tensordot(rng.standard_normal((options.rows_per_person, *shape)), effects, 1)
     for moment in series:
         moment += state @ transition
         state = moment

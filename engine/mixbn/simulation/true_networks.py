@@ -1,12 +1,12 @@
 """The true networks that data are simulated from."""
 
-import graphlib
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mixbn.errors import InputError
 from mixbn.simulation.options import Simulation
@@ -59,27 +59,37 @@ MODERATE_SAME_TIME = (0.25, 0.5)
 MODERATE_LAGGED = (0.15, 0.35)
 MODERATE_SELF_LOOP = (0.2, 0.4)
 MODERATE_POSITIVE_SHARE = 0.8
-MAX_PERSISTENCE = 0.9
+MAX_RADIUS = 0.9
+Edge = tuple[str, str, int, float]
+"""From, to, lag and weight."""
 
 
 @dataclass(frozen=True)
-class Network:
+class TrueNetwork:
     items: list[str]
     weights: NDArray[np.float64]
     """Indexed [lag, parent, child]; 0 where there is no edge."""
     rank: NDArray[np.int64]
     """Each item's place in an order that every same-time edge follows."""
 
-    def spread(self) -> NDArray[np.float64]:
+    @classmethod
+    def of_edges(cls, items: list[str], edges: Iterable[Edge], self_loops: ArrayLike = 0) -> Self:
+        """Each item comes before its same-time children."""
+        weights = np.array([np.zeros((len(items), len(items))), np.eye(len(items)) * self_loops])
+        for parent, child, lag, weight in edges:
+            weights[lag, items.index(parent), items.index(child)] = weight
+        return cls(items, weights, np.arange(len(items)))
+
+    def total_effects(self) -> NDArray[np.float64]:
         """Carries a row of inputs along all same-time paths."""
         return np.linalg.inv(np.eye(len(self.items)) - self.weights[0])
 
     def transition(self) -> NDArray[np.float64]:
         """Takes one row of data to the expected next row."""
-        return np.asarray(self.weights[1] @ self.spread())
+        return np.asarray(self.weights[1] @ self.total_effects())
 
-    def persistence(self) -> float:
-        """The spectral radius of the transition; below 1, the series is stationary."""
+    def spectral_radius(self) -> float:
+        """Of the transition. Below 1, the series is stationary."""
         return float(np.abs(np.linalg.eigvals(self.transition())).max())
 
     def edges(self) -> pd.DataFrame:
@@ -90,18 +100,7 @@ class Network:
         )
 
 
-def has_cycle(arrows: Iterable[tuple[Hashable, Hashable]]) -> bool:
-    sorter: graphlib.TopologicalSorter[Hashable] = graphlib.TopologicalSorter()
-    for source, target in arrows:
-        sorter.add(target, source)
-    try:
-        sorter.prepare()
-    except graphlib.CycleError:
-        return True
-    return False
-
-
-def group_networks(options: Simulation, rng: np.random.Generator) -> list[Network]:
+def group_networks(options: Simulation, rng: np.random.Generator) -> list[TrueNetwork]:
     """A stationary network for each group."""
     shared = {"raf": _raf, "random": _random, "symptoms": _symptoms}[options.network](options, rng)
     networks = [shared]
@@ -110,20 +109,20 @@ def group_networks(options: Simulation, rng: np.random.Generator) -> list[Networ
     if options.strong_weights:
         return networks  # No feedback, so a shock dies out within as many steps as there are items.
     # One factor for all groups, so that a shared edge keeps one weight.
-    damping = MAX_PERSISTENCE / max(MAX_PERSISTENCE, *(each.persistence() for each in networks))
+    damping = MAX_RADIUS / max(MAX_RADIUS, *(each.spectral_radius() for each in networks))
     return [replace(each, weights=each.weights * [[[1]], [[damping]]]) for each in networks]
 
 
-def _raf(options: Simulation, rng: np.random.Generator) -> Network:
+def _raf(options: Simulation, rng: np.random.Generator) -> TrueNetwork:
     pathway = [[child in children for child in RAF_CHILDREN] for children in RAF_CHILDREN.values()]
     items = list(RAF_CHILDREN)
     if options.copies > 1:
         items = [f"{item}_{copy + 1}" for copy in range(options.copies) for item in items]
     links = np.argwhere(np.kron(np.eye(options.copies), pathway))
-    return Network(items, _draw_weights(links, len(items), options, rng), np.arange(len(items)))
+    return TrueNetwork(items, _draw_weights(links, len(items), options, rng), np.arange(len(items)))
 
 
-def _random(options: Simulation, rng: np.random.Generator) -> Network:
+def _random(options: Simulation, rng: np.random.Generator) -> TrueNetwork:
     size = options.items
     items = options.names or [f"X{number + 1:0{len(str(size))}}" for number in range(size)]
     if len(items) != size or len(set(items)) != size:
@@ -132,26 +131,20 @@ def _random(options: Simulation, rng: np.random.Generator) -> Network:
     rank = rng.permutation(size)
     pairs = np.argwhere(rank[:, None] < rank)
     usual = min(0.2 * len(pairs), 2 * options.items)
-    links = rng.permutation(pairs)[
-        : round(usual if options.density is None else options.density * len(pairs))
-    ]
-    weights = _draw_weights(links, size, options, rng)
+    count = round(usual if options.density is None else options.density * len(pairs))
+    weights = _draw_weights(rng.permutation(pairs)[:count], size, options, rng)
     if not options.strong_weights:
         # Lagged edges may point against the order, which makes feedback loops.
         turned = weights[1] * (rng.random((size, size)) < 0.5)
         weights[1] += turned.T - turned
-    return Network(list(items), weights, rank)
+    return TrueNetwork(list(items), weights, rank)
 
 
-def _symptoms(options: Simulation, _rng: np.random.Generator) -> Network:
-    items = list(SYMPTOMS)
-    weights = np.zeros((2, len(items), len(items)))
-    for parent, child, lag, weight in SYMPTOM_EDGES:
-        if options.mode in ("mixed", "dynamic" if lag else "static"):
-            weights[lag, items.index(parent), items.index(child)] = weight
-    if options.has_self_loops:
-        np.fill_diagonal(weights[1], list(SYMPTOMS.values()))
-    return Network(items, weights, np.arange(len(items)))
+def _symptoms(options: Simulation, _rng: np.random.Generator) -> TrueNetwork:
+    lags = {"static": [0], "dynamic": [1], "mixed": [0, 1]}[options.mode]
+    edges = (edge for edge in SYMPTOM_EDGES if edge[2] in lags)
+    self_loops = list(SYMPTOMS.values()) if options.has_self_loops else 0
+    return TrueNetwork.of_edges(list(SYMPTOMS), edges, self_loops)
 
 
 def _draw_weights(
@@ -171,7 +164,7 @@ def _draw_weights(
     return weights
 
 
-def _rewired(shared: Network, options: Simulation, rng: np.random.Generator) -> Network:
+def _rewired(shared: TrueNetwork, options: Simulation, rng: np.random.Generator) -> TrueNetwork:
     """Moves a share of the edges between items to free pairs, keeping each one's lag and weight."""
     forward = shared.rank[:, None] < shared.rank
     allowed = np.stack([forward, forward if options.strong_weights else forward | forward.T])

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from mixbn.graph.cycles import has_cycle
 from mixbn.model.cpdag import cpdag
-from mixbn.simulation.true_networks import has_cycle
 
 Arrow = tuple[int, int]
 

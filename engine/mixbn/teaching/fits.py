@@ -7,7 +7,8 @@ import pandas as pd
 
 from mixbn.api import fit
 from mixbn.diary.diary import Diary
-from mixbn.findings.links import KEY, links
+from mixbn.findings.links import links
+from mixbn.graph.edge_index import KEY
 from mixbn.model.settings import PRESETS, Settings
 from mixbn.run.result import Result
 from mixbn.teaching.stories import PATIENT, as_diary, series, simulated

@@ -8,26 +8,17 @@ import pandas as pd
 
 from mixbn.compiling import Floats, Ints
 from mixbn.diary.diary import Diary, read
-from mixbn.simulation.true_networks import Network
+from mixbn.simulation.true_networks import TrueNetwork
 
 _RUN_IN_ROWS = 50
 
 
-def story(items: str, edges: Sequence[tuple[str, str, int, float]], inertia: float = 0) -> Network:
-    """Edges are from, to, lag and weight. `inertia` is the weight of every self-loop."""
-    names = items.split()
-    weights = np.array([0, inertia])[:, None, None] * np.eye(len(names))
-    for source, target, lag, weight in edges:
-        weights[lag, names.index(source), names.index(target)] = weight
-    return Network(names, weights, np.arange(len(names)))
-
-
-FOUR_FEELINGS = story(
-    "Stressed Worried Tired Sad",
+FOUR_FEELINGS = TrueNetwork.of_edges(
+    ["Stressed", "Worried", "Tired", "Sad"],
     [("Stressed", "Worried", 0, 0.9), ("Worried", "Sad", 0, 0.7), ("Tired", "Sad", 0, 0.7)],
 )
-PATIENT = story(
-    "Stressed Worried Sad Lonely Unfocused Tired",
+PATIENT = TrueNetwork.of_edges(
+    ["Stressed", "Worried", "Sad", "Lonely", "Unfocused", "Tired"],
     [
         ("Stressed", "Worried", 0, 0.6),
         ("Worried", "Sad", 0, 0.5),
@@ -35,15 +26,15 @@ PATIENT = story(
         ("Stressed", "Tired", 1, 0.45),
         ("Sad", "Lonely", 1, 0.4),
     ],
-    inertia=0.5,
+    self_loops=0.5,
 )
 
 
-def series(network: Network, rows: int, seed: int) -> Floats:
+def series(network: TrueNetwork, rows: int, seed: int) -> Floats:
     """A longer series with the same seed begins with the shorter one."""
     noise = np.random.default_rng(seed).standard_normal((_RUN_IN_ROWS + rows, len(network.items)))
-    transition = network.transition()
-    moments = itertools.accumulate(noise @ network.spread(), lambda x, new: x @ transition + new)
+    transition, shocks = network.transition(), noise @ network.total_effects()
+    moments = itertools.accumulate(shocks, lambda x, new: x @ transition + new)
     return np.array(list(moments))[_RUN_IN_ROWS:]
 
 
@@ -51,7 +42,7 @@ def as_diary(values: Floats, items: Sequence[str], **clock: Ints) -> Diary:
     return read(pd.DataFrame(values, columns=list(items)).assign(**clock), items=list(items))
 
 
-def simulated(network: Network, rows: int, seed: int) -> Diary:
+def simulated(network: TrueNetwork, rows: int, seed: int) -> Diary:
     return as_diary(series(network, rows, seed), network.items)
 
 

@@ -180,9 +180,10 @@ def test_long_series_against_very_short_ones_keep_to_the_error_rate():
         data = diary(stacked(a=people(2 * seed, 10, items=6), b=short))
         seen = mixbn.prepare_groups(data, mixbn.Preparation(trend="none"), lagged=True)
         groups = tuple(seen.groups.values())
-        design = resampling.by_people(*groups)
-        each = unit_scatters(groups, design.units)
+        rows = [group.rows for group in groups]
+        units = resampling.units_of(*rows)
+        each = unit_scatters(groups, units.of_rows)
         parts = [influence(own, 6, np.r_[6:12]).of(tested) for own in (*each, np.vstack(each))]
-        found = resampling.resample(groups, design, parts)
+        found = pd.DataFrame(resampling.resample(rows, units, parts), columns=resampling.COLUMNS)
         claimed += found.p_adjusted.min() <= resampling.ERROR_RATE
     assert claimed <= stats.binom.ppf(0.95, 100, resampling.ERROR_RATE)

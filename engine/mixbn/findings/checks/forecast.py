@@ -8,7 +8,8 @@ from scipy import special
 
 from mixbn.compiling import Floats, Ints
 from mixbn.findings.checks.holdout import Split, split
-from mixbn.findings.draws import joint_draws, require_one_network
+from mixbn.findings.draws import joint_draws
+from mixbn.findings.inputs import require_one_network
 from mixbn.findings.reruns import Progress, for_jobs, in_mode, rerun, rerun_settings, run_jobs
 from mixbn.model.bge import family_log_posteriors
 from mixbn.model.knowledge import parse_beliefs

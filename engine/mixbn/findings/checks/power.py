@@ -10,11 +10,11 @@ import numpy as np
 from scipy import special
 
 from mixbn.compiling import Bools, Floats
-from mixbn.findings.draws import item_count
+from mixbn.findings.inputs import item_count, mode_of
+from mixbn.graph.edge_index import between_items
 from mixbn.model.bge import BgePrior
 from mixbn.model.building import bge_prior
 from mixbn.model.evidence import LEAST_PRESENT, prior_links
-from mixbn.model.settings import MODES
 from mixbn.preprocess.steps.robust import EFFICIENCY
 from mixbn.run.result import Result
 
@@ -24,7 +24,7 @@ _LEAST_NOISE = 0.05
 _MOST_PERSISTENT = 0.8
 
 
-class Design(NamedTuple):
+class StudyDesign(NamedTuple):
     size: float
     """Observations, after gaps, baselines and the design effect."""
     persistence: float
@@ -34,10 +34,10 @@ class Design(NamedTuple):
     prior: BgePrior
 
 
-def designs_of(result: Result, multiple: float = 1) -> dict[str, Design]:
-    """For each kind of link, with so many times the result's observations."""
+def designs_of(result: Result) -> dict[str, StudyDesign]:
+    """For each kind of link."""
     settings, target, nodes = result.problem.settings, result.problem.target, len(result.items)
-    mode, persistence, items = MODES[settings.mode], 0.0, item_count(result)
+    mode, persistence, items = mode_of(result), 0.0, item_count(result)
     if mode.lagged and settings.self_loops:
         scatter = result.observations.scatter
         own = scatter.diagonal(nodes) / scatter.diagonal()[nodes:].clip(1e-9)
@@ -47,15 +47,14 @@ def designs_of(result: Result, multiple: float = 1) -> dict[str, Design]:
     efficiency = EFFICIENCY if rows.recipe.preparation.robust else 1.0
     for lag, kind in enumerate(("same time", "lagged")):
         if mode[lag]:
-            block = chances[:items, lag * nodes :][:, :items][~np.eye(items, dtype=np.bool_)]
-            open_links = block[(block > 0) & (block < 1)]
+            open_links = chances[between_items((chances > 0) & (chances < 1), items, lag)]
             chance = float(np.median(open_links)) if len(open_links) else 0.5
-            size = max(1.0, rows.sizes[lag].usual * rows.share_left() * efficiency) * multiple
-            designs[kind] = Design(size, persistence, chance, prior)
+            size = max(1.0, rows.sizes[lag].usual * rows.share_left() * efficiency)
+            designs[kind] = StudyDesign(size, persistence, chance, prior)
     return designs
 
 
-def power(design: Design) -> Floats:
+def power(design: StudyDesign) -> Floats:
     """For each of WEIGHTS, the share of studies that call the link present. NaN if impossible."""
     own = design.persistence
     overlap = own * WEIGHTS / (1 - own**2)
@@ -67,25 +66,23 @@ def power(design: Design) -> Floats:
     root[..., 0, 0], root[..., 1, 0], root[..., 1, 1] = 1, overlap, np.sqrt(1 - overlap**2)
     root[..., 2, :] = own * root[..., 0, :] + weight[..., None] * root[..., 1, :]
     root[..., 2, 2] = np.sqrt(noise[possible])
-    factors = _wishart_factors(design.size)
-    scatter = np.einsum(
-        "wia,wjb,sab->ijws", root, root, factors @ factors.swapaxes(1, 2), optimize=True
-    )
+    standard = _wishart_draws(design.size)
+    scatter = np.einsum("wia,wjb,sab->ijws", root, root, standard, optimize=True)
     shares = np.full(len(WEIGHTS), np.nan)
     shares[possible] = _is_present(scatter, design).mean(axis=1)
     return shares
 
 
-def _wishart_factors(count: float) -> Floats:
-    """Bartlett's factors of the scatter of three independent items. Every size shares its luck."""
+def _wishart_draws(count: float) -> Floats:
+    """Scatters of three independent items, by Bartlett's factors. Every size shares its luck."""
     rng = np.random.default_rng(0)
     factors = np.tril(rng.standard_normal((_STUDIES, 3, 3)), -1)
     freedom = np.maximum(count - 1 - np.arange(3), 0.1)
     factors[:, range(3), range(3)] = np.sqrt(rng.chisquare(freedom, (_STUDIES, 3)))
-    return factors
+    return np.asarray(factors @ factors.swapaxes(1, 2))
 
 
-def _is_present(scatter: Floats, design: Design) -> Bools:
+def _is_present(scatter: Floats, design: StudyDesign) -> Bools:
     """From [3, 3, ...]: whether the BGe score of y gains enough by having x as a parent."""
     prior, count, others = design.prior, design.size, int(design.persistence != 0)
 

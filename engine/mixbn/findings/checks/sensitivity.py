@@ -6,16 +6,17 @@ import pandas as pd
 
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
-from mixbn.findings.draws import sampled_graphs
-from mixbn.findings.links import KEY, keyed, links
+from mixbn.findings.inputs import require_draws
+from mixbn.findings.links import keyed, links
 from mixbn.findings.reruns import Progress, for_jobs, in_mode, rerun, rerun_settings, run_jobs
+from mixbn.graph.edge_index import KEY
 from mixbn.model.building import bge_prior
 from mixbn.model.settings import Settings
 from mixbn.preprocess.baseline.terms import SLOW, Kind
 from mixbn.run.result import Result
 from mixbn.wording import counted, listing
 
-_PRIOR_FACTOR = 3
+_PRIOR_FACTORS = {"Fewer links expected": 1 / 3, "More links expected": 3}
 _SCALE_FACTOR = 4
 _ALONE = "This group alone"
 _UNCOUPLED = " Every rerun fits this group alone, so a link that it only borrows does not hold."
@@ -36,7 +37,7 @@ class Sensitivity(NamedTuple):
 
 def sensitivity(result: Result, progress: Progress = None, seconds: float = 10) -> Sensitivity:
     """Fit again with one choice changed at a time, for at most `seconds` each."""
-    sampled_graphs(result)
+    require_draws(result)
     variants = _variants(result)
     table = keyed(links(result))[[*KEY, "kind", "probability", "evidence", "weight"]]
     holds, rows = table["evidence"] == "present", []
@@ -76,16 +77,10 @@ def _variants(result: Result) -> dict[str, dict[str, Any]]:
     settings = result.problem.settings
     variants: dict[str, dict[str, Any]] = {"Few links expected (sparse prior)": {"prior": "sparse"}}
     if settings.prior == "sparse":
+        options = [name for name in ("same_time_links", "lagged_links") if settings.applies(name)]
         variants = {
-            name: {
-                option: min(getattr(settings, option) * factor, 100)
-                for option in ("same_time_links", "lagged_links")
-                if settings.applies(option)
-            }
-            for name, factor in (
-                ("Fewer links expected", 1 / _PRIOR_FACTOR),
-                ("More links expected", _PRIOR_FACTOR),
-            )
+            name: {own: min(getattr(settings, own) * factor, 100) for own in options}
+            for name, factor in _PRIOR_FACTORS.items()
         }
     scale = bge_prior(settings, result.observations.unexplained).scale
     scale *= _SCALE_FACTOR if scale <= 1 else 1 / _SCALE_FACTOR

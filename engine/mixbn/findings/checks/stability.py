@@ -9,20 +9,22 @@ import pandas as pd
 
 from mixbn.compiling import Floats, Ints
 from mixbn.diary.schedule import continues
-from mixbn.findings.draws import item_count, require_count, sampled_graphs
-from mixbn.findings.links import KEY, cells_of, links
-from mixbn.findings.networks import estimates
+from mixbn.findings.inputs import item_count, require_count, require_draws
+from mixbn.findings.links import links
 from mixbn.findings.networks.between import (
     FEWEST_PEOPLE,
-    Means,
+    PersonMeans,
     between_fit,
+    between_of,
     has_between,
     person_means,
 )
 from mixbn.findings.networks.estimate import Estimate
 from mixbn.findings.networks.temporal import reduced_form
+from mixbn.findings.networks.within import combined, within
 from mixbn.findings.reruns import Progress, refit, run_jobs
-from mixbn.findings.summaries import strength_draws
+from mixbn.findings.summaries import strength_centralities
+from mixbn.graph.edge_index import KEY, cells_of
 from mixbn.model.building import given
 from mixbn.preprocess.moments import moments
 from mixbn.preprocess.rows import Rows
@@ -33,6 +35,7 @@ STABLE = 0.8
 _STEPS, _DRAWS, _TOLERANCE = 40, 100, 0.25
 """Rough fits will do, as each only has to say on which side of one half a link lies."""
 _FEWEST_A_DAY = 3
+_ORDER_COLUMNS = ["measure", "correlation", "low", "high", "strongest", "strongest_survives"]
 _ALONE = " Every resample fits this group alone."
 
 
@@ -50,22 +53,17 @@ class Stability(NamedTuple):
     resamples: int
 
 
-class _Found(NamedTuple):
-    signs: Floats
-    """For each link: that of its weight, or 0 unless it is more probable than not."""
-    strengths: dict[str, Floats]
-
-
 def stability(result: Result, progress: Progress = None, resamples: int = 100) -> Stability:
     """Bootstrap the people or, if there are fewer than 10, their days. The baselines stay."""
-    sampled_graphs(result)
+    require_draws(result)
     require_count("resamples", resamples, 10, 10_000)
     units, noun = _units(result.observations.rows)
     means = person_means(result) if has_between(result) else None
     tables = links(result), links(result, "between")
-    cells = [cells_of(result, table) for table in tables]
+    cells = [cells_of(result.items, table) for table in tables]
 
-    def resampled(seed: int) -> _Found:
+    def resampled(seed: int) -> tuple[Floats, dict[str, Floats]]:
+        """Each link's sign, or 0 unless it is more probable than not; and the strengths."""
         count = units.max() + 1
         times = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count))
         found = _refitted(result, means, times, units)
@@ -73,24 +71,23 @@ def stability(result: Result, progress: Progress = None, resamples: int = 100) -
             (np.sign(own.averaged_weight) * (own.probability > 0.5))[at]
             for own, at in zip(found, cells, strict=False)
         ]
-        return _Found(np.concatenate(signs), _strengths(result, found[0]))
+        return np.concatenate(signs), _strengths(result, found[0])
 
     # The jobs hold the whole diary, so they stay on this computer.
     found = run_jobs(resampled, range(resamples), result.problem.settings.portable(), progress)
     columns = [*KEY, "kind", "network", "directed", "probability", "evidence", "weight"]
     table = pd.concat(tables, ignore_index=True)[columns]
-    table["survives"] = np.mean(
-        [own.signs * table["weight"].to_numpy() > 0 for own in found], axis=0
-    )
+    table["survives"] = np.mean([signs * table["weight"].to_numpy() > 0 for signs, _ in found], 0)
     orders = [
-        _order(result, measure, strengths, np.array([own.strengths[measure] for own in found]))
-        for measure, strengths in _strengths(result, estimates.within(result)).items()
+        (measure, *_order(result, fitted, np.array([own[measure] for _, own in found])))
+        for measure, fitted in _strengths(result, within(result)).items()
     ]
+    strengths = pd.DataFrame(orders, columns=_ORDER_COLUMNS)
     detail = (
         f"The networks were fitted again to {resamples} resamples of the {noun} (bootstrap). "
         "A link survives if it stays more probable than not, with the same sign."
     ) + _ALONE * result.problem.is_coupled_group
-    return Stability(_headline(table), detail, table, pd.DataFrame(orders), resamples)
+    return Stability(_headline(table), detail, table, strengths, resamples)
 
 
 def _units(rows: Rows) -> tuple[Ints, str]:
@@ -105,7 +102,9 @@ def _units(rows: Rows) -> tuple[Ints, str]:
     return np.arange(count) // math.isqrt(count), "runs of consecutive rows"
 
 
-def _refitted(result: Result, means: Means | None, times: Ints, units: Ints) -> list[Estimate]:
+def _refitted(
+    result: Result, means: PersonMeans | None, times: Ints, units: Ints
+) -> list[Estimate]:
     """With each unit counted so many times: within people, and then any between them."""
     seen, problem = result.observations, result.problem
     timeline = replace(seen.rows.timeline, weight=seen.rows.timeline.weight * times[units])
@@ -113,36 +112,26 @@ def _refitted(result: Result, means: Means | None, times: Ints, units: Ints) -> 
     seen = replace(seen, **moments(replace(seen.rows, timeline=timeline), sizes)._asdict())
     target = given(problem.target, seen, problem.settings)
     fit = refit(replace(problem, observations=seen), target, _STEPS)
-    found = [estimates.of_chains(fit, _DRAWS)]
-    if estimates.needs_reduced_form(fit):
-        rough = replace(fit.problem, settings=fit.problem.settings.replace(tolerance=_TOLERANCE))
-        found = [reduced_form(rough, _DRAWS).with_same_time(found[0], item_count(fit))]
+    found = [combined(fit, _DRAWS, lambda own: reduced_form(own, _DRAWS, _TOLERANCE))]
     if means:
-        drawn = Means(*(np.repeat(part, times, axis=0) for part in means))
-        found.append(estimates.between_of(between_fit(result, drawn, _STEPS), _DRAWS))
+        drawn = PersonMeans(*(np.repeat(part, times, axis=0) for part in means))
+        found.append(between_of(between_fit(result, drawn, _STEPS), _DRAWS))
     return found
 
 
 def _strengths(result: Result, estimate: Estimate) -> dict[str, Floats]:
-    totals = strength_draws(result, estimate.averaged_weight[None])
+    totals = strength_centralities(result, estimate.averaged_weight[None])
     return {measure: own[0, : item_count(result)] for measure, own in totals.items()}
 
 
-def _order(result: Result, measure: str, strengths: Floats, resampled: Floats) -> dict[str, object]:
+def _order(result: Result, strengths: Floats, resampled: Floats) -> tuple[object, ...]:
     ranks = pd.DataFrame(np.vstack([strengths, resampled])).rank(axis=1).to_numpy()
     ranks = ranks - ranks.mean(axis=1, keepdims=True)
     ranks /= np.linalg.norm(ranks, axis=1, keepdims=True).clip(1e-9)
     middle, low, high = np.quantile(ranks[1:] @ ranks[0], [0.5, 0.025, 0.975])
     first = strengths.argmax()
     leads = resampled[:, first] > np.delete(resampled, first, axis=1).max(axis=1)
-    return {
-        "measure": measure,
-        "correlation": middle,
-        "low": low,
-        "high": high,
-        "strongest": result.items[first],
-        "strongest_survives": leads.mean(),
-    }
+    return middle, low, high, result.items[first], leads.mean()
 
 
 def _headline(table: pd.DataFrame) -> str:

@@ -9,17 +9,18 @@ import pandas as pd
 from mixbn.compiling import Floats
 from mixbn.diary.diary import Diary
 from mixbn.findings.checks.power import WEIGHTS, designs_of, power
-from mixbn.findings.draws import item_count, require_one_network
+from mixbn.findings.inputs import item_count, mode_of, require_one_network
 from mixbn.findings.links import links
 from mixbn.findings.reruns import Progress, report
 from mixbn.findings.wording import MODERATE, STRONG
-from mixbn.model.settings import MODES
 from mixbn.run.result import Result
 from mixbn.wording import counted
 
 _SIMULATED_POWER = 0.9
 """Full fits, where other items compete, then find about 4 links in 5."""
 _MULTIPLES = (1, 1.25, 1.5, 2, 2.5, 3, 4, 6, 8, 12, 16, 32)
+_COLUMNS = ["kind", "multiple", "observations", "more_days", "findable"]
+_COUPLED = "That is from this group's own data: links that the others share are found sooner."
 _LEVELS = {
     "ample": (MODERATE / 2, "Enough data to find weak links"),
     "enough": (MODERATE, "Enough data to find moderate links"),
@@ -49,30 +50,24 @@ def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
     """Simulate studies with the result's usable observations, persistence and priors."""
     require_one_network(result)
     days, count = _days(result.data), _count(result)
-    rows, curves = [], []
+    designs, rows, curves = designs_of(result), [], []
     for index, multiple in enumerate(_MULTIPLES):
         report(progress, index / len(_MULTIPLES))
-        for kind, design in designs_of(result, multiple).items():
-            shares = power(design)
+        for kind, design in designs.items():
+            shares = power(design._replace(size=design.size * multiple))
             more_days = np.ceil(days * (multiple - 1))
             rows.append((kind, multiple, round(count * multiple), more_days, _findable(shares)))
             if multiple == 1:
                 curves.append(pd.DataFrame({"kind": kind, "weight": WEIGHTS, "power": shares}))
-    table = pd.DataFrame(
-        rows, columns=["kind", "multiple", "observations", "more_days", "findable"]
-    )
+    table = pd.DataFrame(rows, columns=_COLUMNS)
     sizes = table.drop(columns="kind").fillna({"findable": math.inf}).groupby("multiple").max()
     findable = float(sizes["findable"].iloc[0])
     level = next(name for name, (most, _) in _LEVELS.items() if findable <= most)
-    lagged = MODES[result.problem.settings.mode].lagged
+    lagged = mode_of(result).lagged
     shown = links(result).query("evidence == 'present' and kind != 'self-loop'")
     by_chance = float(np.sum(1 - shown["probability"]))
-    parts = _now(result, findable, lagged), _with_more(sizes, lagged)
-    detail = " ".join(part for part in parts if part)
-    if result.problem.is_coupled_group:
-        detail += (
-            " That is from this group's own data: links that the others share are found sooner."
-        )
+    coupled = _COUPLED * result.problem.is_coupled_group
+    detail = " ".join(filter(None, [_now(result, findable), _with_more(sizes, lagged), coupled]))
     report(progress, 1.0)
     findable = findable if findable < math.inf else math.nan
     curve = pd.concat(curves).dropna().reset_index(drop=True)
@@ -98,10 +93,10 @@ def _findable(shares: Floats) -> float:
     return float(WEIGHTS[enough[0]]) if len(enough) else math.nan
 
 
-def _now(result: Result, findable: float, lagged: bool) -> str:
+def _now(result: Result, findable: float) -> str:
     count = _count(result)
     rows = counted(count, "answered prompt")
-    if lagged:
+    if mode_of(result).lagged:
         rows = f"{counted(count, 'pair')} of prompts answered in a row (lag pairs)"
     if partial := count - result.observations.count:
         rows += f", {'all' if partial == count else f'{partial:,}'} of them with gaps"
@@ -125,9 +120,8 @@ def _with_more(sizes: pd.DataFrame, lagged: bool) -> str:
     if reached.empty:
         return f"Even {_MULTIPLES[-1]} times as much data would not find a strength of {goal:g}."
     then = reached.iloc[0]
-    more = counted(
-        int(then["observations"] - now["observations"]), f"more {'pair' if lagged else 'prompt'}"
-    )
+    further = int(then["observations"] - now["observations"])
+    more = counted(further, "more pair" if lagged else "more prompt")
     if not math.isnan(then["more_days"]):
         more = f"{counted(int(then['more_days']), 'more day')}, answered as often as so far,"
     return f"About {more} would bring a strength of {goal:g} within reach."

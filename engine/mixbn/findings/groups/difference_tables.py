@@ -1,55 +1,45 @@
 """Two groups' networks side by side, with a test of each difference."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Floats
-from mixbn.findings.draws import item_count, summarised
-from mixbn.findings.groups import resampling
+from mixbn.findings.draws import interval_around
 from mixbn.findings.groups.influence import Influence, influence, joined, summed, unit_scatters
-from mixbn.findings.groups.resampling import ERROR_RATE, Design
-from mixbn.findings.links import cells_of, named
-from mixbn.findings.networks import estimates
+from mixbn.findings.groups.resampling import COLUMNS, ERROR_RATE, Units, resample
+from mixbn.findings.inputs import item_count, mode_of
+from mixbn.findings.links import largest_first, named
 from mixbn.findings.networks.between import has_between, person_means
+from mixbn.findings.networks.names import of_network
 from mixbn.findings.summaries import connectivity
-from mixbn.model.settings import MODES
+from mixbn.graph.edge_index import cells_of, cells_where
 from mixbn.run.result import Result
 
+PARTS = ("table", "between", "connectivity")
+"""The fields of Differences that hold tables."""
 _Pair = tuple[Result, Result]
-_TEST = ["resampled", "resampled_low", "resampled_high", "p_adjusted"]
 
 
-class Tables(NamedTuple):
-    """The fields are those of Differences."""
-
-    table: pd.DataFrame
-    between: pd.DataFrame
-    connectivity: pd.DataFrame
-
-
-def tested_tables(pair: _Pair, design: Design, *, coupled: bool) -> Tables:
-    """All their rows are tested as one family, so one error rate holds for them together."""
+def tested_tables(pair: _Pair, units: Units, *, coupled: bool) -> list[pd.DataFrame]:
+    """The PARTS. Their rows are tested as one family, so one error rate holds for them together."""
     table = _links(pair, None, coupled=coupled)
     between = _links(pair, "between", coupled=False) if all(map(has_between, pair)) else table[:0]
-    tables = Tables(table, between, _connectivity(pair))
-    checks = np.full((sum(map(len, tables)), len(_TEST)), np.nan)
-    if design.can_claim:
-        *own, pooled = _influences(pair, design, tables)
-        tested = pooled.mass.sum(axis=0) > 0
-        if tested.any():
-            groups = pair[0].observations, pair[1].observations
-            parts = [part.of(tested) for part in (*own, pooled)]
-            found = resampling.resample(groups, design, parts, pair[0].problem.settings.threads)
-            checks[tested] = np.transpose(found)
+    tables = table, between, _connectivity(pair)
+    checks = np.full((sum(map(len, tables)), len(COLUMNS)), np.nan)
+    if units.can_claim:
+        influences = _influences(pair, units, *tables)
+        if (tested := influences[-1].mass.sum(axis=0) > 0).any():
+            rows = [own.observations.rows for own in pair]
+            threads = pair[0].problem.settings.threads
+            checks[tested] = resample(rows, units, [own.of(tested) for own in influences], threads)
     each = np.split(checks, np.cumsum([len(table), len(between)]))
-    table, between, overall = map(_with_claims, tables, each)
-    return Tables(_claims_first(table), _claims_first(between), overall)
+    *links, overall = map(_with_claims, tables, each)
+    claims_first = (largest_first(own, own["differs"], own["difference"].abs()) for own in links)
+    return [*claims_first, overall]
 
 
 def _with_claims(table: pd.DataFrame, checks: Floats) -> pd.DataFrame:
-    table = table.assign(**dict(zip(_TEST, checks.T, strict=True)))
+    table = table.assign(**dict(zip(COLUMNS, checks.T, strict=True)))
     # The model's own interval knows nothing of people who are in both groups. And as a smaller
     # group's weights are shrunk more, the interval also holds that of the unshrunk difference.
     reach = table["resampled_high"] - table["resampled"]
@@ -60,36 +50,31 @@ def _with_claims(table: pd.DataFrame, checks: Floats) -> pd.DataFrame:
     return table
 
 
-def _claims_first(table: pd.DataFrame) -> pd.DataFrame:
-    order = np.lexsort((-table["difference"].abs(), ~table["differs"]))
-    return table.iloc[order].reset_index(drop=True)
-
-
 def _links(pair: _Pair, network: str | None, *, coupled: bool) -> pd.DataFrame:
     """A row for each link that either group allows."""
-    one, other = (estimates.of_network(group, network) for group in pair)
+    one, other = (of_network(group, network) for group in pair)
     listed, items = one.listed | other.listed, item_count(pair[0])
-    listed[:items, :items] = np.tril(listed[:items, :items] | listed[:items, :items].T)
-    parent, child = np.nonzero(listed.T)
-    chances = [own.probability[child, parent] for own in (one, other)]
-    draws = [own.draws[:, child, parent] for own in (one, other)]
+    listed[:items, :items] = np.tril((one.allowed | other.allowed)[:items, :items])
+    cells = cells_where(listed)
+    chances = [own.probability[cells] for own in (one, other)]
+    draws = [own.draws[:, *cells] for own in (one, other)]
     p_differs = chances[0] + chances[1] - 2 * chances[0] * chances[1]
     if coupled:
-        from_shared_chains = (parent < items) | (not MODES[pair[0].problem.settings.mode].same_time)
+        from_shared_chains = (cells[1] < items) | (not mode_of(pair[0]).same_time)
         apart = np.mean((draws[0] == 0) != (draws[1] == 0), axis=0)
         p_differs = np.where(from_shared_chains, apart, p_differs)
-    first, second = (own.averaged_weight[child, parent] for own in (one, other))
-    _, low, high = summarised(draws[1] - draws[0]).values()
-    return named(pair[0], child, parent, network).assign(
+    first, second = (own.averaged_weight[cells] for own in (one, other))
+    low, high = interval_around(second - first, draws[1] - draws[0])
+    return named(pair[0], cells, network).assign(
         p_first=chances[0],
         p_second=chances[1],
         p_differs=p_differs,
-        trusted=(one.trusted & other.trusted)[child, parent],
+        trusted=(one.trusted & other.trusted)[cells],
         weight_first=first,
         weight_second=second,
         difference=second - first,
-        low=np.minimum(low, second - first),
-        high=np.maximum(high, second - first),
+        low=low,
+        high=high,
     )
 
 
@@ -106,16 +91,18 @@ def _connectivity(pair: _Pair) -> pd.DataFrame:
     return pd.DataFrame(columns).reset_index()
 
 
-def _influences(pair: _Pair, design: Design, tables: Tables) -> list[Influence]:
+def _influences(
+    pair: _Pair, units: Units, table: pd.DataFrame, between: pd.DataFrame, overall: pd.DataFrame
+) -> list[Influence]:
     """In each group and then in both, of all the rows. One that cannot be tested has no mass."""
-    within = unit_scatters([group.observations for group in pair], design.units)
-    parts = [_of_links(pair, within, tables.table, None)]
-    if len(tables.between):
-        parts.append(_of_links(pair, [*map(_scatters_of_means, pair)], tables.between, "between"))
+    scatters = unit_scatters([group.observations for group in pair], units.of_rows)
+    parts = [_of_links(pair, scatters, table, None)]
+    if len(between):
+        parts.append(_of_links(pair, [*map(_scatters_of_means, pair)], between, "between"))
     links = [joined(own) for own in zip(*parts, strict=True)]
-    rows = pd.concat([tables.table, tables.between])
+    rows = pd.concat([table, between])
     counted = rows["kind"].ne("self-loop") & ~rows["from"].isin(pair[0].observations.covariates)
-    members = [counted & rows["network"].eq(name) for name in tables.connectivity["network"]]
+    members = [counted & rows["network"].eq(name) for name in overall["network"]]
     # Signs from both groups together, so that the contrast has no say in them.
     signs = np.transpose(members) * links[-1].clear_signs[:, None]
     return [joined([own, summed(own, signs)]) for own in links]
@@ -124,11 +111,9 @@ def _influences(pair: _Pair, design: Design, tables: Tables) -> list[Influence]:
 def _of_links(
     pair: _Pair, scatters: list[Floats], table: pd.DataFrame, network: str | None
 ) -> list[Influence]:
-    child, parent = cells_of(pair[0], table)
-    items, shared = item_count(pair[0]), np.ones(len(table), np.bool_)
-    for group in pair:
-        listed = estimates.of_network(group, network).listed
-        shared &= listed[child, parent] | ((parent < items) & listed[parent % len(listed), child])
+    (child, parent), items = cells_of(pair[0].items, table), item_count(pair[0])
+    one, other = (of_network(group, network).allowed for group in pair)
+    shared = (one & other)[child, parent]
     predictors = np.unique(parent[shared & (parent >= items)])
     found = (influence(own, items, predictors) for own in (*scatters, np.concatenate(scatters)))
     return [Influence(*(part[..., child, parent] * shared for part in own)) for own in found]

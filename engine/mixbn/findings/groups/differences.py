@@ -8,10 +8,9 @@ from weakref import WeakKeyDictionary
 import pandas as pd
 
 from mixbn.errors import InputError
-from mixbn.findings.draws import once_for_chains, sampled_graphs
-from mixbn.findings.groups import resampling
-from mixbn.findings.groups.difference_tables import Tables, tested_tables
-from mixbn.findings.groups.resampling import ERROR_RATE, Design
+from mixbn.findings.groups.difference_tables import PARTS, tested_tables
+from mixbn.findings.groups.resampling import ERROR_RATE, RESAMPLES, Units, units_of
+from mixbn.findings.inputs import once_for_chains, require_draws
 from mixbn.findings.reruns import Progress, report
 from mixbn.findings.wording import claim
 from mixbn.groups.result import GroupedResult
@@ -65,19 +64,17 @@ def differences(result: GroupedResult, first: str, second: str) -> Differences:
     first, second = str(first), str(second)
     _check(result, [first, second])
     one, other = result.groups[first], result.groups[second]
-    design, known = _design(one, other), _compared_with(one)
+    units, known = units_of(one.observations.rows, other.observations.rows), _compared_with(one)
     if other.chains[0] not in known:
-        known[other.chains[0]] = tested_tables((one, other), design, coupled=result.coupled)
-    table, between, connectivity = (own.copy() for own in known[other.chains[0]])
-    method = _method(design)
-    found = Differences(
-        first, second, table, ERROR_RATE, method, [], design.can_claim, between, connectivity
-    )
+        known[other.chains[0]] = tested_tables((one, other), units, coupled=result.coupled)
+    table, *others = (own.copy() for own in known[other.chains[0]])
+    method = _method(units)
+    found = Differences(first, second, table, ERROR_RATE, method, [], units.can_claim, *others)
     return found._replace(sentences=list(_sentences(result, found)))
 
 
 @once_for_chains
-def _compared_with(group: Result) -> WeakKeyDictionary[Chain, Tables]:
+def _compared_with(group: Result) -> WeakKeyDictionary[Chain, list[pd.DataFrame]]:
     return WeakKeyDictionary()
 
 
@@ -93,13 +90,12 @@ def all_differences(
     Without `groups`, at most the eight largest are compared. `part` names the table: "table",
     "between" or "connectivity".
     """
-    if part not in Tables._fields:
-        raise InputError(f"'part' must be one of {listing(Tables._fields)}, not {part!r}.")
+    if part not in PARTS:
+        raise InputError(f"'part' must be one of {listing(PARTS)}, not {part!r}.")
     names = [str(name) for name in groups or ()]
     if groups is None and isinstance(result, GroupedResult):
-        sizes = {
-            name: len(own.observations.rows.whole) for name, own in result.problem.parts.items()
-        }
+        parts = result.problem.parts
+        sizes = {name: len(own.observations.rows.whole) for name, own in parts.items()}
         largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:MOST_PAIRED_GROUPS]
         names = [name for name in sizes if name in largest]
     _check(result, names)
@@ -124,37 +120,31 @@ def _check(result: object, names: list[str]) -> None:
     if len(names) < 2 or len(set(names)) < len(names):
         raise InputError("Choose two different groups.")
     for name in names:
-        sampled_graphs(result.groups[name])
+        require_draws(result.groups[name])
 
 
-def _design(first: Result, second: Result) -> Design:
-    one, other = first.observations, second.observations
-    design = resampling.by_people(one, other)
-    return design if design.sizes != (1, 1) else resampling.by_blocks(one.rows, other.rows)
-
-
-def _method(design: Design) -> str:
-    (first, second), twins = design.sizes, design.twins.shape[1]
-    if not design.can_claim:
-        unit = "blocks of days" if design.by_blocks else "people"
+def _method(units: Units) -> str:
+    (first, second), paired = units.sizes, units.paired.shape[1]
+    if not units.can_claim:
+        unit = "blocks of days" if units.are_blocks else "people"
         return (
             f"With {first:,} and {second:,} {unit} in the two groups, there are too few to tell a "
             f"difference between the groups from one between {unit}, so nothing can be claimed."
         )
     how = f"dealing the {first + second:,} people to the two groups at random"
-    if design.by_blocks:
+    if units.are_blocks:
         how = f"dealing {first + second:,} blocks of days to the two groups at random"
-    elif twins == first == second:
-        how = f"swapping the two series of each of the {twins:,} people at random"
-    elif twins:
+    elif paired == first == second:
+        how = f"swapping the two series of each of the {paired:,} people at random"
+    elif paired:
         how = (
-            f"swapping the series of the {twins:,} in both groups, and dealing the other "
-            f"{first + second - 2 * twins:,} to the groups at random"
+            f"swapping the series of the {paired:,} in both groups, and dealing the other "
+            f"{first + second - 2 * paired:,} to the groups at random"
         )
-    scope = " Each group is one person, so this says nothing of other people." * design.by_blocks
+    scope = " Each group is one person, so this says nothing of other people." * units.are_blocks
     return (
         f"A difference is claimed only if it stands out after {how} (max-T permutation and wild "
-        f"bootstrap tests, {resampling.DEALS} draws each). If the groups do not differ, the chance "
+        f"bootstrap tests, {RESAMPLES} draws each). If the groups do not differ, the chance "
         f"of any claim is held to {ERROR_RATE:.0%}.{scope}"
     )
 

@@ -8,7 +8,11 @@ import pandas as pd
 from scipy import linalg
 
 from mixbn.compiling import Floats, Ints
-from mixbn.findings.draws import item_count, once_for_data
+from mixbn.findings.draws import MOST_DRAWS
+from mixbn.findings.inputs import item_count, once_for_data
+from mixbn.findings.networks.contemporaneous import contemporaneous
+from mixbn.findings.networks.estimate import Estimate
+from mixbn.findings.networks.fitted import fitted_draws
 from mixbn.findings.reruns import MOST_STEPS, refit
 from mixbn.model.building import build_target
 from mixbn.preprocess import incomplete
@@ -25,7 +29,7 @@ _MOST_ERROR = 0.6
 _LEAST_SPREAD = 1e-9
 
 
-class Means(NamedTuple):
+class PersonMeans(NamedTuple):
     values: Floats
     """[person, item], centred in each group and standardised. NaN with too few answers."""
     errors: Floats
@@ -38,7 +42,23 @@ def has_between(result: Result) -> bool:
 
 
 @once_for_data
-def person_means(result: Result) -> Means:
+def between(result: Result) -> Estimate:
+    return between_of(between_chains(result))
+
+
+def between_of(fit: Result, count: int = MOST_DRAWS) -> Estimate:
+    estimate = contemporaneous(fit, fitted_draws(fit, count))
+    in_full, undirected = np.ones_like(estimate.prior), np.zeros_like(estimate.directed)
+    return replace(estimate, decisive_shares=in_full, directed=undirected)
+
+
+@once_for_data
+def between_chains(result: Result) -> Result:
+    return between_fit(result, person_means(result))
+
+
+@once_for_data
+def person_means(result: Result) -> PersonMeans:
     """In the order of the observations' people."""
     rows, count = result.observations.rows, len(result.observations.people)
     answers, person = _answers(result)
@@ -50,7 +70,7 @@ def person_means(result: Result) -> Means:
     means = (means - incomplete.mean(means, weights)) * np.sqrt(weights)[:, None]
     spread = np.where((spread := robust.spread_of(means)) > _LEAST_SPREAD, spread, np.inf)
     errors = _errors(answers.div(spread), person, count) * weights[:, None, None]
-    return Means(means / spread, errors)
+    return PersonMeans(means / spread, errors)
 
 
 def _answers(result: Result) -> tuple[pd.DataFrame, Ints]:
@@ -84,7 +104,7 @@ def _errors(answers: pd.DataFrame, person: Ints, people: int) -> Floats:
     return np.asarray(deviations.swapaxes(1, 2) @ deviations)
 
 
-def between_fit(result: Result, means: Means, steps: int = MOST_STEPS) -> Result:
+def between_fit(result: Result, means: PersonMeans, steps: int = MOST_STEPS) -> Result:
     """The covariates stay nodes, but get no links."""
     items, nodes = means.values.shape[1], len(result.items)
     covariance, reliability = _without_errors(means)
@@ -108,7 +128,7 @@ def between_fit(result: Result, means: Means, steps: int = MOST_STEPS) -> Result
     return refit(problem, target, steps)
 
 
-def _without_errors(means: Means) -> tuple[Floats, Floats]:
+def _without_errors(means: PersonMeans) -> tuple[Floats, Floats]:
     """The correlations of the true means, and the share of each item's variance that is theirs.
 
     Errors weaken every link, and make false ones where ups and downs coincide.

@@ -6,9 +6,10 @@ import numpy as np
 from scipy import special
 
 from mixbn.compiling import Floats
-from mixbn.findings.draws import item_count
-from mixbn.findings.networks.estimate import USUAL_WEIGHT, Estimate, thinned
+from mixbn.findings.inputs import item_count
+from mixbn.findings.networks.estimate import USUAL_WEIGHT, Estimate, sparsified
 from mixbn.findings.networks.fitted import of_graph
+from mixbn.graph.edge_index import at_lag
 from mixbn.model.evidence import normal_log_bayes_factor
 from mixbn.model.weights import Draws
 from mixbn.run.result import Result
@@ -36,11 +37,11 @@ def contemporaneous(result: Result, draws: Draws) -> Estimate:
     items = item_count(result)
     graph, block = of_graph(result, draws.coefficients), np.s_[..., :items, :items]
     partials = partial_correlations(shock_precisions(draws, items))
-    allowed = (graph.listed[block] | graph.listed[block].T).astype(float)
+    allowed = graph.allowed[block]
     adjacent, shown = graph.draws[block] != 0, allowed * _shown_directly(result)[block]
-    married = (partials != 0) & ~adjacent & (allowed > 0)
+    married = (partials != 0) & ~adjacent & allowed
     weights, probability, prior = np.zeros_like(graph.draws), graph.probability, graph.prior
-    weights[block] = np.where(adjacent, partials, thinned(partials, shown))
+    weights[block] = np.where(adjacent, partials, sparsified(partials, shown))
     share = married.sum(axis=0) / np.sum(~adjacent, axis=0).clip(1)
     probability[block] += (1 - probability[block]) * share * shown
     # Before the data, an arrow has half of its link's probability, and a marriage counts half.
@@ -52,6 +53,6 @@ def _shown_directly(result: Result) -> Floats:
     """The probability of each partial correlation, at even odds and with no graph assumed."""
     target, nodes = result.problem.target, len(result.items)
     partials = partial_correlations(np.linalg.inv(target.gram).astype(float))[:nodes, :nodes]
-    shares = result.observations.shares[:, :nodes]
+    shares = at_lag(result.observations.shares, 0)
     errors = 1 / np.sqrt(target.freedom * np.minimum(shares, shares.T))
     return np.asarray(special.expit(normal_log_bayes_factor(partials, errors, USUAL_WEIGHT)))

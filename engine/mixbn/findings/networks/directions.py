@@ -10,6 +10,7 @@ import numpy as np
 
 from mixbn.compiling import Bools, Floats
 from mixbn.findings.networks.contemporaneous import partial_correlations
+from mixbn.graph.edge_index import at_lag
 from mixbn.run.result import Result
 
 # All are in standard errors. Less is asked of evidence against an arrow than of evidence for it.
@@ -20,11 +21,10 @@ _FITS_ROUGHLY, _OBJECTION = 6.0, 1.0
 def replicable(result: Result, arrows: Bools) -> Bools:
     """Those of these [child, parent] that are assumed, or supported with nothing against them."""
     parents, kept = result.arrows > 0.5, arrows.copy()
-    for child, parent in np.argwhere(arrows[:, : len(arrows)] & ~result.problem.target.one_way()):
+    for child, parent in np.argwhere(at_lag(arrows, 0) & ~result.problem.target.one_way()):
         others = sorted({*np.flatnonzero(parents[child] | parents[parent])} - {child, parent})
-        forward, backward = (
-            _misfits(result, *ends, others) for ends in ((parent, child), (child, parent))
-        )
+        forward = _misfits(result, parent, child, others)
+        backward = _misfits(result, child, parent, others)
         supports = (forward < _FITS) & (backward > forward + _SUPPORT)
         objects = (backward < _FITS_ROUGHLY) & (forward > backward.clip(1) + _OBJECTION)
         kept[child, parent] = supports.any() and not objects.any()

@@ -65,10 +65,6 @@ def _full_regressions(problem: Problem, learnt: Bools) -> tuple[Floats, Floats, 
     noise = target.gram.diagonal()[: len(learnt)] - np.sum(cross * means, axis=1)
     noise = np.broadcast_to(noise.clip(0)[:, None] / target.freedom, means.shape)
     from_data = (1 - scale * inverse.diagonal()).clip(1e-3)
-    parts = (
-        means / from_data,
-        np.sqrt(noise * inverse.diagonal() / from_data),
-        np.sqrt(noise / scale),
-    )
-    weights, errors, wide = (part[learnt[:, predictors]] for part in parts)
-    return weights, errors, wide
+    weights, errors = means / from_data, np.sqrt(noise * inverse.diagonal() / from_data)
+    chosen = learnt[:, predictors]
+    return weights[chosen], errors[chosen], np.sqrt(noise / scale)[chosen]

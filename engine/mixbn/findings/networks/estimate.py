@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixbn.compiling import Bools, Floats
+from mixbn.graph.edge_index import at_lag, reverse
 from mixbn.model.evidence import GRADES, grade, least_present
 
 CLEAR_SIGN = 0.99
@@ -16,11 +17,11 @@ USUAL_WEIGHT = 0.2
 """The prior standard deviation of a weight that is judged by itself."""
 
 
-def thinned(draws: Floats, shares: Floats) -> Floats:
+def sparsified(draws: Floats, shares: Floats) -> Floats:
     """With each link kept in so large a share of the draws that have it, and 0 in the others."""
-    chances, nodes = np.random.default_rng(0).random(draws.shape), len(shares)
-    upper = np.triu(chances[..., :nodes])
-    chances[..., :nodes] = upper + np.triu(upper, 1).swapaxes(1, 2)
+    chances = np.random.default_rng(0).random(draws.shape)
+    upper = np.triu(at_lag(chances, 0))
+    at_lag(chances, 0)[:] = upper + np.triu(upper, 1).swapaxes(1, 2)
     return np.asarray(draws * (chances < shares))
 
 
@@ -52,8 +53,12 @@ class Estimate:
             array[..., :items, :items] = getattr(other, field.name)[..., :items, :items]
         return replace(self, **arrays, is_sampled=self.is_sampled and other.is_sampled)
 
+    @property
+    def allowed(self) -> Bools:
+        return self.listed | reverse(self.listed)
+
     @cached_property
-    def holders(self) -> Floats:
+    def draw_counts(self) -> Floats:
         """The draws that have each link. NaN if none has."""
         counts = np.count_nonzero(self.draws, axis=0)
         return np.where(counts, counts, np.nan)
@@ -61,7 +66,7 @@ class Estimate:
     @cached_property
     def weight(self) -> Floats:
         """Given the link."""
-        return np.asarray(self.draws.sum(axis=0) / self.holders)
+        return np.asarray(self.draws.sum(axis=0) / self.draw_counts)
 
     @cached_property
     def averaged_weight(self) -> Floats:
@@ -70,7 +75,7 @@ class Estimate:
 
     @cached_property
     def p_sign(self) -> Floats:
-        return np.asarray(np.sum(self.draws * np.sign(self.weight) > 0, axis=0) / self.holders)
+        return np.asarray(np.sum(self.draws * np.sign(self.weight) > 0, axis=0) / self.draw_counts)
 
     @cached_property
     def bayes_factor(self) -> Floats:

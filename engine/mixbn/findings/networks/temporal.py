@@ -6,20 +6,22 @@ and the model alone.
 """
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from mixbn.compiling import Bools, Floats
 from mixbn.findings.draws import MOST_DRAWS, parameter_draws
+from mixbn.findings.inputs import item_count
 from mixbn.findings.networks.empirical_prior import empirical_prior
 from mixbn.findings.networks.estimate import Estimate
+from mixbn.graph.edge_index import at_lag
 from mixbn.model import knowledge
 from mixbn.model.evidence import prior_links
 from mixbn.model.target import Target
 from mixbn.run import workers
 from mixbn.run.posterior import TRUSTED_ERRORS
 from mixbn.run.problem import Problem
+from mixbn.run.result import Result
 from mixbn.samplers.nodewise import NodewiseChain
 
 _CHAINS = 4
@@ -28,20 +30,20 @@ _SCANS = 32 * 2 ** np.arange(7)
 _KEPT_EDGES = 200_000
 
 
-def reduced_form(problem: Problem, most_draws: int = MOST_DRAWS) -> Estimate:
-    target, seen = problem.target, problem.observations
-    predictors = np.arange(target.allowed.shape[1]) >= len(seen.items) - len(seen.covariates)
+def reduced_form(result: Result, most_draws: int = MOST_DRAWS, tolerance: float = 0) -> Estimate:
+    """Without a tolerance, it has the result's."""
+    problem, target, seen = result.problem, result.problem.target, result.observations
+    predictors = np.arange(target.allowed.shape[1]) >= item_count(result)
     allowed, required = target.allowed & predictors, target.required & predictors
     # A covariate that is meant for one item reaches the others through it. Left out of their
     # regressions, it would pass for lagged links.
     reached = np.outer(target.allowed.any(axis=1), allowed.any(axis=0))
-    reached[:, len(allowed) :] = allowed[:, len(allowed) :]
+    at_lag(reached, 1)[:] = at_lag(allowed, 1)
     problem = replace(problem, target=target._replace(allowed=reached, required=required))
     learnt = _learnt(problem)
     log_odds, prior = empirical_prior(problem, learnt)
-    graphs, chances, trusted = _sampled(
-        problem, problem.target._replace(log_odds=log_odds), most_draws
-    )
+    target, tolerance = problem.target._replace(log_odds=log_odds), tolerance or problem.tolerance
+    graphs, chances, trusted = _sampled(target, most_draws, tolerance, problem.settings.threads)
     return Estimate(
         listed=allowed,
         draws=parameter_draws(problem, graphs, 0, most_draws).coefficients,
@@ -56,23 +58,25 @@ def reduced_form(problem: Problem, most_draws: int = MOST_DRAWS) -> Estimate:
     )
 
 
-def _sampled(problem: Problem, target: Target, most_draws: int) -> tuple[Bools, Floats, Bools]:
+def _sampled(
+    target: Target, most_draws: int, tolerance: float, threads: int | None
+) -> tuple[Bools, Floats, Bools]:
     """Graphs, each edge's probability, and whether that is within the tolerance.
 
     A node's scans double until all its edges are, as batch means from all the chains show.
     """
     rounds = _SCANS[(min(_KEPT_EDGES / target.allowed.size, most_draws / _CHAINS) <= _SCANS)]
     chains = [NodewiseChain(target, seed, int(rounds[0])) for seed in range(_CHAINS)]
-    children, threads = np.arange(len(target.allowed)), problem.settings.threads
-    workers.run_all(partial(NodewiseChain.scan, children=children, scans=16), chains, threads)
+    children = np.arange(len(target.allowed))
+
+    def scan(scans: int) -> None:
+        workers.run_all(lambda chain: chain.scan(children, scans), chains, threads)
+
+    scan(16)
     for scans in rounds.tolist():
-        workers.run_all(
-            partial(NodewiseChain.scan, children=children, scans=scans), chains, threads
-        )
+        scan(scans)
         means = np.concatenate([chain.means for chain in chains])
-        trusted = (
-            TRUSTED_ERRORS * means.std(axis=0, ddof=1) <= problem.tolerance * len(means) ** 0.5
-        )
+        trusted = TRUSTED_ERRORS * means.std(axis=0, ddof=1) <= tolerance * len(means) ** 0.5
         if not len(children := np.flatnonzero(~trusted.all(axis=1))):
             break
     graphs = np.concatenate([chain.graphs for chain in chains])
@@ -82,10 +86,9 @@ def _sampled(problem: Problem, target: Target, most_draws: int) -> tuple[Bools, 
 def _learnt(problem: Problem) -> Bools:
     """The lagged links between items that have the sparse prior, and no belief of their own."""
     settings, allowed = problem.settings, problem.target.allowed
-    child, parent = np.indices(allowed.shape)
-    nodes = len(allowed)
-    learnt: Bools = allowed & (parent >= nodes) & (parent != nodes + child)
-    learnt &= settings.prior == "sparse"
+    learnt: Bools = allowed & (settings.prior == "sparse")
+    at_lag(learnt, 0)[:] = False
+    np.fill_diagonal(at_lag(learnt, 1), False)
     for belief in knowledge.parse_beliefs(settings.knowledge):
         if belief.lag and (edge := knowledge.locate(belief, problem.observations.items, allowed)):
             learnt[edge] = False

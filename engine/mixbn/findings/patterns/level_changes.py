@@ -22,6 +22,8 @@ _LIKE_A_LINE = 0.9
 """A line that explains this share of what the changes do is the simpler account."""
 _UNDONE = 0.6
 """A change is an episode if the next one takes back at least this share of it."""
+_Ways = tuple[str, str]
+"""The words for up and for down."""
 
 
 def level_changes(seen: Prepared) -> Iterator[Pattern]:
@@ -82,9 +84,8 @@ class _Stretch:
         both = pd.DataFrame(self.values), pd.DataFrame(time).where(~np.isnan(self.values))
         level, middle = (part.mean().to_numpy() for part in both)
         rise = np.nansum((both[0] - level) * (both[1] - middle), axis=0)
-        return np.asarray(
-            level + (time - middle) * rise / np.nansum((both[1] - middle) ** 2, 0).clip(1e-9)
-        )
+        squares = np.nansum((both[1] - middle) ** 2, 0).clip(1e-9)
+        return np.asarray(level + (time - middle) * rise / squares)
 
     def _is_like_a_line(self, contrasts: Contrasts, items: Bools) -> bool:
         by_line, by_changes = (
@@ -95,20 +96,16 @@ class _Stretch:
 
     def _drift(self) -> Iterator[Pattern]:
         thirds = np.array([1, 2]) * len(self.rows) // 3
-        if (
-            thirds[0]
-            and self.emphasis.any()
-            and (sizes := self._contrasts(thirds).between(2, 0, 1)).any()
-        ):
+        if not (thirds[0] and self.emphasis.any()):
+            return
+        if (sizes := self._contrasts(thirds).between(2, 0, 1)).any():
             opening = f"Over {self._period(0) if self.is_one_of_several else 'the diary'}"
             yield self._pattern(Kind.LINE, opening, ("rose", "fell"), sizes, self._line, 1.0)
 
     def _changes(self, contrasts: Contrasts, sizes: Floats) -> Iterator[Pattern]:
         """`sizes` are [change, item]."""
-        lengths, gaps = (
-            np.bincount(contrasts.level),
-            np.nan_to_num(np.diff(contrasts.means, axis=0)),
-        )
+        lengths = np.bincount(contrasts.level)
+        gaps = np.nan_to_num(np.diff(contrasts.means, axis=0))
         starts, levels = np.cumsum(lengths), contrasts.means[contrasts.level]
         for at in range(len(sizes)):
             first, shares = self._when(starts[at]), 2 * lengths[at : at + 2] / len(self.rows)
@@ -128,13 +125,7 @@ class _Stretch:
                 yield self._pattern(Kind.STEPS, opening, ways, sizes[at], levels, shares.min())
 
     def _pattern(
-        self,
-        kind: Kind,
-        opening: str,
-        ways: tuple[str, str],
-        sizes: Floats,
-        levels: Floats,
-        share: float,
+        self, kind: Kind, opening: str, ways: _Ways, sizes: Floats, levels: Floats, share: float
     ) -> Pattern:
         sides = zip((sizes.clip(0), sizes.clip(max=0)), ways, strict=True)
         said = ", and ".join(f"{self.seen.named(own)} {way}" for own, way in sides if own.any())

@@ -1,7 +1,7 @@
 """When in the day, the week or a cohort's study an item is at its highest or lowest."""
 
 import calendar
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -23,25 +23,18 @@ def rhythms(seen: Prepared) -> Iterator[Pattern]:
     kinds, rows = seen.baseline.kinds, seen.rows
     # Dates, weekdays and days of the study can stand in for each other, so no one of them is real
     # without the others.
-    shared = (
-        {Kind.DATE, *_WEEKLY, *_OVER_THE_STUDY} if kinds & {Kind.DATE, Kind.STUDY_DAY} else set()
-    )
+    by_date = kinds & {Kind.DATE, Kind.STUDY_DAY}
+    shared = {Kind.DATE, *_WEEKLY, *_OVER_THE_STUDY} if by_date else set()
     if kinds & DAILY:
         yield from _extremes(seen, Kind.TIME_OF_DAY, {*DAILY}, _times_of_day(seen))
     if kinds & _WEEKLY:
         by_day = bool(kinds & {Kind.WEEKDAY, Kind.WEEKDAY_RHYTHM})
         yield from _extremes(seen, Kind.WEEKDAY, _WEEKLY | shared, _weekdays(seen, by_day=by_day))
     if Kind.DATE in kinds:
-        level, days = _days(np.asarray(rows.date))
-        labels = [seen.date(day) for day in days]
-        phrases = [f"around {label}" for label in labels]
-        yield from _extremes(seen, Kind.DATE, shared, (level, labels, phrases))
+        yield from _extremes(seen, Kind.DATE, shared, _days(np.asarray(rows.date), seen.date))
     if seen.people > 1 and kinds & _OVER_THE_STUDY:
-        level, days = _days(rows.study_day)
-        labels = [seen.study_day(day) for day in days]
-        phrases = [f"around {label} of the study" for label in labels]
-        put_back = _OVER_THE_STUDY | shared
-        yield from _extremes(seen, Kind.STUDY_DAY, put_back, (level, labels, phrases))
+        levels = _days(rows.study_day, seen.study_day, " of the study")
+        yield from _extremes(seen, Kind.STUDY_DAY, _OVER_THE_STUDY | shared, levels)
 
 
 def _extremes(
@@ -101,7 +94,8 @@ def _weekdays(seen: Prepared, *, by_day: bool) -> _Levels:
     return level, [calendar.day_abbr[at] for at in days], phrases
 
 
-def _days(day: Floats) -> tuple[Ints, Floats]:
+def _days(day: Floats, label: Callable[[float], str], suffix: str = "") -> _Levels:
     """The days that few people reached are joined, as are all those of a long study."""
     firsts = np.unique(np.quantile(day, np.arange(_MOST_DAYS) / _MOST_DAYS, method="lower"))
-    return np.searchsorted(firsts, day, side="right") - 1, firsts
+    level, labels = np.searchsorted(firsts, day, side="right") - 1, [*map(label, firsts)]
+    return level, labels, [f"around {own}{suffix}" for own in labels]

@@ -1,0 +1,31 @@
+"""Which networks a result has, and the estimate that holds each."""
+
+from mixbn.errors import InputError
+from mixbn.findings.inputs import mode_of, require_one_network
+from mixbn.findings.networks.between import between, has_between
+from mixbn.findings.networks.estimate import Estimate
+from mixbn.findings.networks.fitted import fitted
+from mixbn.findings.networks.within import within
+from mixbn.run.result import Result
+from mixbn.wording import listing
+
+NETWORKS = ("temporal", "contemporaneous", "between")
+
+
+def network_names(result: Result) -> tuple[str, ...]:
+    """The networks that its mode and its data allow. Covariates' links are contemporaneous."""
+    require_one_network(result)
+    mode = mode_of(result)
+    has = mode.lagged, mode.same_time or bool(result.observations.covariates), has_between(result)
+    return tuple(name for name, own in zip(NETWORKS, has, strict=True) if own)
+
+
+def require_name(network: str | None) -> None:
+    if network not in (None, *NETWORKS, "fitted"):
+        choices = listing([*NETWORKS, "fitted"])
+        raise InputError(f"There is no network {network!r}. The choices are {choices}.")
+
+
+def of_network(result: Result, network: str | None) -> Estimate:
+    require_name(network)
+    return {"between": between, "fitted": fitted}.get(network or "", within)(result)
