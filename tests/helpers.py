@@ -32,7 +32,7 @@ def diary_of(table):
 
 def by_edge(result, matrix):
     """A naive [parent, child] matrix, in the order of the result's edges."""
-    place = {item: index for index, item in enumerate(result.items)}
+    place = {item: index for index, item in enumerate(result.observations.items)}
     pairs = result.pairs
     return matrix[pairs["from"].map(place) + len(place) * pairs["lag"], pairs["to"].map(place)]
 

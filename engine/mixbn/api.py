@@ -7,18 +7,12 @@ from typing import Any
 
 from mixbn.diary.diary import Diary, read
 from mixbn.errors import InputError
-from mixbn.groups import result as groups
-from mixbn.groups.result import GroupedResult
 from mixbn.model.settings import Settings
-from mixbn.regulation import result as regulation
-from mixbn.regulation.problem import is_by_target
-from mixbn.regulation.result import TargetResult
-from mixbn.run import saving
-from mixbn.run.chain import new_chains
-from mixbn.run.executors import executor_for
-from mixbn.run.posterior import Status
-from mixbn.run.problem import Problem
-from mixbn.run.result import Result
+from mixbn.results.archive import opened
+from mixbn.results.base import KINDS, BaseResult
+from mixbn.results.grouped import GroupedResult
+from mixbn.results.nodewise.result import TargetResult
+from mixbn.results.single import Result
 from mixbn.run.run import Run
 
 AnyResult = Result | GroupedResult | TargetResult
@@ -26,7 +20,7 @@ AnyResult = Result | GroupedResult | TargetResult
 
 def check(data: Any, settings: Settings | None = None, **changes: Any) -> None:
     """Raise the InputError that `start` would, without starting or contacting a scheduler."""
-    _pose(data, settings, changes)
+    _build(data, settings, changes)
 
 
 def start(data: Any, settings: Settings | None = None, **changes: Any) -> Run[Any]:
@@ -34,10 +28,9 @@ def start(data: Any, settings: Settings | None = None, **changes: Any) -> Run[An
 
     Keywords are those of Settings, and override `settings`. Bad ones raise InputError here.
     """
-    posed = _pose(data, settings, changes)
-    if _submits_jobs(posed):
-        executor_for(posed.settings).check()
-    run = Run(posed)
+    result = _build(data, settings, changes)
+    result.driver().check()
+    run = Run(result)
     run.resume()
     return run
 
@@ -61,25 +54,13 @@ def load(source: str | os.PathLike[str] | Mapping[str, bytes]) -> Any:
         source = {Path(source).name: Path(source).read_bytes()}
     if len(source) != 1:
         raise InputError("Open one saved analysis at a time, with no other file beside it.")
-    with saving.opened(*next(iter(source.items()))) as archive:
-        kind = archive.manifest.get("kind")
-        if kind == regulation.KIND:
-            return TargetResult.unpack(archive)
-        return (GroupedResult if kind == groups.KIND else Result).unpack(archive)
+    with opened(*next(iter(source.items()))) as archive:
+        return KINDS[archive.manifest.get("kind")].unpack(archive)
 
 
-def _submits_jobs(posed: AnyResult) -> bool:
-    separate = isinstance(posed, GroupedResult) and not posed.coupled
-    return separate or isinstance(posed, TargetResult)
-
-
-def _pose(data: Any, settings: Settings | None, changes: dict[str, Any]) -> AnyResult:
+def _build(data: Any, settings: Settings | None, changes: dict[str, Any]) -> BaseResult[Any, Any]:
     settings = (settings or Settings()).replace(**changes)
     settings.check_combination()
     diary = data if isinstance(data, Diary) else read(data)
-    if is_by_target(diary, settings):
-        return TargetResult.pose(diary, settings)
-    if diary.groups and settings.pooling != "pooled":
-        return GroupedResult.pose(diary, settings)
-    problem = Problem.pose(diary, settings)
-    return Result(problem, new_chains(problem), Status.PAUSED)
+    willing = [kind for kind in KINDS.values() if kind.takes(diary, settings)]
+    return max(willing, key=lambda kind: kind.precedence).build(diary, settings)

@@ -32,11 +32,9 @@ import numpy as np
 import mixbn
 from mixbn.model.bge import family_score
 from mixbn.model.cpdag import cpdag
-from mixbn.run.chain import new_chains
-from mixbn.run.problem import Problem
-from mixbn.run.rounds import Goal, play_round
+from mixbn.problems.single import NetworkProblem
+from mixbn.run.tasks import Tasks
 from mixbn.samplers.parent_sets import make_parent_sets
-from mixbn.samplers.registry import make_sampler
 
 CASES = {
     # Gibby's basic, REV and Markov-blanket moves for each draw, and its pruning mode, tuned to
@@ -79,30 +77,33 @@ def agree(scores):
     return np.ptp(scores, axis=0).max() <= AGREEMENT
 
 
-def begin(posed, seed):
-    settings = posed.settings.replace(chains=2, tolerance=0, seed=seed)
+def begin(problem, seed):
+    settings = problem.settings.replace(chains=2, tolerance=0, seed=seed)
     started = time.process_time()
-    problem = replace(posed, settings=settings, sampler=make_sampler(posed.target, settings))
-    problem.sampler.prepare()
-    result = mixbn.Result(problem, new_chains(problem), mixbn.Status.RUNNING)
-    return result, Goal.beyond(result), time.process_time() - started
+    [chains] = replace(problem, settings=settings).new_tasks()
+    chains.sampler.prepare()
+    return chains, chains.stopping_rule(), time.process_time() - started
 
 
-def time_mixbn(posed, seed):
+def time_mixbn(problem, seed):
     """Play the rounds of a run, so that its warm-ups, verdicts and restarts all count."""
-    (result, goal, _), lengths, scores = begin(posed, seed), LADDER[RUNGS_TO_FIVEFOLD:], None
-    while scores is None and result.seconds < 2 * MOST_SECONDS and result.draws < lengths[-1]:
-        length = next(length for length in lengths if length > result.draws)
-        result = play_round(result, goal, result.chains[0].warm_up_left or length - result.draws)
-        if result.draws == length and agree(result.chain_scores):
-            scores = result.scores
-    draws, (again, goal, set_up) = result.chains[0].total_draws, begin(posed, seed)
+
+    def result_of(chains):
+        return mixbn.Result(Tasks([chains]), problem=problem)
+
+    (run, rule, _), lengths, scores = begin(problem, seed), LADDER[RUNGS_TO_FIVEFOLD:], None
+    while scores is None and run.seconds < 2 * MOST_SECONDS and run.draws < lengths[-1]:
+        length = next(length for length in lengths if length > run.draws)
+        run = run.advanced(rule, run.chains[0].warm_up_left or length - run.draws)
+        if run.draws == length and agree(result_of(run).chain_scores):
+            scores = result_of(run).scores
+    again, rule, set_up = begin(problem, seed)
     started = time.process_time()
-    while left := draws - again.chains[0].total_draws:
-        again = play_round(again, goal, left)
+    while left := run.total_draws - again.total_draws:
+        again = again.advanced(rule, left)
     sampling = time.process_time() - started
-    assert (again.chain_scores == result.chain_scores).all()
-    return Timing(set_up, sampling / 2, draws, scores)
+    assert (result_of(again).chain_scores == result_of(run).chain_scores).all()
+    return Timing(set_up, sampling / 2, run.total_draws, scores)
 
 
 def time_verdict(data, settings, seed):
@@ -327,7 +328,7 @@ def measure(case, options, folder):
     settings = mixbn.Settings(
         mode=mode, prior="uniform", fan_in=FAN_IN, threads=1, **mixbn.PRESETS["textbook"]
     )
-    problem = Problem.pose(data, settings)
+    problem = NetworkProblem.build(data, settings)
     # Unmeasured, so that no timed run loads a kernel.
     mixbn.fit(data, settings, seed=0, tempering="always", burn_in=0, iterations=64)
     ours = [time_mixbn(problem, seed) for seed in range(seeds)]

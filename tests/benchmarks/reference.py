@@ -13,7 +13,7 @@ import mixbn
 from mixbn.model.bge import family_score
 from mixbn.model.building import build_target
 from mixbn.model.cpdag import cpdag
-from mixbn.run.problem import Problem
+from mixbn.problems.single import NetworkProblem
 
 DATA_SETS = {"static11": "static", "mixed11": "mixed"}
 SETTINGS = mixbn.Settings(prior="uniform", fan_in=3, seed=0, **mixbn.PRESETS["textbook"])
@@ -24,7 +24,7 @@ def score_difference(reference, data, mode):
     values = pd.read_csv(data).to_numpy()
     if mode == "mixed":
         values = np.hstack([values[1:], values[:-1]])
-    problem = Problem.pose(mixbn.read(data), SETTINGS.replace(mode=mode))
+    problem = NetworkProblem.build(mixbn.read(data), SETTINGS.replace(mode=mode))
     scatter = np.cov(values.T) * (len(values) - 1)
     observations = replace(problem.observations, mean=values.mean(axis=0), scatter=scatter)
     target = build_target(observations, problem.settings, problem.data.roles)

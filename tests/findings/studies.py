@@ -7,8 +7,7 @@ import pandas as pd
 
 import mixbn
 from mixbn.model.building import bge_prior, build_target
-from mixbn.run.chain import new_chains
-from mixbn.run.problem import Problem
+from mixbn.problems.single import NetworkProblem
 from tests import naive
 from tests.helpers import diary_of
 
@@ -42,7 +41,7 @@ def from_the_model(seed, mode, nodes=5, rows=30, **changes):
     ) * spread
     now = (before @ weights[nodes:] + shocks) @ np.linalg.inv(np.eye(nodes) - weights[:nodes])
     values = np.hstack([now, before])
-    stand_in = Problem.pose(noise(0, nodes), settings)
+    stand_in = NetworkProblem.build(noise(0, nodes), settings)
     scatter, mean = np.cov(values.T) * (rows - 1), values.mean(axis=0)
     seen = replace(
         stand_in.observations,
@@ -52,10 +51,10 @@ def from_the_model(seed, mode, nodes=5, rows=30, **changes):
         shares=np.ones(weights.T.shape),
         unexplained=1.0,
     )
-    problem = Problem.pose(
-        stand_in.data, settings, build_target(seen, settings, stand_in.data.roles)
+    problem = NetworkProblem.build(
+        stand_in.data, settings, [build_target(seen, settings, stand_in.data.roles)]
     )
-    run = mixbn.Run(mixbn.Result(problem, new_chains(problem), mixbn.Status.PAUSED))
+    run = mixbn.Run(mixbn.Result(problem.new_tasks(), problem=problem))
     run.resume()
     return judged(run.wait(), weights)
 

@@ -3,7 +3,6 @@
 import pytest
 
 import mixbn
-from mixbn.run.chain import new_chains
 from tests.findings import studies
 
 FINDINGS = [
@@ -40,7 +39,7 @@ def test_two_items_of_noise(settings):
 
 
 def test_before_the_first_draw(small):
-    result = mixbn.Result(small.problem, new_chains(small.problem), mixbn.Status.PAUSED)
+    result = mixbn.Result(small.problem.new_tasks(), problem=small.problem)
     assert mixbn.links(result)["probability"].isna().all()
     assert len(mixbn.layout(result)) == 3
     for name in ("strengths", "loops", "sensitivity", "traces_netcdf"):

@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 
 import mixbn
-from mixbn.groups import drivers
+from mixbn.problems import grouped
+from mixbn.run import lockstep
 from mixbn.run import run as run_module
+from mixbn.run.tasks import Tasks
 from tests.groups.tiny import grouped_diary, tiny_groups
 from tests.helpers import TEXTBOOK, assert_matches, diary_of, enumerated
 
@@ -60,8 +62,8 @@ def test_separate_groups_each_have_their_own_posterior(sampler):
 def test_a_seed_gives_the_same_draws_however_the_run_is_cut(diary, pooling, monkeypatch):
     whole = mixbn.fit(diary, pooling=pooling, seed=2)
     monkeypatch.setattr(run_module, "ROUND_SECONDS", 0.002)
-    monkeypatch.setattr(drivers, "_JOB_SECONDS", 0.001)
-    monkeypatch.setattr(drivers, "_ROUND_SECONDS", 0.001)
+    monkeypatch.setattr(grouped, "_JOB_SECONDS", 0.001)
+    monkeypatch.setattr(lockstep, "_JOB_ROUND_SECONDS", 0.001)
     run = mixbn.start(diary, pooling=pooling, seed=2, threads=1)
     run.pause()
     run.resume()
@@ -142,7 +144,7 @@ def test_a_run_stopped_before_its_first_draw_is_saved_and_goes_on(pooling):
     tables = tiny_groups(4) | {"small": tiny_groups(4, rows=5)["g0"]}
     tables["g1"].iloc[:, 0] = 1.0
     data, settings = grouped_diary(tables), mixbn.Settings(pooling=pooling, seed=1)
-    unstarted = mixbn.Run(mixbn.GroupedResult.pose(data, settings)).stop()
+    unstarted = mixbn.Run(mixbn.GroupedResult.build(data, settings)).stop()
     assert set(unstarted.edges["evidence"]) == {"undecided"}
     further = longer(mixbn.load({"saved": unstarted.to_bytes()}))
     assert list(further.groups) == ["g0", "g1", "g2"]
@@ -151,14 +153,16 @@ def test_a_run_stopped_before_its_first_draw_is_saved_and_goes_on(pooling):
 
 def test_coupled_groups_that_are_stuck_in_spite_of_tempering_suggest_separate_ones(diary):
     result = mixbn.fit(diary, tempering="always", iterations=300, tolerance=1e-4, seed=1)
-    [joint] = result.runs
+    [joint] = result.tasks
     for stuck in (True, False):
         judged = replace(joint, verdict=replace(joint.verdict, stuck=stuck))
-        assert ("separate ones" in replace(result, runs=(judged,)).explanation.detail) == stuck
+        assert (
+            "separate ones" in replace(result, tasks=Tasks([judged])).explanation.detail
+        ) == stuck
 
 
 def test_a_separate_group_that_has_not_begun_does_not_speak_for_the_others(diary):
     result = mixbn.fit(diary, pooling="separate", seed=1)
-    waiting = mixbn.GroupedResult.pose(diary, result.settings).runs[-1]
-    detail = replace(result, runs=(*result.runs[:-1], waiting)).explanation.detail
+    waiting = mixbn.GroupedResult.build(diary, result.settings).tasks[-1]
+    detail = replace(result, tasks=Tasks([*result.tasks[:-1], waiting])).explanation.detail
     assert detail.startswith("2 of 3 groups have converged. Group 'g2' is slowest.")

@@ -36,7 +36,7 @@ def assert_matches_enumeration(result, **options):
     for at, group in enumerate(result.groups.values()):
         assert_matches(group, answer.scores[at], answer.arrows[at], most_error=0.012)
     shared = result.hypernetwork
-    exact = by_edge(result.runs[0], answer.hypernetwork)
+    exact = by_edge(result.problem, answer.hypernetwork)
     np.testing.assert_array_less(
         abs(shared["probability"] - exact), 4.5 * shared["mc_error"] + 3e-4
     )

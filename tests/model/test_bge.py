@@ -3,7 +3,7 @@ import pytest
 
 import mixbn
 from mixbn.model.bge import family_log_posteriors, family_score
-from mixbn.run.problem import Problem
+from mixbn.problems.single import NetworkProblem
 from mixbn.samplers.dag import random_graph
 from mixbn.samplers.families import make_network, make_scorer, refresh
 from tests import naive
@@ -14,7 +14,7 @@ PRIORS = [{}, {"scale": 2.0, "mean_weight": 0.3, "freedom": 7.5}]
 
 def posed(table, **prior):
     settings = mixbn.Settings(**TEXTBOOK | {f"bge_{key}": prior[key] for key in prior})
-    return Problem.pose(diary_of(table), settings).target
+    return NetworkProblem.build(diary_of(table), settings).target
 
 
 @pytest.mark.parametrize("prior", PRIORS)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import mixbn
-from mixbn.run.problem import Problem
+from mixbn.problems.single import NetworkProblem
 from mixbn_dashboard.commands.arguments import add_options, given
 from tests.helpers import diary_of, small_series
 
@@ -18,7 +18,7 @@ TABLE = pd.DataFrame(ROWS, columns=["from", "to", "lag", "belief"])
 
 def target_of(knowledge, **settings):
     settings = mixbn.Settings(knowledge=knowledge, **settings)
-    return Problem.pose(diary_of(small_series(3)), settings).target
+    return NetworkProblem.build(diary_of(small_series(3)), settings).target
 
 
 def test_beliefs_reach_the_target():

@@ -8,7 +8,7 @@ import pytest
 
 import mixbn
 from mixbn.model.settings import APPLIES_WHEN
-from mixbn.run.problem import Problem
+from mixbn.problems.single import NetworkProblem
 from tests.helpers import diary_of, small_series
 
 CHANGES = {
@@ -24,8 +24,8 @@ CHANGES = {
 @pytest.mark.parametrize("prior", ["sparse", "uniform"])
 def test_a_model_setting_applies_exactly_when_it_changes_the_target(name, mode, prior):
     data, settings = diary_of(small_series(4)), mixbn.Settings(mode=mode, prior=prior)
-    before = Problem.pose(data, settings).target
-    after = Problem.pose(data, settings.replace(**{name: CHANGES[name]})).target
+    before = NetworkProblem.build(data, settings).target
+    after = NetworkProblem.build(data, settings.replace(**{name: CHANGES[name]})).target
     changed = (before.allowed != after.allowed).any() or (before.log_odds != after.log_odds).any()
     assert settings.applies(name) == changed
 

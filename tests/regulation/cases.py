@@ -20,7 +20,7 @@ def genes(count, rows=20, seed=0, regulators=None, shared=0.0, strength=0.6):
 
 def start_by_target(data, **settings):
     """Unlike `mixbn.start`, also where whole networks would be sampled, to compare the two."""
-    run = mixbn.Run(mixbn.TargetResult.pose(data, mixbn.Settings(**settings)))
+    run = mixbn.Run(mixbn.TargetResult.build(data, mixbn.Settings(**settings)))
     run.resume()
     return run
 

@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 import mixbn
-from mixbn.regulation import jobs, problem
+from mixbn.problems import nodewise, nodewise_jobs
 from tests.helpers import diary_of, wait_until
 from tests.regulation.cases import fit, genes, reopened, start
 
@@ -38,15 +38,15 @@ def solved(table):
 
 
 def test_a_stop_keeps_finished_targets_and_a_seed_fixes_the_rest(table, sampled, monkeypatch):
-    do_job = jobs.do_job
+    solve = nodewise_jobs.solve
 
-    def failing_late(job, *shared):
-        if job.block.targets[0] >= 10:
+    def failing_late(block, *rest):
+        if block.targets[0] >= 10:
             raise MemoryError
-        return do_job(job, *shared)
+        return solve(block, *rest)
 
     with monkeypatch.context() as patch:
-        patch.setattr(jobs, "do_job", failing_late)
+        patch.setattr(nodewise_jobs, "solve", failing_late)
         run = start(table, **CHAINS, threads=1)
         with pytest.raises(mixbn.RunError, match="MemoryError"):
             run.wait()
@@ -79,10 +79,10 @@ def test_running_longer_doubles_every_target():
 
 
 def test_a_target_that_does_not_settle_is_tried_again(monkeypatch):
-    monkeypatch.setattr(jobs, "_FIRST_PATIENCE", 1)
+    monkeypatch.setattr(nodewise_jobs, "_FIRST_PATIENCE", 1)
     result = fit(genes(4), **CHAINS, tolerance=0.015)
     assert result.converged
-    assert result.by_target("steps").max() > jobs.FEWEST_STEPS
+    assert result.by_target("steps").max() > nodewise_jobs.FEWEST_STEPS
 
 
 @pytest.mark.parametrize("iterations", [1, 7, 50, 1000])
@@ -114,7 +114,7 @@ def test_the_live_plots_have_their_numbers(sampled, solved):
 
 def test_a_result_with_nothing_done_answers_everything(table):
     for settings in (PAPER, CHAINS):
-        empty = reopened(mixbn.TargetResult.pose(diary_of(table), mixbn.Settings(**settings)))
+        empty = reopened(mixbn.TargetResult.build(diary_of(table), mixbn.Settings(**settings)))
         assert set(empty.edges["evidence"]) == {"undecided"}
         assert empty.strongest().empty
         assert empty.neighbourhood("g0").empty
@@ -184,7 +184,7 @@ def test_what_cannot_be_done_is_refused(table, settings, cause):
 
 
 def test_the_size_limit_says_what_would_fit(table, monkeypatch):
-    monkeypatch.setattr(problem, "MOST_PAIRS", 1000)
+    monkeypatch.setattr(nodewise, "MOST_PAIRS", 1000)
     with pytest.raises(mixbn.InputError, match="at most 25 regulators"):
         start(table)
 
@@ -204,4 +204,4 @@ def test_which_analyses_go_by_target():
 def test_groups_are_refused():
     data = mixbn.read(genes(4, rows=40).assign(arm=np.repeat(["a", "b"], 20)), group="arm")
     with pytest.raises(mixbn.InputError, match="Groups can be compared only"):
-        mixbn.TargetResult.pose(data, mixbn.Settings(**PAPER))
+        mixbn.TargetResult.build(data, mixbn.Settings(**PAPER))

@@ -10,8 +10,8 @@ import pytest
 
 import mixbn
 from mixbn.model.coupling import couple
+from mixbn.problems.single import NetworkProblem
 from mixbn.run import workers
-from mixbn.run.problem import Problem
 from mixbn.samplers import layers, parent_sets
 from mixbn.samplers.cancelling import current_alarm, watching
 from mixbn.samplers.registry import COUPLED_SAMPLERS, make_sampler
@@ -22,7 +22,7 @@ DATA = diary_of(small_series(5))
 
 def sampler_of(name, coupled, **options):
     settings = mixbn.Settings(sampler=name, **options)
-    target = Problem.pose(DATA, settings).target
+    target = NetworkProblem.build(DATA, settings).target
     return make_sampler(couple(target, [target] * 2) if coupled else target, settings)
 
 
@@ -50,7 +50,7 @@ def test_stop_ends_the_building_of_tables_and_frees_them(options, monkeypatch):
 def test_the_time_limit_ends_a_draw_that_would_take_hours(monkeypatch):
     run = mixbn.Run(mixbn.fit(DATA, sampler="structure", burn_in=0, max_seconds=0.05))
     before = run.snapshot()
-    before.problem.sampler.thinning = 10**11
+    before.tasks[0].sampler.thinning = 10**11
     monkeypatch.setattr("mixbn.run.run._GRACE_SECONDS", 0)
     run.run_longer()
     result = run.wait(120)

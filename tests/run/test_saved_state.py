@@ -98,9 +98,10 @@ def test_a_changed_number_is_refused_or_leaves_chains_that_can_go_on(kind, seed)
     except mixbn.InputError:
         return
     run.run_longer()
-    for own in getattr(result := run.wait(60), "runs", [result]):
+    for own in run.wait(60).tasks:
         assert np.isfinite(own.chains[0].record.trace).all()
-        own.problem.sampler.check_draws(own.graphs)
+        for chain in own.chains:
+            own.sampler.check_draws(chain.latest.unpacked_graphs())
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 import mixbn
 from mixbn.model.coupling import couple
-from mixbn.run.problem import Problem
+from mixbn.problems.single import NetworkProblem
 from mixbn.samplers.registry import COUPLED_SAMPLERS, SAMPLERS, make_sampler
 from tests.helpers import diary_of, small_series
 
@@ -33,14 +33,18 @@ def assert_splitting_changes_nothing(sampler):
 @pytest.mark.parametrize("name", SAMPLERS)
 def test_draws_do_not_depend_on_how_they_are_split(name, mode):
     settings = mixbn.Settings(sampler=name, mode=mode, thinning=3, burn_in=0)
-    assert_splitting_changes_nothing(Problem.pose(diary_of(small_series(5)), settings).sampler)
+    assert_splitting_changes_nothing(
+        NetworkProblem.build(diary_of(small_series(5)), settings).new_tasks()[0].sampler
+    )
 
 
 @pytest.mark.parametrize("fan_in", [None, 2])
 @pytest.mark.parametrize("name", COUPLED_SAMPLERS)
 def test_nor_do_those_of_coupled_groups(name, fan_in):
     settings = mixbn.Settings(sampler=name, fan_in=fan_in, thinning=3, burn_in=300)
-    groups = [Problem.pose(diary_of(small_series(4, seed=s)), settings).target for s in range(2)]
+    groups = [
+        NetworkProblem.build(diary_of(small_series(4, seed=s)), settings).target for s in range(2)
+    ]
     assert_splitting_changes_nothing(make_sampler(couple(groups[0], groups), settings))
 
 

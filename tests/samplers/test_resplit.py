@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import mixbn
-from mixbn.run.problem import Problem
+from mixbn.problems.single import NetworkProblem
 from mixbn.samplers.dealing import make_dealer
 from mixbn.samplers.families import make_network, make_scorer, refresh
 from mixbn.samplers.resplit import resplit
@@ -22,7 +22,7 @@ from tests.helpers import TEXTBOOK, diary_of, small_series
 def test_it_keeps_the_posterior_over_the_graphs_that_it_joins(heat, options):
     table = small_series(3, rows=20, strength=0.3)
     settings = mixbn.Settings(knowledge=[("x0", "x1", 0, 0.6)], **TEXTBOOK, **options)
-    target = Problem.pose(diary_of(table), settings).target
+    target = NetworkProblem.build(diary_of(table), settings).target
     values = naive.design(table, lagged=True)
     chances = naive.prior_chances(3, self_loops=settings.self_loops)
     chances[0, 1] = 0.6

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mixbn
-from mixbn.run.problem import Problem
+from mixbn.problems.single import NetworkProblem
 from mixbn.samplers import structure
 from mixbn.samplers.dag import make_dag, random_graph
 from tests.helpers import TEXTBOOK, assert_matches, diary_of, enumerated, small_series
@@ -73,7 +73,7 @@ def neighbours(target, graph):
     ],
 )
 def test_neighbourhood_sizes(nodes, graphs, settings):
-    target = Problem.pose(diary_of(small_series(nodes)), mixbn.Settings(**settings)).target
+    target = NetworkProblem.build(diary_of(small_series(nodes)), mixbn.Settings(**settings)).target
     moves, rng = structure.make_moves(target), np.random.default_rng(0)
 
     def count(graph):

@@ -5,8 +5,10 @@ import numpy as np
 from mixbn.compiling import Bools, Floats
 from mixbn.findings.inputs import require_draws
 from mixbn.model.weights import Draws, draw_parameters
-from mixbn.run.problem import Problem
-from mixbn.run.result import Result
+from mixbn.problems.single import NetworkProblem
+from mixbn.results.grouped import GroupedResult
+from mixbn.results.nodewise.result import TargetResult
+from mixbn.results.single import Result
 
 _MOST_COEFFICIENTS = 6_000_000
 MOST_DRAWS = 1000
@@ -21,7 +23,9 @@ def joint_draws(result: Result) -> Draws:
     return draw_parameters(result.problem.target, _thinned(result.graphs, len(result.graphs)), rng)
 
 
-def parameter_draws(problem: Problem, graphs: Bools, seed: int, most: int = MOST_DRAWS) -> Draws:
+def parameter_draws(
+    problem: NetworkProblem, graphs: Bools, seed: int, most: int = MOST_DRAWS
+) -> Draws:
     """As many for every fit of this size, each link as uncertain as its own effective size."""
     if not len(graphs):
         graphs = np.zeros((1, *problem.target.allowed.shape), np.bool_)

@@ -13,7 +13,7 @@ from mixbn.findings.inputs import item_count, mode_of, place_of, require_count, 
 from mixbn.findings.links import largest_first
 from mixbn.findings.networks.within import pooling_factors, within
 from mixbn.graph.edge_index import at_lag
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 
 LONGEST_LOOP = 4
 _CLEAR_SIGN = 0.95

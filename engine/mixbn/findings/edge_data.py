@@ -9,7 +9,7 @@ from mixbn.findings.networks.between import person_means
 from mixbn.findings.networks.names import network_names, of_network
 from mixbn.graph.edge_index import column
 from mixbn.model.settings import MODES
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 
 _COLUMNS = ["x", "y", "x_adjusted", "y_adjusted"]
 _MODE_OF = {"temporal": "dynamic", "contemporaneous": "static", "between": "static"}

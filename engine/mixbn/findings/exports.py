@@ -15,9 +15,9 @@ from mixbn.errors import InputError
 from mixbn.findings.groups.differences import MOST_PAIRED_GROUPS, all_differences
 from mixbn.findings.layout import layout
 from mixbn.findings.links import links, networks
-from mixbn.groups.result import GroupedResult
-from mixbn.regulation.result import TargetResult
-from mixbn.run.posterior import Traces
+from mixbn.results.grouped import GroupedResult
+from mixbn.results.nodewise.result import TargetResult
+from mixbn.run.chain_set import Traces
 
 MOST_ROWS = 100_000
 """In a sheet or a graph. edges.csv has no limit."""
@@ -62,7 +62,7 @@ def _tables(result: AnyResult) -> dict[str, pd.DataFrame]:
         notes += [f"'edges' has only the {len(edges):,} most probable rows."] * (not whole)
     else:
         tables = {"edges": result.edges, "links": _links(result), "networks": networks(result)}
-    if isinstance(result, GroupedResult) and all(run.steps for run in result.runs):
+    if isinstance(result, GroupedResult) and all(task.total_draws for task in result.tasks):
         if result.coupled:
             tables |= {"coupling": result.coupling, "hypernetwork": result.hypernetwork}
         table = pd.concat([all_differences(result, part=part) for part in ("table", "between")])

@@ -6,8 +6,8 @@ import numpy as np
 
 from mixbn.compiling import Floats
 from mixbn.findings.networks.within import within
-from mixbn.groups.result import GroupedResult
-from mixbn.run.result import Result
+from mixbn.results.grouped import GroupedResult
+from mixbn.results.single import Result
 
 _MOST_ON_A_RING = 10
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))

@@ -7,8 +7,8 @@ from mixbn.findings.draws import interval_around, interval_given_link
 from mixbn.findings.inputs import cached_by
 from mixbn.findings.networks.names import network_names, of_network, require_name
 from mixbn.graph.edge_index import KEY, Cells, cells_of, cells_where, table_of, unordered
-from mixbn.groups.result import GroupedResult
-from mixbn.run.result import Result
+from mixbn.results.grouped import GroupedResult
+from mixbn.results.single import Result
 
 FITTED_GRAPH = (
     "The fitted graph holds an item's other answers at the same prompt fixed, so its lagged edges "

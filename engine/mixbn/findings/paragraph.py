@@ -9,7 +9,6 @@ from mixbn.findings.networks.between import has_between
 from mixbn.findings.networks.estimate import CLEAR_SIGN
 from mixbn.findings.networks.fitted import SUPPORTED_DIRECTION
 from mixbn.findings.provenance import as_fitted
-from mixbn.groups.result import GroupedResult
 from mixbn.model.building import bge_prior
 from mixbn.model.coupling import MOST_STRENGTH
 from mixbn.model.evidence import FALSE_LINKS, FALSE_SHARE, LEAST_PRESENT, STRONG_BAYES_FACTOR
@@ -18,9 +17,10 @@ from mixbn.preprocess.baseline.terms import described
 from mixbn.preprocess.cleaning import Cleaned
 from mixbn.preprocess.observations import Observations
 from mixbn.preprocess.steps.robust import FARTHEST_ANSWER, LOW_WEIGHT
-from mixbn.regulation.result import TargetResult
-from mixbn.run.result import Result
-from mixbn.run.saving import versions
+from mixbn.results.archive import versions
+from mixbn.results.grouped import GroupedResult
+from mixbn.results.nodewise.result import TargetResult
+from mixbn.results.single import Result
 from mixbn.samplers.registry import method_of
 from mixbn.wording import counted, listing
 
@@ -57,14 +57,13 @@ _DIFFERENCES = (
 def methods(result: AnyResult) -> str:
     """A methods paragraph in plain text, from the settings and what was done to the data."""
     settings, (data, cleaned) = result.problem.settings, as_fitted(result)
-    group = result.problem.group if isinstance(result, Result) else ""
     parts = (
         *_data(data, cleaned, settings),
         *_preparation(data, cleaned, settings),
         *_model(data, cleaned, result),
         *(_by_target(result) if isinstance(result, TargetResult) else _chains(result)),
         *_reading(result),
-        f"These results are those of the group '{group}'." if group else "",
+        f"These results are those of the group '{result.group}'." if result.group else "",
     )
     return " ".join(part for part in parts if part)
 
@@ -227,15 +226,15 @@ def _prior(settings: Settings) -> str:
 
 
 def _chains(result: Result | GroupedResult) -> Iterator[str]:
-    settings, runs = result.problem.settings, getattr(result, "runs", [result])
+    settings, each = result.problem.settings, len(result.tasks) > 1
     heated = f", with parallel tempering on up to {result.rungs} rungs" * (result.rungs > 1)
-    shortest, each = min(runs, key=lambda run: run.draws), len(runs) > 1
-    method = _SAMPLERS[method_of(shortest.problem.sampler)]
+    shortest = min(result.tasks, key=lambda task: task.draws)
+    method = _SAMPLERS[method_of(shortest.sampler)]
     yield (
         f"Graphs came from {method}{heated}: {settings.chains} chains of "
         f"{'at least ' * each}{counted(result.draws, 'draw')}{' for each group' * each} (warm-up "
-        f"{shortest.traces.warm_up_steps:,} steps, thinning "
-        f"{shortest.problem.sampler.thinning:,}, seed {settings.seed})."
+        f"{shortest.traces().warm_up_steps:,} steps, thinning "
+        f"{shortest.sampler.thinning:,}, seed {settings.seed})."
     )
     if settings.candidates and settings.applies("candidates"):
         yield f"Each item had {counted(settings.candidates, 'candidate parent')}."

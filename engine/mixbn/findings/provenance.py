@@ -11,8 +11,7 @@ from mixbn.diary.diary import Diary
 from mixbn.model.settings import MODES
 from mixbn.options import Options
 from mixbn.preprocess.cleaning import Cleaned, clean
-from mixbn.regulation.result import TargetResult
-from mixbn.run.result import Result
+from mixbn.results.nodewise.result import TargetResult
 
 _KNOWLEDGE_FILE = "mixbn-knowledge.csv"
 
@@ -26,7 +25,7 @@ def as_fitted(result: AnyResult) -> tuple[Diary, Cleaned]:
 
 def _study(result: AnyResult) -> Diary:
     """A group was prepared together with the others."""
-    return result.data.whole if isinstance(result, Result) and result.problem.group else result.data
+    return result.data.whole if result.group else result.data
 
 
 def command(result: AnyResult, files: Sequence[str | os.PathLike[str]] = ()) -> str:

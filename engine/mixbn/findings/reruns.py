@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from mixbn.diary.diary import Diary
@@ -10,14 +9,11 @@ from mixbn.errors import InputError
 from mixbn.model.knowledge import parse_beliefs
 from mixbn.model.settings import MODES, Settings
 from mixbn.model.target import Target
-from mixbn.run.chain import new_chains
-from mixbn.run.drivers import ChainDriver
+from mixbn.problems.single import NetworkProblem
+from mixbn.results.single import Result
+from mixbn.run import lockstep
 from mixbn.run.executors import executor_for
-from mixbn.run.posterior import Status
-from mixbn.run.problem import Problem
-from mixbn.run.result import Result
-from mixbn.run.run import ROUND_SECONDS
-from mixbn.samplers.registry import make_sampler
+from mixbn.run.tasks import Tasks
 
 Progress = Callable[[float], None] | None
 """Is told the share of the work that is done. It may raise an error to cancel."""
@@ -59,29 +55,22 @@ def rerun_settings(result: Result, seconds: float, **changes: Any) -> Settings:
 
 def rerun(data: Diary, settings: Settings) -> Result:
     """One whole network, with any groups pooled. It is the body of a job."""
-    return _sampled(Problem.pose(data, settings))
+    return _sampled(NetworkProblem.build(data, settings))
 
 
-def refit(problem: Problem, target: Target, steps: int = MOST_STEPS) -> Result:
+def refit(problem: NetworkProblem, target: Target, steps: int = MOST_STEPS) -> Result:
     """Chains on another target. No seed or clock has a say, so its findings never change."""
     settings = default_sampling(
         problem.settings, seed=0, chains=Settings.chains, iterations=steps, max_seconds=None
     )
-    sampler = make_sampler(target, settings)
     return _sampled(
-        Problem(problem.data, settings, problem.observations, target, sampler, problem.group)
+        NetworkProblem(problem.data, settings, problem.observations, target, problem.group)
     )
 
 
-def _sampled(problem: Problem) -> Result:
-    result = Result(problem, new_chains(problem), Status.RUNNING)
-    driver = ChainDriver(result)
-    driver.compile()
-    result = replace(result, **driver.prepare())
-    goal = driver.goal_beyond(result)
-    while not result.status.over:
-        result = driver.play(result, goal, ROUND_SECONDS)
-    return result
+def _sampled(problem: NetworkProblem) -> Result:
+    chains = lockstep.sample(problem.new_tasks()[0])
+    return Result(Tasks([chains]), chains.status, chains.seconds, problem=problem)
 
 
 def for_jobs(data: Diary, settings: Settings) -> Diary:

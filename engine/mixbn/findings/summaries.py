@@ -12,7 +12,7 @@ from mixbn.findings.networks.fitted import fitted_draws
 from mixbn.findings.networks.names import network_names, of_network
 from mixbn.findings.networks.within import within
 from mixbn.graph.edge_index import at_lag, between_items
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 
 
 def strengths(result: Result) -> pd.DataFrame:

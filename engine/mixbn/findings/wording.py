@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 
 MODERATE, STRONG = 0.2, 0.4
 """The standardised weights at which each word begins to apply."""

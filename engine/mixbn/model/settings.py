@@ -275,6 +275,11 @@ class Settings(Preparation):
                 option="score",
             )
 
+    @property
+    def verdict_tolerance(self) -> float:
+        """What the verdict is held to, also in a run that is told never to stop early."""
+        return float(self.tolerance or DEFAULT_TOLERANCE)
+
     def portable(self) -> Self:
         """A copy to save or to open: a file must never send its next user's data anywhere."""
         return self.replace(scheduler=None)

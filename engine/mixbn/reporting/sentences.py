@@ -12,7 +12,7 @@ from mixbn.findings.networks.names import of_network
 from mixbn.findings.wording import MODERATE, STRONG, claim
 from mixbn.graph.edge_index import cells_of
 from mixbn.preprocess.checks import inseparable_covariates
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 
 _UNSETTLED = "The computation has not settled (converged), so these findings may still change."
 

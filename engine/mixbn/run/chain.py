@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from mixbn.run.problem import Problem
 from mixbn.run.record import Record
 from mixbn.samplers.base import Sampler, State
 
@@ -61,9 +60,9 @@ class Chain:
         return Chain(state, self.generator, (*finished, empty), warm_up, empty)
 
 
-def new_chains(problem: Problem) -> tuple[Chain, ...]:
-    empty, warm_up = Record.empty(problem.sampler), problem.sampler.warm_up_draws
-    seeds = np.random.SeedSequence(problem.settings.seed).spawn(problem.settings.chains)
+def new_chains(sampler: Sampler) -> tuple[Chain, ...]:
+    empty, warm_up = Record.empty(sampler), sampler.warm_up_draws
+    seeds = np.random.SeedSequence(sampler.settings.seed).spawn(sampler.settings.chains)
     return tuple(
         Chain({}, dict(np.random.PCG64(seed).state), (empty,), warm_up, empty) for seed in seeds
     )

@@ -10,8 +10,8 @@ from mixbn.compiling import Floats, kernel
 from mixbn.model.settings import DEFAULT_TOLERANCE
 from mixbn.run.chain import Chain
 from mixbn.run.diagnostics import FEWEST_POINTS, mixing
-from mixbn.run.problem import Problem
 from mixbn.run.record import MOST_BATCHES, Record, stride
+from mixbn.samplers.base import Sampler
 
 MOST_R_HAT = 1.05
 STUCK_GAP = 0.5
@@ -44,28 +44,28 @@ class Verdict:
 
 
 def next_check(draws: int, fewest: int) -> int:
-    """When to judge next: at fixed counts, so that a seed always stops at the same draw."""
+    """When to diagnose next: at fixed counts, so that a seed always stops at the same draw."""
     due = max(draws + 1, fewest)
     spacing = 2 * stride(due, MOST_BATCHES)
     return -(-due // spacing) * spacing
 
 
-def judge(problem: Problem, chains: Sequence[Chain]) -> Verdict | None:
+def diagnose(sampler: Sampler, chains: Sequence[Chain], risk_share: float) -> Verdict | None:
     """The verdict on the counted draws, if there are any."""
     records = [chain.record for chain in chains]
-    draws, tolerance = records[0].draws, problem.tolerance
+    draws, tolerance = records[0].draws, sampler.settings.verdict_tolerance
     if not draws:
         return None
-    fewest = problem.sampler.draws_to_trust(chains[0].state)
+    fewest = sampler.draws_to_trust(chains[0].state)
     errors, edge_r_hats = _edge_mixing(records)
-    names, points = problem.sampler.trace_names, len(records[0].trace)
+    names, points = sampler.trace_names, len(records[0].trace)
     traces = mixing(np.stack([record.trace.reshape(points, -1).T for record in records], axis=1))
     gap = float(np.ptp([record.scores for record in records], axis=0).max() / draws)
-    risk = RISK * problem.risk_share
+    risk = RISK * risk_share
     precision = 1.0 if np.isnan(errors).any() else joint_precision(errors[errors > 0], risk)
     arrows = np.mean([record.arrows for record in records], axis=0) / draws
     states = [chain.state for chain in chains]
-    doubt = problem.sampler.doubts_the_modes(states, arrows, records[0].unpacked_graphs(every=4))
+    doubt = sampler.doubts_the_modes(states, arrows, records[0].unpacked_graphs(every=4))
     settled = not doubt and gap < STUCK_GAP and traces.r_hat.max() < MOST_R_HAT
     frozen = (edge_r_hats > _STUCK_R_HAT) & (errors > DEFAULT_TOLERANCE / 2)
     converged = bool(precision <= tolerance and settled and draws >= fewest)

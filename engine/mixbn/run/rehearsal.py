@@ -1,17 +1,16 @@
 """Compiles the kernels, or loads them from the cache, by running them on a toy problem."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from mixbn.diary.diary import read
+from mixbn.data.observations import prepare
+from mixbn.model.building import build_target
 from mixbn.model.coupling import couple
 from mixbn.model.evidence import prior_links
 from mixbn.model.settings import Settings
 from mixbn.run.chain import new_chains
-from mixbn.run.convergence import judge
-from mixbn.run.problem import Problem
+from mixbn.run.convergence import diagnose
 from mixbn.samplers.nodewise import BATCHES, NodewiseChain
 from mixbn.samplers.registry import make_sampler
 
@@ -32,15 +31,14 @@ def compile_kernels(sampler: str = "auto", *, coupled: bool = False) -> None:
         return
     noise = np.random.default_rng(0).normal(size=(20, 3))
     data = read(pd.DataFrame(noise, columns=["a", "b", "c"]), items=["a", "b", "c"])
-    problem = Problem.pose(data, Settings(sampler=sampler, burn_in=0, thinning=1, seed=0))
-    if coupled:
-        twins = couple(problem.target, [problem.target] * 2)
-        problem = replace(problem, sampler=make_sampler(twins, problem.settings))
-    problem.sampler.prepare()
-    chains = [chain.advanced(problem.sampler, 8) for chain in new_chains(problem)]
-    problem.sampler.node_log_posteriors(chains[0].record.unpacked_graphs())
-    judge(problem, chains)
-    prior_links(problem.target)
-    lagged = problem.target.allowed & (np.arange(6) >= 3)
-    NodewiseChain(problem.target._replace(allowed=lagged), 0, 1).scan(np.arange(3), BATCHES)
+    settings = Settings(sampler=sampler, burn_in=0, thinning=1, seed=0)
+    target = build_target(prepare(data, settings, lagged=True), settings, data.roles)
+    toy = make_sampler(couple(target, [target] * 2) if coupled else target, settings)
+    toy.prepare()
+    chains = [chain.advanced(toy, 8) for chain in new_chains(toy)]
+    toy.node_log_posteriors(chains[0].record.unpacked_graphs())
+    diagnose(toy, chains, 1.0)
+    prior_links(target)
+    lagged = target.allowed & (np.arange(6) >= 3)
+    NodewiseChain(target._replace(allowed=lagged), 0, 1).scan(np.arange(3), BATCHES)
     _ready.add((sampler, coupled))

@@ -6,23 +6,15 @@ import threading
 import time
 from concurrent.futures import CancelledError
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Generic, cast
+from typing import Any, Generic, TypeVar, cast
 from weakref import WeakSet
 
 from mixbn.errors import InputError, RunError
-from mixbn.run.drivers import driver_of
-from mixbn.run.posterior import Status
-from mixbn.run.result import Result
+from mixbn.run.status import Status
+from mixbn.run.tasks import Driver
 from mixbn.samplers.cancelling import watching
 
-if TYPE_CHECKING:
-    from typing_extensions import TypeVar
-
-    _Snapshot = TypeVar("_Snapshot", default=Result)
-else:
-    from typing import TypeVar
-
-    _Snapshot = TypeVar("_Snapshot")
+_Snapshot = TypeVar("_Snapshot")
 
 ROUND_SECONDS = 0.08
 _GRACE_SECONDS = 2
@@ -47,10 +39,10 @@ class Run(Generic[_Snapshot]):
         self._began = 0.0
         """When the set-up or the round in hand did."""
         self._latest: Any = result
+        self._driver: Driver = cast(Any, result).driver()
         if cast(Any, result).status.busy:
             self._publish(status=Status.PAUSED)
-        self._driver = driver_of(result)
-        self._goal = self._driver.goal_beyond(result)
+        self._rule = self._driver.stopping_rule(self._latest)
 
     def snapshot(self) -> _Snapshot:
         """The results so far. They stay as they are while the run goes on."""
@@ -74,7 +66,7 @@ class Run(Generic[_Snapshot]):
         """Go on to at least twice the draws, and then to convergence. Any limits start afresh."""
         with self._changed:
             if self._latest.status.over:
-                self._goal = self._driver.goal_beyond(self._latest)
+                self._rule = self._driver.stopping_rule(self._latest)
                 self._go()
 
     def wait(self, timeout: float | None = None) -> _Snapshot:
@@ -92,7 +84,8 @@ class Run(Generic[_Snapshot]):
         latest = self._latest
         if latest.status is Status.CONVERGED:
             return 0.0
-        seconds = self._driver.seconds_to_goal(latest, self._goal)
+        allowed = self._rule.most_seconds - latest.seconds
+        seconds = min(self._driver.seconds_left(latest, self._rule), allowed)
         return max(seconds, 0.0) if seconds < math.inf else None
 
     @property
@@ -124,8 +117,8 @@ class Run(Generic[_Snapshot]):
         with self._changed:
             latest = self._latest
             if not latest.status.over and latest.status is not status:
-                self._latest = self._driver.halted(latest, failed=bool(failure))
-                self._publish(status=status, failure=failure)
+                tasks = self._driver.halted(latest.tasks, failed=bool(failure))
+                self._publish(tasks=tasks, status=status, failure=failure)
 
     def _drive(self) -> None:
         try:
@@ -146,7 +139,7 @@ class Run(Generic[_Snapshot]):
         """A table or a single draw can take minutes, so the time limit is watched within them."""
         with self._changed:
             spent = self._latest.seconds + time.perf_counter() - self._began
-            if self._latest.status.busy and spent > self._goal.most_seconds + _GRACE_SECONDS:
+            if self._latest.status.busy and spent > self._rule.most_seconds + _GRACE_SECONDS:
                 self._publish(seconds=spent)
                 self._halt(Status.STOPPED)
             return not self._latest.status.busy
@@ -161,16 +154,16 @@ class Run(Generic[_Snapshot]):
             self._driver.rest()
 
     def _compile(self) -> None:
-        self._driver.compile()
+        self._driver.precompile()
         with self._changed:
             if self._latest.status is Status.COMPILING:
                 self._publish(status=Status.RUNNING)
 
     def _prepare(self) -> None:
         self._began = time.perf_counter()
-        changes = self._driver.prepare()
+        tasks = self._driver.prepare(self._latest.tasks)
         self._prepared = True
-        self._publish(seconds=self._latest.seconds + time.perf_counter() - self._began, **changes)
+        self._publish(seconds=self._latest.seconds + time.perf_counter() - self._began, tasks=tasks)
 
     def _carry_on(self) -> bool:
         with self._changed:
@@ -178,10 +171,10 @@ class Run(Generic[_Snapshot]):
             return self._driving
 
     def _round(self) -> None:
-        before, goal, self._began = self._latest, self._goal, time.perf_counter()
-        after = self._driver.play(replace(before, status=Status.RUNNING), goal, ROUND_SECONDS)
+        before, rule, self._began = self._latest, self._rule, time.perf_counter()
+        after = self._driver.advance(replace(before, status=Status.RUNNING), rule, ROUND_SECONDS)
         with self._changed:
             # After a pause or a stop the round is dropped; going on would draw it again.
-            if self._latest.status is Status.RUNNING and self._goal is goal:
+            if self._latest.status is Status.RUNNING and self._rule is rule:
                 self._latest = after
                 self._changed.notify_all()

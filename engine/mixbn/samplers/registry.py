@@ -1,5 +1,7 @@
 """The samplers, by the names that the settings use."""
 
+from typing import Any
+
 from mixbn.errors import InputError
 from mixbn.model.coupling import Coupling
 from mixbn.model.settings import APPLIES_WHEN, Settings
@@ -62,6 +64,11 @@ def _draws_afresh(target: Target, settings: Settings) -> bool:
 def method_of(sampler: Sampler) -> str:
     """The name of the method that is at work, which for "auto" may be the exact one."""
     return "exact" if isinstance(sampler, IndependentSampler) else sampler.settings.sampler
+
+
+def variant_of(sampler: Sampler) -> dict[str, Any]:
+    """The arguments of `compile_kernels` for it."""
+    return {"sampler": method_of(sampler), "coupled": isinstance(sampler, CoupledSampler)}
 
 
 def maker_of(state: State, sampler: Sampler) -> Sampler:

@@ -9,7 +9,7 @@ from mixbn.compiling import Bools, Floats, Ints
 from mixbn.diary.diary import Diary
 from mixbn.model.bge import family_log_posteriors
 from mixbn.model.settings import PRESETS, Settings
-from mixbn.run.problem import Problem
+from mixbn.problems.single import NetworkProblem
 from mixbn.samplers.base import Sampler
 from mixbn.samplers.registry import make_sampler
 
@@ -49,7 +49,9 @@ class Bench:
     """One posterior, for any of the samplers to work on."""
 
     def __init__(self, data: Diary, seed: int, **settings: Any) -> None:
-        self._problem = Problem.pose(data, Settings(**PRESETS["textbook"] | settings, seed=seed))
+        self._problem = NetworkProblem.build(
+            data, Settings(**PRESETS["textbook"] | settings, seed=seed)
+        )
         self.items = self._problem.observations.items
 
     def sampler(self, name: str, **settings: Any) -> Sampler:

@@ -10,7 +10,7 @@ from mixbn.diary.diary import Diary
 from mixbn.findings.links import links
 from mixbn.graph.edge_index import KEY
 from mixbn.model.settings import PRESETS, Settings
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 from mixbn.teaching.stories import PATIENT, as_diary, series, simulated
 
 BEEPS = 5

@@ -16,9 +16,9 @@ from mixbn.model.knowledge import parse_beliefs
 from mixbn.model.settings import MODES, Settings
 from mixbn.model.weights import Draws, draw_parameters
 from mixbn.preprocess.incomplete import gaps_by_count
-from mixbn.run.problem import Problem
-from mixbn.run.result import Result
 from mixbn.wording import counted, listing
+from mixbn.problems.single import NetworkProblem
+from mixbn.results.single import Result
 
 BASELINE = "self-loops alone"
 _DRAWS = 256
@@ -83,7 +83,7 @@ def _in_mode(settings: Settings, parts: Split, mode: str) -> Settings:
 
 def _self_loops_alone(parts: Split, dynamic: Settings) -> Draws:
     """Each self-loop is weighed, not forced: on noise, any network would beat forced ones."""
-    target = Problem.pose(parts.earlier, dynamic.replace(self_loops=True)).target
+    target = NetworkProblem.build(parts.earlier, dynamic.replace(self_loops=True)).target
     nodes, rng = len(target.allowed), np.random.default_rng(dynamic.seed)
     own = np.eye(nodes, 2 * nodes, nodes, np.bool_) & target.allowed
     without, with_loop = family_log_posteriors(target, np.array([np.zeros_like(own), own]))

@@ -16,7 +16,7 @@ from mixbn.model.bge import BgePrior
 from mixbn.model.building import bge_prior
 from mixbn.model.evidence import LEAST_PRESENT, prior_links
 from mixbn.preprocess.steps.robust import EFFICIENCY
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 
 WEIGHTS = np.r_[np.arange(1, 20) / 200, np.arange(10, 30) / 100, np.arange(15, 48) / 50]
 _STUDIES = 600

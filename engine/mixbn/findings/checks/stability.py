@@ -28,7 +28,7 @@ from mixbn.graph.edge_index import KEY, cells_of
 from mixbn.model.building import given
 from mixbn.preprocess.moments import moments
 from mixbn.preprocess.rows import Rows
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 
 STABLE = 0.8
 """The share of the resamples in which a stable link survives."""

@@ -13,7 +13,7 @@ from mixbn.findings.networks.between import has_between, person_means
 from mixbn.findings.networks.names import of_network
 from mixbn.findings.summaries import connectivity
 from mixbn.graph.edge_index import cells_of, cells_where
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 
 PARTS = ("table", "between", "connectivity")
 """The fields of Differences that hold tables."""

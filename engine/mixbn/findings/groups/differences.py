@@ -13,9 +13,9 @@ from mixbn.findings.groups.resampling import ERROR_RATE, RESAMPLES, Units, units
 from mixbn.findings.inputs import once_for_chains, require_draws
 from mixbn.findings.reruns import Progress, report
 from mixbn.findings.wording import claim
-from mixbn.groups.result import GroupedResult
+from mixbn.results.grouped import GroupedResult
+from mixbn.results.single import Result
 from mixbn.run.chain import Chain
-from mixbn.run.result import Result
 from mixbn.wording import counted, listing
 
 MOST_PAIRED_GROUPS = 8

@@ -18,7 +18,7 @@ from mixbn.model.building import build_target
 from mixbn.preprocess import incomplete
 from mixbn.preprocess.observations import LEAST_SHARE, unexplained_share
 from mixbn.preprocess.steps import robust
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 
 FEWEST_PEOPLE = 10
 _FEWEST_ANSWERS = 10

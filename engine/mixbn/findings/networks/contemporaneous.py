@@ -12,7 +12,7 @@ from mixbn.findings.networks.fitted import of_graph
 from mixbn.graph.edge_index import at_lag
 from mixbn.model.evidence import normal_log_bayes_factor
 from mixbn.model.weights import Draws
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 
 
 def partial_correlations(precision: Floats) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 from mixbn.compiling import Bools, Floats
 from mixbn.findings.networks.contemporaneous import partial_correlations
 from mixbn.graph.edge_index import at_lag
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 
 # All are in standard errors. Less is asked of evidence against an arrow than of evidence for it.
 _FITS, _SUPPORT = 2.5, 2.5

@@ -9,7 +9,7 @@ from scipy import special
 from mixbn.compiling import Bools, Floats
 from mixbn.model.building import bge_prior
 from mixbn.model.evidence import normal_log_bayes_factor
-from mixbn.run.problem import Problem
+from mixbn.problems.single import NetworkProblem
 
 _PRIOR_LINKS = 8
 """The settings' share of links is worth so many links that were seen."""
@@ -18,7 +18,7 @@ _MOST_COMMON, _MOST_PARENTS = 0.5, 5
 _WIDTHS, _SHARES = 8, 8
 
 
-def empirical_prior(problem: Problem, learnt: Bools) -> tuple[Floats, Floats]:
+def empirical_prior(problem: NetworkProblem, learnt: Bools) -> tuple[Floats, Floats]:
     """[child, parent]: the log odds to sample with, and each link's prior probability.
 
     The odds also hold the ratio of the two priors' densities at the link's estimate. That makes the
@@ -53,7 +53,7 @@ def empirical_prior(problem: Problem, learnt: Bools) -> tuple[Floats, Floats]:
     return log_odds, special.expit(prior)
 
 
-def _full_regressions(problem: Problem, learnt: Bools) -> tuple[Floats, Floats, Floats]:
+def _full_regressions(problem: NetworkProblem, learnt: Bools) -> tuple[Floats, Floats, Floats]:
     """Of each learnt link, given every predictor: its estimate and standard error with the score's
     prior taken out again, and that prior's standard deviation."""
     target, seen = problem.target, problem.observations

@@ -9,7 +9,7 @@ from mixbn.findings.networks.estimate import Estimate
 from mixbn.graph.edge_index import either_way, reverse
 from mixbn.model.evidence import prior_links
 from mixbn.model.weights import Draws
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 
 SUPPORTED_DIRECTION = 0.9
 

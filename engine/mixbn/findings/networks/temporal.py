@@ -19,7 +19,7 @@ from mixbn.model import knowledge
 from mixbn.model.evidence import prior_links
 from mixbn.model.target import Target
 from mixbn.run import workers
-from mixbn.run.posterior import TRUSTED_ERRORS
+from mixbn.results.network import TRUSTED_ERRORS
 from mixbn.run.problem import Problem
 from mixbn.run.result import Result
 from mixbn.samplers.nodewise import NodewiseChain
@@ -42,7 +42,7 @@ def reduced_form(result: Result, most_draws: int = MOST_DRAWS, tolerance: float 
     problem = replace(problem, target=target._replace(allowed=reached, required=required))
     learnt = _learnt(problem)
     log_odds, prior = empirical_prior(problem, learnt)
-    target, tolerance = problem.target._replace(log_odds=log_odds), tolerance or problem.tolerance
+    target, tolerance = problem.target._replace(log_odds=log_odds), tolerance or problem.settings.verdict_tolerance
     graphs, chances, trusted = _sampled(target, most_draws, tolerance, problem.settings.threads)
     return Estimate(
         listed=allowed,

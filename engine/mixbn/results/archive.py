@@ -7,8 +7,7 @@ import json
 import operator
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import cached_property
 from importlib import metadata
 from typing import Any
@@ -19,22 +18,22 @@ from mixbn import schema
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.io.limits import check_compression
-from mixbn.model.settings import MODES, PRESETS, Settings
+from mixbn.model.settings import PRESETS, Settings
 from mixbn.model.target import Target
 from mixbn.run.chain import Chain
-from mixbn.run.convergence import judge
-from mixbn.run.posterior import Posterior, Status
-from mixbn.run.presentation import Presentation
-from mixbn.run.problem import Problem
+from mixbn.run.chain_set import ChainSet
 from mixbn.run.record import Record
+from mixbn.run.status import Status
+from mixbn.samplers.base import Sampler
 from mixbn.samplers.heat import plain_reference
 from mixbn.samplers.ladder import untaught
 from mixbn.samplers.registry import maker_of
 from mixbn.samplers.soundness import check_layout, check_target, require
 
+SUFFIX = ".mixbn"
 FORMAT_VERSION = 3
 _MOST_UNPACKED_BYTES = 4 * 2**30
-_SEAL = "seal"
+_CHECKSUM = "seal"
 
 Folders = dict[str, dict[str, Any]]
 """Arrays by folder and name."""
@@ -44,37 +43,34 @@ def versions() -> dict[str, str]:
     return {name: metadata.version(name) for name in ("mixbn", "numpy", "numba", "pandas")}
 
 
-def pack(result: Any, facts: dict[str, Any], folders: Folders) -> bytes:
-    """Any kind of result, with the facts and arrays that are its own."""
-    manifest = {
-        "format": FORMAT_VERSION,
-        "versions": versions(),
-        "settings": result.settings.portable().to_dict(),
-        "presentation": schema.PRESENTATION.saved(result.presentation),
-        **_state(result),
-        **facts,
-    }
+def pack(data: Diary, facts: dict[str, Any], folders: Folders) -> bytes:
+    manifest = {"format": FORMAT_VERSION, "versions": versions(), **facts}
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("analysis.json", json.dumps(manifest, indent=1))
-        archive.writestr("diary", result.data.to_bytes())
+        archive.writestr("diary", data.to_bytes())
         for folder, arrays in folders.items():
             for name, array in arrays.items():
                 with archive.open(f"{folder}/{name}.npy", "w", force_zip64=True) as member:
                     np.save(member, array, allow_pickle=False)
-        archive.writestr(_SEAL, _seal(archive))
+        archive.writestr(_CHECKSUM, _checksum(archive))
     return packed.getvalue()
 
 
-def _seal(file: zipfile.ZipFile) -> bytes:
+def _checksum(file: zipfile.ZipFile) -> bytes:
     """Shows an edit by hand, after which results would no longer be those of the settings."""
-    parts = (part for part in file.infolist() if part.filename != _SEAL and not part.is_dir())
+    parts = (part for part in file.infolist() if part.filename != _CHECKSUM and not part.is_dir())
     sums = sorted((part.filename, part.file_size, part.CRC) for part in parts)
     return hashlib.sha256(json.dumps(sums).encode()).hexdigest().encode()
 
 
-def describe(run: Posterior, prefix: str) -> tuple[dict[str, Any], Folders]:
-    """What `Archive.posterior` needs, beside the problem."""
+def progress_facts(run: Any) -> dict[str, Any]:
+    status = run.status if run.status.over else Status.STOPPED
+    return {"status": status, "seconds": run.seconds, "failure": getattr(run, "failure", None)}
+
+
+def saved_chains(run: ChainSet, prefix: str) -> tuple[dict[str, Any], Folders]:
+    """What `Archive.chains` needs."""
     folders: Folders = {}
     if run.exact_arrows is not None:
         folders[f"{prefix}exact"] = {"arrows": run.exact_arrows}
@@ -86,12 +82,7 @@ def describe(run: Posterior, prefix: str) -> tuple[dict[str, Any], Folders]:
         {"generator": c.generator, "warm_up_left": c.warm_up_left, "records": len(c.discarded) + 1}
         for c in run.chains
     ]
-    return _state(run) | {"chains": chains}, folders
-
-
-def _state(run: Any) -> dict[str, Any]:
-    status = run.status if run.status.over else Status.STOPPED
-    return {"status": status, "seconds": run.seconds, "failure": run.failure}
+    return {"chains": chains}, folders
 
 
 @contextlib.contextmanager
@@ -106,8 +97,8 @@ def opened(name: str, content: bytes) -> Iterator["Archive"]:
             archive = Archive(file)
             if archive.manifest["format"] > FORMAT_VERSION:
                 raise InputError(f"{name} was saved by a newer mixbn. Upgrade to open it.")
-            # Earlier versions wrote no seal.
-            if _SEAL in file.namelist() and file.read(_SEAL) != _seal(file):
+            # Earlier versions wrote no checksum.
+            if _CHECKSUM in file.namelist() and file.read(_CHECKSUM) != _checksum(file):
                 raise InputError(f"{name} was changed after it was saved, or it is damaged.")
             yield archive
     except InputError:
@@ -145,10 +136,6 @@ class Archive:
             saved = _settings_before_adjustments(saved)
         return Settings(**saved).portable()
 
-    def presentation(self, items: Sequence[str]) -> Presentation:
-        saved = self.manifest.get("presentation", {})
-        return Presentation().changed(items, schema.PRESENTATION.restored(saved))
-
     def folder(self, folder: str) -> dict[str, Any]:
         return {name: self._array(f"{folder}/{name}.npy") for name in self._names[folder]}
 
@@ -163,38 +150,32 @@ class Archive:
         check_target(target)
         return target
 
-    def posterior(self, problem: Problem, prefix: str, facts: dict[str, Any]) -> Posterior:
-        nodes, mode = len(problem.observations.items), MODES[problem.settings.mode]
-        require(problem.target.allowed.shape == (nodes, nodes * (1 + mode.lagged)), "network")
-        sampler = maker_of(self.folder(f"{prefix}chains/0/state"), problem.sampler)
-        problem = replace(problem, sampler=sampler)
+    def chains(self, new: ChainSet, prefix: str, facts: dict[str, Any]) -> ChainSet:
+        """The saved chains, in place of the new ones of the same problem."""
+        sampler = maker_of(self.folder(f"{prefix}chains/0/state"), new.sampler)
         chains = tuple(
-            self._chain(problem, f"{prefix}chains/{number}", own)
+            self._chain(sampler, f"{prefix}chains/{number}", own)
             for number, own in enumerate(facts["chains"])
         )
         stages = {(c.warm_up_left, *(r.draws for r in (*c.discarded, c.record))) for c in chains}
-        require(len(chains) == problem.settings.chains and len(stages) == 1, "chains")
+        require(len(chains) == len(new.chains) and len(stages) == 1, "chains")
         if exact := self.folder(f"{prefix}exact"):
             check_layout(exact, {"arrows": (np.float64, sampler.shape)})
-        return Posterior(
-            problem=problem,
-            chains=chains,
-            status=Status(facts["status"]),
-            verdict=judge(problem, chains),
-            seconds=float(facts["seconds"]),
-            failure=facts["failure"],
-            exact_arrows=exact.get("arrows"),
+        status, seconds = Status(facts["status"]), float(facts["seconds"])
+        saved = ChainSet(
+            sampler, chains, new.risk_share, status, None, seconds, exact.get("arrows")
         )
+        return saved.diagnosed()
 
-    def _chain(self, problem: Problem, folder: str, facts: dict[str, Any]) -> Chain:
+    def _chain(self, sampler: Sampler, folder: str, facts: dict[str, Any]) -> Chain:
         names = (f"{folder}/records/{index}" for index in range(facts["records"]))
         saved = (schema.RECORD.restored(self.folder(name)) for name in names)
-        *discarded, record = (Record.restored(problem.sampler, arrays) for arrays in saved)
+        *discarded, record = (Record.restored(sampler, arrays) for arrays in saved)
         state = self.folder(f"{folder}/state")
         if self.manifest["format"] == 1 and "heats" in state:
-            state |= untaught(plain_reference(problem.target.log_odds))
+            state |= untaught(plain_reference(sampler.target.log_odds))
         if state or record.draws or any(earlier.draws for earlier in discarded):
-            problem.sampler.check_state(state)
+            sampler.check_state(state)
         left, generator = operator.index(facts["warm_up_left"]), np.random.PCG64(0)
         require(len(discarded) > 0 and left >= 0, "warm-up")
         generator.state = facts["generator"]

@@ -7,19 +7,18 @@ from typing import Self
 
 import numpy as np
 
-from mixbn.compiling import Ints
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.model.building import MAX_ITEMS
-from mixbn.model.settings import DEFAULT_TOLERANCE, Settings
 from mixbn.preprocess.transitions import Transitions, transitions
-from mixbn.regulation.block import Block, Estimates
+from mixbn.model.settings import Settings
+from mixbn.problems.base import Problem, seeded
+from mixbn.problems.nodewise_jobs import Blocks
+from mixbn.regulation.block import Estimates
 from mixbn.regulation.listing import count_sets, listing_cost
 from mixbn.regulation.priors import Priors, make_priors
-from mixbn.regulation.regression import Design, Responses, make_design
-from mixbn.regulation.sampling import Method, heats_for
-from mixbn.run.convergence import RISK
-from mixbn.run.problem import seeded
+from mixbn.run.jobs import JobsDriver
+from mixbn.run.tasks import Driver, Tasks
 
 MOST_TARGETS = 20_000
 MOST_PAIRS = 10_000_000
@@ -44,18 +43,16 @@ def is_by_target(data: Diary, settings: Settings) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
-    data: Diary
-    settings: Settings
-    """A private copy, with the seed filled in."""
+class NodewiseProblem(Problem):
+    """Its tasks are the estimates of blocks of targets, or None until a block has any."""
+
     observations: Transitions
     priors: Priors
     exact: bool
     block_size: int
 
     @classmethod
-    def pose(cls, data: Diary, settings: Settings) -> Self:
-        """Check everything that can be checked before solving."""
+    def build(cls, data: Diary, settings: Settings) -> Self:
         _check_settings(data, settings)
         settings = seeded(settings)
         seen = transitions(data, settings)
@@ -64,9 +61,14 @@ class Problem:
         exact = _should_list(priors, settings)
         return cls(data, settings, seen, priors, exact, _block_size(priors, exact))
 
-    @property
-    def tolerance(self) -> float:
-        return float(self.settings.tolerance or DEFAULT_TOLERANCE)
+    def new_tasks(self) -> Tasks[Estimates | None]:
+        return Tasks([None] * math.ceil(len(self.observations.targets) / self.block_size))
+
+    def driver(self, tasks: Tasks[Estimates | None]) -> Driver:
+        workload = Blocks(
+            self.observations, self.settings, self.priors, self.exact, self.block_size
+        )
+        return JobsDriver(workload, tasks)
 
     @cached_property
     def sources(self) -> tuple[str, ...]:
@@ -81,37 +83,6 @@ class Problem:
     def no_estimates(self) -> Estimates:
         """Those of no target, which show each field's type and further axes."""
         return Estimates.empty((0, len(self.sources)), 0 if self.exact else self.settings.chains)
-
-    @cached_property
-    def regression(self) -> tuple[Design, Responses]:
-        seen = self.observations
-        candidates = np.hstack([seen.beside, seen.before])
-        return make_design(candidates, seen.after, seen.effective_count, self.fan_in, self.settings)
-
-    @property
-    def method(self) -> Method:
-        settings, count = self.settings, self.observations.effective_count
-        return Method(
-            seed=int(settings.seed or 0),
-            chains=settings.chains,
-            heats=np.ones(1) if settings.tempering == "never" else heats_for(count),
-            far_starts=settings.start == "random",
-            tolerance=self.tolerance,
-            risk=RISK / len(self.observations.targets),
-        )
-
-    def block(self, targets: Ints) -> Block:
-        odds, responses = self.priors.log_odds[targets], self.regression[1]
-        required = np.isposinf(odds)
-        return Block(
-            targets=targets,
-            cross=responses.cross[targets],
-            own=responses.own[targets],
-            unit=responses.unit[targets],
-            log_odds=np.where(required, -np.inf, odds),
-            required=required,
-            size_prior=self.priors.sizes[self.priors.kinds[targets]],
-        )
 
 
 def _check_settings(data: Diary, settings: Settings) -> None:

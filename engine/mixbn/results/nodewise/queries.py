@@ -1,16 +1,15 @@
 """Small answers about a large network. None of them builds the whole edge table."""
 
-from functools import cached_property
-
 import numpy as np
 import pandas as pd
 
 from mixbn.compiling import Floats, Ints
 from mixbn.errors import InputError
-from mixbn.regulation.network import Network
+from mixbn.results.base import derived
+from mixbn.results.nodewise.tables import NodewiseTables
 
 
-class Queries(Network):
+class Queries(NodewiseTables):
     def search(self, text: str, most: int = 20) -> list[str]:
         """Items and covariates with this in their names, whatever the case; the closest first."""
         wanted = text.strip().casefold()
@@ -47,7 +46,7 @@ class Queries(Network):
             cells += [(row, column) for row in best(self._scores(self_loops=False)[:, column])]
         return self._table(*np.array(cells, np.int64).reshape(-1, 2).T)
 
-    @cached_property
+    @derived
     def regulators(self) -> pd.DataFrame:
         """Each regulator's `expected` number of other targets, most first, among the finished.
 

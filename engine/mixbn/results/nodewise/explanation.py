@@ -3,15 +3,16 @@
 import numpy as np
 
 from mixbn.regulation.listing import WEIGHED_SETS, count_sets
-from mixbn.regulation.network import Network
-from mixbn.run.posterior import Status
-from mixbn.run.wording import BINDING_SHARE, NOT_THE_DATA, Explanation, converged_headline
 from mixbn.wording import counted, listing
+from mixbn.results.base import Explanation
+from mixbn.results.explanation import BINDING_SHARE, NOT_THE_DATA, converged_headline, fan_in_note
+from mixbn.results.nodewise.tables import NodewiseTables
+from mixbn.run.status import Status
 
 _CHAINS_ONLY = ("tempering", "burn_in", "start", "iterations")
 
 
-def explain(run: Network) -> Explanation:
+def explain(run: NodewiseTables) -> Explanation:
     if run.status is Status.FAILED:
         return Explanation("The run failed", f"{run.failure} The finished targets are kept.")
     if run.status is Status.COMPILING:
@@ -22,7 +23,7 @@ def explain(run: Network) -> Explanation:
     if run.converged:
         return Explanation(
             converged_headline(run.status),
-            f"Every edge score of every target is within {run.problem.tolerance:g} of its true "
+            f"Every edge score of every target is within {run.tolerance:g} of its true "
             f"value, in at least 19 runs of 20. {NOT_THE_DATA}",
         )
     headline = {
@@ -38,7 +39,7 @@ def explain(run: Network) -> Explanation:
         parts.append(
             f"The chains have not settled for {listing((run.items[at] for at in worst), 3)}: "
             f"scores may be off by {run.by_target('precision')[worst[0]]:.3f}, and the aim is "
-            f"{run.problem.tolerance:g}."
+            f"{run.tolerance:g}."
         )
     if run.status is Status.RUNNING and run.problem.settings.scheduler and not run.finished.any():
         parts.append("The jobs start once the cluster has workers.")
@@ -48,11 +49,9 @@ def explain(run: Network) -> Explanation:
     return Explanation(headline, " ".join(parts))
 
 
-def notes(run: Network) -> list[str]:
-    """What else a reader of the results should know."""
+def notes(run: NodewiseTables) -> list[str]:
     problem, settings = run.problem, run.problem.settings
-    found = [*run.data.notes, *run.observations.notes]
-    declared = settings.declared()
+    found, declared = [], settings.declared()
     unused = ("thinning", "candidates", *(_CHAINS_ONLY if run.exact else ()))
     if changed := [name for name in unused if getattr(settings, name) != declared[name].default]:
         labels = ", ".join(declared[name].label for name in changed)
@@ -65,8 +64,5 @@ def notes(run: Network) -> list[str]:
         )
     limited = (problem.priors.log_odds > -np.inf).sum(axis=1) > problem.fan_in
     if len(full := np.flatnonzero(limited & (run.by_target("at_fan_in") > BINDING_SHARE))):
-        found.append(
-            f"The fan-in of {problem.fan_in} binds for {listing(run.items[at] for at in full)}: "
-            "links into them may be missed. Raise it, or leave it empty."
-        )
+        found.append(fan_in_note(problem.fan_in, listing(run.items[at] for at in full)))
     return found

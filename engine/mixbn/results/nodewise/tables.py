@@ -1,7 +1,5 @@
 """The finished blocks of a run by target, read as one network."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,35 +10,36 @@ from scipy import special
 from mixbn.compiling import Bools, Floats, Ints
 from mixbn.model.evidence import GRADES, grade, least_present
 from mixbn.preprocess.transitions import Transitions
+from mixbn.problems.nodewise import NodewiseProblem
 from mixbn.regulation.block import COUNTED_POINTS, WARM_UP_POINTS, Estimates
-from mixbn.regulation.problem import Problem
+from mixbn.results.base import BaseResult, derived
+from mixbn.run.chain_set import Traces
 from mixbn.run.convergence import STUCK_GAP, Verdict
-from mixbn.run.posed import Posed
-from mixbn.run.posterior import Status, Traces
 from mixbn.run.record import TRACES
 
 MOST_WATCHED = 2000
 
 
-@dataclass(frozen=True, eq=False)
-class Network(Posed[Transitions]):
+class NodewiseTables(BaseResult[NodewiseProblem, Estimates | None]):
     """The edges into an unfinished target have a score of NaN, and are undecided."""
 
-    problem: Problem
-    blocks: tuple[Estimates | None, ...]
-    status: Status
-    seconds: float = 0.0
-    """Time spent solving, without compilation or pauses."""
-    failure: str | None = None
+    @property
+    def observations(self) -> Transitions:
+        return self.problem.observations
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        """The targets."""
+        return self.observations.targets
 
     @property
     def exact(self) -> bool:
         return self.problem.exact
 
-    @cached_property
+    @derived
     def finished(self) -> Bools:
         """[target]: whether it has scores yet."""
-        found = [block is not None for block in self.blocks]
+        found = [block is not None for block in self.tasks]
         return np.repeat(found, self.problem.block_size)[: len(self.items)]
 
     @property
@@ -54,20 +53,20 @@ class Network(Posed[Transitions]):
 
     def by_target(self, field: str) -> NDArray[Any]:
         """One field of `Estimates` for all targets; NaN, 0 or False for the unfinished."""
-        gathered = vars(self).get(f"_{field}")
+        gathered = self.tasks.derived.get(field)
         if gathered is None:
             like = getattr(self.problem.no_estimates, field)
             blank = np.nan if like.dtype.kind == "f" else 0
             gathered = np.full((len(self.items), *like.shape[1:]), blank, like.dtype)
             size = self.problem.block_size
-            for index, block in enumerate(self.blocks):
+            for index, block in enumerate(self.tasks):
                 if block:
                     gathered[index * size : (index + 1) * size] = getattr(block, field)
             gathered.flags.writeable = False
-            vars(self)[f"_{field}"] = gathered
+            self.tasks.derived[field] = gathered
         return np.asarray(gathered)
 
-    @cached_property
+    @derived
     def verdict(self) -> Verdict | None:
         """On the finished targets, each number being that of the worst. None if it is exact."""
         done = self.finished
@@ -77,9 +76,9 @@ class Network(Posed[Transitions]):
         gap, mixing = float(self.by_target("gap")[done].max()), self.by_target("mixing")[done]
         return Verdict(
             converged=self.converged,
-            tolerance=self.problem.tolerance,
+            tolerance=self.tolerance,
             precision=precision,
-            needed_draws=self.steps * max(precision / self.problem.tolerance, 1) ** 2,
+            needed_draws=self.steps * max(precision / self.tolerance, 1) ** 2,
             errors=self.by_target("error"),
             gap=gap,
             modes_in_doubt=False,
@@ -93,7 +92,7 @@ class Network(Posed[Transitions]):
         """Counted steps of each chain, averaged over the finished targets."""
         return int(self.by_target("steps").sum() // max(self.finished.sum(), 1))
 
-    @cached_property
+    @derived
     def traces(self) -> Traces:
         """Summed over the finished targets, each on its own clock. Empty if it is exact."""
         done = self.finished
@@ -115,7 +114,7 @@ class Network(Posed[Transitions]):
         """[chain, edge]: each chain's own estimate, for the strongest and least certain edges."""
         return self._selection[2]
 
-    @cached_property
+    @derived
     def _selection(self) -> tuple[Ints, Ints, Floats]:
         watched = self.by_target("watched")
         allowed = np.take_along_axis(self.problem.priors.log_odds, watched, axis=1) > -np.inf
@@ -127,14 +126,13 @@ class Network(Posed[Transitions]):
             rows, slots, scores = rows[kept], slots[kept], scores[kept]
         return rows, watched[rows, slots], scores.T
 
-    @cached_property
+    @derived
     def least_present(self) -> float:
         """The probability that a present link must reach."""
         return least_present(self.by_target("score").astype(np.float64))
 
-    @cached_property
+    @derived
     def edges(self) -> pd.DataFrame:
-        """One row for each allowed edge, with the columns of edges.csv."""
         columns, rows = np.nonzero(-np.inf < self.problem.priors.log_odds.T)
         return self._table(rows, columns)
 

@@ -3,12 +3,13 @@
 import itertools
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 
+from mixbn.results.base import Explanation
+from mixbn.results.network import NetworkTables
 from mixbn.run.convergence import MOST_R_HAT, STUCK_GAP, Verdict
-from mixbn.run.posterior import Posterior, Status
+from mixbn.run.status import Status
 from mixbn.run.workers import CORES
 from mixbn.wording import listing
 
@@ -18,12 +19,7 @@ BINDING_SHARE = 0.5
 NOT_THE_DATA = "That is about the computation: it does not say that the data suffice."
 
 
-class Explanation(NamedTuple):
-    headline: str
-    detail: str
-
-
-def explain(run: Posterior) -> Explanation:
+def explain(run: NetworkTables) -> Explanation:
     verdict = run.verdict
     if run.status is Status.FAILED:
         return Explanation("The run failed", f"{run.failure} The draws made until then are kept.")
@@ -39,7 +35,7 @@ def explain(run: Posterior) -> Explanation:
         )
         return Explanation(converged_headline(run.status), detail)
     restarted = len(run.chains[0].discarded) > 1
-    warming_up = not run.draws and (restarted or run.problem.sampler.warm_up_draws > 0)
+    warming_up = not run.draws and (restarted or run.tasks[0].sampler.warm_up_draws > 0)
     headline = {
         Status.RUNNING: "Warming up" if warming_up else "Sampling",
         Status.PAUSED: "Paused",
@@ -65,7 +61,7 @@ def converged_headline(status: Status) -> str:
     return f"Converged{state}"
 
 
-def _shortfall(run: Posterior, verdict: Verdict) -> str:
+def _shortfall(run: NetworkTables, verdict: Verdict) -> str:
     if verdict.precision > verdict.tolerance or verdict.gap >= STUCK_GAP:
         worst = np.argsort(-verdict.errors[run.problem.cells], kind="stable")[:_EDGES_NAMED]
         return (
@@ -80,14 +76,14 @@ def _shortfall(run: Posterior, verdict: Verdict) -> str:
     return "The scores agree so far, but on too few draws to be sure."
 
 
-def _disagreement(run: Posterior, edge: int) -> str:
+def _disagreement(run: NetworkTables, edge: int) -> str:
     source, destination, lag = run.pairs.iloc[edge]
     scores = run.chain_scores[:, edge]
     kind = "next prompt" if lag else "same time"
     return f"{source} → {destination} ({kind}, {scores.min():.2f} to {scores.max():.2f})"
 
 
-def _advice(run: Posterior) -> str:
+def _advice(run: NetworkTables) -> str:
     settings = run.problem.settings
     if not run.status.over:
         idle = run.rungs > 1 and len(run.chains) < CORES <= (settings.threads or CORES)
@@ -101,31 +97,24 @@ def _advice(run: Posterior) -> str:
     return "They may be stuck: run longer, or choose fewer items."
 
 
-def notes(run: Posterior) -> list[str]:
-    """What else a reader of the results should know."""
-    found = [*run.data.notes, *run.observations.notes, *run.problem.sampler.notes]
-    return found + notes_on_groups({"": run})
-
-
-def notes_on_groups(runs: Mapping[str, Posterior]) -> list[str]:
-    """The notes on the fit, each made once for all the groups that it concerns."""
-    found = []
+def fan_in_notes(runs: Mapping[str, NetworkTables]) -> list[str]:
+    """One note for all the groups in which the fan-in binds, if there are any."""
     limited = {name: items for name, run in runs.items() if (items := _items_at_fan_in(run))}
-    if limited:
-        fan_in = runs[next(iter(limited))].problem.target.fan_in
-        items = list(dict.fromkeys(itertools.chain(*limited.values())))
-        found.append(
-            f"The fan-in of {fan_in} binds for {', '.join(items)}{_in_groups(list(limited))}: "
-            "links into them may be missed. Raise it, or leave it empty."
-        )
-    return found
+    if not limited:
+        return []
+    fan_in = runs[next(iter(limited))].problem.target.fan_in
+    names = ", ".join(dict.fromkeys(itertools.chain(*limited.values())))
+    return [fan_in_note(fan_in, names + (f" in {listing(limited)}" if any(limited) else ""))]
 
 
-def _in_groups(names: list[str]) -> str:
-    return f" in {listing(names)}" if any(names) else ""
+def fan_in_note(fan_in: int, items: str) -> str:
+    return (
+        f"The fan-in of {fan_in} binds for {items}: links into them may be missed. Raise it, or "
+        "leave it empty."
+    )
 
 
-def _items_at_fan_in(run: Posterior) -> list[str]:
+def _items_at_fan_in(run: NetworkTables) -> list[str]:
     target = run.problem.target
     limited = target.allowed.sum(axis=1) > target.fan_in
     if not run.draws or not limited.any():

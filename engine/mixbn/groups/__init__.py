@@ -1,1 +1,0 @@
-"""A network for each group: coupled through a hypernetwork, or separate."""

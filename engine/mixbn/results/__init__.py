@@ -1,0 +1,1 @@
+"""What users hold: a run at one moment, which can explain, export and save itself."""

@@ -1,0 +1,124 @@
+"""The driver of independent tasks, which it hands to an executor as jobs."""
+
+import math
+import operator
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, Protocol
+
+from mixbn.model.settings import Settings
+from mixbn.run.executors import Batch, executor_for
+from mixbn.run.status import Status
+from mixbn.run.tasks import AnySnapshot, Snapshot, Tasks
+
+
+class Job(NamedTuple):
+    task: int
+    work: Callable[..., Any]
+    """It takes the shared arguments. See `Executor.submit` for what else it must do."""
+    merge: Callable[[Any], Any] = lambda outcome: outcome
+    """Makes the task anew from the work's outcome."""
+
+
+class Workload(Protocol):
+    """What a problem knows of its tasks, so that they can be run as jobs."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def shared(self) -> tuple[Any, ...]:
+        """Arguments that all jobs take, and that are sent once."""
+
+    def is_compiled(self, tasks: Sequence[Any]) -> bool: ...
+
+    def precompile(self, tasks: Sequence[Any]) -> None: ...
+
+    def limits(self, tasks: Sequence[Any]) -> Any:
+        """How far each task is to go, from here on."""
+
+    def resumed(self, task: Any) -> Any:
+        """As it is to start under new limits."""
+
+    def jobs(self, tasks: Sequence[Any], limits: Any) -> list[Job]:
+        """The next batch. The run ends when there is none."""
+
+    def halted(self, task: Any) -> Any:
+        """As it is to be shown, when the run has cut it short."""
+
+    def converged(self, tasks: Sequence[Any]) -> bool: ...
+
+    def seconds_left(self, latest: Snapshot[Any], in_batch: float) -> float:
+        """An estimate, given that for the present batch."""
+
+
+class _Rule(NamedTuple):
+    limits: Any
+    most_seconds: float
+
+
+class JobsDriver:
+    """Finished jobs stay here too, so a round that the run drops loses none."""
+
+    def __init__(self, workload: Workload, tasks: Sequence[Any]) -> None:
+        self._workload, self._tasks = workload, list(tasks)
+        self._executor = executor_for(workload.settings)
+        self._rule: _Rule | None = None
+        self._batch: Batch[Any] | None = None
+        self._jobs: list[Job] = []
+        self._batch_began = 0.0
+
+    def check(self) -> None:
+        self._executor.check()
+
+    def is_compiled(self) -> bool:
+        return self._workload.is_compiled(self._tasks)
+
+    def precompile(self) -> None:
+        self._workload.precompile(self._tasks)
+
+    def prepare(self, tasks: Tasks[Any]) -> Tasks[Any]:
+        return tasks
+
+    def stopping_rule(self, latest: Snapshot[Any]) -> _Rule:
+        allowed = self._workload.settings.max_seconds or math.inf
+        return _Rule(self._workload.limits(latest.tasks), latest.seconds + allowed)
+
+    def advance(self, before: AnySnapshot, rule: _Rule, seconds: float) -> AnySnapshot:
+        started = time.perf_counter()
+        if rule is not self._rule:
+            self.rest()
+            self._rule, self._tasks = rule, [*map(self._workload.resumed, before.tasks)]
+        if self._batch is None or self._batch.over:
+            self._submit(rule, before.seconds)
+        batch, end = self._batch, time.perf_counter() + seconds
+        while batch and not batch.over and (left := end - time.perf_counter()) > 0:
+            if finished := batch.take(left):
+                job = self._jobs[finished[0]]
+                self._tasks[job.task] = job.merge(finished[1])
+        spent = before.seconds + time.perf_counter() - started
+        if batch and spent < rule.most_seconds:
+            return replace(before, tasks=Tasks(self._tasks), seconds=spent)
+        tasks = self.halted(before.tasks, failed=False)
+        status = Status.CONVERGED if self._workload.converged(tasks) else Status.STOPPED
+        return replace(before, tasks=tasks, status=status, seconds=spent)
+
+    def halted(self, tasks: Tasks[Any], *, failed: bool) -> Tasks[Any]:
+        return Tasks(self._tasks if failed else map(self._workload.halted, self._tasks))
+
+    def rest(self) -> None:
+        if self._batch:
+            self._batch.cancel()
+        self._batch = None
+
+    def seconds_left(self, latest: Snapshot[Any], rule: _Rule) -> float:
+        batch, spent = self._batch, latest.seconds - self._batch_began
+        in_batch = spent * (1 / batch.progress - 1) if batch and batch.done else math.inf
+        return self._workload.seconds_left(latest, in_batch)
+
+    def _submit(self, rule: _Rule, now: float) -> None:
+        self.rest()
+        self._jobs, self._batch_began = self._workload.jobs(self._tasks, rule.limits), now
+        if works := [job.work for job in self._jobs]:
+            self._batch = self._executor.submit(operator.call, works, *self._workload.shared)

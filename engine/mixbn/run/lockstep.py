@@ -1,0 +1,82 @@
+"""The driver of one set of chains, which it advances in short rounds."""
+
+import copy
+import math
+import time
+from dataclasses import replace
+
+from mixbn.run import rehearsal
+from mixbn.run.chain_set import ChainSet, StoppingRule
+from mixbn.run.tasks import AnySnapshot, Snapshot, Tasks
+from mixbn.samplers.base import Sampler
+from mixbn.samplers.registry import variant_of
+
+_FIRST_ROUND_DRAWS = 2
+_MOST_GROWTH = 16
+_SMOOTHING = 0.3
+_JOB_ROUND_SECONDS = 0.04
+_SET_UP_SHARE = 0.2
+
+
+class LockstepDriver:
+    def __init__(self, sampler: Sampler) -> None:
+        self._variant, self._wanted = variant_of(sampler), _FIRST_ROUND_DRAWS
+        self._draws_a_second = 0.0
+
+    def check(self) -> None:
+        """Threads are always there."""
+
+    def is_compiled(self) -> bool:
+        return rehearsal.is_compiled(**self._variant)
+
+    def precompile(self) -> None:
+        rehearsal.compile_kernels(**self._variant)
+
+    def prepare(self, tasks: Tasks[ChainSet]) -> Tasks[ChainSet]:
+        [chains] = tasks
+        chains.sampler.prepare()
+        return Tasks([replace(chains, exact_arrows=chains.sampler.exact_arrows)])
+
+    def stopping_rule(self, latest: Snapshot[ChainSet]) -> StoppingRule:
+        return replace(latest.tasks[0], seconds=latest.seconds).stopping_rule()
+
+    def advance(self, before: AnySnapshot, rule: StoppingRule, seconds: float) -> AnySnapshot:
+        earlier = replace(before.tasks[0], seconds=before.seconds)
+        after = earlier.advanced(rule, self._wanted)
+        speed = (after.total_draws - earlier.total_draws) / (after.seconds - before.seconds)
+        self._draws_a_second += _SMOOTHING * (speed - self._draws_a_second)
+        self._wanted = max(min(int(speed * seconds), _MOST_GROWTH * self._wanted), 1)
+        if len(after.chains[0].discarded) > len(earlier.chains[0].discarded):
+            # A restart makes each draw many times slower.
+            self._wanted = _FIRST_ROUND_DRAWS
+        return replace(before, tasks=Tasks([after]), status=after.status, seconds=after.seconds)
+
+    def halted(self, tasks: Tasks[ChainSet], *, failed: bool) -> Tasks[ChainSet]:
+        return tasks if failed else Tasks([tasks[0].diagnosed()])
+
+    def rest(self) -> None:
+        self._wanted = _FIRST_ROUND_DRAWS
+
+    def seconds_left(self, latest: Snapshot[ChainSet], rule: StoppingRule) -> float:
+        [chains] = latest.tasks
+        draws = rule.most_draws - chains.total_draws
+        if chains.sampler.settings.tolerance and chains.verdict:
+            draws = min(draws, max(chains.verdict.needed_draws, rule.fewest_draws) - chains.draws)
+        return draws / self._draws_a_second if self._draws_a_second else math.inf
+
+
+def sample(
+    chains: ChainSet, rule: StoppingRule | None = None, seconds: float = math.inf
+) -> ChainSet:
+    """The body of a job: to the rule's end, or for about so long. The draws are the same."""
+    driver = LockstepDriver(chains.sampler)
+    driver.precompile()
+    # A sampler of the job's own, so that 200 groups' tables are never held at once.
+    own, started = replace(chains, sampler=copy.copy(chains.sampler)), time.perf_counter()
+    latest = Snapshot(driver.prepare(Tasks([own])), seconds=chains.seconds)
+    end = started + max(seconds, (time.perf_counter() - started) / _SET_UP_SHARE)
+    rule = rule or chains.stopping_rule()
+    while True:
+        latest = driver.advance(latest, rule, _JOB_ROUND_SECONDS)
+        if latest.status.over or time.perf_counter() > end:
+            return replace(latest.tasks[0], sampler=chains.sampler)
