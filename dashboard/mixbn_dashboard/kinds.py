@@ -23,11 +23,7 @@ def has_findings(result: mixbn.AnyResult) -> bool:
 
 def work_of(result: mixbn.AnyResult | None) -> object:
     """An object that stays the same until the run goes on."""
-    if isinstance(result, mixbn.TargetResult):
-        return result.blocks
-    if isinstance(result, mixbn.GroupedResult):
-        return result.runs
-    return result and result.chains
+    return result and result.draws_key
 
 
 def one_network(result: WholeResult, group: str = "") -> mixbn.Result:

@@ -191,14 +191,14 @@ def test_the_size_limit_says_what_would_fit(table, monkeypatch):
 
 def test_which_analyses_go_by_target():
     few, many = diary_of(genes(4)), diary_of(genes(501))
-    assert problem.is_by_target(few, mixbn.Settings(**PAPER))
-    assert problem.is_by_target(many, mixbn.Settings(mode="dynamic"))
-    assert not problem.is_by_target(few, mixbn.Settings(mode="dynamic"))
-    assert not problem.is_by_target(many, mixbn.Settings(mode="mixed"))
+    assert nodewise.is_by_target(few, mixbn.Settings(**PAPER))
+    assert nodewise.is_by_target(many, mixbn.Settings(mode="dynamic"))
+    assert not nodewise.is_by_target(few, mixbn.Settings(mode="dynamic"))
+    assert not nodewise.is_by_target(many, mixbn.Settings(mode="mixed"))
     named = mixbn.read(genes(101), regulators=["g0", "g1"])
-    assert problem.is_by_target(named, mixbn.Settings(mode="dynamic"))
+    assert nodewise.is_by_target(named, mixbn.Settings(mode="dynamic"))
     with_covariate = mixbn.read(genes(501), covariates=["g0"])
-    assert problem.is_by_target(with_covariate, mixbn.Settings(mode="dynamic"))
+    assert nodewise.is_by_target(with_covariate, mixbn.Settings(mode="dynamic"))
 
 
 def test_groups_are_refused():

@@ -125,7 +125,7 @@ class ConvergenceTab(View):
             self._cautions.object = ""
         else:
             self._chains.visible, self._progress.visible = True, False
-            cautions = kinds.one_network(result).problem.sampler.notes if result else []
+            cautions = kinds.one_network(result).sampler_notes if result else []
             self._cautions.object = notes(cautions, "caution")
 
     def set_dark(self, dark: bool) -> None:
@@ -157,7 +157,7 @@ class ConvergenceTab(View):
 
     def _show_scatter(self, result: _Shown, exact: _Shown) -> None:
         nothing: NDArray[np.float64] = np.zeros(0)
-        tolerance = result.problem.tolerance if result else 0.0
+        tolerance = result.tolerance if result else 0.0
         if self._pair.value == _EXACT:
             self._scatter.set_axes("Exact posterior", "All chains", tolerance)
             if result and exact and exact.status.over and kinds.has_findings(exact):

@@ -9,6 +9,7 @@ from mixbn.problems.single import NetworkProblem
 from mixbn.results.grouped import GroupedResult
 from mixbn.results.nodewise.result import TargetResult
 from mixbn.results.single import Result
+from mixbn.wording import listing
 
 _MOST_COEFFICIENTS = 6_000_000
 MOST_DRAWS = 1000

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, Self
 
-from mixbn.data.diary import Diary
+from mixbn.diary.diary import Diary
 from mixbn.model.settings import Settings
 from mixbn.run.tasks import Driver, Tasks
 

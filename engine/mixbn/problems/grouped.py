@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Self
 
-from mixbn.data.diary import Diary
-from mixbn.data.grouped import prepare_groups
+from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.model.building import build_target, check_item_count, given
 from mixbn.model.coupling import couple, marginal_log_odds
 from mixbn.model.settings import MODES, Settings
 from mixbn.model.target import Target
+from mixbn.preprocess.observations import prepare_groups
 from mixbn.problems.base import seeded
 from mixbn.problems.single import NetworkProblem
 from mixbn.run import lockstep

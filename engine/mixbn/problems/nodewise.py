@@ -10,8 +10,8 @@ import numpy as np
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.model.building import MAX_ITEMS
-from mixbn.preprocess.transitions import Transitions, transitions
 from mixbn.model.settings import Settings
+from mixbn.preprocess.transitions import Transitions, transitions
 from mixbn.problems.base import Problem, seeded
 from mixbn.problems.nodewise_jobs import Blocks
 from mixbn.regulation.block import Estimates

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbn.compiling import Ints
-from mixbn.data.transitions import Transitions
 from mixbn.model.settings import Settings
+from mixbn.preprocess.transitions import Transitions
 from mixbn.regulation import listing, sampling
 from mixbn.regulation.block import Block, Estimates
 from mixbn.regulation.priors import Priors, inclusion_chances

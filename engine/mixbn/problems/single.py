@@ -7,13 +7,13 @@ from typing import Self
 
 import pandas as pd
 
-from mixbn.data.diary import Diary
-from mixbn.data.observations import Observations, prepare
+from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.graph.edge_index import Cells, cells_where, table_of
 from mixbn.model.building import build_target, check_item_count
 from mixbn.model.settings import MODES, Settings
 from mixbn.model.target import Target
+from mixbn.preprocess.observations import Observations, prepare
 from mixbn.problems.base import Problem, seeded
 from mixbn.run.chain_set import ChainSet
 from mixbn.run.lockstep import LockstepDriver

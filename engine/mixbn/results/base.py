@@ -5,7 +5,7 @@ import json
 import math
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 import pandas as pd
 
 from mixbn import schema
-from mixbn.data.diary import Diary
+from mixbn.diary.diary import Diary
 from mixbn.model.settings import Settings
 from mixbn.problems.base import Problem
 from mixbn.results.archive import SUFFIX, Archive, Folders, pack, progress_facts, versions
@@ -103,6 +103,14 @@ class BaseResult(Snapshot[_Task], ABC, Generic[_Problem, _Task]):
 
     @property
     @abstractmethod
+    def steps(self) -> int: ...
+
+    @property
+    def draws(self) -> int:
+        return self.steps
+
+    @property
+    @abstractmethod
     def verdict(self) -> Verdict | None: ...
 
     @property
@@ -140,6 +148,11 @@ class BaseResult(Snapshot[_Task], ABC, Generic[_Problem, _Task]):
     def group(self) -> str:
         """Empty, unless this is one group's own result."""
         return ""
+
+    @property
+    def groups(self) -> Mapping[str, Any]:
+        """Empty, unless there is a result for each group."""
+        return {}
 
     @property
     def run_key(self) -> object:

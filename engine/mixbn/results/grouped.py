@@ -10,8 +10,7 @@ import pandas as pd
 
 from mixbn import schema
 from mixbn.compiling import Bools
-from mixbn.data.diary import Diary
-from mixbn.data.wording import listing
+from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.model.settings import Settings
 from mixbn.problems.grouped import GroupedProblem
@@ -25,6 +24,7 @@ from mixbn.run.convergence import Verdict
 from mixbn.run.status import Status
 from mixbn.run.tasks import Tasks
 from mixbn.samplers.soundness import require
+from mixbn.wording import listing
 
 _TRY_SEPARATE = "These coupled groups are slow to agree; separate ones usually converge sooner. "
 

@@ -7,7 +7,6 @@ from mixbn.compiling import Bools, Floats
 from mixbn.graph.edge_index import at_lag, either_way
 from mixbn.model.evidence import evidence
 from mixbn.model.weights import edge_weights
-from mixbn.preprocess.observations import Observations
 from mixbn.problems.single import NetworkProblem
 from mixbn.results.base import derived
 from mixbn.results.sampled import SampledResult

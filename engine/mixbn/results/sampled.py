@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from mixbn.data.observations import Observations
+from mixbn.preprocess.observations import Observations
 from mixbn.problems.single import NetworkProblem
 from mixbn.results.base import BaseResult
 from mixbn.run.chain_set import ChainSet

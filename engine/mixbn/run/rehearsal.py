@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from mixbn.diary.diary import read
-from mixbn.data.observations import prepare
 from mixbn.model.building import build_target
 from mixbn.model.coupling import couple
 from mixbn.model.evidence import prior_links
 from mixbn.model.settings import Settings
+from mixbn.preprocess.observations import prepare
 from mixbn.run.chain import new_chains
 from mixbn.run.convergence import diagnose
 from mixbn.samplers.nodewise import BATCHES, NodewiseChain

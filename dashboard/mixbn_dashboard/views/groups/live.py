@@ -52,9 +52,7 @@ class _Column:
             )
             self._scatter.set_edges(own.items, own.pairs)
             # Half of the chains have half of the draws, and both halves bring their own error.
-            self._scatter.set_axes(
-                "Half of the chains", "The other half", 2 * own.problem.tolerance
-            )
+            self._scatter.set_axes("Half of the chains", "The other half", 2 * own.tolerance)
         if result.coupled:
             steps, values, warm_up = result.coupling_traces
             self._trace.show(steps, values[name], warm_up)

@@ -16,9 +16,9 @@ from mixbn.model.knowledge import parse_beliefs
 from mixbn.model.settings import MODES, Settings
 from mixbn.model.weights import Draws, draw_parameters
 from mixbn.preprocess.incomplete import gaps_by_count
-from mixbn.wording import counted, listing
 from mixbn.problems.single import NetworkProblem
 from mixbn.results.single import Result
+from mixbn.wording import counted, listing
 
 BASELINE = "self-loops alone"
 _DRAWS = 256

@@ -13,8 +13,8 @@ from mixbn.graph.edge_index import KEY
 from mixbn.model.building import bge_prior
 from mixbn.model.settings import Settings
 from mixbn.preprocess.baseline.terms import SLOW, Kind
-from mixbn.wording import counted, listing
 from mixbn.results.single import Result
+from mixbn.wording import counted, listing
 
 _PRIOR_FACTORS = {"Fewer links expected": 1 / 3, "More links expected": 3}
 _SCALE_FACTOR = 4

@@ -13,8 +13,8 @@ from mixbn.findings.inputs import item_count, mode_of, require_one_network
 from mixbn.findings.links import links
 from mixbn.findings.reruns import Progress, report
 from mixbn.findings.wording import MODERATE, STRONG
-from mixbn.wording import counted
 from mixbn.results.single import Result
+from mixbn.wording import counted
 
 _SIMULATED_POWER = 0.9
 """Full fits, where other items compete, then find about 4 links in 5."""

@@ -26,8 +26,8 @@ from mixbn.findings.reruns import Progress, default_sampling, for_jobs, in_mode,
 from mixbn.model.building import build_target, check_item_count
 from mixbn.model.settings import MODES, Settings
 from mixbn.preprocess.observations import Observations, prepare_groups
-from mixbn.wording import counted, listing
 from mixbn.problems.base import seeded
+from mixbn.wording import counted, listing
 
 _FOLD_EFFORT, _NEWCOMER_EFFORT = Effort(1, 4), Effort(8, 32)
 _OVERCONFIDENT = (
