@@ -87,6 +87,8 @@ def everything():
 def as_text(output):
     if isinstance(output, pd.DataFrame | pd.Series):
         return output.to_csv()
+    if isinstance(output, mixbn.Options):
+        return str(output.to_dict())
     if dataclasses.is_dataclass(output):
         return "".join(as_text(getattr(output, own.name)) for own in dataclasses.fields(output))
     return output.tobytes().hex() if isinstance(output, np.ndarray) else str(output)

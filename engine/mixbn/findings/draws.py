@@ -6,10 +6,7 @@ from mixbn.compiling import Bools, Floats
 from mixbn.findings.inputs import require_draws
 from mixbn.model.weights import Draws, draw_parameters
 from mixbn.problems.single import NetworkProblem
-from mixbn.results.grouped import GroupedResult
-from mixbn.results.nodewise.result import TargetResult
 from mixbn.results.single import Result
-from mixbn.wording import listing
 
 _MOST_COEFFICIENTS = 6_000_000
 MOST_DRAWS = 1000

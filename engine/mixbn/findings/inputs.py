@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from mixbn.errors import InputError
-from mixbn.groups.result import GroupedResult
 from mixbn.model.settings import MODES, Mode
-from mixbn.regulation.result import TargetResult
-from mixbn.run.result import Result
+from mixbn.results.grouped import GroupedResult
+from mixbn.results.nodewise.result import TargetResult
+from mixbn.results.single import Result
 from mixbn.wording import listing
 
 _Finding = TypeVar("_Finding", bound=Callable[..., Any])

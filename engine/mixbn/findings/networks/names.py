@@ -6,7 +6,7 @@ from mixbn.findings.networks.between import between, has_between
 from mixbn.findings.networks.estimate import Estimate
 from mixbn.findings.networks.fitted import fitted
 from mixbn.findings.networks.within import within
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 from mixbn.wording import listing
 
 NETWORKS = ("temporal", "contemporaneous", "between")

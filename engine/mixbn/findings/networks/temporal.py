@@ -18,10 +18,10 @@ from mixbn.graph.edge_index import at_lag
 from mixbn.model import knowledge
 from mixbn.model.evidence import prior_links
 from mixbn.model.target import Target
-from mixbn.run import workers
+from mixbn.problems.single import NetworkProblem
 from mixbn.results.network import TRUSTED_ERRORS
-from mixbn.run.problem import Problem
-from mixbn.run.result import Result
+from mixbn.results.single import Result
+from mixbn.run import workers
 from mixbn.samplers.nodewise import NodewiseChain
 
 _CHAINS = 4
@@ -42,7 +42,10 @@ def reduced_form(result: Result, most_draws: int = MOST_DRAWS, tolerance: float 
     problem = replace(problem, target=target._replace(allowed=reached, required=required))
     learnt = _learnt(problem)
     log_odds, prior = empirical_prior(problem, learnt)
-    target, tolerance = problem.target._replace(log_odds=log_odds), tolerance or problem.settings.verdict_tolerance
+    target, tolerance = (
+        problem.target._replace(log_odds=log_odds),
+        tolerance or problem.settings.verdict_tolerance,
+    )
     graphs, chances, trusted = _sampled(target, most_draws, tolerance, problem.settings.threads)
     return Estimate(
         listed=allowed,
@@ -83,7 +86,7 @@ def _sampled(
     return graphs, means.mean(axis=0).clip(0, 1), trusted
 
 
-def _learnt(problem: Problem) -> Bools:
+def _learnt(problem: NetworkProblem) -> Bools:
     """The lagged links between items that have the sparse prior, and no belief of their own."""
     settings, allowed = problem.settings, problem.target.allowed
     learnt: Bools = allowed & (settings.prior == "sparse")

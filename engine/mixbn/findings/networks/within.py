@@ -16,7 +16,7 @@ from mixbn.findings.networks.fitted import fitted_draws, of_graph
 from mixbn.findings.networks.temporal import reduced_form
 from mixbn.model.evidence import normal_log_bayes_factor
 from mixbn.preprocess.observations import Observations
-from mixbn.run.result import Result
+from mixbn.results.single import Result
 
 MOST_BORROWED = 0.8
 """The other groups make a link at most so probable, before the group's own answers are seen."""
