@@ -7,13 +7,13 @@ from typing import Any
 
 from mixbn.diary.diary import Diary, read
 from mixbn.errors import InputError
-from mixbn.model.settings import Settings
 from mixbn.results.archive import opened
 from mixbn.results.base import KINDS, BaseResult
 from mixbn.results.grouped import GroupedResult
 from mixbn.results.nodewise.result import TargetResult
 from mixbn.results.single import Result
 from mixbn.run.run import Run
+from mixbn.settings import Settings
 
 AnyResult = Result | GroupedResult | TargetResult
 

@@ -30,8 +30,8 @@ import numba
 import numpy as np
 
 import mixbn
+from mixbn.graph.cpdag import cpdag
 from mixbn.model.bge import family_score
-from mixbn.model.cpdag import cpdag
 from mixbn.problems.single import NetworkProblem
 from mixbn.run.tasks import Tasks
 from mixbn.samplers.parent_sets import make_parent_sets

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 import mixbn
+from mixbn.graph.cpdag import cpdag
 from mixbn.model.bge import family_score
 from mixbn.model.building import build_target
-from mixbn.model.cpdag import cpdag
 from mixbn.problems.single import NetworkProblem
 
 DATA_SETS = {"static11": "static", "mixed11": "mixed"}

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import mixbn
+from mixbn.graph.dag import random_graph
 from mixbn.model.bge import family_log_posteriors, family_score
 from mixbn.problems.single import NetworkProblem
-from mixbn.samplers.dag import random_graph
-from mixbn.samplers.families import make_network, make_scorer, refresh
+from mixbn.samplers.moves.scored_graph import make_network, make_scorer, refresh
 from tests import naive
 from tests.helpers import TEXTBOOK, diary_of, small_series
 

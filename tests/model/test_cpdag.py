@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from mixbn.model.cpdag import cpdag
+from mixbn.graph.cpdag import cpdag
 from tests import naive
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import mixbn
-from mixbn.model.settings import APPLIES_WHEN
 from mixbn.problems.single import NetworkProblem
+from mixbn.settings import APPLIES_WHEN
 from tests.helpers import diary_of, small_series
 
 CHANGES = {

@@ -5,7 +5,7 @@ import pytest
 
 import mixbn
 from mixbn.model.evidence import least_present
-from mixbn.regulation import listing
+from mixbn.samplers.nodewise import enumeration
 from tests.helpers import TEXTBOOK, diary_of
 from tests.regulation import brute, cases
 from tests.regulation.cases import genes
@@ -116,7 +116,7 @@ def test_regulators_and_covariates():
 def test_weights_from_a_sample_of_the_light_sets_are_those_of_all(monkeypatch):
     table = genes(50, shared=1.0)
     sampled = fit(table, **CASES["paper"]).edges
-    monkeypatch.setattr(listing, "WEIGHED_SETS", 10**9)
+    monkeypatch.setattr(enumeration, "WEIGHED_SETS", 10**9)
     whole = fit(table, **CASES["paper"]).edges
     assert (sampled["score"] == whole["score"]).all()
     gaps = abs(sampled["weight"] - whole["weight"])[whole["score"] > 0.05]

@@ -7,9 +7,9 @@ import pytest
 from scipy import special, stats
 
 import mixbn
+from mixbn.model.nig import fit_of, look_up
 from mixbn.model.size_prior import log_set_priors
-from mixbn.regulation.nig import fit_of, look_up
-from mixbn.regulation.regression import make_design
+from mixbn.samplers.nodewise.regression import make_design
 from tests.regulation import brute
 
 

@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 
 import mixbn
+from mixbn._numba.cancellation import current_alarm, watching
 from mixbn.model.coupling import couple
 from mixbn.problems.single import NetworkProblem
 from mixbn.run import workers
-from mixbn.samplers import layers, parent_sets
-from mixbn.samplers.cancelling import current_alarm, watching
-from mixbn.samplers.registry import COUPLED_SAMPLERS, make_sampler
+from mixbn.samplers import dynamic_programming, parent_sets
+from mixbn.samplers.factory import COUPLED_SAMPLERS, make_sampler
 from tests.helpers import diary_of, small_series, wait_until
 
 DATA = diary_of(small_series(5))
@@ -66,7 +66,7 @@ def test_the_tables_of_coupled_groups_are_cancelled_too():
 def test_sums_over_layers_do_not_depend_on_their_pieces(monkeypatch):
     whole, pieces = sampler_of("exact", False), sampler_of("exact", False)
     whole.prepare()
-    monkeypatch.setattr(layers, "_SETS_AT_ONCE", 3)
+    monkeypatch.setattr(dynamic_programming, "_SETS_AT_ONCE", 3)
     pieces.prepare()
     np.testing.assert_array_equal(pieces.exact_arrows, whole.exact_arrows)
 

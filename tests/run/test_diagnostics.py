@@ -3,7 +3,7 @@ import pytest
 from arviz_stats.base import array_stats
 from scipy.signal import lfilter
 
-from mixbn.run.diagnostics import mixing
+from mixbn.diagnostics.mixing import mixing
 
 
 def autoregressive(correlation, shape, seed=0):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import mixbn
-from mixbn.model.cpdag import cpdag
+from mixbn.graph.cpdag import cpdag
 from tests.helpers import small_series
 from tests.run.test_saved_properties import fitted, members, zipped
 

@@ -14,8 +14,8 @@ from mixbn.diary.roles import Roles
 from mixbn.diary.schedule import Schedule
 from mixbn.diary.timeline import Step
 from mixbn.model.target import Target
-from mixbn.regulation.block import Estimates
-from mixbn.run.record import Record
+from mixbn.run.accumulator import Record
+from mixbn.samplers.nodewise.block import Estimates
 from tests.run.test_kept_files import FOLDER
 
 TYPES = {

@@ -7,7 +7,7 @@ import pytest
 import mixbn
 from mixbn.model.coupling import couple
 from mixbn.problems.single import NetworkProblem
-from mixbn.samplers.registry import COUPLED_SAMPLERS, SAMPLERS, make_sampler
+from mixbn.samplers.factory import COUPLED_SAMPLERS, SAMPLERS, make_sampler
 from tests.helpers import diary_of, small_series
 
 

@@ -8,9 +8,9 @@ from scipy import stats
 
 import mixbn
 from mixbn.problems.single import NetworkProblem
-from mixbn.samplers.dealing import make_dealer
-from mixbn.samplers.families import make_network, make_scorer, refresh
-from mixbn.samplers.resplit import resplit
+from mixbn.samplers.moves.reallocation import make_dealer
+from mixbn.samplers.moves.reversal import resplit
+from mixbn.samplers.moves.scored_graph import make_network, make_scorer, refresh
 from tests import naive
 from tests.helpers import TEXTBOOK, diary_of, small_series
 

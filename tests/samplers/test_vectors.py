@@ -1,6 +1,6 @@
 import numpy as np
 
-from mixbn.samplers.vectors import padded, subtract_multiple, vector_exp, vector_log
+from mixbn._numba.vectors import padded, subtract_multiple, vector_exp, vector_log
 
 
 def test_log_and_exp_match_numpy():

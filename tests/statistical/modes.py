@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 import mixbn
-from mixbn.samplers import registry
 from tests.helpers import TEXTBOOK
 
 SETTINGS = {"mode": "static", "fan_in": 2, **TEXTBOOK}

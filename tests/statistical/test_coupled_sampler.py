@@ -3,7 +3,7 @@
 import pytest
 
 import mixbn
-from mixbn.samplers import coupled_auto
+from mixbn.samplers.coupled import auto as coupled_auto
 from tests.groups.tiny import assert_matches_enumeration, grouped_diary, tiny_groups
 from tests.helpers import TEXTBOOK
 

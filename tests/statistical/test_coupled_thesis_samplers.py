@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import mixbn
-from mixbn.samplers.registry import COUPLED_SAMPLERS
+from mixbn.samplers.factory import COUPLED_SAMPLERS
 from tests import naive, naive_groups
 from tests.groups.tiny import assert_matches_enumeration, grouped_diary, tiny_groups
 from tests.helpers import TEXTBOOK, small_series

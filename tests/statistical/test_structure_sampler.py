@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import mixbn
+from mixbn.graph.dag import make_dag, random_graph
 from mixbn.problems.single import NetworkProblem
 from mixbn.samplers import structure
-from mixbn.samplers.dag import make_dag, random_graph
 from tests.helpers import TEXTBOOK, assert_matches, diary_of, enumerated, small_series
 from tests.statistical.cases import KNOWLEDGE, every_case
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mixbn.compiling import Bools, Floats
+from mixbn.arrays import Bools, Floats
 from mixbn.findings.inputs import require_draws
 from mixbn.model.weights import Draws, draw_parameters
 from mixbn.problems.single import NetworkProblem

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mixbn.compiling import Floats
+from mixbn.arrays import Floats
 from mixbn.errors import InputError
 from mixbn.findings.draws import summarised
 from mixbn.findings.inputs import item_count, mode_of, place_of, require_count, require_draws

@@ -8,8 +8,8 @@ from mixbn.findings.inputs import item_count, place_of
 from mixbn.findings.networks.between import person_means
 from mixbn.findings.networks.names import network_names, of_network
 from mixbn.graph.edge_index import column
-from mixbn.model.settings import MODES
 from mixbn.results.single import Result
+from mixbn.settings import MODES
 
 _COLUMNS = ["x", "y", "x_adjusted", "y_adjusted"]
 _MODE_OF = {"temporal": "dynamic", "contemporaneous": "static", "between": "static"}

@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from mixbn.errors import InputError
-from mixbn.model.settings import MODES, Mode
 from mixbn.results.grouped import GroupedResult
 from mixbn.results.nodewise.result import TargetResult
 from mixbn.results.single import Result
+from mixbn.settings import MODES, Mode
 from mixbn.wording import listing
 
 _Finding = TypeVar("_Finding", bound=Callable[..., Any])

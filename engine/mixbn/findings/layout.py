@@ -4,7 +4,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from mixbn.compiling import Floats
+from mixbn.arrays import Floats
 from mixbn.findings.networks.within import within
 from mixbn.results.grouped import GroupedResult
 from mixbn.results.single import Result

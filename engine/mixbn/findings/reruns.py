@@ -6,14 +6,14 @@ from typing import Any, TypeVar
 
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
-from mixbn.model.knowledge import parse_beliefs
-from mixbn.model.settings import MODES, Settings
+from mixbn.knowledge import parse_beliefs
 from mixbn.model.target import Target
 from mixbn.problems.single import NetworkProblem
 from mixbn.results.single import Result
 from mixbn.run import lockstep
 from mixbn.run.executors import executor_for
 from mixbn.run.tasks import Tasks
+from mixbn.settings import MODES, Settings
 
 Progress = Callable[[float], None] | None
 """Is told the share of the work that is done. It may raise an error to cancel."""

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from mixbn.compiling import Bools
-from mixbn.model.settings import Settings
+from mixbn.arrays import Bools
 from mixbn.model.target import Target
 from mixbn.preprocess.held_out import Newcomer
 from mixbn.preprocess.observations import Observations
 from mixbn.samplers.auto import AutoSampler
+from mixbn.settings import Settings
 
 
 class _Starter(AutoSampler):

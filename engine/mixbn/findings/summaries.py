@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mixbn.compiling import Floats
+from mixbn.arrays import Floats
 from mixbn.findings.draws import summarised
 from mixbn.findings.inputs import item_count, mode_of, require_draws
 from mixbn.findings.networks.between import between_chains

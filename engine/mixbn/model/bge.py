@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn.compiling import Bools, Floats, Ints, inlined_kernel, inner_kernel, kernel
+from mixbn._numba.decorators import inlined_kernel, inner_kernel, kernel
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.model.target import Target
 
 

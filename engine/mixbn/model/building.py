@@ -5,15 +5,15 @@ import math
 import numpy as np
 from scipy import special
 
-from mixbn.compiling import Bools, Floats, Ints
+from mixbn import knowledge
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.diary.roles import Roles
 from mixbn.errors import InputError
-from mixbn.model import knowledge
 from mixbn.model.bge import BgePrior
-from mixbn.model.settings import MODES, Settings
 from mixbn.model.size_prior import log_set_priors, usual_log_odds
 from mixbn.model.target import Target
 from mixbn.preprocess.observations import Observations
+from mixbn.settings import MODES, Settings
 
 MAX_ITEMS = 500
 _DECISIVE = 5.0

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from mixbn.compiling import Bools, Floats, Ints, inlined_kernel, inner_kernel, view_kernel
+from mixbn._numba.decorators import inlined_kernel, inner_kernel, view_kernel
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.model.size_prior import log_choose
 from mixbn.model.target import Target
 

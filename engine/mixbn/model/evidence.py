@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from mixbn.compiling import Floats, Ints, kernel
+from mixbn._numba.decorators import kernel
+from mixbn.arrays import Floats, Ints
+from mixbn.graph.dag import Dag, is_marked, make_dag, mark_descendants, toggle
 from mixbn.graph.edge_index import at_lag, either_way, reverse
 from mixbn.model.target import Target
-from mixbn.samplers.dag import Dag, is_marked, make_dag, mark_descendants, toggle
 
 LEAST_PRESENT = 0.85
 FALSE_SHARE, FALSE_LINKS = 0.05, 0.5

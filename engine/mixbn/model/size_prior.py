@@ -6,7 +6,7 @@ import math
 import numpy as np
 from scipy import special
 
-from mixbn.compiling import Floats
+from mixbn.arrays import Floats
 
 _NEGLIGIBLE = 40.0
 """In nats: where the integral over Λ is cut off."""

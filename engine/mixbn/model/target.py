@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mixbn.compiling import Bools, Floats
+from mixbn.arrays import Bools, Floats
 
 
 class Target(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from mixbn.compiling import Bools, Floats, Ints
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.model.target import Target
 
 _INTERVAL = (0.025, 0.975)

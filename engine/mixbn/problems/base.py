@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from mixbn.diary.diary import Diary
-from mixbn.model.settings import Settings
 from mixbn.run.tasks import Driver, Tasks
+from mixbn.settings import Settings
 
 
 def seeded(settings: Settings) -> Settings:

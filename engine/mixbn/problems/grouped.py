@@ -10,7 +10,6 @@ from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.model.building import build_target, check_item_count, given
 from mixbn.model.coupling import couple, marginal_log_odds
-from mixbn.model.settings import MODES, Settings
 from mixbn.model.target import Target
 from mixbn.preprocess.observations import prepare_groups
 from mixbn.problems.base import seeded
@@ -21,7 +20,8 @@ from mixbn.run.jobs import Job, JobsDriver
 from mixbn.run.lockstep import LockstepDriver
 from mixbn.run.status import Status
 from mixbn.run.tasks import Driver, Snapshot, Tasks
-from mixbn.samplers.registry import make_sampler
+from mixbn.samplers.factory import make_sampler
+from mixbn.settings import MODES, Settings
 
 _JOB_SECONDS, _CLUSTER_JOB_SECONDS = 0.12, 5.0
 MOST_EDGES = 2_000_000

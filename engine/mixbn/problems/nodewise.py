@@ -10,15 +10,15 @@ import numpy as np
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.model.building import MAX_ITEMS
-from mixbn.model.settings import Settings
 from mixbn.preprocess.transitions import Transitions, transitions
 from mixbn.problems.base import Problem, seeded
 from mixbn.problems.nodewise_jobs import Blocks
-from mixbn.regulation.block import Estimates
-from mixbn.regulation.listing import count_sets, listing_cost
-from mixbn.regulation.priors import Priors, make_priors
 from mixbn.run.jobs import JobsDriver
 from mixbn.run.tasks import Driver, Tasks
+from mixbn.samplers.nodewise.block import Estimates
+from mixbn.samplers.nodewise.enumeration import count_sets, listing_cost
+from mixbn.samplers.nodewise.priors import Priors, make_priors
+from mixbn.settings import Settings
 
 MOST_TARGETS = 20_000
 MOST_PAIRS = 10_000_000

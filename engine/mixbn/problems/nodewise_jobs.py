@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn.compiling import Ints
-from mixbn.model.settings import Settings
+from mixbn.arrays import Ints
+from mixbn.diagnostics.convergence import RISK
 from mixbn.preprocess.transitions import Transitions
-from mixbn.regulation import listing, sampling
-from mixbn.regulation.block import Block, Estimates
-from mixbn.regulation.priors import Priors, inclusion_chances
-from mixbn.regulation.regression import Design, Responses, make_design
-from mixbn.regulation.sampling import FEWEST_STEPS, Effort, Method, heats_for
 from mixbn.run import workers
-from mixbn.run.convergence import RISK
 from mixbn.run.jobs import Job
 from mixbn.run.tasks import Snapshot
+from mixbn.samplers.nodewise import enumeration, sampling
+from mixbn.samplers.nodewise.block import Block, Estimates
+from mixbn.samplers.nodewise.priors import Priors, inclusion_chances
+from mixbn.samplers.nodewise.regression import Design, Responses, make_design
+from mixbn.samplers.nodewise.sampling import FEWEST_STEPS, Effort, Method, heats_for
+from mixbn.settings import Settings
 
 _FIRST_PATIENCE, _LATER_PATIENCE = 64, 4
 """An attempt is given up after so many times its fewest steps, so others get their turn."""
@@ -151,7 +151,7 @@ def solve(block: Block, efforts: list[Effort], design: Design, method: Method) -
     """With an effort for each target, or exactly if there is none."""
     if efforts:
         return workers.in_turns(sampling.sample(block, efforts, design, method))
-    return workers.in_turns(listing.solve(block, design))
+    return workers.in_turns(enumeration.solve(block, design))
 
 
 def precompile(exact: bool) -> None:

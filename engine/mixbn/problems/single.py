@@ -11,15 +11,15 @@ from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.graph.edge_index import Cells, cells_where, table_of
 from mixbn.model.building import build_target, check_item_count
-from mixbn.model.settings import MODES, Settings
 from mixbn.model.target import Target
 from mixbn.preprocess.observations import Observations, prepare
 from mixbn.problems.base import Problem, seeded
 from mixbn.run.chain_set import ChainSet
 from mixbn.run.lockstep import LockstepDriver
 from mixbn.run.tasks import Driver, Tasks
-from mixbn.samplers.registry import make_sampler
-from mixbn.samplers.soundness import require
+from mixbn.samplers.factory import make_sampler
+from mixbn.samplers.validation import require
+from mixbn.settings import MODES, Settings
 
 
 @dataclass(frozen=True, eq=False)

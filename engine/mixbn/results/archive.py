@@ -18,17 +18,17 @@ from mixbn import schema
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.io.limits import check_compression
-from mixbn.model.settings import PRESETS, Settings
 from mixbn.model.target import Target
+from mixbn.run.accumulator import Record
 from mixbn.run.chain import Chain
 from mixbn.run.chain_set import ChainSet
-from mixbn.run.record import Record
 from mixbn.run.status import Status
 from mixbn.samplers.base import Sampler
-from mixbn.samplers.heat import plain_reference
-from mixbn.samplers.ladder import untaught
-from mixbn.samplers.registry import maker_of
-from mixbn.samplers.soundness import check_layout, check_target, require
+from mixbn.samplers.factory import maker_of
+from mixbn.samplers.tempering.ladder import untaught
+from mixbn.samplers.tempering.reference import plain_reference
+from mixbn.samplers.validation import check_layout, check_target, require
+from mixbn.settings import PRESETS, Settings
 
 SUFFIX = ".mixbn"
 FORMAT_VERSION = 3

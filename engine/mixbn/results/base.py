@@ -13,15 +13,15 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 import pandas as pd
 
 from mixbn import schema
+from mixbn.diagnostics.convergence import Verdict
 from mixbn.diary.diary import Diary
-from mixbn.model.settings import Settings
 from mixbn.problems.base import Problem
 from mixbn.results.archive import SUFFIX, Archive, Folders, pack, progress_facts, versions
 from mixbn.results.export import table_csv, write_atomically
 from mixbn.results.presentation import Presentation
-from mixbn.run.convergence import Verdict
 from mixbn.run.status import Status
 from mixbn.run.tasks import Driver, Snapshot, Tasks
+from mixbn.settings import Settings
 
 _Problem = TypeVar("_Problem", bound=Problem)
 _Task = TypeVar("_Task")

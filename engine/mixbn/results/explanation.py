@@ -6,9 +6,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from mixbn.diagnostics.convergence import MOST_R_HAT, STUCK_GAP, Verdict
 from mixbn.results.base import Explanation
 from mixbn.results.network import NetworkTables
-from mixbn.run.convergence import MOST_R_HAT, STUCK_GAP, Verdict
 from mixbn.run.status import Status
 from mixbn.run.workers import CORES
 from mixbn.wording import listing

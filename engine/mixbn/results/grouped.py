@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from mixbn import schema
-from mixbn.compiling import Bools
+from mixbn.arrays import Bools
+from mixbn.diagnostics.convergence import Verdict
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
-from mixbn.model.settings import Settings
 from mixbn.problems.grouped import GroupedProblem
 from mixbn.results.archive import Archive, Folders, progress_facts, saved_chains
 from mixbn.results.base import Explanation, derived
@@ -20,10 +20,10 @@ from mixbn.results.explanation import fan_in_notes
 from mixbn.results.sampled import SampledResult
 from mixbn.results.single import Result
 from mixbn.run.chain_set import ChainSet, Traces
-from mixbn.run.convergence import Verdict
 from mixbn.run.status import Status
 from mixbn.run.tasks import Tasks
-from mixbn.samplers.soundness import require
+from mixbn.samplers.validation import require
+from mixbn.settings import Settings
 from mixbn.wording import listing
 
 _TRY_SEPARATE = "These coupled groups are slow to agree; separate ones usually converge sooner. "

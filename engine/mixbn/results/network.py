@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mixbn.compiling import Bools, Floats
+from mixbn.arrays import Bools, Floats
+from mixbn.diagnostics.convergence import Verdict
 from mixbn.graph.edge_index import at_lag, either_way
 from mixbn.model.evidence import evidence
 from mixbn.model.weights import edge_weights
@@ -12,7 +13,6 @@ from mixbn.results.base import derived
 from mixbn.results.sampled import SampledResult
 from mixbn.run.chain import Chain
 from mixbn.run.chain_set import Traces
-from mixbn.run.convergence import Verdict
 
 TRUSTED_ERRORS = 3
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mixbn.run.record import Record
+from mixbn.run.accumulator import Record
 from mixbn.samplers.base import Sampler, State
 
 

@@ -7,10 +7,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mixbn.compiling import Floats, Ints
+from mixbn.arrays import Floats, Ints
+from mixbn.diagnostics.convergence import Verdict
 from mixbn.run import workers
 from mixbn.run.chain import Chain, new_chains
-from mixbn.run.convergence import Verdict, diagnose, next_check
+from mixbn.run.diagnosis import diagnose, next_check
 from mixbn.run.status import Status
 from mixbn.samplers.base import Sampler
 

@@ -11,10 +11,10 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
-from mixbn.compiling import CACHE_FOLDER
+from mixbn._numba.decorators import CACHE_FOLDER
 from mixbn.errors import InputError, RunError
-from mixbn.model.settings import Settings
 from mixbn.run import workers
+from mixbn.settings import Settings
 
 _Outcome = TypeVar("_Outcome")
 _CONNECT_SECONDS = 3

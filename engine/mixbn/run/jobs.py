@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
-from mixbn.model.settings import Settings
 from mixbn.run.executors import Batch, executor_for
 from mixbn.run.status import Status
 from mixbn.run.tasks import AnySnapshot, Snapshot, Tasks
+from mixbn.settings import Settings
 
 
 class Job(NamedTuple):

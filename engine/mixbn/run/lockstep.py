@@ -5,11 +5,11 @@ import math
 import time
 from dataclasses import replace
 
-from mixbn.run import rehearsal
+from mixbn.run import precompile
 from mixbn.run.chain_set import ChainSet, StoppingRule
 from mixbn.run.tasks import AnySnapshot, Snapshot, Tasks
 from mixbn.samplers.base import Sampler
-from mixbn.samplers.registry import variant_of
+from mixbn.samplers.factory import variant_of
 
 _FIRST_ROUND_DRAWS = 2
 _MOST_GROWTH = 16
@@ -27,10 +27,10 @@ class LockstepDriver:
         """Threads are always there."""
 
     def is_compiled(self) -> bool:
-        return rehearsal.is_compiled(**self._variant)
+        return precompile.is_compiled(**self._variant)
 
     def precompile(self) -> None:
-        rehearsal.compile_kernels(**self._variant)
+        precompile.compile_kernels(**self._variant)
 
     def prepare(self, tasks: Tasks[ChainSet]) -> Tasks[ChainSet]:
         [chains] = tasks

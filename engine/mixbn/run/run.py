@@ -9,10 +9,10 @@ from dataclasses import replace
 from typing import Any, Generic, TypeVar, cast
 from weakref import WeakSet
 
+from mixbn._numba.cancellation import watching
 from mixbn.errors import InputError, RunError
 from mixbn.run.status import Status
 from mixbn.run.tasks import Driver
-from mixbn.samplers.cancelling import watching
 
 _Snapshot = TypeVar("_Snapshot")
 

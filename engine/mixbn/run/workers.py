@@ -7,13 +7,13 @@ import queue
 import sys
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
 import numpy as np
 
-from mixbn.samplers.cancelling import check_cancelled, watching
+from mixbn._numba.cancellation import Stepwise, check_cancelled, watching
 
 _Job = TypeVar("_Job")
 _Outcome = TypeVar("_Outcome")
@@ -21,9 +21,6 @@ _Outcome = TypeVar("_Outcome")
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 _NICENESS = 5
 _TURN_SECONDS = 0.04
-
-Stepwise = Generator[None, None, _Outcome]
-"""Long work that yields every few milliseconds, and returns its outcome."""
 
 
 class _Duty(threading.local):

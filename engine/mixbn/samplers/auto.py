@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mixbn.compiling import Bools, Floats, Ints
-from mixbn.model.settings import Settings
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.model.target import Target
-from mixbn.samplers import ladder
 from mixbn.samplers.base import Restart, Sampler, State
-from mixbn.samplers.heat import Heating, plain_reference
-from mixbn.samplers.scouts import found_rival
-from mixbn.samplers.soundness import Layout, check_layout, require
-from mixbn.samplers.sweeps import Plan, sweep_all
-from mixbn.samplers.tallies import NO_EXCHANGES, Tallies
+from mixbn.samplers.tempering import ladder
+from mixbn.samplers.tempering.pilot_chains import found_rival
+from mixbn.samplers.tempering.reference import Heating, plain_reference
+from mixbn.samplers.tempering.replicas import Plan, sweep_all
+from mixbn.samplers.tempering.swap_statistics import NO_EXCHANGES, Tallies
+from mixbn.samplers.validation import Layout, check_layout, require
+from mixbn.settings import Settings
 
 _SEARCHES = (6, 24)
 """A chain's searches, each from its own start: more where they cost little."""

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mixbn.compiling import Bools, Floats
+from mixbn.arrays import Bools, Floats
 from mixbn.errors import InputError
+from mixbn.graph.dag import random_graph
 from mixbn.model.bge import family_log_posteriors
-from mixbn.model.settings import Settings
 from mixbn.model.target import Target
-from mixbn.samplers.dag import random_graph
-from mixbn.samplers.soundness import check_dags, check_layout
+from mixbn.samplers.validation import check_dags, check_layout
+from mixbn.settings import Settings
 
 State = dict[str, NDArray[Any]]
 """All that a chain needs to go on, apart from its generator. It is saved as it is."""

@@ -2,13 +2,18 @@
 
 import numpy as np
 
-from mixbn.compiling import Bools, Floats
+from mixbn._numba.cancellation import check_cancelled
+from mixbn.arrays import Bools, Floats
 from mixbn.errors import InputError
-from mixbn.model.settings import Settings
 from mixbn.model.target import Target
 from mixbn.samplers.base import Sampler, State
-from mixbn.samplers.cancelling import check_cancelled
-from mixbn.samplers.layers import MOST_NODES, Layers, draw_dags, make_layers, parent_set_chances
+from mixbn.samplers.dynamic_programming import (
+    MOST_NODES,
+    Layers,
+    draw_dags,
+    make_layers,
+    parent_set_chances,
+)
 from mixbn.samplers.parent_sets import (
     ParentSets,
     add_optional_arrows,
@@ -17,7 +22,8 @@ from mixbn.samplers.parent_sets import (
     make_parent_sets,
     needs_order,
 )
-from mixbn.samplers.soundness import check_layout
+from mixbn.samplers.validation import check_layout
+from mixbn.settings import Settings
 
 _TOTAL_DRAWS = 2**16
 """Over all chains. The standard error of a share of so many is at most 0.002."""

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mixbn.compiling import Bits, Bools, Floats, Ints, inlined_kernel, inner_kernel, kernel
+from mixbn._numba.cancellation import check_cancelled, current_alarm
+from mixbn._numba.decorators import inlined_kernel, inner_kernel, kernel
+from mixbn.arrays import Bits, Bools, Floats, Ints
 from mixbn.model.bge import family_score
-from mixbn.model.settings import Settings
 from mixbn.model.target import Target
 from mixbn.samplers.base import Sampler, State
-from mixbn.samplers.cancelling import check_cancelled, current_alarm
 from mixbn.samplers.parent_sets import (
     ParentSets,
     add_member,
@@ -19,7 +19,8 @@ from mixbn.samplers.parent_sets import (
     make_parent_sets,
     needs_order,
 )
-from mixbn.samplers.soundness import check_layout, check_order
+from mixbn.samplers.validation import check_layout, check_order
+from mixbn.settings import Settings
 
 NEGLIGIBLE = 1e-18
 _BIAS = (

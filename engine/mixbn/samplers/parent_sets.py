@@ -11,13 +11,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from mixbn.compiling import Bits, Bools, Floats, Ints, inlined_kernel, inner_kernel, kernel
+from mixbn._numba.cancellation import check_cancelled
+from mixbn._numba.decorators import inlined_kernel, inner_kernel, kernel
+from mixbn._numba.intrinsics import lowest_bit
+from mixbn.arrays import Bits, Bools, Floats, Ints
 from mixbn.errors import InputError
 from mixbn.model.bge import list_parents, score_from
 from mixbn.model.target import Target
-from mixbn.samplers.cancelling import check_cancelled
 
 MOST_FAMILIES = 125_000_000
 """1 GB of them."""
@@ -290,7 +291,7 @@ def draw_family(
     for word in range(table.members.shape[1]):
         members = table.members[entry, word]
         while members:
-            graph[node, 64 * word + np.int64(trailing_zeros(members))] = True
+            graph[node, 64 * word + lowest_bit(members)] = True
             members &= members - _ONE
     cumulative, point = table.cumulative[_families(table, node, entry)], rng.random()
     passed, room = 0, table.room[entry]

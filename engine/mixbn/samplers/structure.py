@@ -6,19 +6,15 @@ the two neighbourhoods.
 
 import copy
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
-from mixbn.compiling import Bits, Bools, Ints, inlined_kernel, inner_kernel, kernel
-from mixbn.model.settings import Settings
-from mixbn.model.target import Target
-from mixbn.samplers.base import Sampler, State
-from mixbn.samplers.cancelling import check_cancelled
-from mixbn.samplers.dag import (
+from mixbn._numba.cancellation import check_cancelled
+from mixbn._numba.decorators import inlined_kernel, inner_kernel, kernel
+from mixbn._numba.intrinsics import count_bits, lowest_bit
+from mixbn.arrays import Bits, Bools, Ints
+from mixbn.graph.dag import (
     Dag,
     copy_graph,
     is_marked,
@@ -27,7 +23,10 @@ from mixbn.samplers.dag import (
     mark_descendants,
     toggle,
 )
-from mixbn.samplers.families import Network, Scorer, make_network, make_scorer, refresh
+from mixbn.model.target import Target
+from mixbn.samplers.base import Sampler, State
+from mixbn.samplers.moves.scored_graph import Network, Scorer, make_network, make_scorer, refresh
+from mixbn.settings import Settings
 
 
 class Moves(NamedTuple):
@@ -236,11 +235,6 @@ def _children_of_marked(dag: Dag, word: int) -> np.uint64:
     for marked_word in range(len(dag.reached)):
         marked = dag.reached[marked_word]
         while marked:
-            children |= dag.children[64 * marked_word + np.int64(trailing_zeros(marked)), word]
+            children |= dag.children[64 * marked_word + lowest_bit(marked), word]
             marked &= marked - np.uint64(1)
     return children
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def count_bits(_: Any, bits: Any) -> Any:
-    return types.int64(bits), lambda context, builder, signature, values: builder.ctpop(values[0])

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mixbn.errors import InputError
+from mixbn.graph.cpdag import cpdag
 from mixbn.graph.cycles import has_cycle
 from mixbn.graph.edge_index import at_lag, cells_of, cells_where, table_of, unordered
 from mixbn.io.edge_table import KEY, EdgeSource, read_edges
-from mixbn.model.cpdag import cpdag
 from mixbn.wording import listing
 
 MEASURES = ("score", "p_link", "p_dag")

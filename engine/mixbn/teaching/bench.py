@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mixbn.compiling import Bools, Floats, Ints
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.diary.diary import Diary
 from mixbn.model.bge import family_log_posteriors
-from mixbn.model.settings import PRESETS, Settings
 from mixbn.problems.single import NetworkProblem
 from mixbn.samplers.base import Sampler
-from mixbn.samplers.registry import make_sampler
+from mixbn.samplers.factory import make_sampler
+from mixbn.settings import PRESETS, Settings
 
 CHAINS = 4
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn.compiling import Bools, Floats, Ints
-from mixbn.run.diagnostics import mixing
+from mixbn.arrays import Bools, Floats, Ints
+from mixbn.diagnostics.mixing import mixing
 from mixbn.teaching.bench import Arrows, Bench, running_means
 from mixbn.teaching.stories import PATIENT, simulated, two_triangles
 

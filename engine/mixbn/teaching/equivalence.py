@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from mixbn.graph.cpdag import cpdag
 from mixbn.graph.cycles import has_cycle
-from mixbn.model.cpdag import cpdag
 
 Arrow = tuple[int, int]
 

@@ -9,8 +9,8 @@ from mixbn.api import fit
 from mixbn.diary.diary import Diary
 from mixbn.findings.links import links
 from mixbn.graph.edge_index import KEY
-from mixbn.model.settings import PRESETS, Settings
 from mixbn.results.single import Result
+from mixbn.settings import PRESETS, Settings
 from mixbn.teaching.stories import PATIENT, as_diary, series, simulated
 
 BEEPS = 5

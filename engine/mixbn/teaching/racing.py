@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mixbn.compiling import Floats, Ints
+from mixbn.arrays import Floats, Ints
 from mixbn.diary.diary import read
 from mixbn.simulation.simulate import simulate
 from mixbn.teaching.bench import Arrows, Bench, running_means

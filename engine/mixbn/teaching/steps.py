@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn.compiling import Bools
+from mixbn.arrays import Bools
 from mixbn.samplers.structure import StructureSampler
 from mixbn.teaching.bench import Bench
 from mixbn.teaching.stories import FOUR_FEELINGS, simulated

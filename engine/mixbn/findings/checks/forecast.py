@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mixbn.compiling import Floats, Ints
+from mixbn.arrays import Floats, Ints
 from mixbn.findings.checks.holdout import Split, split
 from mixbn.findings.draws import joint_draws
 from mixbn.findings.inputs import require_one_network
 from mixbn.findings.reruns import Progress, for_jobs, in_mode, rerun, rerun_settings, run_jobs
+from mixbn.knowledge import parse_beliefs
 from mixbn.model.bge import family_log_posteriors
-from mixbn.model.knowledge import parse_beliefs
-from mixbn.model.settings import MODES, Settings
 from mixbn.model.weights import Draws, draw_parameters
 from mixbn.preprocess.incomplete import gaps_by_count
 from mixbn.problems.single import NetworkProblem
 from mixbn.results.single import Result
+from mixbn.settings import MODES, Settings
 from mixbn.wording import counted, listing
 
 BASELINE = "self-loops alone"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mixbn.compiling import Bools, Floats, Ints
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.diary.diary import Diary
 from mixbn.diary.timeline import Timeline, side_by_side
 from mixbn.errors import InputError

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from mixbn.compiling import Bools, Floats
+from mixbn.arrays import Bools, Floats
 from mixbn.findings.inputs import item_count, mode_of
 from mixbn.graph.edge_index import between_items
 from mixbn.model.bge import BgePrior

@@ -11,9 +11,9 @@ from mixbn.findings.links import keyed, links
 from mixbn.findings.reruns import Progress, for_jobs, in_mode, rerun, rerun_settings, run_jobs
 from mixbn.graph.edge_index import KEY
 from mixbn.model.building import bge_prior
-from mixbn.model.settings import Settings
 from mixbn.preprocess.baseline.terms import SLOW, Kind
 from mixbn.results.single import Result
+from mixbn.settings import Settings
 from mixbn.wording import counted, listing
 
 _PRIOR_FACTORS = {"Fewer links expected": 1 / 3, "More links expected": 3}

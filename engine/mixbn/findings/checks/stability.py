@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mixbn.compiling import Floats, Ints
+from mixbn.arrays import Floats, Ints
 from mixbn.diary.schedule import continues
 from mixbn.findings.inputs import item_count, require_count, require_draws
 from mixbn.findings.links import links

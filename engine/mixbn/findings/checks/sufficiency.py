@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mixbn.compiling import Floats
+from mixbn.arrays import Floats
 from mixbn.diary.diary import Diary
 from mixbn.findings.checks.power import WEIGHTS, designs_of, power
 from mixbn.findings.inputs import item_count, mode_of, require_one_network

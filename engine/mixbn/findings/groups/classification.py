@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import special
 
 from mixbn.errors import InputError
-from mixbn.model.settings import Settings
 from mixbn.results.export import table_csv, write_atomically
+from mixbn.settings import Settings
 from mixbn.wording import listing
 
 _SETTLED_SHARE = 0.95

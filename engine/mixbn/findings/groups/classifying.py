@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mixbn.compiling import Bools
+from mixbn.arrays import Bools
 from mixbn.diary.diary import Diary, read
 from mixbn.diary.roles import KEY_ROLES
 from mixbn.errors import InputError
@@ -24,9 +24,9 @@ from mixbn.findings.groups.predictive import (
 )
 from mixbn.findings.reruns import Progress, default_sampling, for_jobs, in_mode, report, run_jobs
 from mixbn.model.building import build_target, check_item_count
-from mixbn.model.settings import MODES, Settings
 from mixbn.preprocess.observations import Observations, prepare_groups
 from mixbn.problems.base import seeded
+from mixbn.settings import MODES, Settings
 from mixbn.wording import counted, listing
 
 _FOLD_EFFORT, _NEWCOMER_EFFORT = Effort(1, 4), Effort(8, 32)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mixbn.compiling import Floats
+from mixbn.arrays import Floats
 from mixbn.findings.draws import interval_around
 from mixbn.findings.groups.influence import Influence, influence, joined, summed, unit_scatters
 from mixbn.findings.groups.resampling import COLUMNS, ERROR_RATE, Units, resample

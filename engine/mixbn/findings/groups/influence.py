@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn.compiling import Bools, Floats, Ints
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.findings.networks.contemporaneous import partial_correlations
 from mixbn.preprocess.incomplete import expected_scatter, regularised
 from mixbn.preprocess.observations import Observations

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from mixbn.compiling import Bools, Floats
+from mixbn.arrays import Bools, Floats
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.findings.short_chains import ShortChain, joined
 from mixbn.model.bge import family_log_posteriors
 from mixbn.model.building import build_target, given
-from mixbn.model.settings import DEFAULT_TOLERANCE, MODES, Settings
 from mixbn.preprocess.held_out import HeldOut, Newcomer
 from mixbn.preprocess.observations import Observations, prepare_groups
 from mixbn.run import workers
+from mixbn.settings import DEFAULT_TOLERANCE, MODES, Settings
 
 _ROUND_DRAWS = 128
 _SURE_ERRORS = 3

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from mixbn.compiling import Floats, Ints
+from mixbn.arrays import Floats, Ints
 from mixbn.diary.schedule import continues
 from mixbn.findings.groups.influence import Influence
 from mixbn.preprocess.rows import Rows

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
-from mixbn.compiling import Floats, Ints
+from mixbn.arrays import Floats, Ints
 from mixbn.findings.draws import MOST_DRAWS
 from mixbn.findings.inputs import item_count, once_for_data
 from mixbn.findings.networks.contemporaneous import contemporaneous

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from mixbn.compiling import Floats
+from mixbn.arrays import Floats
 from mixbn.findings.inputs import item_count
 from mixbn.findings.networks.estimate import USUAL_WEIGHT, Estimate, sparsified
 from mixbn.findings.networks.fitted import of_graph

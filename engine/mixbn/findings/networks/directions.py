@@ -8,7 +8,7 @@ fit the reverse, supports the arrow. With correlated shocks, each direction has 
 
 import numpy as np
 
-from mixbn.compiling import Bools, Floats
+from mixbn.arrays import Bools, Floats
 from mixbn.findings.networks.contemporaneous import partial_correlations
 from mixbn.graph.edge_index import at_lag
 from mixbn.results.single import Result

@@ -6,7 +6,7 @@ The score expects large weights, so it counts a small one as none. In a cohort n
 import numpy as np
 from scipy import special
 
-from mixbn.compiling import Bools, Floats
+from mixbn.arrays import Bools, Floats
 from mixbn.model.building import bge_prior
 from mixbn.model.evidence import normal_log_bayes_factor
 from mixbn.problems.single import NetworkProblem

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mixbn.compiling import Bools, Floats
+from mixbn.arrays import Bools, Floats
 from mixbn.graph.edge_index import at_lag, reverse
 from mixbn.model.evidence import GRADES, grade, least_present
 

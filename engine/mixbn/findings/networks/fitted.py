@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mixbn.compiling import Floats
+from mixbn.arrays import Floats
 from mixbn.findings.draws import MOST_DRAWS, parameter_draws
 from mixbn.findings.inputs import item_count, once_for_chains
 from mixbn.findings.networks.estimate import Estimate

@@ -9,20 +9,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from mixbn.compiling import Bools, Floats
+from mixbn import knowledge
+from mixbn.arrays import Bools, Floats
 from mixbn.findings.draws import MOST_DRAWS, parameter_draws
 from mixbn.findings.inputs import item_count
 from mixbn.findings.networks.empirical_prior import empirical_prior
 from mixbn.findings.networks.estimate import Estimate
 from mixbn.graph.edge_index import at_lag
-from mixbn.model import knowledge
 from mixbn.model.evidence import prior_links
 from mixbn.model.target import Target
 from mixbn.problems.single import NetworkProblem
 from mixbn.results.network import TRUSTED_ERRORS
 from mixbn.results.single import Result
 from mixbn.run import workers
-from mixbn.samplers.nodewise import NodewiseChain
+from mixbn.samplers.nodewise.gibbs import NodewiseChain
 
 _CHAINS = 4
 _SCANS = 32 * 2 ** np.arange(7)

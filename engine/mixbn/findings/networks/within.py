@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from mixbn.compiling import Floats
+from mixbn.arrays import Floats
 from mixbn.findings.draws import MOST_DRAWS
 from mixbn.findings.inputs import item_count, mode_of, once_for_chains, once_for_data
 from mixbn.findings.networks.contemporaneous import contemporaneous

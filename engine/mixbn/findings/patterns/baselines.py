@@ -11,11 +11,11 @@ from mixbn.diary.diary import Diary
 from mixbn.findings.patterns.level_changes import level_changes
 from mixbn.findings.patterns.pattern import Pattern, Prepared
 from mixbn.findings.patterns.rhythms import rhythms
-from mixbn.findings.provenance import as_fitted
 from mixbn.preprocess.baseline.terms import Kind
 from mixbn.preprocess.cleaning import clean
 from mixbn.preprocess.options import Preparation
 from mixbn.preprocess.steps.robust import LOW_WEIGHT
+from mixbn.reporting.provenance import as_fitted
 from mixbn.wording import counted
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mixbn.compiling import Bools, Floats, Ints
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.diary.schedule import continues
 from mixbn.diary.timeline import Timeline
 from mixbn.preprocess.steps.robust import spread_of, without_own_past

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mixbn.compiling import Bools, Floats, Ints
+from mixbn.arrays import Bools, Floats, Ints
 from mixbn.findings.patterns.contrasts import Contrasts
 from mixbn.findings.patterns.pattern import Pattern, Prepared
 from mixbn.preprocess.baseline.change_points import Partitions

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mixbn.compiling import Floats, Ints
+from mixbn.arrays import Floats, Ints
 from mixbn.diary.diary import Diary
 from mixbn.diary.timeline import Timeline
 from mixbn.preprocess.baseline.regression import Baseline

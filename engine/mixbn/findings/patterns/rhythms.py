@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from mixbn.compiling import Floats, Ints
+from mixbn.arrays import Floats, Ints
 from mixbn.findings.patterns.contrasts import Contrasts
 from mixbn.findings.patterns.pattern import Pattern, Prepared
 from mixbn.preprocess.baseline.terms import DAILY, MOST_BEEPS, SLOW, Kind, weekday

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mixbn.regulation.listing import WEIGHED_SETS, count_sets
 from mixbn.results.base import Explanation
 from mixbn.results.explanation import BINDING_SHARE, NOT_THE_DATA, converged_headline, fan_in_note
 from mixbn.results.nodewise.tables import NodewiseTables
 from mixbn.run.status import Status
+from mixbn.samplers.nodewise.enumeration import WEIGHED_SETS, count_sets
 from mixbn.wording import counted, listing
 
 _CHAINS_ONLY = ("tempering", "burn_in", "start", "iterations")

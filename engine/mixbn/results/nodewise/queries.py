@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mixbn.compiling import Floats, Ints
+from mixbn.arrays import Floats, Ints
 from mixbn.errors import InputError
 from mixbn.results.base import derived
 from mixbn.results.nodewise.tables import NodewiseTables

@@ -5,15 +5,15 @@ from typing import Any
 
 from mixbn import schema
 from mixbn.diary.diary import Diary
-from mixbn.model.settings import Settings
 from mixbn.problems.nodewise import NodewiseProblem, is_by_target
-from mixbn.regulation.block import Estimates
 from mixbn.results.archive import Archive, Folders
 from mixbn.results.base import Explanation
 from mixbn.results.nodewise import explanation
 from mixbn.results.nodewise.queries import Queries
 from mixbn.run.tasks import Tasks
-from mixbn.samplers.soundness import require
+from mixbn.samplers.nodewise.block import Estimates
+from mixbn.samplers.validation import require
+from mixbn.settings import Settings
 
 
 class TargetResult(Queries):

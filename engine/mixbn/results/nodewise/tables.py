@@ -7,15 +7,15 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
-from mixbn.compiling import Bools, Floats, Ints
+from mixbn.arrays import Bools, Floats, Ints
+from mixbn.diagnostics.convergence import STUCK_GAP, Verdict
 from mixbn.model.evidence import GRADES, grade, least_present
 from mixbn.preprocess.transitions import Transitions
 from mixbn.problems.nodewise import NodewiseProblem
-from mixbn.regulation.block import COUNTED_POINTS, WARM_UP_POINTS, Estimates
 from mixbn.results.base import BaseResult, derived
+from mixbn.run.accumulator import TRACES
 from mixbn.run.chain_set import Traces
-from mixbn.run.convergence import STUCK_GAP, Verdict
-from mixbn.run.record import TRACES
+from mixbn.samplers.nodewise.block import COUNTED_POINTS, WARM_UP_POINTS, Estimates
 
 MOST_WATCHED = 2000
 

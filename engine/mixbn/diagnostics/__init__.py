@@ -1,0 +1,1 @@
+"""R-hat, effective sample size, and what counts as converged."""

@@ -1,1 +1,0 @@
-"""Dynamic networks of thousands of items, solved target by target. See docs/genes.md."""

@@ -1,0 +1,1 @@
+"""Samplers of groups whose graphs are coupled through a hypernetwork."""

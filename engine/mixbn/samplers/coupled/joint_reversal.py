@@ -1,0 +1,283 @@
+"""The re-split of one edge in the hypernetwork and, at once, in the groups that follow it.
+
+For each parent, the hypernetwork's choice is drawn with the groups' choices summed out, and then
+each group's choice given it. A group that could turn the edge sits out with a chance that falls
+with its β, so that any subset of loosely coupled groups can move.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mixbn._numba.decorators import inlined_kernel, inner_kernel
+from mixbn.arrays import Bools, Floats, Ints
+from mixbn.model.coupling import SLACKS, STRENGTHS, Coupling, group_target, node_log_prior
+from mixbn.samplers.coupled.hypernetwork import Cohort
+from mixbn.samplers.moves import reallocation
+from mixbn.samplers.moves.reallocation import (
+    FIRST_PARENT,
+    HEAD,
+    KEEP_BOTH,
+    TAIL,
+    Dealer,
+    Weights,
+    dealer_at,
+)
+from mixbn.samplers.moves.reversal import can_turn, shuffle, turn
+from mixbn.samplers.moves.scored_graph import network_at
+
+_SITTING_OUT = 0.5
+"""A group sits out with the chance exp(-β × this)."""
+_SHARED_CHOICES = 4
+"""The hypernetwork's choice has a bit for each end that keeps the parent: 1 tail, 2 head."""
+
+
+class Table(NamedTuple):
+    """One chain's working space for `joint_resplit`."""
+
+    dealers: Dealer
+    parents: Ints
+    """The parents of either end in any group that takes part."""
+    sizes: Ints
+    """[group]: its dealer's members, or 0 if it takes no part."""
+    positions: Ints
+    """[group]: the member that its pass has come to."""
+    weights: Floats
+    """[group, choice], from its own data. The last row is for the hypernetwork's choices."""
+    proposal: Bools
+    """A stack of graphs, of which only the two ends' rows are filled in."""
+
+
+def make_table(coupling: Coupling) -> Table:
+    groups, nodes, columns = coupling.free.shape
+    return Table(
+        dealers=reallocation.make_dealer(columns, groups),
+        parents=np.zeros(columns + 1, np.int64),
+        sizes=np.zeros(groups, np.int64),
+        positions=np.zeros(groups, np.int64),
+        weights=np.zeros((groups + 1, _SHARED_CHOICES)),
+        proposal=np.zeros((groups + 1, nodes, columns), np.bool_),
+    )
+
+
+@inner_kernel
+def joint_resplit(
+    coupling: Coupling,
+    table: Table,
+    cohort: Cohort,
+    rng: np.random.Generator,
+    tail: int,
+    head: int,
+    heat: float,
+) -> bool:
+    """Try to turn tail -> head, which the hypernetwork has one way only. Scores must be fresh.
+
+    As in `resplit`, the Hastings ratio is P(replay) / P(proposal), here times that of the choice
+    of groups. The way back takes the same groups, whose parents of either end are still the same.
+    """
+    graphs, proposal, hyper = cohort.networks.dag.graph, table.proposal, coupling.hyper
+    if hyper.required[head, tail] or not hyper.allowed[tail, head]:
+        return False
+    log_ratio = _choose_groups(coupling, table, cohort, rng, tail, head)
+    if log_ratio == -math.inf:
+        return False
+    count = _set_up(coupling, table, cohort, rng, tail, head)
+    forward = _deal(coupling, table, cohort, rng, tail, head, count, HEAD, heat)
+    if forward == -math.inf:
+        return False
+    for group, size in enumerate(table.sizes):
+        if size:
+            target = group_target(coupling, group, cohort.fields[group])
+            dealer, network = dealer_at(table.dealers, group), network_at(cohort.networks, group)
+            log_ratio += reallocation.proposal_gain(target, dealer, network, size, heat)
+    for end in (tail, head):
+        log_ratio += node_log_prior(coupling, cohort.log_odds, proposal, cohort.levels, end)
+        log_ratio -= node_log_prior(coupling, cohort.log_odds, graphs, cohort.levels, end)
+    least_backward = math.log(rng.random()) + forward - log_ratio
+    if not least_backward < 0:
+        return False
+    if not least_backward < _deal(coupling, table, cohort, rng, tail, head, count, TAIL, heat):
+        return False
+    for group, size in enumerate(table.sizes):
+        if size:
+            turn(dealer_at(table.dealers, group), network_at(cohort.networks, group), size)
+    for end in (tail, head):
+        for parent in range(graphs.shape[2]):
+            graphs[-1, end, parent] = proposal[-1, end, parent]
+    return True
+
+
+@inner_kernel
+def _choose_groups(
+    coupling: Coupling, table: Table, cohort: Cohort, rng: np.random.Generator, tail: int, head: int
+) -> float:
+    """Mark those that take part, and return that choice's log Hastings ratio: -inf if none does.
+
+    Those that take part are as likely to on the way back, so only those that sit out count.
+    """
+    log_ratio, anyone = 0.0, False
+    for group, level in enumerate(cohort.levels):
+        target = group_target(coupling, group, cohort.fields[group])
+        dag, log_chance = network_at(cohort.networks, group).dag, -_SITTING_OUT * STRENGTHS[level]
+        table.sizes[group] = 0
+        if dag.graph[head, tail] and can_turn(target, dag, tail, head):
+            if rng.random() < math.exp(log_chance):
+                log_ratio -= log_chance
+            else:
+                table.sizes[group], anyone = FIRST_PARENT, True
+        elif dag.graph[tail, head] and can_turn(target, dag, head, tail):
+            # It has the new direction already, so on the way back it would have to sit out.
+            log_ratio += log_chance
+    return log_ratio if anyone else -math.inf
+
+
+@inner_kernel
+def _set_up(
+    coupling: Coupling, table: Table, cohort: Cohort, rng: np.random.Generator, tail: int, head: int
+) -> int:
+    """Begin the proposal, list all parents in one random order, and count them."""
+    graphs, proposal, count = cohort.networks.dag.graph, table.proposal, 0
+    for layer in range(len(graphs)):
+        for end in (tail, head):
+            for column in range(graphs.shape[2]):
+                proposal[layer, end, column] = graphs[layer, end, column]
+        if layer == len(table.sizes) or table.sizes[layer]:
+            proposal[layer, head, tail], proposal[layer, tail, head] = False, True
+    for column in range(graphs.shape[2]):
+        wanted = False
+        for group, size in enumerate(table.sizes):
+            wanted |= (size > 0) & (graphs[group, tail, column] | graphs[group, head, column])
+        table.parents[count] = column
+        count += wanted & (column != tail)
+    shuffle(table.parents[:count], rng)
+    for group, size in enumerate(table.sizes):
+        if size:
+            dealer = dealer_at(table.dealers, group)
+            for parent in table.parents[:count]:
+                dealer.members[size] = parent
+                size += graphs[group, tail, parent] | graphs[group, head, parent]
+            table.sizes[group] = size
+            target = group_target(coupling, group, cohort.fields[group])
+            reallocation.set_up(target, dealer, graphs[group], tail, head, size)
+    return count
+
+
+@inner_kernel
+def _deal(
+    coupling: Coupling,
+    table: Table,
+    cohort: Cohort,
+    rng: np.random.Generator,
+    tail: int,
+    head: int,
+    count: int,
+    source: int,
+    heat: float,
+) -> float:
+    """Draw (from the head) or replay (from the tail) a pass, and return its log probability."""
+    graphs, proposal, shared = cohort.networks.dag.graph, table.proposal, table.weights[-1]
+    for group, size in enumerate(table.sizes):
+        table.positions[group] = size - 1
+        if size:
+            reallocation.begin_pass(dealer_at(table.dealers, group), size, source)
+    log_probability = 0.0
+    for index in range(count - 1, -1, -1):
+        parent = table.parents[index]
+        if not _weigh_shared_choices(coupling, table, cohort, tail, head, parent, heat):
+            return -math.inf
+        kept = graphs[-1, tail, parent] + 2 * graphs[-1, head, parent]
+        if source == HEAD:
+            point = rng.random()
+            kept = reallocation.pick((shared[0], shared[1], 0.0), point)
+            kept += point >= shared[0] + shared[1] + shared[2]
+            proposal[-1, tail, parent], proposal[-1, head, parent] = kept & 1, kept >> 1
+        probability = shared[kept]
+        for group in range(len(table.sizes)):
+            if not _is_next(table, group, parent):
+                continue
+            slacks = _slacks(coupling, cohort, group, tail, head, parent)
+            weights = _given(table.weights[group], slacks, kept)
+            total, position = (
+                weights[TAIL] + weights[HEAD] + weights[KEEP_BOTH],
+                table.positions[group],
+            )
+            dealer = dealer_at(table.dealers, group)
+            if source == HEAD:
+                dealer.choices[HEAD, position] = choice = reallocation.pick(
+                    weights, rng.random() * total
+                )
+                proposal[group, tail, parent] = choice != TAIL
+                proposal[group, head, parent] = choice != HEAD
+            probability *= weights[dealer.choices[source, position]] / total
+            reallocation.make_choice(dealer, position, dealer.choices[source, position])
+            table.positions[group] -= 1
+        log_probability += math.log(probability)
+    return log_probability
+
+
+@inner_kernel
+def _weigh_shared_choices(
+    coupling: Coupling, table: Table, cohort: Cohort, tail: int, head: int, parent: int, heat: float
+) -> bool:
+    """Fill in the chances of the hypernetwork's choices, and say whether any is possible."""
+    graphs, hyper, shared = cohort.networks.dag.graph, coupling.hyper, table.weights[-1]
+    for kept in range(_SHARED_CHOICES):
+        shared[kept] = 1.0
+    for bit, end in enumerate((tail, head)):
+        keeping = math.exp(cohort.log_odds[end, parent]) * hyper.allowed[end, parent]
+        for kept in range(_SHARED_CHOICES):
+            shared[kept] *= keeping if kept >> bit & 1 else 1.0 - hyper.required[end, parent]
+    for group in range(len(table.sizes)):
+        slacks, own = _slacks(coupling, cohort, group, tail, head, parent), table.weights[group]
+        if _is_next(table, group, parent):
+            target, dealer = (
+                group_target(coupling, group, cohort.fields[group]),
+                dealer_at(table.dealers, group),
+            )
+            own[0], own[1], own[2] = reallocation.weigh_choices(
+                target, dealer, table.positions[group], heat
+            )
+            for kept in range(_SHARED_CHOICES):
+                weights = _given(own, slacks, kept)
+                shared[kept] *= weights[TAIL] + weights[HEAD] + weights[KEEP_BOTH]
+        else:
+            fixed = graphs[group, tail, parent] + 2 * graphs[group, head, parent]
+            for kept in range(_SHARED_CHOICES):
+                shared[kept] *= _agreement(slacks, fixed ^ kept)
+        total = shared[0] + shared[1] + shared[2] + shared[3]
+        if total == 0:
+            return False
+        for kept in range(_SHARED_CHOICES):
+            shared[kept] /= total
+    return True
+
+
+@inlined_kernel
+def _is_next(table: Table, group: int, parent: int) -> bool:
+    position = table.positions[group]
+    return bool(position >= FIRST_PARENT and table.dealers.members[group, position] == parent)
+
+
+@inlined_kernel
+def _slacks(
+    coupling: Coupling, cohort: Cohort, group: int, tail: int, head: int, parent: int
+) -> tuple[float, float]:
+    """The weight of a mismatch at each end."""
+    slack, free = SLACKS[cohort.levels[group]], coupling.free[group]
+    return slack if free[tail, parent] else 1.0, slack if free[head, parent] else 1.0
+
+
+@inlined_kernel
+def _agreement(slacks: tuple[float, float], mismatches: int) -> float:
+    return (slacks[TAIL] if mismatches & 1 else 1.0) * (slacks[HEAD] if mismatches & 2 else 1.0)
+
+
+@inlined_kernel
+def _given(own: Floats, slacks: tuple[float, float], kept: int) -> Weights:
+    """A group's weights, given the hypernetwork's choice."""
+    return (
+        own[TAIL] * _agreement(slacks, kept ^ 0b10),
+        own[HEAD] * _agreement(slacks, kept ^ 0b01),
+        own[KEEP_BOTH] * _agreement(slacks, kept ^ 0b11),
+    )

@@ -1,0 +1,1 @@
+"""Moves on one DAG: Gibbs scans of parents, and edge reversals."""

@@ -1,0 +1,1 @@
+"""Parallel tempering, and the pilot chains that show when it is needed."""
