@@ -1,5 +1,7 @@
 """Small versions of tests/benchmarks/true_links.py."""
 
+import functools
+
 import numpy as np
 import pytest
 
@@ -16,6 +18,11 @@ def present(table, **settings):
     return {(*(sorted(pair) if lag == 0 else pair), lag) for *pair, lag in ends}
 
 
+@functools.cache
+def present_in_a_cohort(complication):
+    return present(diary(complication, people=60, days=14))
+
+
 @pytest.mark.parametrize("complication", FOR_PATIENTS)
 def test_a_patient_s_complication_makes_no_links_and_hides_few(complication):
     false = [present(diary(complication, seed, days=56)) for seed in range(6)]
@@ -26,7 +33,7 @@ def test_a_patient_s_complication_makes_no_links_and_hides_few(complication):
 
 @pytest.mark.parametrize("complication", FOR_COHORTS)
 def test_a_cohort_s_complication_makes_no_links_and_hides_none(complication):
-    assert len(present(diary(complication, people=60, days=14))) <= 1
+    assert len(present_in_a_cohort(complication)) <= 1
     assert present(diary(complication, people=60, days=14, linked=True)) >= LINKS.keys()
 
 
@@ -44,7 +51,7 @@ def test_with_the_adjustment_off_the_complication_does_make_links(complication, 
     table = diary(complication, people=60, days=14)
     assert len(present(table, **switch)) >= 3
     assert len(present(table, **TEXTBOOK)) >= 3
-    assert len(present(table)) <= 1
+    assert len(present_in_a_cohort(complication)) <= 1
 
 
 def test_a_link_that_three_people_have_is_not_the_cohort_s():

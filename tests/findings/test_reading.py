@@ -90,9 +90,9 @@ def test_what_if_moves_a_cause_as_well_as_an_effect():
     np.testing.assert_allclose(found["high"] - found["low"], widths, atol=0.005)
 
 
-def test_intervals_keep_their_level_where_few_draws_fit_in_memory(monkeypatch):
+def test_intervals_keep_their_level_where_few_draws_fit_in_memory(small, monkeypatch):
     monkeypatch.setattr("mixbn.findings.draws._MOST_COEFFICIENTS", 100)
-    count = len(joint_draws(mixbn.fit(diary_of(small_series(3)), seed=1)).coefficients)
+    count = len(joint_draws(small).coefficients)
     bands = summarised(np.random.default_rng(0).random((count, 2000)))
     assert np.mean(bands["high"] - bands["low"]) == pytest.approx(0.95, abs=0.005)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from mixbn.arrays import Bools, Floats
 from mixbn.findings.inputs import require_draws
-from mixbn.model.weights import Draws, draw_parameters
+from mixbn.model.weights import ParameterDraws, draw_parameters
 from mixbn.problems.single import NetworkProblem
 from mixbn.results.single import Result
 
@@ -14,7 +14,7 @@ _FEWEST_DRAWS = 40
 """Fewer would have no 95% interval, however large the network."""
 
 
-def joint_draws(result: Result) -> Draws:
+def joint_draws(result: Result) -> ParameterDraws:
     """Of the fitted model, one for each graph. The same result always gives the same draws."""
     require_draws(result)
     rng = np.random.default_rng(result.problem.settings.seed)
@@ -23,7 +23,7 @@ def joint_draws(result: Result) -> Draws:
 
 def parameter_draws(
     problem: NetworkProblem, graphs: Bools, seed: int, most: int = MOST_DRAWS
-) -> Draws:
+) -> ParameterDraws:
     """As many for every fit of this size, each link as uncertain as its own effective size."""
     if not len(graphs):
         graphs = np.zeros((1, *problem.target.allowed.shape), np.bool_)

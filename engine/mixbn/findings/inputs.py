@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from mixbn.errors import InputError
-from mixbn.results.grouped import GroupedResult
+from mixbn.results.base import BaseResult
 from mixbn.results.nodewise.result import TargetResult
 from mixbn.results.single import Result
 from mixbn.settings import MODES, Mode
@@ -41,8 +41,13 @@ once_for_data = cached_by(lambda result: result.problem)
 """What it makes outlives further sampling too."""
 
 
-def require_one_network(result: object) -> None:
-    if isinstance(result, GroupedResult):
+def each_network(result: BaseResult[Any, Any]) -> list[Result]:
+    """Each group's result or, without groups, itself."""
+    return [*result.groups.values()] or [cast(Result, result)]
+
+
+def require_one_network(result: BaseResult[Any, Any]) -> None:
+    if result.groups:
         raise InputError(
             "This needs one network, so choose a group, as in result.groups[name]. The groups are "
             f"{listing(result.groups)}.",

@@ -1,10 +1,13 @@
 """One row for each link of the networks, and two results side by side."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from mixbn.findings.draws import interval_around, interval_given_link
-from mixbn.findings.inputs import cached_by
+from mixbn.findings.inputs import cached_by, each_network
 from mixbn.findings.networks.names import network_names, of_network, require_name
 from mixbn.graph.edge_index import KEY, Cells, cells_of, cells_where, table_of, unordered
 from mixbn.results.grouped import GroupedResult
@@ -14,6 +17,8 @@ FITTED_GRAPH = (
     "The fitted graph holds an item's other answers at the same prompt fixed, so its lagged edges "
     "are no predictions, and may differ from the temporal links even in sign."
 )
+MODERATE, STRONG = 0.2, 0.4
+"""The standardised weights at which each word begins to apply."""
 _WEIGHTS = ["weight", "weight_low", "weight_high"]
 
 
@@ -46,19 +51,17 @@ def networks(result: Result | GroupedResult) -> pd.DataFrame:
     group, network, from, to, probability, evidence, bayes_factor, directed: as in `links`.
     weight, weight_low, weight_high: with 0 for the graphs that lack the link; a 95% interval.
     """
-    if isinstance(result, GroupedResult):
-        return pd.concat(map(networks, result.groups.values()), ignore_index=True)
-    tables = []
-    for name in network_names(result):
-        estimate, table = of_network(result, name), links(result, name)
-        cells = cells_of(result.items, table)
-        mean = estimate.averaged_weight[cells]
-        table[_WEIGHTS] = np.column_stack([mean, *interval_around(mean, estimate.draws[:, *cells])])
-        tables.append(table.iloc[np.lexsort(cells)])
-    columns = ["network", "from", "to", "probability", "evidence", *_WEIGHTS]
-    table = pd.concat(tables, ignore_index=True)[[*columns, "bayes_factor", "directed"]]
-    table.insert(0, "group", result.problem.group)
-    return table
+    tables = (_averaged(own, name) for own in each_network(result) for name in network_names(own))
+    columns = ["group", "network", "from", "to", "probability", "evidence", *_WEIGHTS]
+    return pd.concat(tables, ignore_index=True)[[*columns, "bayes_factor", "directed"]]
+
+
+def _averaged(result: Result, network: str) -> pd.DataFrame:
+    estimate, table = of_network(result, network), links(result, network).assign(group=result.group)
+    cells = cells_of(result.items, table)
+    mean = estimate.averaged_weight[cells]
+    table[_WEIGHTS] = np.column_stack([mean, *interval_around(mean, estimate.draws[:, *cells])])
+    return table.iloc[np.lexsort(cells)]
 
 
 def named(result: Result, cells: Cells, network: str | None) -> pd.DataFrame:
@@ -96,6 +99,20 @@ def largest_first(table: pd.DataFrame, *keys: pd.Series) -> pd.DataFrame:
     """By the first key, with ties left to the next, and then to the present order."""
     order = np.lexsort([-key.to_numpy(float) for key in reversed(keys)])
     return table.iloc[order].reset_index(drop=True)
+
+
+def claim(result: Result, link: Mapping[Any, Any], weight: float) -> str:
+    """What a link with a weight of this sign says."""
+    source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
+    way, habit = ("higher", "linger") if weight > 0 else ("lower", "swing back")
+    return {
+        "same time": f"Higher {source} goes with {way} {target} at the same moment",
+        "lagged": f"Higher {source} predicts {way} {target} at the next prompt",
+        "self-loop": f"{source} tends to {habit}: a high answer predicts a {way} one at the next "
+        "prompt",
+        "between people": f"People with higher {source} on average tend to have {way} {target} on "
+        "average",
+    }[link["kind"]]
 
 
 def compare(one: Result, other: Result) -> pd.DataFrame:

@@ -28,10 +28,10 @@ class _Coefficients(NamedTuple):
     graphs: Ints
     location: Floats
     scale: Floats
-    freedom: Floats
+    dof: Floats
 
 
-class Draws(NamedTuple):
+class ParameterDraws(NamedTuple):
     """One draw of every parameter for each graph."""
 
     coefficients: Floats
@@ -42,7 +42,7 @@ class Draws(NamedTuple):
 
 def draw_parameters(
     target: Target, graphs: Bools, rng: np.random.Generator, shares: Floats | None = None
-) -> Draws:
+) -> ParameterDraws:
     """`shares` are of the effective size, by [child, parent]. A smaller one spreads the draws."""
     widening = np.ones(graphs.shape[1:]) if shares is None else shares**-0.5
     parent_sets = graphs.reshape(-1, graphs.shape[2])
@@ -62,7 +62,7 @@ def draw_parameters(
             drawn[0] + drawn[1] * widening[family[:, -1:], parents]
         )
         variances[rows] = target.freedom * noise**2
-    return Draws(coefficients.reshape(graphs.shape), variances.reshape(graphs.shape[:2]))
+    return ParameterDraws(coefficients.reshape(graphs.shape), variances.reshape(graphs.shape[:2]))
 
 
 def edge_weights(target: Target, graphs: Bools) -> Weights:
@@ -87,10 +87,10 @@ def _coefficients(target: Target, graphs: Bools) -> _Coefficients:
         cross = target.gram[child, parents]
         location = np.einsum("fij,fj->fi", inverse, cross)
         residual = target.gram[child, child] - (cross * location).sum(axis=1, keepdims=True)
-        freedom = target.freedom + size + 1
-        scale = np.sqrt(residual * inverse.diagonal(axis1=1, axis2=2) / freedom)
+        dof = target.freedom + size + 1
+        scale = np.sqrt(residual * inverse.diagonal(axis1=1, axis2=2) / dof)
         edge = child * graphs.shape[2] + parents
-        parts.append(np.broadcast_arrays(edge, counts[chosen, None], location, scale, freedom))
+        parts.append(np.broadcast_arrays(edge, counts[chosen, None], location, scale, dof))
     return _Coefficients(*(np.concatenate(field, axis=None) for field in zip(*parts, strict=True)))
 
 
@@ -109,9 +109,9 @@ def _quantile(parts: _Coefficients, member: Ints, share: Floats, level: float) -
 
     The quantile lies between those of the components. A step that leaves those bounds bisects them.
     """
-    freedoms, which = np.unique(parts.freedom, return_inverse=True)
-    own = parts.location + parts.scale * special.stdtrit(freedoms, level)[which]
-    peak = (1 / np.sqrt(freedoms) / special.beta(0.5, freedoms / 2))[which] / parts.scale
+    dofs, which = np.unique(parts.dof, return_inverse=True)
+    own = parts.location + parts.scale * special.stdtrit(dofs, level)[which]
+    peak = (1 / np.sqrt(dofs) / special.beta(0.5, dofs / 2))[which] / parts.scale
     low, high = np.full((2, member.max() + 1), [[np.inf], [-np.inf]])
     np.minimum.at(low, member, own)
     np.maximum.at(high, member, own)
@@ -119,15 +119,15 @@ def _quantile(parts: _Coefficients, member: Ints, share: Floats, level: float) -
     for _ in range(_MOST_STEPS):
         if not len(at := np.flatnonzero(moving[member])):
             break
-        mixture, freedom = member[at], parts.freedom[at]
+        mixture, dof = member[at], parts.dof[at]
         t = (point[mixture] - parts.location[at]) / parts.scale[at]
-        terms = special.stdtr(freedom, t), peak[at] * (1 + t**2 / freedom) ** (-(freedom + 1) / 2)
+        terms = special.stdtr(dof, t), peak[at] * (1 + t**2 / dof) ** (-(dof + 1) / 2)
         below, density = (np.bincount(mixture, share[at] * term, len(point)) for term in terms)
         low, high = np.where(below < level, (point, high), (low, point))
         with np.errstate(all="ignore"):
-            score = special.ndtri(below)
-            slope = density * np.sqrt(2 * np.pi) * np.exp(score**2 / 2)
-            ahead = point + (special.ndtri(level) - score) / slope
+            z = special.ndtri(below)
+            slope = density * np.sqrt(2 * np.pi) * np.exp(z**2 / 2)
+            ahead = point + (special.ndtri(level) - z) / slope
         ahead = np.where((low <= ahead) & (ahead <= high), ahead, (low + high) / 2)
         point, moving = np.where(moving, ahead, point), moving & (abs(ahead - point) > _PRECISION)
     return np.asarray(point)

@@ -7,9 +7,8 @@ import pandas as pd
 
 from mixbn.errors import InputError
 from mixbn.findings.inputs import require_count
-from mixbn.findings.links import FITTED_GRAPH, links
+from mixbn.findings.links import FITTED_GRAPH, MODERATE, STRONG, claim, links
 from mixbn.findings.networks.names import of_network
-from mixbn.findings.wording import MODERATE, STRONG, claim
 from mixbn.graph.edge_index import cells_of
 from mixbn.preprocess.checks import inseparable_covariates
 from mixbn.results.single import Result

@@ -46,22 +46,12 @@ class Evaluation:
     @property
     def roc(self) -> pd.DataFrame:
         """threshold, false_positive_rate and true_positive_rate, starting at the origin."""
-        counts = self._counts()
-        rates = {
-            "false_positive_rate": (counts["taken"] - counts["hits"]) / (~self.edges["true"]).sum(),
-            "true_positive_rate": counts["hits"] / self.edges["true"].sum(),
-        }
-        return pd.DataFrame(rates).reset_index()
+        return self._curves()[["false_positive_rate", "true_positive_rate"]].reset_index()
 
     @property
     def precision_recall(self) -> pd.DataFrame:
         """threshold, recall and precision. Each precision holds back to the previous recall."""
-        counts = self._counts().iloc[1:]
-        rates = {
-            "recall": counts["hits"] / self.edges["true"].sum(),
-            "precision": counts["hits"] / counts["taken"],
-        }
-        return pd.DataFrame(rates).reset_index()
+        return self._curves()[["recall", "precision"]].iloc[1:].reset_index()
 
     @property
     def auroc(self) -> float:
@@ -83,14 +73,20 @@ class Evaluation:
         """The share of true edges among the top x, averaged over the ways to break a tie."""
         if x < 1:
             raise InputError(f"Precision is taken among at least 1 edge, not {x}.")
-        counts = self._counts()
-        return float(np.interp(x, counts["taken"], counts["hits"]) / x)
+        curves = self._curves()
+        return float(np.interp(x, curves["taken"], curves["hits"]) / x)
 
-    def _counts(self) -> pd.DataFrame:
-        """Edges taken, and true ones among them, at or above each score. Ties enter together."""
+    def _curves(self) -> pd.DataFrame:
+        """Edges taken at or above each score, true ones among them, and rates. Ties go together."""
         ties = self.edges.groupby("score").agg(taken=("true", "size"), hits=("true", "sum"))
         thresholds = pd.Index([np.inf, *ties.index[::-1]], name="threshold")
-        return ties.reindex(thresholds, fill_value=0).cumsum()
+        counts, true = ties.reindex(thresholds, fill_value=0).cumsum(), self.edges["true"]
+        return counts.assign(
+            false_positive_rate=(counts["taken"] - counts["hits"]) / (~true).sum(),
+            true_positive_rate=(recall := counts["hits"] / true.sum()),
+            recall=recall,
+            precision=counts["hits"] / counts["taken"],
+        )
 
 
 def evaluate(edges: pd.DataFrame | Fit, truth: EdgeSource, by: str = "score") -> Evaluation:

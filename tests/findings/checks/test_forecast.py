@@ -5,7 +5,7 @@ from scipy import stats
 import mixbn
 from mixbn.findings.checks import forecast
 from mixbn.findings.checks.holdout import split
-from mixbn.model.weights import Draws
+from mixbn.model.weights import ParameterDraws
 from mixbn.preprocess.options import UNADJUSTED
 from tests.diaries import assert_same
 from tests.findings import studies
@@ -76,7 +76,9 @@ def test_the_score_is_the_density_of_the_implied_normal(gaps):
         for row, known in zip(misses, ~np.isnan(misses), strict=True)
     ]
     parts = split(studies.noise(0, 2), mixbn.Preparation())._replace(later=pairs)
-    scores = forecast.scores_of(Draws(np.array([weights] * 2), np.array([variances] * 2)), parts)
+    scores = forecast.scores_of(
+        ParameterDraws(np.array([weights] * 2), np.array([variances] * 2)), parts
+    )
     np.testing.assert_allclose(scores, [densities, np.nanmean(misses**2, axis=1)])
 
 

@@ -6,7 +6,7 @@ from scipy import stats
 import mixbn
 from mixbn.findings.groups import differences as finding
 from mixbn.findings.groups import resampling
-from mixbn.findings.groups.influence import influence, unit_scatters
+from mixbn.findings.groups.influence import influence_of, unit_scatters
 from mixbn.findings.links import keyed
 from mixbn.preprocess.options import UNADJUSTED
 from tests.findings import var_cohorts
@@ -26,7 +26,9 @@ def claims(found):
 
 
 @pytest.mark.parametrize(("changes", "error"), [(UNADJUSTED, 1e-6), ({}, 1e-4)])
-def test_weights_are_least_squares_and_pulls_are_their_derivatives(changes, error, monkeypatch):
+def test_weights_are_least_squares_and_influences_are_their_derivatives(
+    changes, error, monkeypatch
+):
     """Weighted rows have a variance of 1 about 0, which is only nearly their mean."""
     monkeypatch.setattr("mixbn.findings.groups.influence._RIDGE", 0)
     table = two_groups(0, (30, 2))
@@ -43,10 +45,12 @@ def test_weights_are_least_squares_and_pulls_are_their_derivatives(changes, erro
         return np.r_[left.prod(axis=1).sum() / np.linalg.norm(left, axis=0).prod(), slopes[:, 1]]
 
     (scatters,) = unit_scatters([seen], [seen.person])
-    weight, pull, mass = (part[..., 1, [0, 2, 3]] for part in influence(scatters, 2, np.r_[2, 3]))
+    weight, influence, leverage = (
+        part[..., 1, [0, 2, 3]] for part in influence_of(scatters, 2, np.r_[2, 3])
+    )
     np.testing.assert_allclose(weight, fitted(np.ones(seen.count)), atol=error)
     slope = (fitted(1 + 1e-6 * (seen.person == 7)) - fitted(np.ones(seen.count))) / 1e-6
-    np.testing.assert_allclose(pull[7] / mass.sum(axis=0), slope, atol=error)
+    np.testing.assert_allclose(influence[7] / leverage.sum(axis=0), slope, atol=error)
 
 
 @pytest.mark.parametrize("effective_size", [False, True])
@@ -183,7 +187,7 @@ def test_long_series_against_very_short_ones_keep_to_the_error_rate():
         rows = [group.rows for group in groups]
         units = resampling.units_of(*rows)
         each = unit_scatters(groups, units.of_rows)
-        parts = [influence(own, 6, np.r_[6:12]).of(tested) for own in (*each, np.vstack(each))]
+        parts = [influence_of(own, 6, np.r_[6:12]).of(tested) for own in (*each, np.vstack(each))]
         found = pd.DataFrame(resampling.resample(rows, units, parts), columns=resampling.COLUMNS)
         claimed += found.p_adjusted.min() <= resampling.ERROR_RATE
     assert claimed <= stats.binom.ppf(0.95, 100, resampling.ERROR_RATE)

@@ -13,7 +13,7 @@ from mixbn.findings.inputs import require_one_network
 from mixbn.findings.reruns import Progress, for_jobs, in_mode, rerun, rerun_settings, run_jobs
 from mixbn.knowledge import parse_beliefs
 from mixbn.model.bge import family_log_posteriors
-from mixbn.model.weights import Draws, draw_parameters
+from mixbn.model.weights import ParameterDraws, draw_parameters
 from mixbn.preprocess.incomplete import gaps_by_count
 from mixbn.problems.single import NetworkProblem
 from mixbn.results.single import Result
@@ -81,7 +81,7 @@ def _in_mode(settings: Settings, parts: Split, mode: str) -> Settings:
     return in_mode(settings.replace(knowledge=knowledge), mode, parts.earlier)
 
 
-def _self_loops_alone(parts: Split, dynamic: Settings) -> Draws:
+def _self_loops_alone(parts: Split, dynamic: Settings) -> ParameterDraws:
     """Each self-loop is weighed, not forced: on noise, any network would beat forced ones."""
     target = NetworkProblem.build(parts.earlier, dynamic.replace(self_loops=True)).target
     nodes, rng = len(target.allowed), np.random.default_rng(dynamic.seed)
@@ -91,7 +91,7 @@ def _self_loops_alone(parts: Split, dynamic: Settings) -> Draws:
     return draw_parameters(target, own & (kept[..., None] | target.required), rng)
 
 
-def scores_of(draws: Draws, parts: Split) -> Floats:
+def scores_of(draws: ParameterDraws, parts: Split) -> Floats:
     """[2, pair]: the log predictive density of each prompt's answers, and their mean squared error.
 
     The covariates are given and not forecast. A gap in what is given counts as the baseline.

@@ -29,7 +29,7 @@ class StudyDesign(NamedTuple):
     """Observations, after gaps, baselines and the design effect."""
     persistence: float
     """Each item's self-loop, or 0 in a network without any."""
-    chance: float
+    link_prior: float
     """The link's prior probability."""
     prior: BgePrior
 
@@ -77,8 +77,8 @@ def _wishart_draws(count: float) -> Floats:
     """Scatters of three independent items, by Bartlett's factors. Every size shares its luck."""
     rng = np.random.default_rng(0)
     factors = np.tril(rng.standard_normal((_STUDIES, 3, 3)), -1)
-    freedom = np.maximum(count - 1 - np.arange(3), 0.1)
-    factors[:, range(3), range(3)] = np.sqrt(rng.chisquare(freedom, (_STUDIES, 3)))
+    dof = np.maximum(count - 1 - np.arange(3), 0.1)
+    factors[:, range(3), range(3)] = np.sqrt(rng.chisquare(dof, (_STUDIES, 3)))
     return np.asarray(factors @ factors.swapaxes(1, 2))
 
 
@@ -95,7 +95,7 @@ def _is_present(scatter: Floats, design: StudyDesign) -> Bools:
 
     source, before = gram(1, 1), gram(2, 2)
     after = before - gram(1, 2) ** 2 / source
-    freedom = prior.freedom + count + others + 1
-    fit = freedom * np.log(before) - (freedom + 1) * np.log(after) - np.log(source)
+    dof = prior.freedom + count + others + 1
+    fit = dof * np.log(before) - (dof + 1) * np.log(after) - np.log(source)
     gain = prior.size_score(others + 1, count) - prior.size_score(others, count) + fit / 2
-    return np.asarray(gain + special.logit(design.chance) >= special.logit(LEAST_PRESENT))
+    return np.asarray(gain + special.logit(design.link_prior) >= special.logit(LEAST_PRESENT))

@@ -16,7 +16,7 @@ from mixbn.results.single import Result
 from mixbn.settings import Settings
 from mixbn.wording import counted, listing
 
-_PRIOR_FACTORS = {"Fewer links expected": 1 / 3, "More links expected": 3}
+_PRIOR_FACTOR = 3
 _SCALE_FACTOR = 4
 _ALONE = "This group alone"
 _UNCOUPLED = " Every rerun fits this group alone, so a link that it only borrows does not hold."
@@ -74,45 +74,42 @@ def _counted_rerun(settings: Settings, data: Diary) -> tuple[pd.DataFrame, bool]
 
 
 def _variants(result: Result) -> dict[str, dict[str, Any]]:
-    settings = result.problem.settings
-    variants: dict[str, dict[str, Any]] = {"Few links expected (sparse prior)": {"prior": "sparse"}}
-    if settings.prior == "sparse":
-        options = [name for name in ("same_time_links", "lagged_links") if settings.applies(name)]
-        variants = {
-            name: {own: min(getattr(settings, own) * factor, 100) for own in options}
-            for name, factor in _PRIOR_FACTORS.items()
-        }
-    scale = bge_prior(settings, result.observations.unexplained).scale
+    """The changes of settings for each rerun that applies, by its name."""
+    settings, seen, timeline = result.problem.settings, result.observations, result.data.timeline
+    is_sparse, mode = settings.prior == "sparse", settings.mode
+    removed = seen.recipe.adjustment.baseline.kinds
+    is_uncentred = timeline.has_several_series and not seen.centred
+    has_times, had_rhythm = timeline.time_of_day is not None, Kind.TIME_OF_DAY in removed
+    scale = bge_prior(settings, seen.unexplained).scale
     scale *= _SCALE_FACTOR if scale <= 1 else 1 / _SCALE_FACTOR
-    variants["Other strengths expected"] = {"bge_scale": scale}
     # Static and dynamic networks share no link, and rows without a clock may have no order.
-    others = {"mixed": ("static", "dynamic"), "dynamic": ("mixed",)}
-    for mode in others.get(settings.mode, ("mixed",) * result.data.roles.has_clock):
-        variants[f"{mode.capitalize()} mode"] = {"mode": mode}
-    removed = result.observations.recipe.adjustment.baseline.kinds
-    if removed & SLOW:
-        variants["Drift left in"] = {"trend": "none"}
-    else:
-        variants["Drift removed"] = {"trend": "linear"}
-    if settings.transform == "none":
-        variants["Ranks instead of answers"] = {"transform": "rank-normal"}
-    else:
-        variants["Answers untransformed"] = {"transform": "none"}
-    if result.data.timeline.time_of_day is not None:
-        was_removed = Kind.TIME_OF_DAY in removed
-        name = "Time of day left in" if was_removed else "Time of day removed"
-        variants[name] = {"time_of_day": not was_removed}
-    if result.observations.rows.down_weighted:
-        variants["Far prompts in full"] = {"robust": False}
-    if settings.missing == "moving-average":
-        variants["Gaps left unfilled"] = {"missing": "complete"}
-    if settings.resample:
-        variants["Not resampled"] = {"resample": None}
-    if result.data.timeline.has_several_series and not result.observations.centred:
-        variants["Each series centred"] = {"centre": "each"}
-    if result.problem.is_coupled_group:
-        variants[_ALONE] = {"pooling": "separate"}
-    return variants
+    can_mix = mode == "dynamic" or (mode == "static" and result.data.roles.has_clock)
+    variants: list[tuple[str, dict[str, Any], object]] = [
+        ("Few links expected (sparse prior)", {"prior": "sparse"}, not is_sparse),
+        ("Fewer links expected", _expecting(settings, 1 / _PRIOR_FACTOR), is_sparse),
+        ("More links expected", _expecting(settings, _PRIOR_FACTOR), is_sparse),
+        ("Other strengths expected", {"bge_scale": scale}, True),
+        ("Static mode", {"mode": "static"}, mode == "mixed"),
+        ("Dynamic mode", {"mode": "dynamic"}, mode == "mixed"),
+        ("Mixed mode", {"mode": "mixed"}, can_mix),
+        ("Drift left in", {"trend": "none"}, removed & SLOW),
+        ("Drift removed", {"trend": "linear"}, not removed & SLOW),
+        ("Ranks instead of answers", {"transform": "rank-normal"}, settings.transform == "none"),
+        ("Answers untransformed", {"transform": "none"}, settings.transform != "none"),
+        ("Time of day left in", {"time_of_day": False}, has_times and had_rhythm),
+        ("Time of day removed", {"time_of_day": True}, has_times and not had_rhythm),
+        ("Far prompts in full", {"robust": False}, seen.rows.down_weighted),
+        ("Gaps left unfilled", {"missing": "complete"}, settings.missing == "moving-average"),
+        ("Not resampled", {"resample": None}, settings.resample),
+        ("Each series centred", {"centre": "each"}, is_uncentred),
+        (_ALONE, {"pooling": "separate"}, result.problem.is_coupled_group),
+    ]
+    return {name: changes for name, changes, applies in variants if applies}
+
+
+def _expecting(settings: Settings, factor: float) -> dict[str, float]:
+    options = filter(settings.applies, ("same_time_links", "lagged_links"))
+    return {option: min(getattr(settings, option) * factor, 100) for option in options}
 
 
 def _headline(table: pd.DataFrame, runs: pd.DataFrame) -> str:

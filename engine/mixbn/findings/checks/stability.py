@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,14 +11,7 @@ from mixbn.arrays import Floats, Ints
 from mixbn.diary.schedule import continues
 from mixbn.findings.inputs import item_count, require_count, require_draws
 from mixbn.findings.links import links
-from mixbn.findings.networks.between import (
-    FEWEST_PEOPLE,
-    PersonMeans,
-    between_fit,
-    between_of,
-    has_between,
-    person_means,
-)
+from mixbn.findings.networks.between import FEWEST_PEOPLE, between_fit, between_of, has_between
 from mixbn.findings.networks.estimate import Estimate
 from mixbn.findings.networks.temporal import reduced_form
 from mixbn.findings.networks.within import combined, within
@@ -35,7 +28,7 @@ STABLE = 0.8
 _STEPS, _DRAWS, _TOLERANCE = 40, 100, 0.25
 """Rough fits will do, as each only has to say on which side of one half a link lies."""
 _FEWEST_A_DAY = 3
-_ORDER_COLUMNS = ["measure", "correlation", "low", "high", "strongest", "strongest_survives"]
+_COLUMNS = ["measure", "correlation", "low", "high", "strongest", "strongest_survives"]
 _ALONE = " Every resample fits this group alone."
 
 
@@ -58,7 +51,6 @@ def stability(result: Result, progress: Progress = None, resamples: int = 100) -
     require_draws(result)
     require_count("resamples", resamples, 10, 10_000)
     units, noun = _units(result.observations.rows)
-    means = person_means(result) if has_between(result) else None
     tables = links(result), links(result, "between")
     cells = [cells_of(result.items, table) for table in tables]
 
@@ -66,7 +58,7 @@ def stability(result: Result, progress: Progress = None, resamples: int = 100) -
         """Each link's sign, or 0 unless it is more probable than not; and the strengths."""
         count = units.max() + 1
         times = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count))
-        found = _refitted(result, means, times, units)
+        found = _refitted(result, times, units)
         signs = [
             (np.sign(own.averaged_weight) * (own.probability > 0.5))[at]
             for own, at in zip(found, cells, strict=False)
@@ -78,11 +70,11 @@ def stability(result: Result, progress: Progress = None, resamples: int = 100) -
     columns = [*KEY, "kind", "network", "directed", "probability", "evidence", "weight"]
     table = pd.concat(tables, ignore_index=True)[columns]
     table["survives"] = np.mean([signs * table["weight"].to_numpy() > 0 for signs, _ in found], 0)
-    orders = [
-        (measure, *_order(result, fitted, np.array([own[measure] for _, own in found])))
+    rankings = [
+        _ranking(result, measure, fitted, np.array([own[measure] for _, own in found]))
         for measure, fitted in _strengths(result, within(result)).items()
     ]
-    strengths = pd.DataFrame(orders, columns=_ORDER_COLUMNS)
+    strengths = pd.DataFrame(rankings, columns=_COLUMNS)
     detail = (
         f"The networks were fitted again to {resamples} resamples of the {noun} (bootstrap). "
         "A link survives if it stays more probable than not, with the same sign."
@@ -102,9 +94,7 @@ def _units(rows: Rows) -> tuple[Ints, str]:
     return np.arange(count) // math.isqrt(count), "runs of consecutive rows"
 
 
-def _refitted(
-    result: Result, means: PersonMeans | None, times: Ints, units: Ints
-) -> list[Estimate]:
+def _refitted(result: Result, times: Ints, units: Ints) -> list[Estimate]:
     """With each unit counted so many times: within people, and then any between them."""
     seen, problem = result.observations, result.problem
     timeline = replace(seen.rows.timeline, weight=seen.rows.timeline.weight * times[units])
@@ -113,9 +103,8 @@ def _refitted(
     target = given(problem.target, seen, problem.settings)
     fit = refit(replace(problem, observations=seen), target, _STEPS)
     found = [combined(fit, _DRAWS, lambda own: reduced_form(own, _DRAWS, _TOLERANCE))]
-    if means:
-        drawn = PersonMeans(*(np.repeat(part, times, axis=0) for part in means))
-        found.append(between_of(between_fit(result, drawn, _STEPS), _DRAWS))
+    if has_between(result):
+        found.append(between_of(between_fit(result, _STEPS, times), _DRAWS))
     return found
 
 
@@ -124,14 +113,14 @@ def _strengths(result: Result, estimate: Estimate) -> dict[str, Floats]:
     return {measure: own[0, : item_count(result)] for measure, own in totals.items()}
 
 
-def _order(result: Result, strengths: Floats, resampled: Floats) -> tuple[object, ...]:
+def _ranking(result: Result, measure: str, strengths: Floats, resampled: Floats) -> tuple[Any, ...]:
     ranks = pd.DataFrame(np.vstack([strengths, resampled])).rank(axis=1).to_numpy()
     ranks = ranks - ranks.mean(axis=1, keepdims=True)
     ranks /= np.linalg.norm(ranks, axis=1, keepdims=True).clip(1e-9)
     middle, low, high = np.quantile(ranks[1:] @ ranks[0], [0.5, 0.025, 0.975])
     first = strengths.argmax()
     leads = resampled[:, first] > np.delete(resampled, first, axis=1).max(axis=1)
-    return middle, low, high, result.items[first], leads.mean()
+    return measure, middle, low, high, result.items[first], leads.mean()
 
 
 def _headline(table: pd.DataFrame) -> str:

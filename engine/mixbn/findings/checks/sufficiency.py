@@ -10,9 +10,8 @@ from mixbn.arrays import Floats
 from mixbn.diary.diary import Diary
 from mixbn.findings.checks.power import WEIGHTS, designs_of, power
 from mixbn.findings.inputs import item_count, mode_of, require_one_network
-from mixbn.findings.links import links
+from mixbn.findings.links import MODERATE, STRONG, links
 from mixbn.findings.reruns import Progress, report
-from mixbn.findings.wording import MODERATE, STRONG
 from mixbn.results.single import Result
 from mixbn.wording import counted
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from mixbn.arrays import Floats
 from mixbn.findings.draws import interval_around
-from mixbn.findings.groups.influence import Influence, influence, joined, summed, unit_scatters
+from mixbn.findings.groups.influence import Influence, influence_of, joined, summed, unit_scatters
 from mixbn.findings.groups.resampling import COLUMNS, ERROR_RATE, Units, resample
 from mixbn.findings.inputs import item_count, mode_of
 from mixbn.findings.links import largest_first, named
@@ -28,7 +28,7 @@ def tested_tables(pair: _Pair, units: Units, *, coupled: bool) -> list[pd.DataFr
     checks = np.full((sum(map(len, tables)), len(COLUMNS)), np.nan)
     if units.can_claim:
         influences = _influences(pair, units, *tables)
-        if (tested := influences[-1].mass.sum(axis=0) > 0).any():
+        if (tested := influences[-1].leverage.sum(axis=0) > 0).any():
             rows = [own.observations.rows for own in pair]
             threads = pair[0].problem.settings.threads
             checks[tested] = resample(rows, units, [own.of(tested) for own in influences], threads)
@@ -94,7 +94,7 @@ def _connectivity(pair: _Pair) -> pd.DataFrame:
 def _influences(
     pair: _Pair, units: Units, table: pd.DataFrame, between: pd.DataFrame, overall: pd.DataFrame
 ) -> list[Influence]:
-    """In each group and then in both, of all the rows. One that cannot be tested has no mass."""
+    """In each group and then in both, of all the rows. An untestable one has no leverage."""
     scatters = unit_scatters([group.observations for group in pair], units.of_rows)
     parts = [_of_links(pair, scatters, table, None)]
     if len(between):
@@ -115,7 +115,7 @@ def _of_links(
     one, other = (of_network(group, network).allowed for group in pair)
     shared = (one & other)[child, parent]
     predictors = np.unique(parent[shared & (parent >= items)])
-    found = (influence(own, items, predictors) for own in (*scatters, np.concatenate(scatters)))
+    found = (influence_of(own, items, predictors) for own in (*scatters, np.concatenate(scatters)))
     return [Influence(*(part[..., child, parent] * shared for part in own)) for own in found]
 
 

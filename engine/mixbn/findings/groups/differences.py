@@ -11,8 +11,8 @@ from mixbn.errors import InputError
 from mixbn.findings.groups.difference_tables import PARTS, tested_tables
 from mixbn.findings.groups.resampling import ERROR_RATE, RESAMPLES, Units, units_of
 from mixbn.findings.inputs import once_for_chains, require_draws
+from mixbn.findings.links import claim
 from mixbn.findings.reruns import Progress, report
-from mixbn.findings.wording import claim
 from mixbn.results.grouped import GroupedResult
 from mixbn.results.single import Result
 from mixbn.run.chain import Chain

@@ -19,19 +19,19 @@ class Influence(NamedTuple):
     """Arrays end in [child, parent], or in one axis of links."""
 
     weight: Floats
-    pull: Floats
-    """[unit]: over some units, the sum of this over the sum of `mass` is, to first order, how far
-    their own weight lies from `weight`."""
-    mass: Floats
+    influence: Floats
+    """[unit]: over some units, the sum of this over the sum of `leverage` is, to first order, how
+    far their own weight lies from `weight`."""
+    leverage: Floats
     """[unit]: its share of what the weight rests on."""
 
-    def of(self, links: Bools) -> "Influence":
+    def of(self, links: Bools | Ints) -> "Influence":
         return Influence(*(part[..., links] for part in self))
 
     @property
     def clear_signs(self) -> Floats:
         """0 for a weight that could well be noise."""
-        errors = np.linalg.norm(self.pull, axis=0)
+        errors = np.linalg.norm(self.influence, axis=0)
         return np.asarray(np.sign(self.weight) * (np.abs(self.weight) > _CLEAR_ERRORS * errors))
 
 
@@ -41,8 +41,8 @@ def joined(parts: Sequence[Influence]) -> Influence:
 
 def summed(links: Influence, signs: Floats) -> Influence:
     """Of sums of the links' weights, with these [link, sum] signs."""
-    mass = links.mass @ np.abs(signs) / np.abs(signs).sum(axis=0).clip(1)
-    return Influence(links.weight @ signs, links.pull @ signs, mass)
+    leverage = links.leverage @ np.abs(signs) / np.abs(signs).sum(axis=0).clip(1)
+    return Influence(links.weight @ signs, links.influence @ signs, leverage)
 
 
 def unit_scatters(groups: Sequence[Observations], units: Sequence[Ints]) -> list[Floats]:
@@ -64,15 +64,14 @@ def unit_scatters(groups: Sequence[Observations], units: Sequence[Ints]) -> list
         members = np.split(np.argsort(unit, kind="stable"), np.bincount(unit).cumsum()[:-1])
         own = np.array([expected_scatter(values[at], weights[at], common) for at in members])
         person = rows.person(rows.whole)
-        for part, people in zip(
-            own, np.bincount(unit, 1 / np.bincount(person)[person]), strict=True
-        ):
-            part += people * restored
+        people = np.bincount(unit, 1 / np.bincount(person)[person])
+        for part, share in zip(own, people, strict=True):
+            part += share * restored
         found.append(own)
     return found
 
 
-def influence(own: Floats, items: int, predictors: Ints) -> Influence:
+def influence_of(own: Floats, items: int, predictors: Ints) -> Influence:
     """Of the items' regressions on all these predictors, and of their partial correlations.
 
     `own` is the scatter of each unit.
@@ -93,8 +92,8 @@ def _of_partial_correlations(own: Floats) -> Influence:
     to_residuals = precision / np.sqrt(precision.diagonal())
     products, weight = to_residuals.T @ own @ to_residuals, partial_correlations(precision)
     squares = products.diagonal(axis1=1, axis2=2)
-    mass = (squares[:, :, None] + squares[:, None, :]) / 2
-    return Influence(weight, products + weight * mass, mass)
+    leverage = (squares[:, :, None] + squares[:, None, :]) / 2
+    return Influence(weight, products + weight * leverage, leverage)
 
 
 def _of_regressions(own: Floats, items: int) -> Influence:
@@ -102,9 +101,9 @@ def _of_regressions(own: Floats, items: int) -> Influence:
     inverse = np.linalg.inv(scatter[items:, items:])
     weight = scatter[:items, items:] @ inverse
     moved = own[:, :, items:] @ inverse
-    mass = np.sum(inverse * moved[:, items:], axis=1) / inverse.diagonal()
+    leverage = np.sum(inverse * moved[:, items:], axis=1) / inverse.diagonal()
     # The weight is standardised, so it also moves with the spread of both of its ends.
     squares = own.diagonal(axis1=1, axis2=2) / scatter.diagonal()
     rescaling = weight / 2 * (squares[:, None, items:] - squares[:, :items, None])
-    pull = moved[:, :items] - weight @ moved[:, items:] + rescaling
-    return Influence(weight, pull, np.broadcast_to(mass[:, None], pull.shape))
+    influence = moved[:, :items] - weight @ moved[:, items:] + rescaling
+    return Influence(weight, influence, np.broadcast_to(leverage[:, None], influence.shape))

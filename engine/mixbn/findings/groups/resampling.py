@@ -27,7 +27,7 @@ _FEWEST_UNITS = 3
 _SHORTEST_BLOCK = 5
 _CHUNK = 64
 _TINY = 1e-12
-_Statistics = Callable[[Floats, Floats, slice], Floats]
+_Statistic = Callable[[Floats, Influence], Floats]
 
 
 class Units(NamedTuple):
@@ -97,22 +97,21 @@ def resample(
 ) -> Floats:
     """[link, one of COLUMNS], from the links' influences in each group and in both."""
     weights, shifts = [], []
-    for weight, pull, mass in influences[:2]:
+    for weight, influence, leverage in influences[:2]:
         weights.append(weight)
         # How far the weight moves without each unit: the jackknife.
-        shift = pull / (mass.sum(axis=0) - mass).clip(_TINY)
+        shift = influence / (leverage.sum(axis=0) - leverage).clip(_TINY)
         shifts.append((shift - shift.mean(axis=0)) * math.sqrt(1 - 1 / len(shift)))
     difference, every = weights[1] - weights[0], np.vstack(shifts)
     variance = (every**2).sum(axis=0) - 2 * every[units.paired].prod(axis=0).sum(axis=0)
     reach = special.stdtrit(min(units.sizes) - 1, 1 - ERROR_RATE / 2) * np.sqrt(variance.clip(0))
-    _, pull, mass = influences[2]
     # A fixed seed, so that the same data always give the same claims.
     rng = np.random.default_rng(0)
     tests = [
-        (partial(_permuted, units.permutations(rng), units), 1.0),
-        (partial(_flipped, units.sign_flips(rng), units), _shared_noise(groups)),
+        (partial(_permuted, units), units.permutations(rng), 1.0),
+        (partial(_flipped, units), units.sign_flips(rng), _shared_noise(groups)),
     ]
-    p_values = workers.run_all(lambda test: _max_t(pull, mass, *test), tests, threads)
+    p_values = workers.run_all(lambda test: _max_t(influences[2], *test), tests, threads)
     p_adjusted = np.max(p_values, axis=0)
     return np.column_stack([difference, difference - reach, difference + reach, p_adjusted])
 
@@ -128,13 +127,13 @@ def _shared_noise(groups: Sequence[Rows]) -> float:
     return max(kept) / min(kept)
 
 
-def _max_t(pull: Floats, mass: Floats, statistics: _Statistics, inflation: float) -> Floats:
+def _max_t(pooled: Influence, statistic: _Statistic, draws: Floats, inflation: float) -> Floats:
     """Westfall and Young's step-down p-values. `inflation` is of the real statistics' variance."""
-    real = statistics(pull, mass, slice(1))[0] / math.sqrt(inflation)
+    real = statistic(draws[:1], pooled)[0] / math.sqrt(inflation)
     order, p_values = np.argsort(real), np.ones(len(real))
     largest = np.zeros((RESAMPLES, 1))
     for links in np.split(order, range(_CHUNK, len(order), _CHUNK)):
-        drawn = statistics(pull[:, links], mass[:, links], slice(1, None))
+        drawn = statistic(draws[1:], pooled.of(links))
         if largest[:, -1].min() >= real[links[-1]]:  # Beaten in every draw, as most links are.
             largest = np.maximum(largest[:, -1], drawn.max(axis=1))[:, None]
             continue
@@ -144,7 +143,7 @@ def _max_t(pull: Floats, mass: Floats, statistics: _Statistics, inflation: float
     return p_values
 
 
-def _permuted(in_first: Floats, units: Units, pull: Floats, mass: Floats, rows: slice) -> Floats:
+def _permuted(units: Units, in_first: Floats, pooled: Influence) -> Floats:
     """[draw, link]: the size of the difference, in standard errors if there were none.
 
     That error, unlike one about each group's own weight, does not vanish when a single person
@@ -152,26 +151,27 @@ def _permuted(in_first: Floats, units: Units, pull: Floats, mass: Floats, rows: 
     """
 
     def sums(values: Floats) -> Floats:
-        first = in_first[rows] @ values
+        first = in_first @ values
         return np.array([first, values.sum(axis=0) - first])
 
-    masses = sums(mass).clip(_TINY)
-    first, second = sums(pull) / masses
-    variance = (sums(pull**2) / masses**2).sum(axis=0)
-    variance -= 2 * pull[units.paired].prod(axis=0).sum(axis=0) / masses.prod(axis=0)
+    influence, leverages = pooled.influence, sums(pooled.leverage).clip(_TINY)
+    first, second = sums(influence) / leverages
+    variance = (sums(influence**2) / leverages**2).sum(axis=0)
+    variance -= 2 * influence[units.paired].prod(axis=0).sum(axis=0) / leverages.prod(axis=0)
     return np.asarray(np.abs(second - first) / np.sqrt(variance.clip(_TINY)))
 
 
-def _flipped(signs: Floats, units: Units, pull: Floats, mass: Floats, rows: slice) -> Floats:
+def _flipped(units: Units, signs: Floats, pooled: Influence) -> Floats:
     """[draw, link]: the same statistic, with everyone in their own group."""
-    signs, masses = signs[rows], [part.sum(axis=0) for part in np.split(mass, units.sizes[:1])]
-    contrast = np.repeat([[-1], [1]] / np.clip(masses, _TINY, None), units.sizes, axis=0)
-    effect, reach = contrast * pull, contrast * mass
+    _, influence, leverage = pooled
+    leverages = [part.sum(axis=0) for part in np.split(leverage, units.sizes[:1])]
+    contrast = np.repeat([[-1], [1]] / np.clip(leverages, _TINY, None), units.sizes, axis=0)
+    effect, reach = contrast * influence, contrast * leverage
     for own in (effect, reach):
         own[units.paired[0]] += own[units.paired[1]]
         own[units.paired[1]] = 0
-    # Flipping moves the weight of both groups together, from which the pulls are measured.
-    moved = signs @ pull / mass.sum(axis=0).clip(_TINY)
+    # Flipping moves the weight of both groups together, from which the influences are measured.
+    moved = signs @ influence / leverage.sum(axis=0).clip(_TINY)
     variance = (effect**2).sum(axis=0) - 2 * moved * (signs @ (effect * reach))
     variance += moved**2 * (reach**2).sum(axis=0)
     return np.asarray(np.abs(signs @ effect) / np.sqrt(variance.clip(_TINY)))

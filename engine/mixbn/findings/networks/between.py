@@ -52,9 +52,34 @@ def between_of(fit: Result, count: int = MOST_DRAWS) -> Estimate:
     return replace(estimate, decisive_shares=in_full, directed=undirected)
 
 
-@once_for_data
-def between_chains(result: Result) -> Result:
-    return between_fit(result, person_means(result))
+def between_fit(result: Result, steps: int = MOST_STEPS, times: Ints | None = None) -> Result:
+    """Each person counts so many times, or once. The covariates stay nodes, but get no links."""
+    means = person_means(result)
+    if times is not None:
+        means = PersonMeans(*(np.repeat(part, times, axis=0) for part in means))
+    items, nodes = means.values.shape[1], len(result.items)
+    covariance, reliability = _without_errors(means)
+    answered = ~np.isnan(means.values) * 1.0
+    sizes = answered.T @ answered * np.outer(reliability, reliability)
+    size = max(float(np.quantile(sizes, 0.75)), 1.0)
+    scatter = np.pad(size * covariance, (0, nodes - items))
+    seen = replace(
+        result.observations,
+        effective_count=size,
+        mean=np.zeros(nodes),
+        scatter=scatter,
+        shares=np.ones((nodes, nodes)),
+        unexplained=unexplained_share(scatter, np.ones(items, np.bool_), size),
+        constant=result.observations.constant + result.observations.covariates,
+    )
+    settings = result.problem.settings.replace(mode="static", knowledge=[])
+    target = build_target(seen, settings, result.data.roles)
+    shares = np.pad((sizes / size).clip(LEAST_SHARE, 1), (0, nodes - items), constant_values=1)
+    problem = replace(result.problem, settings=settings, observations=replace(seen, shares=shares))
+    return refit(problem, target, steps)
+
+
+between_chains = once_for_data(between_fit)
 
 
 @once_for_data
@@ -102,30 +127,6 @@ def _errors(answers: pd.DataFrame, person: Ints, people: int) -> Floats:
     counts = np.bincount(owner)[owner, None]
     deviations[owner, run] = runs.fillna(0) / np.sqrt(counts * (counts - 1)).clip(1)
     return np.asarray(deviations.swapaxes(1, 2) @ deviations)
-
-
-def between_fit(result: Result, means: PersonMeans, steps: int = MOST_STEPS) -> Result:
-    """The covariates stay nodes, but get no links."""
-    items, nodes = means.values.shape[1], len(result.items)
-    covariance, reliability = _without_errors(means)
-    answered = ~np.isnan(means.values) * 1.0
-    sizes = answered.T @ answered * np.outer(reliability, reliability)
-    size = max(float(np.quantile(sizes, 0.75)), 1.0)
-    scatter = np.pad(size * covariance, (0, nodes - items))
-    seen = replace(
-        result.observations,
-        effective_count=size,
-        mean=np.zeros(nodes),
-        scatter=scatter,
-        shares=np.ones((nodes, nodes)),
-        unexplained=unexplained_share(scatter, np.ones(items, np.bool_), size),
-        constant=result.observations.constant + result.observations.covariates,
-    )
-    settings = result.problem.settings.replace(mode="static", knowledge=[])
-    target = build_target(seen, settings, result.data.roles)
-    shares = np.pad((sizes / size).clip(LEAST_SHARE, 1), (0, nodes - items), constant_values=1)
-    problem = replace(result.problem, settings=settings, observations=replace(seen, shares=shares))
-    return refit(problem, target, steps)
 
 
 def _without_errors(means: PersonMeans) -> tuple[Floats, Floats]:

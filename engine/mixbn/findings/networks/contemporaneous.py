@@ -11,7 +11,7 @@ from mixbn.findings.networks.estimate import USUAL_WEIGHT, Estimate, sparsified
 from mixbn.findings.networks.fitted import of_graph
 from mixbn.graph.edge_index import at_lag
 from mixbn.model.evidence import normal_log_bayes_factor
-from mixbn.model.weights import Draws
+from mixbn.model.weights import ParameterDraws
 from mixbn.results.single import Result
 
 
@@ -22,14 +22,14 @@ def partial_correlations(precision: Floats) -> Floats:
     )
 
 
-def shock_precisions(draws: Draws, items: int) -> Floats:
+def shock_precisions(draws: ParameterDraws, items: int) -> Floats:
     """[draw, item, item]. It is the same whichever way equivalent graphs point."""
     root = np.eye(items) - draws.coefficients[:, :items, :items]
     root /= np.sqrt(draws.variances[:, :items, None])
     return np.asarray(root.swapaxes(1, 2) @ root)
 
 
-def contemporaneous(result: Result, draws: Draws) -> Estimate:
+def contemporaneous(result: Result, draws: ParameterDraws) -> Estimate:
     """Of the links between items. Two parents of one child have a partial correlation too.
 
     The graph implies that one without having asked the data, so it counts as far as they show it.

@@ -9,7 +9,7 @@ import pandas as pd
 from mixbn.api import AnyResult
 from mixbn.diary.diary import Diary
 from mixbn.findings.patterns.level_changes import level_changes
-from mixbn.findings.patterns.pattern import Pattern, Prepared
+from mixbn.findings.patterns.pattern import Pattern, PreparedDiary
 from mixbn.findings.patterns.rhythms import rhythms
 from mixbn.preprocess.baseline.terms import Kind
 from mixbn.preprocess.cleaning import clean
@@ -38,9 +38,9 @@ def baselines(source: AnyResult | Diary, preparation: Preparation | None = None)
     One group of a result gives those of the whole study, with which it was prepared.
     """
     if isinstance(source, Diary):
-        seen = Prepared(source, clean(source, preparation, lagged=False), str)
+        seen = PreparedDiary(source, clean(source, preparation, lagged=False), str)
     else:
-        seen = Prepared(*as_fitted(source), source.presentation.label)
+        seen = PreparedDiary(*as_fitted(source), source.presentation.label)
     patterns = [*rhythms(seen), *(level_changes(seen) if seen.people == 1 else ())]
     patterns.sort(key=lambda pattern: -pattern.size)
     fitted, index = seen.cleaned.unadjusted, seen.data.answers.index
@@ -54,7 +54,7 @@ def baselines(source: AnyResult | Diary, preparation: Preparation | None = None)
     return Baselines(patterns, list(_notes(seen)), levels, weight, weight < LOW_WEIGHT)
 
 
-def _notes(seen: Prepared) -> Iterator[str]:
+def _notes(seen: PreparedDiary) -> Iterator[str]:
     rows, pooled = seen.rows, seen.cleaned.pooled
     for term in seen.baseline.terms:
         if term.kind is Kind.STEPS and seen.people > 1:

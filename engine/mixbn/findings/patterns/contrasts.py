@@ -59,12 +59,12 @@ class Contrasts:
         gap = np.nansum(weights * self.values, axis=0) * sides[0].any(0) * sides[1].any(0)
         spread = spread_of(self._residuals).clip(1e-3)
         variance = spread**2 * self._inflation * np.sum(weights**2, axis=0)
-        freedom = answered.sum(axis=0) / self._inflation - len(self.means)
+        dof = answered.sum(axis=0) / self._inflation - len(self.means)
         if (people := len(np.unique(self.timeline.person))) >= _FEWEST_PEOPLE:
-            pulls = pd.DataFrame(weights * residuals).groupby(self.timeline.person).sum()
-            variance, freedom = np.maximum(variance, np.sum(pulls.to_numpy() ** 2, 0)), people - 1
-        bar = -special.stdtrit(np.maximum(freedom, 2), FALSE_CLAIMS / (2 * choices * len(gap)))
-        clear = (np.abs(gap) > bar * np.sqrt(variance)) & (np.abs(gap) > LEAST_SIZE * spread)
+            by_person = pd.DataFrame(weights * residuals).groupby(self.timeline.person).sum()
+            variance, dof = np.maximum(variance, np.sum(by_person.to_numpy() ** 2, 0)), people - 1
+        critical = -special.stdtrit(np.maximum(dof, 2), FALSE_CLAIMS / (2 * choices * len(gap)))
+        clear = (np.abs(gap) > critical * np.sqrt(variance)) & (np.abs(gap) > LEAST_SIZE * spread)
         return np.where(clear, gap / spread, 0.0)
 
     @cached_property

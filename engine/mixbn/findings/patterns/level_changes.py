@@ -13,7 +13,7 @@ import pandas as pd
 
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.findings.patterns.contrasts import Contrasts
-from mixbn.findings.patterns.pattern import Pattern, Prepared
+from mixbn.findings.patterns.pattern import Pattern, PreparedDiary
 from mixbn.preprocess.baseline.change_points import Partitions
 from mixbn.preprocess.baseline.terms import SLOW, Kind
 
@@ -26,7 +26,7 @@ _Ways = tuple[str, str]
 """The words for up and for down."""
 
 
-def level_changes(seen: Prepared) -> Iterator[Pattern]:
+def level_changes(seen: PreparedDiary) -> Iterator[Pattern]:
     rows = seen.rows
     if not (seen.baseline.kinds & SLOW or rows.has_several_series):
         return
@@ -46,7 +46,7 @@ def level_changes(seen: Prepared) -> Iterator[Pattern]:
 
 @dataclass(frozen=True, eq=False)
 class _Stretch:
-    seen: Prepared
+    seen: PreparedDiary
     rows: Ints
     values: Floats
     emphasis: Floats

@@ -31,7 +31,7 @@ class Pattern(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
+class PreparedDiary:
     """A diary beside its preparation."""
 
     data: Diary

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mixbn.arrays import Floats, Ints
 from mixbn.findings.patterns.contrasts import Contrasts
-from mixbn.findings.patterns.pattern import Pattern, Prepared
+from mixbn.findings.patterns.pattern import Pattern, PreparedDiary
 from mixbn.preprocess.baseline.terms import DAILY, MOST_BEEPS, SLOW, Kind, weekday
 
 _WEEKLY = {Kind.WEEKEND, Kind.WEEKDAY, *DAILY - {Kind.TIME_OF_DAY}}
@@ -19,7 +19,7 @@ _Levels = tuple[Ints, list[str], list[str]]
 """Each row's level, and each level's label and phrase."""
 
 
-def rhythms(seen: Prepared) -> Iterator[Pattern]:
+def rhythms(seen: PreparedDiary) -> Iterator[Pattern]:
     kinds, rows = seen.baseline.kinds, seen.rows
     # Dates, weekdays and days of the study can stand in for each other, so no one of them is real
     # without the others.
@@ -38,7 +38,7 @@ def rhythms(seen: Prepared) -> Iterator[Pattern]:
 
 
 def _extremes(
-    seen: Prepared, kind: Kind, put_back: set[Kind], levels: _Levels
+    seen: PreparedDiary, kind: Kind, put_back: set[Kind], levels: _Levels
 ) -> Iterator[Pattern]:
     """One for the items that stand out alike."""
     level, labels, phrases = levels
@@ -57,7 +57,7 @@ def _extremes(
         yield Pattern(str(kind), sentence, float(np.abs(own).max()), profile)
 
 
-def _times_of_day(seen: Prepared) -> _Levels:
+def _times_of_day(seen: PreparedDiary) -> _Levels:
     position, times = np.asarray(seen.rows.time_of_day), seen.keys["time"]
     beeps, level = np.unique(position, return_inverse=True)
     if len(beeps) > MOST_BEEPS:
@@ -82,7 +82,7 @@ def _part_of_day(hour: float) -> str:
     return next((part for end, part in _PARTS_OF_DAY.items() if hour < end), "in the evening")
 
 
-def _weekdays(seen: Prepared, *, by_day: bool) -> _Levels:
+def _weekdays(seen: PreparedDiary, *, by_day: bool) -> _Levels:
     day = weekday(seen.rows).astype(np.int64)
     days, level = np.unique(day if by_day else day >= 5, return_inverse=True)
     if not by_day:
