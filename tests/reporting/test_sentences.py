@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mixbn
-from tests.findings import var_cohorts
+from tests.findings import studies, var_cohorts
 from tests.findings.cohorts import stacked
 
 ITEM, NUMBER = r"item\d", r"-?\d+\.\d\d"
@@ -142,3 +142,21 @@ def test_a_loop_runs_along_its_temporal_links(sign):
     assert loop["sign"] == ("reinforcing" if sign > 0 else "dampening")
     weights = mixbn.links(result, "temporal").query("evidence == 'present' and kind == 'lagged'")
     assert loop["gain"] == pytest.approx(weights["weight"].prod(), abs=0.003)
+
+
+def test_sentences_use_the_labels_and_the_sign(patient):
+    shown = patient.presented(labels={"Sad": "Low", "Cheerful": "Glad"})
+    text = " ".join(mixbn.sentences(shown, most=50))
+    assert "Higher Low goes with higher Hopeless at the same moment (a strong link" in text
+    assert "lower Glad" in text
+    assert "predicts" in text
+    assert "Sad" not in text
+    assert "cause" not in text
+    assert len(mixbn.sentences(shown, most=2)) == 2
+
+
+def test_a_required_link_is_not_passed_off_as_a_finding():
+    result = mixbn.fit(studies.noise(0, 3), seed=0, knowledge=[("x0", "x1", 1, "required")])
+    sentences = mixbn.sentences(result)
+    assert sentences[0].startswith("The data show little")
+    assert "assumed beforehand" in sentences[1]
