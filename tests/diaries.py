@@ -42,7 +42,7 @@ def pairs(source, **options):
 
 def lost_a_drift(found):
     """Whether a line, a slow wave or a change of level was taken out."""
-    return bool(found.recipe.adjustment.baseline.kinds & SLOW)
+    return bool(found.rows.adjustment.baseline.kinds & SLOW)
 
 
 def upload(text, encoding="utf-8"):

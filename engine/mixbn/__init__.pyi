@@ -51,7 +51,7 @@ from .notes import Code as Code
 from .options import Options as Options
 from .preprocess.cleaning import Cleaned as Cleaned
 from .preprocess.cleaning import clean as clean
-from .preprocess.held_out import Newcomer as Newcomer
+from .preprocess.held_out import HeldOutObservations as HeldOutObservations
 from .preprocess.held_out import prepare_like as prepare_like
 from .preprocess.observations import GroupedObservations as GroupedObservations
 from .preprocess.observations import Observations as Observations

@@ -12,7 +12,7 @@ import mixbn
 from mixbn import schema
 from mixbn.diary.roles import Roles
 from mixbn.diary.schedule import Schedule
-from mixbn.diary.timeline import Step
+from mixbn.diary.timeline import LedgerStep
 from mixbn.model.target import Target
 from mixbn.run.accumulator import Record
 from mixbn.samplers.nodewise.block import Estimates
@@ -21,7 +21,7 @@ from tests.run.test_kept_files import FOLDER
 TYPES = {
     Roles: schema.ROLES,
     Schedule: schema.SCHEDULE,
-    Step: schema.LEDGER_STEP,
+    LedgerStep: schema.LEDGER_STEP,
     mixbn.Presentation: schema.PRESENTATION,
     Target: schema.TARGET,
     Record: schema.RECORD,

@@ -9,7 +9,7 @@ from mixbn.errors import InputError
 from mixbn.wording import counted
 
 
-def compliance(timeline: Timeline, items: int, people: "pd.Index[str]") -> pd.DataFrame:
+def compliance(timeline: Timeline, people: "pd.Index[str]") -> pd.DataFrame:
     """For each person: prompts due, answered and complete, lag pairs, and the share answered."""
     complete = np.isnan(timeline.values).sum(axis=1) == 0
     # A missed prompt may have no row, so what was due is worked out from the fullest days.
@@ -21,7 +21,7 @@ def compliance(timeline: Timeline, items: int, people: "pd.Index[str]") -> pd.Da
     counts = pd.DataFrame(
         {
             "due": np.where(continues(timeline.series), 0, day_count * a_day).astype(int),
-            "answered": timeline.answered(items),
+            "answered": timeline.answered,
             "complete": complete,
             "pairs": np.r_[False, (np.diff(timeline.step) == 1) & complete[1:] & complete[:-1]],
         }
@@ -32,12 +32,12 @@ def compliance(timeline: Timeline, items: int, people: "pd.Index[str]") -> pd.Da
 
 
 def without_low_compliance(
-    timeline: Timeline, items: int, fewest: int | None
+    timeline: Timeline, fewest: int | None
 ) -> tuple[Timeline, tuple[str, ...]]:
     """The rows of those who answered at least `fewest` prompts, and the names of the others."""
     if not fewest:
         return timeline, ()
-    answered = np.bincount(timeline.person, timeline.answered(items))
+    answered = np.bincount(timeline.person, timeline.answered)
     keep = answered[timeline.person] >= fewest
     if not keep.any():
         message = f"Nobody answered {counted(fewest, 'prompt')}: the most is {answered.max():,.0f}."

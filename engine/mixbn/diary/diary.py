@@ -24,7 +24,7 @@ from mixbn.diary.structure.genes import HINT, looks_turned, turned
 from mixbn.diary.structure.items import choose_items, one_questionnaire
 from mixbn.diary.structure.keys import assign_keys
 from mixbn.diary.structure.wide import is_wide, key_columns
-from mixbn.diary.timeline import Step, Timeline, build_timeline, labelled_answers, on_schedule
+from mixbn.diary.timeline import LedgerStep, Timeline, build_timeline, labelled_answers, on_schedule
 from mixbn.errors import InputError, UnsettledError
 from mixbn.io.column_names import REPLICATE_NAME, squashed
 from mixbn.io.files import Paths, base_name, load, reading_of
@@ -94,13 +94,13 @@ class Diary:
 
     @cached_property
     def _answers(self) -> pd.DataFrame:
-        return labelled_answers(self.timeline, self._keys, self.roles.columns)
+        return labelled_answers(self.timeline, self._keys)
 
     @cached_property
     def compliance(self) -> pd.DataFrame:
         """By person: prompts `due`, `answered` and `complete`, `pairs`, and `share` answered."""
         people = self.answers.index.get_level_values("person")
-        return compliance(self.timeline, len(self.roles.items), people)
+        return compliance(self.timeline, people)
 
     @property
     def is_experiment(self) -> bool:
@@ -217,16 +217,18 @@ class Diary:
             reading, codes = Reading(**known), facts.get("note_codes", {})
             if "schedule" in facts:
                 ledger = tuple(
-                    Step(**schema.LEDGER_STEP.restored(step)) for step in facts["ledger"]
+                    LedgerStep(**schema.LEDGER_STEP.restored(step)) for step in facts["ledger"]
                 )
                 timeline = on_schedule(
-                    keys, items, storage.decode_schedule(facts["schedule"]), ledger
+                    roles, keys, items, storage.decode_schedule(facts["schedule"]), ledger
                 )
             else:
-                timeline = build_timeline(keys, items, build_schedule(keys), facts["rows_read"])
+                timeline = build_timeline(
+                    roles, keys, items, build_schedule(keys), facts["rows_read"]
+                )
             # A saved part holds only people who passed, perhaps with rows that it does not have.
             fewest = None if "schedule" in facts else reading.min_answered
-            timeline, excluded = without_low_compliance(timeline, len(roles.items), fewest)
+            timeline, excluded = without_low_compliance(timeline, fewest)
             cells = pd.concat(
                 [keys.rename(columns={role: facts["roles"][role] for role in keys}), items], axis=1
             )
@@ -326,8 +328,8 @@ def _with_roles(name: str, table: Table, reading: Reading) -> Diary:
     )
     if covariates.values:
         items = pd.concat([items, pd.DataFrame(covariates.values)], axis=1)
-    timeline = build_timeline(keys, items, schedule, rows_read)
-    timeline, excluded = without_low_compliance(timeline, len(names), reading.min_answered)
+    timeline = build_timeline(roles, keys, items, schedule, rows_read)
+    timeline, excluded = without_low_compliance(timeline, reading.min_answered)
     return Diary(
         name,
         roles,

@@ -15,6 +15,9 @@ LONG_GAP = 1.5
 """A gap of more than this many usual gaps hides a missed prompt."""
 FAR = 1000
 """Steps between series: too many for anything to carry over."""
+WAVES = {"daily sine": np.sin, "daily cosine": np.cos}
+ELAPSED = "elapsed time"
+"""The names of the covariates that are made from the clock."""
 _ORDER_NOTE = "No column gives the {}, so the order of the rows is the clock."
 
 
@@ -104,6 +107,11 @@ def continues(*keys: Any) -> Bools:
     for key in keys:
         same[1:] &= key[1:] == key[:-1]
     return same
+
+
+def daily_wave(name: str, schedule: Schedule) -> Floats:
+    days = schedule.clock / (24 * (schedule.hour or np.nan))
+    return np.asarray(WAVES[name](2 * np.pi * (days % 1)).round(6))
 
 
 def _axes(keys: pd.DataFrame, notes: list[str]) -> _Axes:

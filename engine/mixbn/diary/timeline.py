@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from mixbn.arrays import Bools, Floats, Ints
-from mixbn.diary.roles import KEY_ROLES
+from mixbn.diary.roles import KEY_ROLES, Roles
 from mixbn.diary.schedule import FAR, Schedule, continues
 from mixbn.errors import UnsettledError
 from mixbn.io.labels import numbered
@@ -17,7 +18,7 @@ _BLOCK_ROWS = 2**14
 
 
 @dataclass(frozen=True)
-class Step:
+class LedgerStep:
     """One line of the ledger: how many rows were lost (or gained) and how many are left."""
 
     label: str
@@ -25,7 +26,7 @@ class Step:
     left: int
 
 
-Ledger = tuple[Step, ...]
+Ledger = tuple[LedgerStep, ...]
 
 
 def blocks(rows: int) -> Iterator[slice]:
@@ -42,15 +43,17 @@ def side_by_side(values: Floats, pairs: Ints) -> Floats:
 def logged(ledger: Ledger, label: str, left: int) -> Ledger:
     """The ledger with one more line, if anything changed."""
     lost = ledger[-1].left - int(left)
-    return (*ledger, Step(label, lost, int(left))) if lost else ledger
+    return (*ledger, LedgerStep(label, lost, int(left))) if lost else ledger
 
 
 @dataclass(frozen=True, eq=False)
 class Timeline(Schedule):
     """Its series are also split where the group changes."""
 
+    items: tuple[str, ...]
+    covariates: tuple[str, ...]
     values: Floats
-    """The items, then the covariates."""
+    """[row, column]: the items, then the covariates."""
     ledger: Ledger
     person: Ints
     people: tuple[str, ...]
@@ -66,7 +69,7 @@ class Timeline(Schedule):
     only_earlier: Bools | None = None
     """Rows that may begin a lag pair but not end one."""
 
-    def take(self, rows: Bools | Ints, label: str) -> Self:
+    def take(self, rows: Bools | Ints, label: str = "") -> Self:
         """Some of the rows, with the others entered in the ledger under `label`."""
         if rows.dtype == bool and rows.all():
             return self
@@ -77,21 +80,42 @@ class Timeline(Schedule):
 
     def alone(self, rows: Bools) -> Self:
         """Some of the rows, as if no others had been read."""
-        return replace(self.take(rows, ""), ledger=(Step("rows read", 0, int(rows.sum())),))
+        return replace(self.take(rows), ledger=(LedgerStep("rows read", 0, int(rows.sum())),))
 
-    def reordered(self, rows: Ints, label: str) -> Self:
+    def reordered(self, rows: Ints, label: str = "") -> Self:
         """Rows in an order that keeps each person's rows of one group together and in time."""
         moved = self.take(rows, label)
         same = continues(moved.series, moved.group)
         gaps = np.where(same, np.diff(moved.step, prepend=0), FAR)
         return replace(moved, series=np.cumsum(~same) - 1, step=np.cumsum(gaps))
 
-    def answered(self, items: int) -> Bools:
-        """The rows with an answer to any item. A covariate is no answer."""
-        return np.asarray(~np.isnan(self.values[:, :items]).all(axis=1))
+    def select(self, keep: Bools) -> Self:
+        """Some of the columns."""
+        items = tuple(compress(self.items, keep))
+        covariates = tuple(compress(self.covariates, keep[len(self.items) :]))
+        return replace(self, items=items, covariates=covariates, values=self.values[:, keep])
 
-    def split_by_group(self) -> dict[str, Self]:
-        return {self.groups[at]: self.alone(self.group == at) for at in np.unique(self.group)}
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.items + self.covariates
+
+    @property
+    def answers(self) -> Floats:
+        return self.values[:, : len(self.items)]
+
+    @property
+    def covariate_values(self) -> Floats:
+        return self.values[:, len(self.items) :]
+
+    @property
+    def answered(self) -> Bools:
+        """The rows with an answer to any item. A covariate is no answer."""
+        return np.asarray(~np.isnan(self.answers).all(axis=1))
+
+    @property
+    def starts(self) -> Ints:
+        """Each series' first row."""
+        return np.flatnonzero(~continues(self.series))
 
     @property
     def has_several_series(self) -> bool:
@@ -110,22 +134,22 @@ class Timeline(Schedule):
 
 
 def build_timeline(
-    keys: pd.DataFrame, answers: pd.DataFrame, schedule: Schedule, rows_read: int
+    roles: Roles, keys: pd.DataFrame, answers: pd.DataFrame, schedule: Schedule, rows_read: int
 ) -> Timeline:
-    ledger = logged((Step("rows read", 0, rows_read),), "of other questionnaires", len(keys))
+    ledger = logged((LedgerStep("rows read", 0, rows_read),), "of other questionnaires", len(keys))
     ledger = logged(ledger, "with no person or time", len(schedule.rows))
-    timeline = on_schedule(keys, answers, schedule, ledger)
+    timeline = on_schedule(roles, keys, answers, schedule, ledger)
     timeline = timeline.take(timeline.group >= 0, "with no group label")
     if not len(timeline.rows):
         raise UnsettledError("No row has a person, a time and a group.", option="group")
     timeline = timeline.take(_best_of_duplicates(timeline, keys), "repeats of the same prompt")
     if not timeline.groups:
         return timeline
-    return timeline.reordered(np.lexsort((timeline.group, timeline.series)), "")
+    return timeline.reordered(np.lexsort((timeline.group, timeline.series)))
 
 
 def on_schedule(
-    keys: pd.DataFrame, answers: pd.DataFrame, schedule: Schedule, ledger: Ledger
+    roles: Roles, keys: pd.DataFrame, answers: pd.DataFrame, schedule: Schedule, ledger: Ledger
 ) -> Timeline:
     rows, nobody = schedule.rows, np.zeros(len(keys), dtype=np.int64)
     # With no clock, a row without a name belongs to the person above.
@@ -136,6 +160,8 @@ def on_schedule(
         values[block] = answers.iloc[rows[block]].to_numpy(float)
     day = schedule.day if schedule.day.any() else np.floor(schedule.clock)
     return Timeline(
+        items=roles.items,
+        covariates=roles.covariates,
         values=values,
         weight=np.ones(len(rows)),
         study_day=day - pd.Series(day).groupby(schedule.series).transform("min").to_numpy(),
@@ -162,9 +188,7 @@ def _dates(keys: pd.DataFrame, schedule: Schedule, day: Floats) -> Floats | None
     return None if known.isna().any() else known.to_numpy(float)
 
 
-def labelled_answers(
-    timeline: Timeline, keys: pd.DataFrame, items: tuple[str, ...]
-) -> pd.DataFrame:
+def labelled_answers(timeline: Timeline, keys: pd.DataFrame) -> pd.DataFrame:
     keys = keys.iloc[timeline.rows]
     dated = [role for role in ("time", "day") if role in keys and keys[role].dtype.kind == "M"]
     time: Any = keys[dated[0]] if dated else pd.Series(timeline.clock, index=keys.index)
@@ -178,7 +202,7 @@ def labelled_answers(
     index = pd.MultiIndex.from_arrays(
         [*labels, time, timeline.step], names=["person", "period", "time", "step"]
     )
-    return pd.DataFrame(timeline.values, index=index, columns=list(items), copy=False)
+    return pd.DataFrame(timeline.values, index=index, columns=list(timeline.columns), copy=False)
 
 
 def _best_of_duplicates(timeline: Timeline, keys: pd.DataFrame) -> Bools:

@@ -80,7 +80,7 @@ def place_of(result: Result, item: str) -> int:
 
 def item_count(result: Result) -> int:
     """The nodes that are not covariates. They come first."""
-    return result.observations.rows.items
+    return len(result.observations.rows.timeline.items)
 
 
 def mode_of(result: Result) -> Mode:

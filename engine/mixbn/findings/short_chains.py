@@ -6,7 +6,7 @@ import numpy as np
 
 from mixbn.arrays import Bools
 from mixbn.model.target import Target
-from mixbn.preprocess.held_out import Newcomer
+from mixbn.preprocess.held_out import HeldOutObservations
 from mixbn.preprocess.observations import Observations
 from mixbn.samplers.auto import AutoSampler
 from mixbn.settings import Settings
@@ -47,7 +47,7 @@ class ShortChain:
         return graphs[warm_up:]
 
 
-def joined(one: Observations, other: Observations | Newcomer) -> Observations:
+def joined(one: Observations, other: Observations | HeldOutObservations) -> Observations:
     """With the moments of both sets of rows: enough to score, though `values` are `one`'s."""
     count = one.effective_count + other.effective_count
     share, gap = other.effective_count / count, other.mean - one.mean

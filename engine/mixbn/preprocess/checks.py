@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mixbn.arrays import Bools, Floats, Ints
+from mixbn.arrays import Bools, Ints
 from mixbn.diary.timeline import Timeline, blocks
 from mixbn.notes import Code, Note
+from mixbn.preprocess.lag_pairs import unit
 from mixbn.wording import counted, listing
 
 AT_BOUND = 0.7
@@ -14,24 +15,21 @@ AT_BOUND = 0.7
 _MOST_COMPARED = 500
 
 
-def costliest_item(
-    timeline: Timeline, columns: tuple[str, ...], items: int, *, lagged: bool
-) -> Iterator[str]:
+def costliest_item(timeline: Timeline, *, lagged: bool) -> Iterator[str]:
     """The item or covariate without which most rows or pairs would be gained."""
-    missing = np.isnan(timeline.values)
+    missing, columns = np.isnan(timeline.values), timeline.columns
     if lagged:
-        is_item = np.arange(len(columns)) < items
-        pairs = timeline.pairs
+        is_item, pairs = np.arange(len(columns)) < len(timeline.items), timeline.pairs
         missing = missing[pairs] | (missing[pairs - 1] & is_item)
     gains = missing[missing.sum(axis=1) == 1].sum(axis=0)
     if gains.any():
-        gain = counted(int(gains.max()), "lag pair" if lagged else "row")
+        gain = counted(int(gains.max()), unit(lagged))
         text = f"'{columns[gains.argmax()]}' costs most: leaving it out would add {gain}."
         yield Note(text, Code.COSTLIEST_ITEM)
 
 
-def odd_distributions(values: Floats, items: tuple[str, ...]) -> Iterator[str]:
-    names = np.array(items)
+def odd_distributions(timeline: Timeline) -> Iterator[str]:
+    values, names = timeline.answers, np.array(timeline.items)
     answered = np.sum(~np.isnan(values), axis=0)
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
     for end, other, word in ((low, high, "floor"), (high, low, "ceiling")):
@@ -49,12 +47,13 @@ def odd_distributions(values: Floats, items: tuple[str, ...]) -> Iterator[str]:
         )
         for at in np.flatnonzero((span > 0) & (is_code | (gap > 5 * span)) & ~bound)[:5]:
             yield (
-                f"In '{items[at]}', {end[at]:g} lies apart from the other answers. If it means "
+                f"In '{names[at]}', {end[at]:g} lies apart from the other answers. If it means "
                 "'no answer', add it to the missing codes."
             )
 
 
-def duplicate_items(values: Floats, used: Ints, items: tuple[str, ...]) -> Iterator[str]:
+def duplicate_items(timeline: Timeline, used: Ints) -> Iterator[str]:
+    values, items = timeline.values, timeline.columns
     if len(used) <= 10 or len(items) > _MOST_COMPARED:
         return
     scatter, total = np.zeros((len(items), len(items))), np.zeros(len(items))

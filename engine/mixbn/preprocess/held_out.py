@@ -1,4 +1,4 @@
-"""Someone else's rows in the units of a group, to ask how well that group predicts them."""
+"""A held-out person's rows in the units of a group, to ask how well that group predicts them."""
 
 from dataclasses import dataclass, replace
 
@@ -8,19 +8,18 @@ from mixbn.arrays import Floats
 from mixbn.diary.diary import Diary
 from mixbn.diary.timeline import Timeline
 from mixbn.errors import InputError
-from mixbn.preprocess.baseline.regression import Baseline
 from mixbn.preprocess.baseline.terms import Scope
-from mixbn.preprocess.cleaning import usable_rows
+from mixbn.preprocess.lag_pairs import usable_rows
 from mixbn.preprocess.moments import moments
 from mixbn.preprocess.observations import Observations
 from mixbn.preprocess.rows import Rows
 from mixbn.preprocess.steps import robust
-from mixbn.preprocess.steps.adjustment import LEAST_SPREAD, adjust, scales_of, with_found_terms
-from mixbn.preprocess.steps.standardising import Recipe, filled_in
+from mixbn.preprocess.steps.adjustment import LEAST_SPREAD, Adjustment, adjust
+from mixbn.preprocess.steps.imputation import filled_in
 
 
 @dataclass(frozen=True, eq=False)
-class Newcomer:
+class HeldOutObservations:
     """The fields are those of `Observations`, with the group's items."""
 
     values: Floats
@@ -33,75 +32,72 @@ class Newcomer:
     `effective_count * log(scale)` from the log density of each item."""
 
 
-def prepare_like(group: Observations, diary: Diary) -> Newcomer:
+def prepare_like(group: Observations, diary: Diary) -> HeldOutObservations:
     """Prepare `diary` with the transform, shared baseline and scaling that `group` had.
 
     Its people are centred on their own means if the group's were. Groups that come from one
     `prepare_groups` give it the same `effective_count`, so that their densities can be compared.
     """
-    return HeldOut(group, diary).like(group)
+    return HeldOutPerson(group, diary).like(group)
 
 
-class HeldOut:
+class HeldOutPerson:
     """What is a diary's own, whichever group it is held against: terms, weights and size."""
 
     def __init__(self, group: Observations, diary: Diary) -> None:
-        recipe = _recipe_of(group)
-        self._items = items = recipe.reference.shape[1]
-        self._keep = np.isin(recipe.columns, group.items)
-        timeline = recipe.standardised(diary, group.items)
+        if group.cleaned.groups and group.rows is group.cleaned.rows:
+            raise InputError("Pooled groups have no single scale. Choose one group.")
+        fitted, preparation = group.rows, group.rows.preparation
+        timeline = fitted.standardiser.transform(diary, group.items)
         if len(timeline.step):
-            timeline = filled_in(timeline, recipe.columns, recipe.preparation, [])
-        terms = tuple(term for term in recipe.given if term.scope == "series")
-        preparation, apart = recipe.preparation, bool(terms)
-        timeline = usable_rows(timeline, items, preparation, lagged=recipe.lagged, apart=apart)
-        if not len(timeline.pairs if recipe.lagged else timeline.step):
-            unit = "lag pair" if recipe.lagged else "pair of complete rows"
+            timeline = filled_in(timeline, preparation, [])
+        given = tuple(term for term in fitted.adjustment.given if term.scope == "series")
+        timeline = usable_rows(timeline, preparation, lagged=fitted.lagged, apart=bool(given))
+        if not len(timeline.pairs if fitted.lagged else timeline.step):
+            unit = "lag pair" if fitted.lagged else "pair of complete rows"
             raise InputError(f"There is no {unit} to go by in '{diary.name}'.")
         timeline = replace(timeline, group=0 * timeline.group, groups=())
-        own = _without_shared(timeline, recipe, ("everyone",))
-        self._terms = with_found_terms(own, items, terms, preparation) if apart else ()
-        adjustment = adjust(own, items, self._terms, preparation)
-        self._timeline = replace(timeline, weight=adjustment.weights)
-        self._recipe = replace(recipe, adjustment=adjustment, shared_freedom=0.0)
-        self._own = self._rows(adjustment.deviations(own))
+        own = _without_shared(timeline, fitted, ("everyone",))
+        self._adjustment, adjusted = adjust(own, given, preparation)
+        self._timeline = replace(timeline, weight=adjusted.weight)
+        self._keep = np.isin(timeline.columns, group.items)
+        self._own = self._rows(adjusted, fitted)
         if not len(self._own.whole):
             raise InputError(f"The answers in '{diary.name}' look careless throughout.")
 
-    def like(self, group: Observations) -> Newcomer:
-        recipe, items, rows = _recipe_of(group), self._items, self._own
-        timeline = _without_shared(self._timeline, recipe, ("everyone", "group"))
-        values = Baseline.fit(self._terms, timeline, items).residuals(timeline)
-        spreads = recipe.adjustment.spreads[[recipe.group or 0]]
-        spreads = np.where(spreads > 0, spreads, 1.0)
-        own = recipe.preparation.own_scales and bool(self._terms)
-        scales = scales_of(values, timeline, spreads, items, own=own)[timeline.series]
-        values /= scales
-        if recipe.preparation.robust:
-            values[timeline.weight == 0] *= 0
-            values[:, :items] = robust.winsorised(values, items)
-        if recipe.preparation.robust and self._terms:
-            values = robust.recentred(values, timeline.weight, timeline.series)
-        seen = self._rows(values)
-        mean, scatter, *_ = moments(seen, tuple(kind.usual for kind in rows.sizes))
-        count = max(1.0, rows.sizes[0].usual * rows.share_left(free=0))
-        scale = (recipe.spread * np.exp(np.log(scales).mean(axis=0)))[self._keep]
-        values = np.nan_to_num(seen.weighted(seen.used), copy=False)
-        return Newcomer(values, len(values), count, mean, scatter, scale)
+    def like(self, group: Observations) -> HeldOutObservations:
+        fitted, terms = group.rows, self._adjustment.baseline.terms
+        spreads = fitted.adjustment.spreads[fitted.timeline.group[:1]]
+        adjustment, timeline = Adjustment.fit_transform(
+            _without_shared(self._timeline, fitted, ("everyone", "group")),
+            terms,
+            own_scales=fitted.preparation.own_scales and bool(terms),
+            spreads=np.where(spreads > 0, spreads, 1.0),
+        )
+        if fitted.preparation.robust:
+            values, weights = timeline.values, timeline.weight
+            values[weights == 0] *= 0
+            timeline.answers[:] = robust.winsorised(values, len(timeline.items))
+            if terms:
+                timeline = replace(
+                    timeline, values=robust.recentred(values, weights, timeline.series)
+                )
+        rows, sizes = self._rows(timeline, fitted), tuple(kind.usual for kind in self._own.sizes)
+        mean, scatter, *_ = moments(rows, sizes)
+        count = max(1.0, sizes[0] * self._own.share_left(free=0))
+        usual_scale = np.exp(np.log(adjustment.scales[timeline.series]).mean(axis=0))
+        scale = (fitted.standardiser.spread * usual_scale)[self._keep]
+        values = np.nan_to_num(rows.weighted(rows.used), copy=False)
+        return HeldOutObservations(values, len(values), count, mean, scatter, scale)
 
-    def _rows(self, values: Floats) -> Rows:
-        values, items = values[:, self._keep], int(self._keep[: self._items].sum())
-        varies = robust.spread_of(values) > LEAST_SPREAD
-        return Rows(replace(self._timeline, values=values), items, varies, self._recipe)
-
-
-def _recipe_of(group: Observations) -> Recipe:
-    if group.recipe.group is None:
-        raise InputError("Pooled groups have no single scale. Choose one group.")
-    return group.recipe
+    def _rows(self, timeline: Timeline, fitted: Rows) -> Rows:
+        timeline = timeline.select(self._keep)
+        varies = robust.spread_of(timeline.values) > LEAST_SPREAD
+        return Rows(timeline, varies, fitted.lagged, fitted.standardiser, self._adjustment)
 
 
-def _without_shared(timeline: Timeline, recipe: Recipe, scopes: tuple[Scope, ...]) -> Timeline:
-    member = replace(timeline, group=timeline.group + (recipe.group or 0), groups=recipe.groups)
-    baseline = recipe.adjustment.baseline.shared_with(member, scopes)
+def _without_shared(timeline: Timeline, fitted: Rows, scopes: tuple[Scope, ...]) -> Timeline:
+    group, groups = fitted.timeline.group[0], fitted.timeline.groups
+    member = replace(timeline, group=timeline.group + group, groups=groups)
+    baseline = fitted.adjustment.baseline.shared_with(member, scopes)
     return replace(timeline, values=baseline.residuals(member))

@@ -8,15 +8,13 @@ import numpy as np
 
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.diary.diary import Diary
-from mixbn.diary.timeline import Ledger
 from mixbn.errors import InputError
 from mixbn.preprocess.baseline.regression import Lines
 from mixbn.preprocess.cleaning import Cleaned, clean
 from mixbn.preprocess.incomplete import regularised
 from mixbn.preprocess.moments import moments
 from mixbn.preprocess.options import Preparation
-from mixbn.preprocess.rows import Rows
-from mixbn.preprocess.steps.standardising import Recipe
+from mixbn.preprocess.rows import RowCounts, Rows
 
 MOST_ITEMS = 2000
 """The scatter of more would take gigabytes."""
@@ -27,10 +25,9 @@ _CLEAR_ERRORS = 4.5
 
 
 @dataclass(frozen=True, eq=False)
-class Observations:
-    items: tuple[str, ...]
-    """The diary's items and then its covariates, without those that never vary."""
-    rows: Rows = field(repr=False)
+class Observations(RowCounts):
+    cleaned: Cleaned = field(repr=False)
+    """Of the whole diary, also for one group."""
     effective_count: float
     """The independent rows that the data are worth, after gaps, baselines and disagreement
     between people: the sample size to score with."""
@@ -45,22 +42,18 @@ class Observations:
     """[child, parent]: each link's effective size over the usual one, from LEAST_SHARE to 1."""
     unexplained: float
     """The share of its variance that all other columns leave of an item, in the lower quartile."""
-    covariates: tuple[str, ...]
-    """The last of `items`. They have no parents, and their values at t-1 predict nothing."""
-    inseparable: tuple[str, ...]
-    """The covariates whose effects cannot be told from a change of baseline."""
     constant: tuple[str, ...]
     """The items that vary only in other groups. Their columns are all zero."""
     notes: tuple[str, ...] = ()
 
     @property
-    def count(self) -> int:
-        return len(self.rows.used)
+    def items(self) -> tuple[str, ...]:
+        """The diary's items and then its covariates, without those that never vary."""
+        return self.rows.timeline.columns
 
     @property
-    def other_rows(self) -> int:
-        """The rows that are used too: those without a pair, or answered in part."""
-        return self.rows.other_rows
+    def inseparable(self) -> tuple[str, ...]:
+        return self.cleaned.inseparable
 
     @property
     def values(self) -> Floats:
@@ -84,26 +77,13 @@ class Observations:
         return self.rows.person(self.rows.used)
 
     @property
-    def ledger(self) -> Ledger:
-        return self.rows.ledger
-
-    @property
-    def tallies(self) -> dict[str, int]:
-        """Counts to show under the ledger, by their labels."""
-        return self.rows.tallies
-
-    @property
-    def recipe(self) -> Recipe:
-        return self.rows.recipe
-
-    @property
     def centred(self) -> bool:
         """Whether there were several series, each centred on its own mean."""
         return self.rows.centring is not None and self.rows.timeline.has_several_series
 
     @property
     def lines_removed(self) -> Lines:
-        return self.recipe.adjustment.baseline.lines
+        return self.rows.adjustment.baseline.lines
 
     @property
     def is_clear(self) -> Bools:
@@ -130,34 +110,22 @@ class Observations:
 def prepare(diary: Diary, preparation: Preparation | None = None, *, lagged: bool) -> Observations:
     """Of a diary with groups, all groups pooled, each centred and scaled on its own."""
     cleaned = clean(diary, preparation, lagged=lagged)
-    return replace(summarise(cleaned, cleaned.pooled), notes=cleaned.notes)
+    return replace(_summarised(cleaned, cleaned.rows), notes=cleaned.notes)
 
 
-def summarise(cleaned: Cleaned, rows: Rows) -> Observations:
-    items = cleaned.columns
+def _summarised(cleaned: Cleaned, rows: Rows) -> Observations:
+    items = rows.timeline.columns
     if len(items) > MOST_ITEMS:
         raise InputError(
             f"This model takes at most {MOST_ITEMS:,} items, and there are {len(items):,}. "
             "Choose fewer, or fit a dynamic network with the 'nig' score.",
             option="items",
         )
-    mean, scatter, covariance, restored = moments(rows)
-    return Observations(
-        items,
-        rows,
-        rows.effective_count,
-        mean,
-        scatter,
-        covariance,
-        restored,
-        np.hstack([kind.by_link / kind.usual for kind in rows.sizes]).clip(LEAST_SHARE, 1),
-        unexplained_share(
-            scatter, rows.varies[: rows.items], min(kind.usual for kind in rows.sizes)
-        ),
-        cleaned.covariates,
-        cleaned.inseparable,
-        constant=tuple(compress(items, ~rows.varies)),
-    )
+    found, least = moments(rows), min(kind.usual for kind in rows.sizes)
+    shares = np.hstack([kind.by_link / kind.usual for kind in rows.sizes]).clip(LEAST_SHARE, 1)
+    unexplained = unexplained_share(found.scatter, rows.varies[: len(cleaned.items)], least)
+    constant = tuple(compress(items, ~rows.varies))
+    return Observations(rows, cleaned, rows.effective_count, *found, shares, unexplained, constant)
 
 
 def unexplained_share(scatter: Floats, varies: Bools, size: float) -> float:
@@ -182,7 +150,7 @@ class GroupedObservations:
         """The groups' rows one after another, as `prepare` gives them, with these same notes."""
         # Groups may differ in a link, and that is no reason to doubt it in any of them.
         shares = np.mean([own.shares for own in self.groups.values()], axis=0)
-        pooled = summarise(self._cleaned, self._cleaned.pooled)
+        pooled = _summarised(self._cleaned, self._cleaned.rows)
         return replace(pooled, notes=self.notes, shares=shares)
 
 
@@ -193,5 +161,5 @@ def prepare_groups(
     if not diary.groups:
         raise InputError("There are no groups. Choose the column that names them.", option="group")
     cleaned = clean(diary, preparation, lagged=lagged)
-    groups = {name: summarise(cleaned, rows) for name, rows in cleaned.groups.items()}
+    groups = {name: _summarised(cleaned, rows) for name, rows in cleaned.groups.items()}
     return GroupedObservations(groups, cleaned.notes, cleaned)

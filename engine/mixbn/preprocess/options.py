@@ -1,6 +1,6 @@
 """What the user can say about preparing the answers."""
 
-from typing import Self
+from typing import Any, Self
 
 import param
 
@@ -83,6 +83,11 @@ class Preparation(Options):
     def complete_only(self) -> Self:
         """For a model that takes no gaps."""
         return self.replace(missing=self.missing.replace("available", "complete"))
+
+    @property
+    def of_preparing(self) -> dict[str, Any]:
+        """The values of these options, without those that a subclass adds."""
+        return {name: getattr(self, name) for name in Preparation.declared()}
 
     @property
     def searches_baseline(self) -> bool:

@@ -1,18 +1,26 @@
 """Rows in the model's units, and how much they are worth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from mixbn.arrays import Bools, Floats, Ints
-from mixbn.diary.schedule import continues
-from mixbn.diary.timeline import Ledger, Step, Timeline, logged, side_by_side
+from mixbn.diary.timeline import Ledger, LedgerStep, Timeline, side_by_side
 from mixbn.preprocess import effective_size
 from mixbn.preprocess.baseline.centring import Centring
 from mixbn.preprocess.effective_size import Sizes
+from mixbn.preprocess.lag_pairs import (
+    complete_observations,
+    counted_observations,
+    ledger_of,
+    observation_weights,
+    unit,
+)
+from mixbn.preprocess.options import Preparation
+from mixbn.preprocess.steps.adjustment import Adjustment
 from mixbn.preprocess.steps.robust import LOW_WEIGHT, without_own_past
-from mixbn.preprocess.steps.standardising import Recipe
+from mixbn.preprocess.steps.standardising import Standardiser
 
 _MOST_COMPARED = 500
 """The sizes of a wider table are those of its first columns."""
@@ -23,37 +31,38 @@ class Rows:
     """Of one group or of all. Gaps are NaN, and an observation is a row with the one before it."""
 
     timeline: Timeline
-    items: int
-    """The columns that are not covariates."""
     varies: Bools
-    recipe: Recipe
+    lagged: bool
+    standardiser: Standardiser
+    adjustment: Adjustment
+    """With `standardiser`, the fitted steps that made these rows."""
+    shared_cost: float = 0.0
+    """The share of the degrees of freedom spent on the terms that were found for everyone."""
 
     @property
-    def lagged(self) -> bool:
-        return self.recipe.lagged
+    def preparation(self) -> Preparation:
+        return self.standardiser.preparation
 
     @cached_property
     def used(self) -> Ints:
         """The row at time t of each complete observation."""
-        return complete_observations(self.timeline, self.items, lagged=self.lagged)
+        return complete_observations(self.timeline, lagged=self.lagged)
 
     @cached_property
     def whole(self) -> Ints:
         """The same for every observation that counts, with or without gaps."""
-        rows = self.timeline.pairs if self.lagged else np.arange(len(self.timeline.step))
-        return np.asarray(rows[self.weights(rows) > 0])
+        return counted_observations(self.timeline, lagged=self.lagged)
 
     @cached_property
     def unpaired(self) -> Ints:
         """The rows that count, though none that counts comes directly before them."""
-        lone = (self.timeline.weight > 0) & (self.recipe.preparation.missing == "available")
+        lone = (self.timeline.weight > 0) & (self.preparation.missing == "available")
         lone[self.whole] = False
         return np.flatnonzero(lone)
 
     def weights(self, rows: Ints) -> Floats:
         """Of the observations that end at these rows."""
-        weight = self.timeline.weight
-        return np.minimum(weight[rows], weight[rows - 1]) if self.lagged else weight[rows]
+        return observation_weights(self.timeline, rows, lagged=self.lagged)
 
     def stacked(self, rows: Ints) -> Floats:
         """The observations that end at these rows."""
@@ -85,21 +94,20 @@ class Rows:
 
     @cached_property
     def centring(self) -> Centring | None:
-        return self.recipe.adjustment.baseline.centring(self.timeline)
+        return self.adjustment.baseline.centring(self.timeline)
 
     @cached_property
     def sizes(self) -> tuple[Sizes, ...]:
         """Of the same-time links, and then of any lagged ones."""
         values, whole = self.timeline.values[:, :_MOST_COMPARED], self.whole
-        weights = self.timeline.weight * 0
+        weights, person = self.timeline.weight * 0, self.timeline.person
         weights[whole] = self.weights(whole)
         if not self.lagged:
-            return (self._sizes(values, None, weights, self.timeline.person),)
+            return (self._sizes(values, None, weights, person),)
         shocks, persistence = without_own_past(values, whole)
         # The more that is carried over from an unknown prompt, the less a row tells of its own.
-        fresh = np.mean(1 - persistence[: self.items].clip(-1, 1) ** 2)
+        fresh = np.mean(1 - persistence[: len(self.timeline.items)].clip(-1, 1) ** 2)
         weights[self.unpaired] = self.timeline.weight[self.unpaired]
-        person = self.timeline.person
         same_time = self._sizes(shocks, None, weights, person)
         discount = 1 - (1 - fresh**2) * weights[self.unpaired].sum() / weights.sum()
         same_time = Sizes(same_time.usual * discount, same_time.by_link * discount)
@@ -108,9 +116,9 @@ class Rows:
         )
 
     def _sizes(self, now: Floats, before: Floats | None, weights: Floats, person: Ints) -> Sizes:
-        judged = self.varies[:_MOST_COMPARED] & (np.arange(now.shape[1]) < self.items)
+        judged = self.varies[:_MOST_COMPARED] & (np.arange(now.shape[1]) < len(self.timeline.items))
         sizes = effective_size.answered(now, before, weights, judged)
-        if not self.recipe.preparation.effective_size:
+        if not self.preparation.effective_size:
             return sizes
         effects = effective_size.design_effects(now, before, weights, person, judged)
         # People's clusters show what centring them cost, which is paid for below.
@@ -122,7 +130,7 @@ class Rows:
         """Of the degrees of freedom, by the baseline. So many means are in the score already."""
         own = max(0.0, self.centring.leverage(self.whole) - free) if self.centring else 0.0
         # Lag pairs pay twice, as the correction for what the baseline took is estimated too.
-        spent = (1 + self.lagged) * own / max(len(self.whole), 1) + self.recipe.shared_freedom
+        spent = (1 + self.lagged) * own / max(len(self.whole), 1) + self.shared_cost
         return max(1 - spent, 1e-9)
 
     @cached_property
@@ -130,51 +138,45 @@ class Rows:
         """The size of the same-time links, less the degrees of freedom that the baseline took."""
         return max(1.0, self.sizes[0].usual * self.share_left())
 
+    @cached_property
+    def ledger(self) -> Ledger:
+        last = LedgerStep(f"{unit(self.lagged)}s used", 0, len(self.used))
+        return (*ledger_of(self.timeline, lagged=self.lagged), last)
+
+
+@dataclass(frozen=True, eq=False)
+class RowCounts:
+    """What became of a diary's rows, for every outcome of preparing them."""
+
+    rows: Rows = field(repr=False)
+
+    @property
+    def count(self) -> int:
+        """The complete observations."""
+        return len(self.rows.used)
+
+    @property
+    def other_rows(self) -> int:
+        """The rows that are used too: those without a pair, or answered in part."""
+        return self.rows.other_rows
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.rows.ledger
+
     @property
     def tallies(self) -> dict[str, int]:
         """What stands beside the ledger: what else counts, what counts less, and the sum of it."""
+        rows = self.rows
         tallies = {
-            f"other rows used, {'unpaired or ' * self.lagged}answered in part": self.other_rows,
-            "far or careless rows, down-weighted": self.down_weighted,
+            f"other rows used, {'unpaired or ' * rows.lagged}answered in part": self.other_rows,
+            "far or careless rows, down-weighted": rows.down_weighted,
         }
-        if self.recipe.preparation.effective_size:
-            tallies["independent rows that all this is worth"] = round(self.effective_count)
+        if rows.preparation.effective_size:
+            tallies["independent rows that all this is worth"] = round(rows.effective_count)
         return {label: count for label, count in tallies.items() if count}
 
-    @cached_property
-    def ledger(self) -> Ledger:
-        last = Step(f"{unit(self.lagged)}s used", 0, len(self.used))
-        return (*ledger_of(self.timeline, self.items, lagged=self.lagged), last)
-
-
-def unit(lagged: bool) -> str:
-    return "lag pair" if lagged else "row"
-
-
-def complete_observations(timeline: Timeline, items: int, *, lagged: bool) -> Ints:
-    """A row that lacks only a covariate can still be the earlier half of a lag pair."""
-    gaps = np.isnan(timeline.values)
-    rows = timeline.pairs if lagged else np.arange(len(gaps))
-    lacking = gaps.sum(axis=1)[rows] + lagged * gaps[:, :items].sum(axis=1)[rows - 1]
-    return np.asarray(rows[lacking == 0])
-
-
-def without_partial_rows(timeline: Timeline, items: int, *, lagged: bool) -> Timeline:
-    gaps = np.isnan(timeline.values[:, : items if lagged else None])
-    return timeline.take(gaps.sum(axis=1) == 0, "prompts answered in part")
-
-
-def ledger_of(timeline: Timeline, items: int, *, lagged: bool) -> Ledger:
-    """Why rows are no complete observations."""
-    complete = without_partial_rows(timeline, items, lagged=lagged)
-    ledger = complete.ledger
-    if not lagged:
-        return ledger
-    for label, left in (
-        ("first complete row of a person or period", continues(complete.series).sum()),
-        ("first complete row of a day", continues(complete.series, complete.day).sum()),
-        ("after a missed prompt or a long gap", np.sum(np.diff(complete.step) == 1)),
-        ("with a covariate missing", len(complete_observations(complete, items, lagged=True))),
-    ):
-        ledger = logged(ledger, label, left)
-    return ledger
+    @property
+    def covariates(self) -> tuple[str, ...]:
+        """The last columns. They have no parents, and their values at t-1 predict nothing."""
+        return self.rows.timeline.covariates

@@ -6,10 +6,10 @@ import numpy as np
 
 from mixbn.arrays import Bools, Floats
 from mixbn.diary.diary import Diary
-from mixbn.diary.timeline import Ledger
 from mixbn.errors import InputError
-from mixbn.preprocess.cleaning import clean
+from mixbn.preprocess.cleaning import Cleaned, clean
 from mixbn.preprocess.options import Preparation
+from mixbn.preprocess.rows import RowCounts
 from mixbn.wording import listing
 
 _SHORT = 0.05
@@ -17,10 +17,10 @@ _SHORT = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Transitions:
+class Transitions(RowCounts):
+    cleaned: Cleaned = field(repr=False)
     targets: tuple[str, ...]
     regulators: tuple[str, ...]
-    covariates: tuple[str, ...]
     covariate_allowed: Bools
     """[target, covariate]"""
     after: Floats
@@ -29,19 +29,15 @@ class Transitions:
     """[transition, regulator], at t-1."""
     beside: Floats
     """[transition, covariate], at t."""
-    count: int
     effective_count: float
-    ledger: Ledger
     notes: tuple[str, ...]
-    tallies: dict[str, int] = field(default_factory=dict)
-    inseparable: tuple[str, ...] = ()
-    other_rows: int = 0
+    inseparable: tuple[str, ...]
 
 
 def transitions(diary: Diary, preparation: Preparation | None = None) -> Transitions:
     """Groups are pooled, as in `prepare`. Only complete lag pairs count."""
     cleaned = clean(diary, (preparation or Preparation()).complete_only(), lagged=True)
-    rows, targets, notes = cleaned.pooled, cleaned.items, cleaned.notes
+    rows, targets, notes = cleaned.rows, cleaned.items, cleaned.notes
     place = {name: at for at, name in enumerate(targets)}
     regulators = tuple(name for name in diary.roles.regulators or targets if name in place)
     if not regulators:
@@ -60,17 +56,15 @@ def transitions(diary: Diary, preparation: Preparation | None = None) -> Transit
     # So that the sums of squares are those of the effective number of rows.
     roots *= np.sqrt(rows.sizes[0].usual / np.sum(roots**2))
     return Transitions(
+        rows,
+        cleaned,
         targets,
         regulators,
-        cleaned.covariates,
         allowed,
         after=roots * values[rows.used, : len(targets)],
         before=roots * values[:, [place[name] for name in regulators]][rows.used - 1],
         beside=roots * values[rows.used, len(targets) :],
-        count=cleaned.count,
         effective_count=rows.effective_count,
-        ledger=cleaned.ledger,
         notes=notes,
-        tallies=cleaned.tallies,
         inseparable=cleaned.inseparable,
     )

@@ -74,7 +74,7 @@ def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
     points = "time points" if data.is_experiment else "prompts"
     unit = f"pairs of consecutive {whole} {points}" if lagged else f"{whole} rows"
     series = "series" if data.is_experiment else "people"
-    people = len(cleaned.pooled.people)
+    people = len(cleaned.rows.people)
     who = f", from {people:,} {series}" if people > 1 else ""
     gappy = f"{'unpaired or ' * lagged}incomplete"
     others = counted(cleaned.other_rows, f"{gappy} row")
@@ -111,7 +111,7 @@ def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
 
 
 def _preparation(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
-    recipe, timeline = cleaned.pooled.recipe, cleaned.pooled.timeline
+    preparation, timeline = cleaned.rows.preparation, cleaned.rows.timeline
     yield _TRANSFORMS.get(settings.transform, "")
     if settings.missing == "moving-average":
         yield "Gaps were filled with moving averages, which inflates lagged links."
@@ -125,22 +125,22 @@ def _preparation(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[
     if timeline.has_several_series:
         yield (
             "Each person or study period was centred on its own mean."
-            if cleaned.pooled.centring
+            if cleaned.rows.centring
             else "The series were centred together, so differences in level count as signal."
         )
     yield from _baseline(cleaned)
-    parts = cleaned.groups.values() or [cleaned.pooled]
-    own = recipe.preparation.own_scales and any(rows.timeline.has_several_series for rows in parts)
+    parts = cleaned.groups.values() or [cleaned.rows]
+    own = preparation.own_scales and any(rows.timeline.has_several_series for rows in parts)
     scaled = ", and divided by each person's own spread, shrunk towards the others'" * own
     yield f"Items were standardised{' within each group' * bool(data.groups)}{scaled}."
-    if recipe.preparation.robust:
+    if preparation.robust:
         yield (
             f"Residuals were winsorised at {FARTHEST_ANSWER:g} standard deviations, and rows got "
             "Huber weights by their Mahalanobis distance, or none if they were straight-lined or "
-            f"extreme throughout. That left {counted(cleaned.pooled.down_weighted, 'row')} with a "
+            f"extreme throughout. That left {counted(cleaned.rows.down_weighted, 'row')} with a "
             f"weight below {LOW_WEIGHT:g}."
         )
-    if recipe.preparation.effective_size:
+    if preparation.effective_size:
         size = sum(rows.effective_count for rows in parts)
         yield (
             f"The effective sample size was {size:,.0f}, after the design effect of clustering by "
@@ -149,16 +149,15 @@ def _preparation(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[
 
 
 def _baseline(cleaned: Cleaned) -> Iterator[str]:
-    recipe = cleaned.pooled.recipe
-    preparation, terms = recipe.preparation, recipe.adjustment.baseline.terms
+    preparation, adjustment = cleaned.rows.preparation, cleaned.rows.adjustment
     if preparation.trend != "auto":
-        yield _DRIFT[recipe.adjustment.baseline.lines]
+        yield _DRIFT[adjustment.baseline.lines]
     if preparation.trend == "line-if-found":
         yield "That was decided by a test for drift."
     if preparation.time_of_day:
         yield "The average effect of the time of day was removed."
     if preparation.searches_baseline:
-        found = described(terms[len(recipe.given) :], cleaned.unadjusted)
+        found = described(adjustment.found, cleaned.unadjusted)
         yield (
             "Baseline terms were chosen by forward selection, allowing for autocorrelation"
             f"{' and the covariates' * bool(cleaned.covariates)}"

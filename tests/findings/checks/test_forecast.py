@@ -46,7 +46,7 @@ def test_held_out_rows_never_reach_the_preparation(
     if not adjusted:
         assert seen.lines_removed == lines
     elif drift:  # So the search had something to fit: lines, or a cohort's days.
-        assert len(seen.recipe.adjustment.baseline.kinds) > 1
+        assert len(seen.rows.adjustment.baseline.kinds) > 1
 
 
 @pytest.mark.parametrize("people", [1, 6])

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mixbn.arrays import Floats
-from mixbn.diary.schedule import Schedule
+from mixbn.diary.schedule import ELAPSED, WAVES, Schedule, daily_wave
 from mixbn.diary.structure.answers import about, read_answers
 from mixbn.errors import InputError
 from mixbn.io import cells
@@ -19,8 +19,6 @@ from mixbn.io.options import Reading
 from mixbn.io.table import Table
 from mixbn.wording import listing
 
-WAVES = {"daily sine": np.sin, "daily cosine": np.cos}
-ELAPSED = "elapsed time"
 MOST_LEVELS = 8
 
 
@@ -67,11 +65,6 @@ def refuse_names_of_people(found: Covariates, people: "pd.Series[Any]") -> None:
                 "own mean is taken out anyway.",
                 option="covariates",
             )
-
-
-def daily_wave(name: str, schedule: Schedule) -> Floats:
-    days = schedule.clock / (24 * (schedule.hour or np.nan))
-    return np.asarray(WAVES[name](2 * np.pi * (days % 1)).round(6))
 
 
 def among(items: tuple[str, ...], typed: list[str], option: str) -> tuple[str, ...]:

@@ -53,8 +53,8 @@ def forecast_check(result: Result, progress: Progress = None, seconds: float = 1
     # Answers made of their neighbours would be forecast from themselves.
     own = result.problem.settings.replace(resample=None)
     own.missing = own.missing.replace("moving-average", "complete")
-    parts = split(result.data, own)
-    parts = parts._replace(earlier=for_jobs(parts.earlier, own))
+    local = split(result.data, own)
+    parts = local._replace(earlier=for_jobs(local.earlier, own), cleaned=None)
     unfilled = rerun_settings(result, seconds, resample=None, missing=own.missing)
     settings = {mode: _in_mode(unfilled, parts, mode) for mode in MODES}
     baseline = scores_of(_self_loops_alone(parts, settings["dynamic"]), parts)

@@ -12,7 +12,9 @@ from mixbn.diary.timeline import Timeline, side_by_side
 from mixbn.errors import InputError
 from mixbn.preprocess.baseline.terms import SLOW
 from mixbn.preprocess.cleaning import Cleaned, clean
+from mixbn.preprocess.lag_pairs import complete_observations
 from mixbn.preprocess.options import Preparation
+from mixbn.preprocess.steps.adjustment import Adjustment
 from mixbn.preprocess.steps.robust import spread_of
 from mixbn.wording import counted
 
@@ -33,47 +35,47 @@ class Split(NamedTuple):
     """Whose each pair is."""
     scales: Floats
     """[pair, item]: what the transformed answers were divided by."""
+    cleaned: Cleaned | None = None
+    """Of `earlier`. While it is held, fits to those rows need not prepare them again."""
 
 
 def split(data: Diary, preparation: Preparation, is_early: Bools | None = None) -> Split:
     """Hold out the last quarter of each series, or else the rows of its timeline not `is_early`."""
     if is_early is None:
-        is_early = _first_three_quarters(data.timeline, len(data.roles.items))
+        is_early = _first_three_quarters(data.timeline)
     early = data.timeline.take(is_early, "held out")
     _require_pairs(len(early.pairs), len(data.timeline.pairs) - len(early.pairs))
     earlier = replace(data, timeline=early)
     cleaned = clean(earlier, preparation, lagged=True)
-    recipe, fitted, names = cleaned.pooled.recipe, cleaned.unadjusted, cleaned.columns
-    timeline = recipe.standardised(data, names)
+    rows, fitted = cleaned.rows, cleaned.unadjusted
+    timeline = rows.standardiser.transform(data, rows.timeline.columns)
     # Cleaning drops some series, and numbers the others afresh.
     series = np.full(data.timeline.series.max() + 1, -1)
     series[pd.Series(early.series, early.rows)[fitted.rows]] = fitted.series
     timeline = replace(timeline, series=series[timeline.series])
-    timeline = timeline.take(timeline.series >= 0, "of series that were not fitted")
-    keep = np.isin(recipe.columns, names)
-    values, spread = _deviations(cleaned, timeline)
-    values, items = values[:, keep], len(cleaned.items)
-    pairs = timeline.pairs[~np.isin(timeline.rows[timeline.pairs], early.rows)]
-    if preparation.missing != "available":
-        gaps = np.isnan(values)
-        pairs = pairs[~gaps[pairs].any(axis=1) & ~gaps[pairs - 1, :items].any(axis=1)]
-    _require_pairs(len(cleaned.pooled.whole), len(pairs))
-    scales = (recipe.spread * spread * recipe.adjustment.scales)[:, keep][
-        timeline.series[pairs], :items
-    ]
-    later = side_by_side(values, pairs)
-    return Split(earlier, names, len(cleaned.covariates), later, timeline.series[pairs], scales)
+    timeline = timeline.take(timeline.series >= 0)
+    with_gaps = preparation.missing == "available"
+    pairs = timeline.pairs if with_gaps else complete_observations(timeline, lagged=True)
+    pairs = pairs[~np.isin(timeline.rows[pairs], early.rows)]
+    _require_pairs(len(rows.whole), len(pairs))
+    values, spread = _deviations(rows.adjustment, fitted, timeline)
+    keep, whose = np.isin(timeline.columns, rows.timeline.columns), timeline.series[pairs]
+    scales = (rows.standardiser.spread * spread * rows.adjustment.scales)[:, keep]
+    later, scales = side_by_side(values[:, keep], pairs), scales[whose, : len(cleaned.items)]
+    names = rows.timeline.columns
+    return Split(earlier, names, len(cleaned.covariates), later, whose, scales, cleaned)
 
 
-def _deviations(cleaned: Cleaned, timeline: Timeline) -> tuple[Floats, Floats]:
+def _deviations(
+    adjustment: Adjustment, fitted: Timeline, timeline: Timeline
+) -> tuple[Floats, Floats]:
     """From the baseline to be expected, and the spread that they were divided by.
 
     A change of level may last or may end, so half of it is carried on. Later rows will have far
     prompts and changes of their own, so the spread allows for those of the earlier ones.
     """
-    fitted, adjustment = cleaned.unadjusted, cleaned.pooled.recipe.adjustment
-    baseline, values = adjustment.baseline, adjustment.deviations(timeline)
-    variance = spread_of(adjustment.deviations(fitted)[fitted.weight > 0]) ** 2
+    baseline, values = adjustment.baseline, adjustment.transform(timeline).values
+    variance = spread_of(adjustment.transform(fitted).values[fitted.weight > 0]) ** 2
     for term in (term for term in baseline.terms if term.kind in SLOW):
         then, now = (
             baseline.part(term, rows) / adjustment.scales[rows.series]
@@ -86,9 +88,9 @@ def _deviations(cleaned: Cleaned, timeline: Timeline) -> tuple[Floats, Floats]:
     return values / spread, spread
 
 
-def _first_three_quarters(timeline: Timeline, items: int) -> Bools:
+def _first_three_quarters(timeline: Timeline) -> Bools:
     """Of each series' answered rows. A series that is too short to split is all early."""
-    answered = timeline.answered(items)
+    answered = timeline.answered
     sizes = np.bincount(timeline.series, answered)[timeline.series]
     before = pd.Series(answered).groupby(timeline.series).cumsum().to_numpy() - answered
     return np.asarray((before < (1 - HELD_OUT) * sizes) | (sizes < _FEWEST_ROWS_A_SERIES))

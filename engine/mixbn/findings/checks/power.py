@@ -44,7 +44,7 @@ def designs_of(result: Result) -> dict[str, StudyDesign]:
         persistence = float(np.clip(np.median(own[:items]), 0, _MOST_PERSISTENT))
     prior = bge_prior(settings, result.observations.unexplained)
     chances, designs, rows = prior_links(target), {}, result.observations.rows
-    efficiency = EFFICIENCY if rows.recipe.preparation.robust else 1.0
+    efficiency = EFFICIENCY if rows.preparation.robust else 1.0
     for lag, kind in enumerate(("same time", "lagged")):
         if mode[lag]:
             open_links = chances[between_items((chances > 0) & (chances < 1), items, lag)]

@@ -77,7 +77,7 @@ def _variants(result: Result) -> dict[str, dict[str, Any]]:
     """The changes of settings for each rerun that applies, by its name."""
     settings, seen, timeline = result.problem.settings, result.observations, result.data.timeline
     is_sparse, mode = settings.prior == "sparse", settings.mode
-    removed = seen.recipe.adjustment.baseline.kinds
+    removed = seen.rows.adjustment.baseline.kinds
     is_uncentred = timeline.has_several_series and not seen.centred
     has_times, had_rhythm = timeline.time_of_day is not None, Kind.TIME_OF_DAY in removed
     scale = bge_prior(settings, seen.unexplained).scale

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,34 +14,30 @@ from mixbn.errors import InputError
 from mixbn.findings.groups.classification import Classification, chances
 from mixbn.findings.groups.folds import MOST_FOLDS, Fold, make_folds
 from mixbn.findings.groups.predictive import (
+    Classifier,
     Effort,
     Prediction,
-    Predictor,
+    Predictions,
     comparable_groups,
     predict,
-    prepared,
+    starting_graphs,
 )
 from mixbn.findings.reruns import Progress, default_sampling, for_jobs, in_mode, report, run_jobs
 from mixbn.model.building import build_target, check_item_count
-from mixbn.preprocess.observations import Observations, prepare_groups
 from mixbn.problems.base import seeded
 from mixbn.settings import MODES, Settings
+from mixbn.preprocess.cleaning import clean
+from mixbn.preprocess.observations import Observations
 from mixbn.wording import counted, listing
 
 _FOLD_EFFORT, _NEWCOMER_EFFORT = Effort(1, 4), Effort(8, 32)
+_NO_PREDICTION = Prediction({}, np.nan, False)
 _OVERCONFIDENT = (
     "The probabilities take the people of a group to be alike, so they are too sure where people "
     "differ. Go by the error rates. This is no diagnosis."
 )
-_Found = dict[tuple[str, str, str], Prediction | None]
-"""By mode, person and their own group."""
-
-
-class _Job(NamedTuple):
-    models: list[tuple[Settings, dict[str, Bools]]]
-    """The modes that prepare their rows alike, each with its groups' starting graphs."""
-    number: int
-    fold: Fold
+_Cohorts = dict[str, dict[str, Observations]]
+"""By mode and group."""
 
 
 def classify(
@@ -70,18 +65,17 @@ def classify(
     report(progress, 0.0)
     alike = defaultdict(list)
     for own in map(default_sampling, models):
-        whole = _predictors(cohorts[own.mode], data, own, 0, {})
-        starts = {name: predictor.states() for name, predictor in whole.items()}
-        alike[MODES[own.mode].lagged].append((own, starts))
+        starts = starting_graphs(cohorts[own.mode], data, own)
+        alike[MODES[own.mode].lagged].append(Classifier(own, starts))
         report(progress, 0.0)
     jobs = [
-        _Job(together, at, fold)
+        (together, at, fold)
         for together in alike.values()
-        for at, fold in enumerate(folds[together[0][0].mode], 1)
+        for at, fold in enumerate(folds[together[0].settings.mode], 1)
     ]
     found = _named(run_jobs(_leave_out, jobs, models[0], progress, sent), sent, data)
-    notes = list(_cohort_notes(data, cohorts))
-    return _gathered(found, data.people, cohorts, models, [*_shared_notes(data, models), *notes])
+    notes = [*_shared_notes(data, models), *_cohort_notes(data, cohorts)]
+    return _gathered(found, data.people, cohorts, models, notes)
 
 
 def classify_new(
@@ -98,8 +92,8 @@ def classify_new(
     new = (newcomer if isinstance(newcomer, Diary) else _read_like(data, newcomer)).without_groups()
     cohorts = _cohorts(data, models)
     cohort, sent = for_jobs(data, models[0]), for_jobs(new, models[0])
-    found = _named(run_jobs(_meet, models, models[0], progress, cohort, sent), sent, new)
-    if not any(found.values()):
+    found = _named(run_jobs(_predict_new, models, models[0], progress, cohort, sent), sent, new)
+    if not found:
         raise InputError(f"'{new.name}' has too few complete rows to go by.")
     notes = _shared_notes(data, models)
     if known := sorted(set(new.people["id"]) & set(data.people["id"]) - {""}):
@@ -127,7 +121,7 @@ def _models(
     return [in_mode(settings, mode, data) for mode in names]
 
 
-def _cohorts(data: Diary, models: list[Settings]) -> dict[str, dict[str, Observations]]:
+def _cohorts(data: Diary, models: list[Settings]) -> _Cohorts:
     """The groups for each mode, after every check that is quick."""
     alike = {MODES[own.mode].lagged: own for own in models}
     groups = {lagged: comparable_groups(data, own) for lagged, own in alike.items()}
@@ -153,43 +147,20 @@ def _read_like(data: Diary, source: Any) -> Diary:
             options[error.option] = None
 
 
-def _predictors(
-    groups: dict[str, Observations],
-    data: Diary,
-    settings: Settings,
-    number: int,
-    starts: dict[str, Bools],
-) -> dict[str, Predictor]:
-    return {
-        name: Predictor(own, data, settings, [settings.seed or 0, number, at], starts.get(name))
-        for at, (name, own) in enumerate(groups.items())
-    }
+def _leave_out(job: tuple[list[Classifier], int, Fold], data: Diary) -> Predictions:
+    (models, number, fold), people = job, data.people
+    rest = data.of_people(set(people["id"]) - set(fold.absent))
+    tested = people[people["id"].isin(fold.tested)].to_numpy()
+    held_out = {(who, group): data.of_people(who).of_group(group) for who, group in tested}
+    return predict(rest, held_out, models, number, _FOLD_EFFORT)
 
 
-def _leave_out(job: _Job, data: Diary) -> _Found:
-    people = data.people
-    rest = data.of_people(set(people["id"]) - set(job.fold.absent))
-    groups = comparable_groups(rest, job.models[0][0])
-    tested = people[people["id"].isin(job.fold.tested) & people["group"].isin(groups)].to_numpy()
-    strangers = [prepared(groups, data.of_people(who).of_group(group)) for who, group in tested]
-    found: _Found = {}
-    for settings, starts in job.models:
-        predictors = _predictors(groups, rest, settings, job.number, starts)
-        keys = [(settings.mode, who, group) for who, group in tested]
-        found |= zip(keys, predict(predictors, strangers, _FOLD_EFFORT), strict=True)
-    return found
+def _predict_new(settings: Settings, data: Diary, new: Diary) -> Predictions:
+    held_out = {(who, ""): new.of_people(who) for who in new.people["id"]}
+    return predict(data, held_out, [Classifier(default_sampling(settings))], 0, _NEWCOMER_EFFORT)
 
 
-def _meet(settings: Settings, data: Diary, new: Diary) -> _Found:
-    people = new.people["id"]
-    groups = comparable_groups(data, settings)
-    predictors = _predictors(groups, data, default_sampling(settings), 0, {})
-    strangers = [prepared(groups, new.of_people(person)) for person in people]
-    found = predict(predictors, strangers, _NEWCOMER_EFFORT)
-    return {(settings.mode, person, ""): own for person, own in zip(people, found, strict=True)}
-
-
-def _named(outcomes: list[_Found], sent: Diary, data: Diary) -> _Found:
+def _named(outcomes: list[Predictions], sent: Diary, data: Diary) -> Predictions:
     """The jobs' outcomes as one, under the names that people have in `data`."""
     names = dict(zip(sent.timeline.people, data.timeline.people, strict=True))
     return {
@@ -200,14 +171,14 @@ def _named(outcomes: list[_Found], sent: Diary, data: Diary) -> _Found:
 
 
 def _gathered(
-    found: _Found,
+    found: Predictions,
     people: pd.DataFrame,
-    cohorts: dict[str, dict[str, Observations]],
+    cohorts: _Cohorts,
     models: list[Settings],
     notes: list[str],
 ) -> Classification:
     keys = [(mode, who, group) for mode in cohorts for who, group in people.to_numpy()]
-    made = [found.get(key) or Prediction({}, np.nan, False) for key in keys]
+    made = [found.get(key, _NO_PREDICTION) for key in keys]
     groups = list(dict.fromkeys(name for cohort in cohorts.values() for name in cohort))
     logs = pd.DataFrame([own.logs for own in made], columns=groups, dtype=float)
     ranked = -np.sort(-logs.to_numpy(), axis=1)
@@ -218,19 +189,19 @@ def _gathered(
         mc_error=[own.error for own in made],
         settled=[own.settled for own in made],
     )
-    result = Classification(table, logs, models[0], ())
-    return replace(result, notes=(*notes, *_outcome_notes(table, cohorts), _OVERCONFIDENT))
+    notes += [*_outcome_notes(table, cohorts), _OVERCONFIDENT]
+    return Classification(table, logs, models[0], tuple(notes))
 
 
 def _shared_notes(data: Diary, models: list[Settings]) -> list[str]:
     last = models[-1]
-    notes = [*data.notes, *prepare_groups(data, last, lagged=MODES[last.mode].lagged).notes]
+    notes = [*data.notes, *clean(data, last, lagged=MODES[last.mode].lagged).notes]
     if last.sampler != "auto" or last.iterations or last.max_seconds:
         notes.append("Classification runs short chains of the auto sampler, and sets their length.")
     return notes
 
 
-def _cohort_notes(data: Diary, cohorts: dict[str, dict[str, Observations]]) -> Iterator[str]:
+def _cohort_notes(data: Diary, cohorts: _Cohorts) -> Iterator[str]:
     if data.people["id"].duplicated().any():
         yield (
             "People in several groups were left out of all of them at once, and their rows in each "
@@ -240,9 +211,7 @@ def _cohort_notes(data: Diary, cohorts: dict[str, dict[str, Observations]]) -> I
         yield f"In groups of over {MOST_FOLDS} people, several were left out at a time."
 
 
-def _outcome_notes(
-    table: pd.DataFrame, cohorts: dict[str, dict[str, Observations]]
-) -> Iterator[str]:
+def _outcome_notes(table: pd.DataFrame, cohorts: _Cohorts) -> Iterator[str]:
     firsts = (next(iter(groups.values())) for groups in cohorts.values())
     if constant := sorted({item for own in firsts for item in own.constant}):
         yield f"Not used to tell groups apart, being constant in some: {listing(constant)}."

@@ -1,6 +1,6 @@
 """How well each group's networks predict someone's rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from mixbn.errors import InputError
 from mixbn.findings.short_chains import ShortChain, joined
 from mixbn.model.bge import family_log_posteriors
 from mixbn.model.building import build_target, given
-from mixbn.preprocess.held_out import HeldOut, Newcomer
+from mixbn.preprocess.held_out import HeldOutObservations, HeldOutPerson
 from mixbn.preprocess.observations import Observations, prepare_groups
 from mixbn.run import workers
 from mixbn.settings import DEFAULT_TOLERANCE, MODES, Settings
@@ -24,10 +24,16 @@ _SURE_ERRORS = 3
 
 
 class Effort(NamedTuple):
-    """Rounds of draws. Those beyond the fewest are played only while a prediction is in doubt."""
+    """Rounds of draws. Those beyond the fewest are drawn only while a prediction is in doubt."""
 
     fewest: int
     most: int
+
+
+class Classifier(NamedTuple):
+    settings: Settings
+    starts: Mapping[str, Bools] = {}
+    """For any group, the graph that each of its chains starts from."""
 
 
 class Prediction(NamedTuple):
@@ -39,6 +45,10 @@ class Prediction(NamedTuple):
     """More draws would change neither the winner nor, by more than the tolerance, its chance."""
 
 
+Predictions = dict[tuple[str, str, str], Prediction]
+"""By mode, person and their own group, if known. Someone who has no observation has none."""
+
+
 def comparable_groups(data: Diary, settings: Settings) -> dict[str, Observations]:
     """Groups whose densities can be compared, as they are over the same items."""
     groups = prepare_groups(data, settings, lagged=MODES[settings.mode].lagged).groups
@@ -46,8 +56,43 @@ def comparable_groups(data: Diary, settings: Settings) -> dict[str, Observations
     return {name: replace(own, constant=constant) for name, own in groups.items()}
 
 
-class Predictor:
-    """One group's chains, and what they have said so far about some strangers."""
+def starting_graphs(
+    groups: Mapping[str, Observations], data: Diary, settings: Settings
+) -> dict[str, Bools]:
+    """Where each group's chains stand after their warm-up."""
+    return {name: own.draw(1) for name, own in _predictives(groups, data, Classifier(settings), 0)}
+
+
+def predict(
+    cohort: Diary,
+    held_out: Mapping[tuple[str, str], Diary],
+    models: list[Classifier],
+    fold: int,
+    effort: Effort,
+) -> Predictions:
+    """`held_out` is by person and own group. The models prepare their rows alike."""
+    groups = comparable_groups(cohort, models[0].settings)
+    people = {
+        who: rows
+        for who, diary in held_out.items()
+        if who[1] in ("", *groups) and (rows := _in_units_of(groups, diary))
+    }
+    found: Predictions = {}
+    for model in models if people else ():
+        predictives = dict(_predictives(groups, cohort, model, fold))
+        for name, predictive in predictives.items():
+            predictive.hold_out([rows[name] for rows in people.values()])
+        for rounds in range(1, effort.most + 1):
+            logs, variances = np.transpose([p.refined() for p in predictives.values()], (1, 2, 0))
+            made = list(map(partial(_prediction, list(groups)), logs, variances))
+            if rounds >= effort.fewest and all(own.settled for own in made):
+                break
+        found |= {(model.settings.mode, *who): own for who, own in zip(people, made, strict=True)}
+    return found
+
+
+class _PosteriorPredictive:
+    """One group's chains, and what they have said so far about some held-out people."""
 
     def __init__(
         self,
@@ -55,7 +100,7 @@ class Predictor:
         data: Diary,
         settings: Settings,
         seed: list[int],
-        starts: Bools | None = None,
+        starts: Bools | None,
     ) -> None:
         self._group, self._settings = group, settings
         self._target = target = build_target(group, settings, data.roles)
@@ -65,77 +110,62 @@ class Predictor:
             ShortChain(target, settings, [*seed, at], start) for at, start in enumerate(origins)
         ]
         self._scored = np.isin(group.items, group.covariates + group.constant, invert=True)
-        self._strangers: list[tuple[Observations, float]] = []
         self._rounds: list[Floats] = []
 
-    def states(self) -> Bools:
-        return np.concatenate(self._each_chain(partial(ShortChain.draw, count=1)))
+    def draw(self, count: int) -> Bools:
+        work = partial(ShortChain.draw, count=count)
+        return np.concatenate(workers.run_all(work, self._chains, self._settings.threads))
 
-    def meet(self, rows: Newcomer) -> None:
-        jacobian = rows.effective_count * np.log(rows.scale[self._scored]).sum()
-        self._strangers.append((joined(self._group, rows), jacobian))
+    def hold_out(self, people: list[HeldOutObservations]) -> None:
+        self._joined = [joined(self._group, own) for own in people]
+        self._jacobians = [p.effective_count * np.log(p.scale[self._scored]).sum() for p in people]
 
-    def play(self) -> None:
-        graphs = np.concatenate(self._each_chain(partial(ShortChain.draw, count=_ROUND_DRAWS)))
+    def refined(self) -> tuple[Floats, Floats]:
+        """After one more round, each person's log predictive probability, and its variance by
+        jackknifing chains."""
+        graphs, count = self.draw(_ROUND_DRAWS), len(self._chains)
         alone = family_log_posteriors(self._target, graphs)
 
-        def averaged(stranger: tuple[Observations, float]) -> Floats:
-            together = given(self._target, stranger[0], self._settings)
+        def averaged(with_person: Observations) -> Floats:
+            together = given(self._target, with_person, self._settings)
             ratios = (family_log_posteriors(together, graphs) - alone)[:, self._scored]
             # Without same-time links each node's parents are independent of the others', so
             # each has an average of its own, which is far more precise.
             if MODES[self._settings.mode].same_time:
                 ratios = ratios.sum(axis=1, keepdims=True)
-            return _log_mean(ratios.reshape(len(self._chains), _ROUND_DRAWS, -1), axis=1)
+            return _log_mean(ratios.reshape(count, _ROUND_DRAWS, -1), axis=1)
 
         self._rounds.append(
-            np.array(workers.run_all(averaged, self._strangers, self._settings.threads))
+            np.array(workers.run_all(averaged, self._joined, self._settings.threads))
         )
-
-    def estimates(self) -> tuple[Floats, Floats]:
-        """Each stranger's log predictive probability, and its variance by jackknifing chains."""
-        by_chain, count = _log_mean(np.array(self._rounds), axis=0), len(self._chains)
+        by_chain = _log_mean(np.array(self._rounds), axis=0)
         without = [_log_mean(np.delete(by_chain, at, 1), axis=1).sum(1) for at in range(count)]
-        jacobians = np.array([jacobian for _, jacobian in self._strangers])
-        logs = _log_mean(by_chain, axis=1).sum(axis=1) - jacobians
+        logs = _log_mean(by_chain, axis=1).sum(axis=1) - self._jacobians
         return logs, (count - 1) * np.var(without, axis=0)
 
-    def _each_chain(self, work: "partial[Bools]") -> list[Bools]:
-        return workers.run_all(work, self._chains, self._settings.threads)
+
+def _predictives(
+    groups: Mapping[str, Observations], data: Diary, model: Classifier, fold: int
+) -> Iterator[tuple[str, _PosteriorPredictive]]:
+    for at, (name, group) in enumerate(groups.items()):
+        seed = [model.settings.seed or 0, fold, at]
+        yield name, _PosteriorPredictive(group, data, model.settings, seed, model.starts.get(name))
 
 
-def prepared(groups: Mapping[str, Observations], stranger: Diary) -> dict[str, Newcomer]:
-    """In each group's units. Empty for a stranger who has no observation."""
+def _in_units_of(
+    groups: Mapping[str, Observations], diary: Diary
+) -> dict[str, HeldOutObservations]:
+    """Empty for someone who has no observation."""
     try:
-        held_out = HeldOut(next(iter(groups.values())), stranger)
+        person = HeldOutPerson(next(iter(groups.values())), diary)
     except InputError as error:
         if error.option:  # A column is at fault, and not this person's gaps.
             raise
         return {}
-    return {name: held_out.like(group) for name, group in groups.items()}
+    return {name: person.like(group) for name, group in groups.items()}
 
 
-def predict(
-    predictors: Mapping[str, Predictor], strangers: Sequence[dict[str, Newcomer]], effort: Effort
-) -> list[Prediction | None]:
-    """Of strangers as `prepared`. None for one who has no observation."""
-    met = [at for at, stranger in enumerate(strangers) if stranger]
-    for at in met:
-        for name, predictor in predictors.items():
-            predictor.meet(strangers[at][name])
-    found: dict[int, Prediction] = {}
-    for played in range(1, effort.most + 1 if met else 0):
-        for predictor in predictors.values():
-            predictor.play()
-        logs, variances = np.transpose([own.estimates() for own in predictors.values()], (1, 2, 0))
-        judged = map(partial(_judged, list(predictors)), logs, variances)
-        found = dict(zip(met, judged, strict=True))
-        if played >= effort.fewest and all(own.settled for own in found.values()):
-            break
-    return [found.get(at) for at in range(len(strangers))]
-
-
-def _judged(groups: list[str], logs: Floats, variances: Floats) -> Prediction:
+def _prediction(groups: list[str], logs: Floats, variances: Floats) -> Prediction:
     best, *rivals = np.argsort(-logs)
     gaps, errors = logs[best] - logs[rivals], np.sqrt(variances[best] + variances[rivals])
     clear = gaps > _SURE_ERRORS * errors
@@ -146,5 +176,6 @@ def _judged(groups: list[str], logs: Floats, variances: Floats) -> Prediction:
 
 
 def _log_mean(logs: Floats, axis: int) -> Floats:
+    """scipy's logsumexp takes several times as long on arrays this small."""
     top = logs.max(axis=axis, keepdims=True)
     return np.asarray(np.log(np.exp(logs - top).mean(axis=axis)) + top.squeeze(axis))

@@ -89,7 +89,7 @@ def person_means(result: Result) -> PersonMeans:
     answers, person = _answers(result)
     averages = answers.groupby(person).mean().reindex(range(count))
     means, weights = (averages - averages.mean()).to_numpy(float), np.ones(count)
-    if rows.recipe.preparation.robust:
+    if rows.preparation.robust:
         weights = robust.row_weights(means)
         means = robust.winsorised(means, means.shape[1])
     means = (means - incomplete.mean(means, weights)) * np.sqrt(weights)[:, None]
@@ -104,8 +104,8 @@ def _answers(result: Result) -> tuple[pd.DataFrame, Ints]:
     items, fitted = seen.items[: item_count(result)], rows.timeline
     # Careless rows count no more here than in the other networks.
     kept = np.flatnonzero((fitted.weight > 0) & np.isin(fitted.person, rows.people))
-    read, person = seen.recipe.standardised(result.data, items), rows.person(kept)
-    answers = pd.DataFrame(read.values[:, np.isin(seen.recipe.columns, items)], read.rows)
+    read, person = rows.standardiser.transform(result.data, items), rows.person(kept)
+    answers = pd.DataFrame(read.values[:, np.isin(read.columns, items)], read.rows)
     answers = answers.reindex(fitted.rows[kept]).reset_index(drop=True)
     answers = answers.where(answers.groupby(person).transform("count") >= _FEWEST_ANSWERS)
     # A drift that all share would give those who stop early other means.

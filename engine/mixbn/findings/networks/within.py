@@ -82,9 +82,10 @@ def pooling_factors(seen: Observations, count: int) -> Floats:
     little from every link too. More people cure neither, so intervals allow for both.
     """
     rows, share = seen.rows, 0.0
-    if rows.lagged and len(seen.people) > 1 and rows.recipe.preparation.effective_size:
-        sizes = rows.sizes[1].by_link[: rows.items, : rows.items].clip(1)
-        share = len(seen.people) * np.sum(1 / sizes - 1 / len(rows.whole)) / rows.items
-    spread = np.hypot(min(share, _MOST_SHARE), _ROBUST_LOSS * rows.recipe.preparation.robust)
+    if rows.lagged and len(seen.people) > 1 and rows.preparation.effective_size:
+        items = len(rows.timeline.items)
+        sizes = rows.sizes[1].by_link[:items, :items].clip(1)
+        share = len(seen.people) * np.sum(1 / sizes - 1 / len(rows.whole)) / items
+    spread = np.hypot(min(share, _MOST_SHARE), _ROBUST_LOSS * rows.preparation.robust)
     errors = np.random.default_rng(0).normal(0, spread, (count, 1)) * [1, -1]
     return np.asarray(1 + errors.ravel()[:count])

@@ -49,13 +49,13 @@ def baselines(source: AnyResult | Diary, preparation: Preparation | None = None)
         seen.baseline.levels(fitted)[:, seen.columns]
     )
     weights = np.full(len(index), np.nan)
-    weights[seen.places(fitted)] = seen.cleaned.pooled.timeline.weight
+    weights[seen.places(fitted)] = seen.cleaned.rows.timeline.weight
     weight = pd.Series(weights, index)
     return Baselines(patterns, list(_notes(seen)), levels, weight, weight < LOW_WEIGHT)
 
 
 def _notes(seen: PreparedDiary) -> Iterator[str]:
-    rows, pooled = seen.rows, seen.cleaned.pooled
+    rows, pooled = seen.rows, seen.cleaned.rows
     for term in seen.baseline.terms:
         if term.kind is Kind.STEPS and seen.people > 1:
             changed = np.isfinite(np.asarray(term.levels)[rows.series, 0])

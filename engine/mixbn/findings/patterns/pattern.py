@@ -40,12 +40,12 @@ class PreparedDiary:
 
     @property
     def baseline(self) -> Baseline:
-        return self.cleaned.pooled.recipe.adjustment.baseline
+        return self.cleaned.rows.adjustment.baseline
 
     @cached_property
     def rows(self) -> Timeline:
         """Those that count, only standardised."""
-        return self.cleaned.unadjusted.take(self.cleaned.pooled.timeline.weight > 0, "")
+        return self.cleaned.unadjusted.take(self.cleaned.rows.timeline.weight > 0)
 
     @cached_property
     def people(self) -> int:
@@ -53,9 +53,9 @@ class PreparedDiary:
 
     @cached_property
     def columns(self) -> Ints:
-        """The places of the items among the recipe's columns."""
-        recipe = self.cleaned.pooled.recipe
-        return pd.Index(recipe.columns).get_indexer(pd.Index(self.cleaned.items))
+        """The places of the items among the standardiser's columns."""
+        fitted = self.cleaned.rows.standardiser
+        return pd.Index(fitted.columns).get_indexer(pd.Index(self.cleaned.items))
 
     def places(self, timeline: Timeline) -> Ints:
         """Of its rows in `Diary.answers`. Rows that were filled in stand for the one before."""
@@ -75,8 +75,8 @@ class PreparedDiary:
         return (values - values.groupby(owner).transform("mean")).to_numpy()
 
     def in_answers(self, values: Floats) -> Floats:
-        recipe = self.cleaned.pooled.recipe
-        return np.asarray(values * recipe.spread[self.columns] + recipe.centre[self.columns])
+        fitted = self.cleaned.rows.standardiser
+        return np.asarray(values * fitted.spread[self.columns] + fitted.centre[self.columns])
 
     def profile(self, values: Floats, index: Any, sizes: Floats) -> pd.DataFrame:
         table = pd.DataFrame(self.in_answers(values), pd.Index(index), list(self.cleaned.items))

@@ -78,6 +78,6 @@ def includes(wider: Term, term: Term) -> bool:
     )
 
 
-def with_mean(term: Term, timeline: Timeline, spans: Spans, items: int) -> sparse.csr_array:
+def with_mean(term: Term, timeline: Timeline, spans: Spans) -> sparse.csr_array:
     has_none = term.has_waves or term.kind in (*SLOW, Kind.WEEKEND_RHYTHM, Kind.FIRST_PROMPT)
-    return design_of((term, *[Term(Kind.MEAN, term.scope)] * has_none), timeline, spans, items)
+    return design_of((term, *[Term(Kind.MEAN, term.scope)] * has_none), timeline, spans)

@@ -1,4 +1,4 @@
-"""The covariance that removing each person's own baseline takes away.
+"""The covariance that removing each person's own baseline takes away (Nickell's bias).
 
 Fitting a pattern q (a constant, a slope, a step) to a person's rows also removes the part of their
 fluctuations that looks like q. On short series that makes every item seem to predict its own
@@ -35,7 +35,7 @@ class Centring:
 
     @cached_property
     def starts(self) -> Ints:
-        return np.flatnonzero(~continues(self.timeline.series))
+        return self.timeline.starts
 
     @cached_property
     def owner(self) -> Ints:

@@ -1,10 +1,11 @@
 """Which covariates cannot be told from a change of baseline."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
-from mixbn.arrays import Bools, Floats
+from mixbn.arrays import Floats
 from mixbn.diary.timeline import Timeline
 from mixbn.preprocess.baseline.regression import Baseline
 from mixbn.preprocess.baseline.terms import Kind, Term
@@ -14,23 +15,22 @@ _LEAST_LEFT = 0.5
 _MOSTLY = 0.9
 
 
-def inseparable(timeline: Timeline, baseline: Baseline) -> Bools:
-    """By column: the baseline took most of it, or it only ever moves one way as time passes.
+def inseparable(timeline: Timeline, baseline: Baseline) -> tuple[str, ...]:
+    """The baseline took most of it, or it only ever moves one way as time passes.
 
     A treatment that stops again, or that people start on different days, does not.
     """
-    items, found = baseline.items, np.zeros(timeline.values.shape[1], dtype=bool)
-    if items == len(found):
-        return found
-    beside = replace(timeline, values=timeline.values[:, items:])
-    centred = np.nan_to_num(Baseline.fit((Term(Kind.MEAN, "series"),), beside, 0).residuals(beside))
+    if not timeline.covariates:
+        return ()
+    alone = replace(timeline, items=(), values=timeline.covariate_values)
+    centred = np.nan_to_num(Baseline.fit((Term(Kind.MEAN, "series"),), alone).residuals(alone))
     total = np.sum(centred**2, axis=0)
-    left = np.nansum(baseline.residuals(timeline)[:, items:] ** 2, axis=0)
+    left = np.nansum(baseline.residuals(timeline)[:, len(timeline.items) :] ** 2, axis=0)
     one_way = [
         max(_one_way(own, t) for t in (timeline.study_day, timeline.clock)) for own in centred.T
     ]
-    found[items:] = (left < _LEAST_LEFT * total) | (np.array(one_way) > _MOSTLY * total)
-    return found
+    found = (left < _LEAST_LEFT * total) | (np.array(one_way) > _MOSTLY * total)
+    return tuple(compress(timeline.covariates, found))
 
 
 def _one_way(centred: Floats, time: Floats) -> float:

@@ -1,7 +1,5 @@
 """Is there a drift, beyond the wandering that a series' own persistence gives it?"""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import special
 
@@ -17,22 +15,14 @@ _LONG = 80
 noisy autocorrelations up already leaves a margin, and a wider one would miss real drifts."""
 
 
-@dataclass(frozen=True, eq=False)
-class Drift:
-    shared: Bools
-    """The items that rise or fall in everyone together."""
-    personal: Bools
-    """The items whose slopes differ between people."""
-
-
-def find_drift(timeline: Timeline, values: Floats) -> Drift:
+def find_drift(timeline: Timeline, values: Floats) -> tuple[Bools, Bools]:
+    """The items that rise or fall in everyone together, and those whose slopes differ."""
     time = timeline.clock - Spans.of(timeline).middle[timeline.series]
     centring = Centring(timeline, np.column_stack([np.ones(len(time)), time]))
     n, slope = values.shape[1], centring.patterns[1]
-    every = np.arange(len(values))
-    spare = len(values) - centring.leverage(every)
+    spare = len(values) - centring.leverage(np.arange(len(values)))
     if spare < 3 or not slope.any():
-        return Drift(np.zeros(n, dtype=bool), np.zeros(n, dtype=bool))
+        return np.zeros(n, dtype=bool), np.zeros(n, dtype=bool)
     variance, correlations = _persistence(centring, values, spare)
     slopes = centring.coefficients(values)[:, 1]
     reach = np.sqrt(centring.sums(time**2))
@@ -59,7 +49,7 @@ def find_drift(timeline: Timeline, values: Floats) -> Drift:
         apart = np.sum(slopes**2, axis=0) - together
         # People differ in how much they vary, so their slopes count as fewer than they are.
         personal = special.fdtrc(people / 2, freedom, apart / by_chance(1 - reach**2))
-    return Drift(shared < FALSE_ALARMS / n, personal < FALSE_ALARMS / n)
+    return shared < FALSE_ALARMS / n, personal < FALSE_ALARMS / n
 
 
 def _persistence(centring: Centring, values: Floats, spare: float) -> tuple[Floats, Floats]:

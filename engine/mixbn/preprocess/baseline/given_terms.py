@@ -1,16 +1,17 @@
 """What the settings and the kind of data decide of the preparation, before any search."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from mixbn.diary.diary import Diary
-from mixbn.diary.structure.covariates import ELAPSED, WAVES
+from mixbn.diary.schedule import ELAPSED, WAVES
 from mixbn.diary.timeline import Timeline
 from mixbn.errors import InputError
 from mixbn.preprocess.baseline.drift import find_drift
 from mixbn.preprocess.baseline.regression import Baseline
-from mixbn.preprocess.baseline.terms import Kind, Term
+from mixbn.preprocess.baseline.terms import Kind, Scope, Term
 from mixbn.preprocess.options import UNADJUSTED, Preparation
 from mixbn.wording import listing
 
@@ -21,7 +22,7 @@ def in_force(
     diary: Diary, preparation: Preparation, notes: list[str], *, timeless: bool
 ) -> Preparation:
     """Without the adjustments that would take away what such data are about."""
-    chosen = {name: getattr(preparation, name) for name in Preparation.declared()}
+    chosen = preparation.of_preparing
     tests_trend = preparation.trend in ("auto", "line-if-found")
     if timeless:
         chosen |= _SEARCHED | {"trend": "none", "time_of_day": False}
@@ -42,24 +43,18 @@ def in_force(
 
 
 def given_terms(
-    timeline: Timeline,
-    items: tuple[str, ...],
-    preparation: Preparation,
-    notes: list[str],
-    *,
-    apart: bool,
+    timeline: Timeline, preparation: Preparation, notes: list[str], *, apart: bool
 ) -> tuple[Term, ...]:
     """One choice for all groups, so that preparing them makes no differences between them."""
     rhythm = (_time_of_day(timeline),) if preparation.time_of_day else ()
-    personal = preparation.trend == "linear"
-    if has_line := preparation.trend == "line-if-found":
-        has_line, personal = _drift(timeline, items, rhythm, notes)
+    line: Scope | None = "series" if preparation.trend == "linear" else None
+    if preparation.trend == "line-if-found":
+        line = _drift(timeline, rhythm, notes)
     if apart and timeline.has_several_series:
         within = ", within each group" * bool(timeline.groups)
         notes.append(f"Each person, or each study period, was centred on its own mean{within}.")
-    line = Term(Kind.LINE, "series" if personal and apart else "group")
-    mean = Term(Kind.MEAN, "series" if apart else "group")
-    return (mean, *[line] * (has_line or personal), *rhythm)
+    lines = [Term(Kind.LINE, line if apart else "group")] if line else []
+    return (Term(Kind.MEAN, "series" if apart else "group"), *lines, *rhythm)
 
 
 def _time_of_day(timeline: Timeline) -> Term:
@@ -71,17 +66,14 @@ def _time_of_day(timeline: Timeline) -> Term:
     return Term(Kind.TIME_OF_DAY, "group", np.unique(timeline.time_of_day))
 
 
-def _drift(
-    timeline: Timeline, items: tuple[str, ...], rhythm: tuple[Term, ...], notes: list[str]
-) -> tuple[bool, bool]:
-    """Whether there is a drift, and whether each series has its own. Covariates are not tested."""
-    timeline = replace(timeline, values=timeline.values[:, : len(items)])
+def _drift(timeline: Timeline, rhythm: tuple[Term, ...], notes: list[str]) -> Scope | None:
+    """Who shares a line, if there is a drift. Covariates are not tested."""
+    timeline = replace(timeline, covariates=(), values=timeline.answers)
     terms = (Term(Kind.MEAN, "series"), *(replace(term, scope="everyone") for term in rhythm))
-    values = Baseline.fit(terms, timeline, len(items)).residuals(timeline)
-    drift = find_drift(timeline, np.nan_to_num(values))
-    if drifting := np.array(items)[drift.shared | drift.personal].tolist():
-        line = "each person's own line" if drift.personal.any() else "a straight line"
-        notes.append(f"Drift found in {listing(drifting)}: {line} was removed from every item.")
-    return bool(drifting), bool(
-        drifting and (drift.personal.any() or not timeline.has_several_series)
-    )
+    values = Baseline.fit(terms, timeline).residuals(timeline)
+    shared, personal = find_drift(timeline, np.nan_to_num(values))
+    if not (drifting := list(compress(timeline.items, shared | personal))):
+        return None
+    line = "each person's own line" if personal.any() else "a straight line"
+    notes.append(f"Drift found in {listing(drifting)}: {line} was removed from every item.")
+    return "series" if personal.any() or not timeline.has_several_series else "group"

@@ -56,10 +56,8 @@ class LeastSquares:
         return np.asarray(found)
 
 
-def design_of(
-    terms: tuple[Term, ...], timeline: Timeline, spans: Spans, items: int
-) -> sparse.csr_array:
-    parts = [term.design(timeline, spans, items) for term in terms]
+def design_of(terms: tuple[Term, ...], timeline: Timeline, spans: Spans) -> sparse.csr_array:
+    parts = [term.design(timeline, spans) for term in terms]
     return parts[0] if len(parts) == 1 else sparse.hstack(parts, format="csr")
 
 
@@ -69,33 +67,32 @@ class Baseline:
 
     terms: tuple[Term, ...]
     spans: Spans
-    items: int
     coefficients: tuple[Floats, ...]
     """For each term, [column of its design, item or covariate]."""
 
     @classmethod
-    def fit(cls, terms: tuple[Term, ...], timeline: Timeline, items: int) -> Self:
+    def fit(cls, terms: tuple[Term, ...], timeline: Timeline) -> Self:
         """To the rows that have any weight."""
         spans, kept = Spans.of(timeline), timeline.weight > 0
         if not terms:
-            return cls((), spans, items, ())
-        parts = [term.design(timeline, spans, items) for term in terms]
+            return cls((), spans, ())
+        parts = [term.design(timeline, spans) for term in terms]
         design, values = sparse.hstack(parts, format="csr"), timeline.values
         if not kept.all():
             design, values = design[kept], values[kept]
         found = LeastSquares(design).coefficients(values)
         ends = np.cumsum([part.shape[1] for part in parts])
-        return cls(terms, spans, items, tuple(np.split(found, ends[:-1])))
+        return cls(terms, spans, tuple(np.split(found, ends[:-1])))
 
     def part(self, term: Term, timeline: Timeline) -> Floats:
         """What one of the terms adds to each answer."""
-        design = term.design(timeline, self.spans, self.items)
+        design = term.design(timeline, self.spans)
         return np.asarray(design @ self.coefficients[self.terms.index(term)])
 
     def levels(self, timeline: Timeline) -> Floats:
         if not self.terms:
             return np.zeros_like(timeline.values)
-        design = design_of(self.terms, timeline, self.spans, self.items)
+        design = design_of(self.terms, timeline, self.spans)
         return np.asarray(design @ np.vstack(self.coefficients))
 
     def residuals(self, timeline: Timeline) -> Floats:
@@ -107,7 +104,7 @@ class Baseline:
         own = [term for term in self.terms if term.scope == "series"]
         if not own:
             return None
-        shapes = [term.columns(timeline, self.spans, self.items) for term in own]
+        shapes = [term.columns(timeline, self.spans) for term in own]
         return Centring(timeline, sparse.hstack(shapes).toarray())
 
     def shared_with(self, timeline: Timeline, scopes: tuple[Scope, ...]) -> Self:
@@ -115,7 +112,7 @@ class Baseline:
         kept = [at for at, term in enumerate(self.terms) if term.scope in scopes]
         terms = tuple(self.terms[at] for at in kept)
         found = tuple(self.coefficients[at] for at in kept)
-        return type(self)(terms, Spans.of(timeline), self.items, found)
+        return type(self)(terms, Spans.of(timeline), found)
 
     @property
     def kinds(self) -> set[Kind]:

@@ -40,14 +40,14 @@ def find_terms(
 
     The covariates are fitted first, so a term is chosen only for what they leave unexplained.
     """
-    items, spans = answers.shape[1], Spans.of(timeline)
+    spans = Spans.of(timeline)
     personal = any(term.scope == "series" for term in given)
     taken = {(term.kind, term.scope) for term in given}
-    given += (Term(Kind.COVARIATES, "everyone"),) * (timeline.values.shape[1] > items)
+    given += (Term(Kind.COVARIATES, "everyone"),) * bool(timeline.covariates)
     sampled = _sampled(timeline)
-    sample = timeline.take(sampled, "")
+    sample = timeline.take(sampled)
     candidates = {
-        term: LeastSquares(with_mean(term, sample, spans, items))
+        term: LeastSquares(with_mean(term, sample, spans))
         for term in candidate_terms(timeline, spans, preparation)
         if (personal or term.scope != "series") and (term.kind, term.scope) not in taken
     }
@@ -58,9 +58,9 @@ def find_terms(
     clipped = (1 - np.mean(tested[:, : tested.shape[1] // 2] ** 2, axis=0)).clip(0)
     found: list[Term] = []
     for _ in range(_MOST_ROUNDS):
-        left = LeastSquares(design_of((*given, *found), timeline, spans, items)).residuals(tested)
-        test = TermTest.of(left, timeline, clipped)
-        pooled = test if sample is timeline else TermTest.of(left[sampled], sample, clipped)
+        left = LeastSquares(design_of((*given, *found), timeline, spans)).residuals(tested)
+        test = TermTest(left, timeline.starts, clipped)
+        pooled = test if sample is timeline else TermTest(left[sampled], sample.starts, clipped)
         gains = {term: pooled.gain(term, fit) for term, fit in candidates.items()}
         if with_steps:
             steps = _steps(test, timeline, spans, found)

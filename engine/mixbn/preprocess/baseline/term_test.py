@@ -7,14 +7,11 @@ taken for a baseline.
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from scipy import special
 
 from mixbn.arrays import Floats, Ints
-from mixbn.diary.schedule import continues
-from mixbn.diary.timeline import Timeline
 from mixbn.preprocess.baseline.change_points import cumulative
 from mixbn.preprocess.baseline.regression import LeastSquares
 from mixbn.preprocess.baseline.terms import Kind, Term
@@ -32,10 +29,6 @@ class TermTest:
     clipped: Floats
     """The variance that winsorising took from each. It counts as noise, or two rare answers in a
     row would pass for an episode."""
-
-    @classmethod
-    def of(cls, left: Floats, timeline: Timeline, clipped: Floats) -> Self:
-        return cls(left, np.flatnonzero(~continues(timeline.series)), clipped)
 
     @property
     def width(self) -> int:

@@ -68,11 +68,6 @@ class Spans:
         np.maximum.at(last, series, clock)
         return cls(first, last, np.bincount(series, clock) / rows.clip(1), rows)
 
-    def elapsed(self, timeline: Timeline) -> Floats:
-        """The share of its series that lies before each row. Later rows stay at the end."""
-        first, last = self.first[timeline.series], self.last[timeline.series]
-        return np.asarray(((timeline.clock - first) / (last - first).clip(1e-300)).clip(0, 1))
-
 
 @dataclass(frozen=True, eq=False)
 class Term:
@@ -96,23 +91,28 @@ class Term:
                 return np.asarray(timeline.date)
         return timeline.study_day
 
-    def columns(self, timeline: Timeline, spans: Spans, items: int) -> sparse.csr_array:
-        """[row, column], before each owner gets a copy. Covariates follow the `items`."""
+    def columns(self, timeline: Timeline, spans: Spans) -> sparse.csr_array:
+        """[row, column], before each owner gets a copy."""
         levels, series = np.asarray(self.levels), timeline.series
+        first, last = spans.first[series], spans.last[series]
         match self.kind:
             case Kind.MEAN:
                 return _indicators(np.zeros_like(series), 1)
             case Kind.FIRST_PROMPT:
-                return _indicators(np.where(timeline.clock == spans.first[series], 0, -1), 1)
+                return _indicators(np.where(timeline.clock == first, 0, -1), 1)
             case Kind.COVARIATES:
                 # A dose that is written down once a day holds until the next.
-                known = pd.DataFrame(timeline.values[:, items:]).groupby(series).ffill()
+                known = pd.DataFrame(timeline.covariate_values).groupby(series).ffill()
                 return sparse.csr_array(known.groupby(series).bfill().fillna(0).to_numpy())
             case Kind.LINE:
-                clock = timeline.clock.clip(spans.first[series], spans.last[series])
+                clock = timeline.clock.clip(first, last)
                 return sparse.csr_array((clock - spans.middle[series])[:, None])
             case Kind.CURVE:
-                order, elapsed = np.arange(1, levels.max() + 1), spans.elapsed(timeline)
+                elapsed = (timeline.clock - first) / (last - first).clip(1e-300)
+                order, elapsed = (
+                    np.arange(1, levels.max() + 1),
+                    elapsed.clip(0, 1),
+                )  # Later rows stay at the end.
                 waves = np.cos(np.pi * np.outer(elapsed, order))
                 waves[:, 0] = elapsed - 0.5  # So that a curve can be a straight line.
                 return sparse.csr_array(waves * (order <= levels[series, None]))
@@ -121,7 +121,7 @@ class Term:
                 return _indicators(passed - 1, levels.shape[1])
         position = self.position(timeline)
         if self.has_waves:
-            columns = sparse.csr_array(daily_waves(position, levels))
+            columns = sparse.csr_array(_daily_waves(position, levels))
         else:
             place = np.searchsorted(levels, position).clip(max=len(levels) - 1)
             columns = _indicators(np.where(levels[place] == position, place, -1), len(levels))
@@ -135,17 +135,14 @@ class Term:
     def has_waves(self) -> bool:
         return self.kind in DAILY and len(np.asarray(self.levels)) > MOST_BEEPS
 
-    def owners(self, timeline: Timeline, spans: Spans) -> tuple[Ints, int]:
-        """Whose coefficients each row takes, and how many sets there are."""
-        if self.scope == "series":
-            return timeline.series, len(spans.rows)
-        if self.scope == "group":
-            return timeline.group, max(len(timeline.groups), 1)
-        return np.zeros_like(timeline.series), 1
-
-    def design(self, timeline: Timeline, spans: Spans, items: int) -> sparse.csr_array:
+    def design(self, timeline: Timeline, spans: Spans) -> sparse.csr_array:
         """The columns of one owner after those of another."""
-        return _for_each(self.columns(timeline, spans, items), *self.owners(timeline, spans))
+        columns = self.columns(timeline, spans)
+        if self.scope == "series":
+            return _for_each(columns, timeline.series, len(spans.rows))
+        if self.scope == "group":
+            return _for_each(columns, timeline.group, max(len(timeline.groups), 1))
+        return columns
 
 
 def described(terms: tuple[Term, ...], timeline: Timeline) -> str:
@@ -166,7 +163,7 @@ def weekday(timeline: Timeline) -> Floats:
     return np.asarray((timeline.study_day if timeline.date is None else timeline.date + 3) % 7)
 
 
-def daily_waves(hours: Floats, known: Floats) -> Floats:
+def _daily_waves(hours: Floats, known: Floats) -> Floats:
     angles = np.outer(hours, [1, 2]) * 2 * np.pi / max(24, known[-1])
     return np.hstack([np.sin(angles), np.cos(angles)])
 

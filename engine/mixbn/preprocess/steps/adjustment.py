@@ -1,6 +1,7 @@
 """Each series' baseline, each person's scale and each prompt's weight, fitted together."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -22,78 +23,92 @@ class Adjustment:
     spreads: Floats
     """[group, column]: what the baseline leaves. It is 0 for a column that does not vary."""
     scales: Floats
-    """[series, column]: the spread of its group, times any scale of its own."""
-    weights: Floats
-    """Of the rows that it was fitted to."""
+    """[series, column]: the spread of its group, times any scale of its own. A column that does
+    not vary has infinity, which makes it all zeros."""
+    given: tuple[Term, ...] = ()
+    """The terms of the baseline that were not searched for."""
+    found: tuple[Term, ...] = ()
 
-    def deviations(self, timeline: Timeline) -> Floats:
-        """Any rows of these series, from their baselines and in their scales."""
+    @classmethod
+    def fit_transform(
+        cls,
+        timeline: Timeline,
+        terms: tuple[Term, ...],
+        *,
+        own_scales: bool,
+        spreads: Floats | None = None,
+    ) -> tuple[Self, Timeline]:
+        """To the rows that have any weight. `spreads` stand in for those of these rows."""
+        baseline = Baseline.fit(terms, timeline)
+        values, items = baseline.residuals(timeline), len(timeline.items)
+        spreads = _spreads(values, timeline) if spreads is None else spreads
+        scales = np.ones((timeline.series.max() + 1, values.shape[1]))
+        scales[timeline.series] = np.where(spreads > 0, spreads, np.inf)[timeline.group]
+        if own_scales:
+            answers = values[:, :items] / scales[timeline.series, :items]
+            answers[(timeline.weight == 0)[:, None] | (spreads[timeline.group, :items] == 0)] = (
+                np.nan
+            )
+            scales[:, :items] *= robust.own_scales(answers, timeline)
+        values /= scales[timeline.series]
+        return cls(baseline, spreads, scales), replace(timeline, values=values)
+
+    def transform(self, timeline: Timeline) -> Timeline:
+        """Any rows of these series, as deviations from their baselines and in their scales."""
         values = self.baseline.residuals(timeline)
         values /= self.scales[timeline.series]
-        return values
+        return replace(timeline, values=values)
+
+    @property
+    def shared_coefficients(self) -> int:
+        """How many each column has in the terms that were found for everyone."""
+        parts = zip(self.baseline.terms, self.baseline.coefficients, strict=True)
+        return sum(len(own) for term, own in parts if term in self.found and term.scope != "series")
 
 
-def with_found_terms(
-    timeline: Timeline, items: int, given: tuple[Term, ...], preparation: Preparation
+def adjust(
+    timeline: Timeline, given: tuple[Term, ...], preparation: Preparation
+) -> tuple[Adjustment, Timeline]:
+    """Search for further terms, fit them all, and weigh the rows by what is left."""
+    found = _found(timeline, given, preparation) if given and preparation.searches_baseline else ()
+    own = preparation.own_scales and timeline.has_several_series
+    adjustment, adjusted = Adjustment.fit_transform(timeline, given + found, own_scales=own)
+    if preparation.robust:
+        weights = _weights(adjusted)
+        if np.any((weights == 0) & (timeline.weight > 0)):
+            del adjusted  # It may be large.
+            timeline = replace(timeline, weight=np.sign(weights))
+            adjustment, adjusted = Adjustment.fit_transform(timeline, given + found, own_scales=own)
+            weights = _weights(adjusted)
+        adjusted = replace(adjusted, weight=weights)
+    return replace(adjustment, given=given, found=found), adjusted
+
+
+def _found(
+    timeline: Timeline, given: tuple[Term, ...], preparation: Preparation
 ) -> tuple[Term, ...]:
-    if not preparation.searches_baseline:
-        return given
-    first = _fitted(timeline, items, given, preparation.replace(own_scales=True))
-    answers = robust.winsorised(first.deviations(timeline), items)
-    answers = np.nan_to_num(answers, copy=False)
+    own = timeline.has_several_series
+    answers = Adjustment.fit_transform(timeline, given, own_scales=own)[1].values
+    answers = np.nan_to_num(robust.winsorised(answers, len(timeline.items)), copy=False)
     answers *= np.sqrt(timeline.weight)[:, None]
     # Far rows are pulled in but kept, as they may turn out to be an episode.
     squares = np.mean(answers**2, axis=1)
     answers /= np.sqrt((squares / (3 * squares.mean() + 1e-12)).clip(1))[:, None]
-    return given + find_terms(timeline, answers, given, preparation)
+    return find_terms(timeline, answers, given, preparation)
 
 
-def adjust(
-    timeline: Timeline, items: int, terms: tuple[Term, ...], preparation: Preparation
-) -> Adjustment:
-    adjustment = _fitted(timeline, items, terms, preparation)
-    if not preparation.robust:
-        return adjustment
-    weights = _weights(adjustment, timeline, items)
-    if np.any((weights == 0) & (timeline.weight > 0)):
-        timeline = replace(timeline, weight=np.sign(weights))
-        adjustment = _fitted(timeline, items, terms, preparation)
-        weights = _weights(adjustment, timeline, items)
-    return replace(adjustment, weights=weights)
-
-
-def scales_of(
-    residuals: Floats, timeline: Timeline, spreads: Floats, items: int, *, own: bool
-) -> Floats:
-    """[series, column]. A column that does not vary gets infinity, which makes it all zeros."""
-    scales = np.ones((timeline.series.max() + 1, residuals.shape[1]))
-    scales[timeline.series] = np.where(spreads > 0, spreads, np.inf)[timeline.group]
-    if own:
-        answers = residuals[:, :items] / scales[timeline.series, :items]
-        answers[(timeline.weight == 0)[:, None] | (spreads[timeline.group, :items] == 0)] = np.nan
-        scales[:, :items] *= robust.own_scales(answers, timeline)
-    return scales
-
-
-def _fitted(
-    timeline: Timeline, items: int, terms: tuple[Term, ...], preparation: Preparation
-) -> Adjustment:
-    baseline = Baseline.fit(terms, timeline, items)
-    residuals, kept = baseline.residuals(timeline), timeline.weight > 0
+def _spreads(residuals: Floats, timeline: Timeline) -> Floats:
     spreads = np.zeros((max(len(timeline.groups), 1), residuals.shape[1]))
     for group in np.unique(timeline.group):
-        spreads[group] = robust.spread_of(_rows(residuals, kept & (timeline.group == group)))
-    spreads[spreads <= LEAST_SPREAD] = 0
-    own = preparation.own_scales and timeline.has_several_series
-    scales = scales_of(residuals, timeline, spreads, items, own=own)
-    return Adjustment(baseline, spreads, scales, timeline.weight)
+        kept = (timeline.weight > 0) & (timeline.group == group)
+        spreads[group] = robust.spread_of(_rows(residuals, kept))
+    return np.where(spreads <= LEAST_SPREAD, 0, spreads)
 
 
-def _weights(adjustment: Adjustment, timeline: Timeline, items: int) -> Floats:
-    kept, weights = timeline.weight > 0, np.zeros(len(timeline.step))
-    weights[kept] = robust.row_weights(
-        robust.beyond_covariates(_rows(adjustment.deviations(timeline), kept), items)
-    )
+def _weights(adjusted: Timeline) -> Floats:
+    kept, weights = adjusted.weight > 0, np.zeros(len(adjusted.step))
+    residuals = robust.beyond_covariates(_rows(adjusted.values, kept), len(adjusted.items))
+    weights[kept] = robust.row_weights(residuals)
     return weights
 
 

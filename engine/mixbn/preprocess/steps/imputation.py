@@ -1,21 +1,64 @@
-"""Put uneven time points on an even grid, by straight lines between neighbours."""
+"""Values made from their neighbours: moving averages for gaps, and resampling onto a grid."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from mixbn.diary.schedule import FAR, continues
-from mixbn.diary.structure.covariates import WAVES, daily_wave
+from mixbn.diary.schedule import FAR, WAVES, continues, daily_wave
 from mixbn.diary.timeline import Timeline
 from mixbn.errors import InputError
+from mixbn.preprocess.options import Preparation
 
+WINDOW = 4
+"""The moving average looks this many prompts to each side, halving the weight at each."""
 MOST_GROWTH = 5
 """The grid may have this many times as many points as were measured."""
 
 
-def resampled(
-    timeline: Timeline, columns: tuple[str, ...], step: float, notes: list[str]
-) -> Timeline:
+def filled_in(timeline: Timeline, preparation: Preparation, notes: list[str]) -> Timeline:
+    if preparation.missing == "moving-average":
+        timeline = _imputed(timeline)
+        notes.append(
+            "Gaps were filled with moving averages. A filled answer is made of its neighbours, so "
+            "lagged links, self-loops above all, appear even in pure noise."
+        )
+    if preparation.resample:
+        # A line is drawn only between points that have every value.
+        timeline = timeline.take(~np.isnan(timeline.values).any(axis=1), "prompts answered in part")
+        if len(timeline.step):
+            timeline = _resampled(timeline, preparation.resample, notes)
+    return timeline
+
+
+def _imputed(timeline: Timeline) -> Timeline:
+    """Fill missing answers, and the prompts missed between two answered ones of a day."""
+    gap = np.diff(timeline.step, append=timeline.step[-1])
+    bridged = np.roll(continues(timeline.series, timeline.day), -1) & (gap <= WINDOW + 1)
+    copies = np.where(bridged, gap, 1)
+    source = np.repeat(np.arange(len(copies)), copies)
+    offset = np.arange(len(source)) - np.repeat(np.cumsum(copies) - copies, copies)
+    filled = timeline.take(source, "missed prompts filled in")
+    step = filled.step + offset
+    values = np.where(offset[:, None] > 0, np.nan, filled.values)
+    total, weight = np.zeros_like(values), np.zeros_like(values)
+    for distance in (*range(-WINDOW, 0), *range(1, WINDOW + 1)):
+        at = np.searchsorted(step, step + distance).clip(max=len(step) - 1)
+        usable = (step[at] == step + distance)[:, None] & ~np.isnan(values[at])
+        total += np.where(usable, values[at], 0) / 2 ** abs(distance)
+        weight += usable / 2 ** abs(distance)
+    average = np.divide(total, weight, out=np.full_like(total, np.nan), where=weight > 0)
+    hours = timeline.time_of_day
+    return replace(
+        filled,
+        values=np.where(np.isnan(values), average, values),
+        step=step,
+        weight=np.where(offset > 0, 1.0, filled.weight),
+        clock=np.interp(step, timeline.step, timeline.clock),
+        time_of_day=None if hours is None else np.interp(step, timeline.step, hours),
+    )
+
+
+def _resampled(timeline: Timeline, step: float, notes: list[str]) -> Timeline:
     """A grid starts at the first point of each series and day, and never passes the last."""
     if not timeline.timed or timeline.hour is None:
         message = "Resampling needs a time column that is the only clock, with no beep column."
@@ -47,8 +90,8 @@ def resampled(
     )
     if grid.time_of_day is not None:
         grid = replace(grid, time_of_day=grid.clock % 1 * 24)
-    for name in WAVES.keys() & columns:
-        grid.values[:, columns.index(name)] = daily_wave(name, grid)
+    for name in WAVES.keys() & grid.columns:
+        grid.values[:, grid.columns.index(name)] = daily_wave(name, grid)
     notes.append(
         f"Resampled every {step:g}: {np.count_nonzero(share):,} of {len(share):,} time points are "
         "interpolated. They are made of their neighbours, which invents autocorrelation: lagged "

@@ -30,7 +30,7 @@ def own_scales(residuals: Floats, timeline: Timeline) -> Floats:
     It is that of their shocks. A series that happens to persist varies more, and scaling it down
     for that would weaken every self-loop.
     """
-    starts, answered = np.flatnonzero(~continues(timeline.series)), ~np.isnan(residuals)
+    starts, answered = timeline.starts, ~np.isnan(residuals)
     shocks, persistence = without_own_past(residuals, timeline.pairs)
     is_shock = np.zeros_like(answered)
     is_shock[timeline.pairs] = answered[timeline.pairs - 1]
@@ -99,11 +99,8 @@ def restandardised(values: Floats, weights: Floats) -> Floats:
 
 def row_weights(residuals: Floats) -> Floats:
     """Huber's weights by Mahalanobis distance, and 0 for a row that is far out on most items."""
-    answered, values = (
-        ~np.isnan(residuals),
-        np.nan_to_num(winsorised(residuals, residuals.shape[1])),
-    )
-    answered &= (values != 0).any(axis=0)
+    values = np.nan_to_num(winsorised(residuals, residuals.shape[1]))
+    answered = ~np.isnan(residuals) & (values != 0).any(axis=0)
     counts = answered.sum(axis=1)
     reach = special.chdtri(np.arange(values.shape[1] + 1).clip(1), 1 - _FULL_WEIGHT)[counts]
     weights = np.ones(len(values))
@@ -123,9 +120,7 @@ def _distances(scores: Floats, weights: Floats) -> Floats:
     if items > _MOST_CORRELATED:
         return np.asarray(np.sum(scores**2, axis=1))
     # Shrunk at least halfway, as a missing answer breaks a close correlation and would look far.
-    correlation, share = (
-        (scores.T * weights) @ scores / weights.sum(),
-        max(0.5, items / (rows + items)),
-    )
+    share = max(0.5, items / (rows + items))
+    correlation = (scores.T * weights) @ scores / weights.sum()
     precision = np.linalg.inv((1 - share) * correlation + share * np.eye(items))
     return np.asarray(np.sum(scores * (scores @ precision), axis=1))
