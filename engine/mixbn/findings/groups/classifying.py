@@ -28,6 +28,7 @@ from mixbn.problems.base import seeded
 from mixbn.settings import MODES, Settings
 from mixbn.preprocess.cleaning import clean
 from mixbn.preprocess.observations import Observations
+from mixbn.problems.base import seeded
 from mixbn.wording import counted, listing
 
 _FOLD_EFFORT, _NEWCOMER_EFFORT = Effort(1, 4), Effort(8, 32)
