@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixbn.arrays import Bools
 from mixbn.diary.diary import Diary, read
 from mixbn.diary.roles import KEY_ROLES
 from mixbn.errors import InputError
@@ -24,11 +23,10 @@ from mixbn.findings.groups.predictive import (
 )
 from mixbn.findings.reruns import Progress, default_sampling, for_jobs, in_mode, report, run_jobs
 from mixbn.model.building import build_target, check_item_count
-from mixbn.problems.base import seeded
-from mixbn.settings import MODES, Settings
 from mixbn.preprocess.cleaning import clean
 from mixbn.preprocess.observations import Observations
 from mixbn.problems.base import seeded
+from mixbn.settings import MODES, Settings
 from mixbn.wording import counted, listing
 
 _FOLD_EFFORT, _NEWCOMER_EFFORT = Effort(1, 4), Effort(8, 32)
