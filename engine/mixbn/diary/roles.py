@@ -1,11 +1,16 @@
-"""The roles that columns can have, and the names that suggest them."""
+"""The roles that columns can have."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 from mixbn import schema
+from mixbn.io.column_names import REPLICATE_NAME, squashed
+from mixbn.io.options import NO_COLUMN, Reading
 
-KEY_ROLES = ("id", "period", "day", "beep", "time")
+CLOCK_ROLES = ("day", "beep", "time")
+KEY_ROLES = ("id", "period", *CLOCK_ROLES)
+COLUMN_ROLES = (*KEY_ROLES, "group")
+"""Those that one column has."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,11 @@ class Roles:
     def has_clock(self) -> bool:
         return bool(self.day or self.beep or self.time)
 
+    @property
+    def has_replicates(self) -> bool:
+        """Whether the ID column is named as that of an experiment's runs, and not of people."""
+        return bool(REPLICATE_NAME.fullmatch(squashed(self.id or "")))
+
     def to_dict(self) -> dict[str, Any]:
         saved = schema.ROLES.saved(self)
         lists = {name: list(names) for name, names in saved.items() if type(names) is tuple}
@@ -43,3 +53,9 @@ class Roles:
         tuples = {name: tuple(names) for name, names in saved.items() if isinstance(names, list)}
         targets = {name: tuple(items) for name, items in saved.get("covariate_targets", {}).items()}
         return cls(**schema.ROLES.restored(saved | tuples | {"covariate_targets": targets}))
+
+
+def given_roles(reading: Reading) -> dict[str, str]:
+    """The columns that the user named, as typed."""
+    typed = {role: getattr(reading, role) for role in COLUMN_ROLES}
+    return {role: name for role, name in typed.items() if name and name.casefold() != NO_COLUMN}

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mixbn.arrays import Bools, Floats, Ints
+from mixbn.diary.roles import CLOCK_ROLES
 from mixbn.errors import UnsettledError
 from mixbn.io.options import NO_COLUMN
 from mixbn.wording import counted
@@ -116,7 +117,7 @@ def daily_wave(name: str, schedule: Schedule) -> Floats:
 
 def _axes(keys: pd.DataFrame, notes: list[str]) -> _Axes:
     series = _series(keys)
-    day, beep, time = (_as_numbers(keys, role) for role in ("day", "beep", "time"))
+    day, beep, time = (_as_numbers(keys, role) for role in CLOCK_ROLES)
     kind = keys["time"].dtype.kind if "time" in keys else ""
     if time is None and day is not None and keys["day"].dtype.kind == "M" and np.nanmax(day % 1):
         time, kind = day, "M"  # Timestamps, given as the day.
@@ -142,7 +143,7 @@ def _axes(keys: pd.DataFrame, notes: list[str]) -> _Axes:
 
 def _series(keys: pd.DataFrame) -> Ints:
     roles = [role for role in ("id", "period") if role in keys]
-    clock = [role for role in ("day", "beep", "time") if role in keys]
+    clock = [role for role in CLOCK_ROLES if role in keys]
     if clock and "group" in keys and _needs_group(keys.dropna(subset="group"), roles + clock):
         keys, roles = keys.fillna({"group": ""}), [*roles, "group"]
     if not roles:
@@ -278,11 +279,8 @@ def _fixed_slots(series: Ints, day: Floats, time: Floats) -> Floats | None:
     sizes, moves = np.bincount(slots), _gaps(series, day, slots.astype(float))
     if not len(moves) or sizes.min() < 0.25 * sizes.max():
         return None
-    return (
-        slots.astype(float) + 1
-        if np.mean(moves == 0) < 0.05 and np.mean(moves == 1) > 0.4
-        else None
-    )
+    is_regular = np.mean(moves == 0) < 0.05 and np.mean(moves == 1) > 0.4
+    return slots.astype(float) + 1 if is_regular else None
 
 
 def _steps(series: Ints, day: Floats, axis: Floats, usual: float, same: float = 0) -> Ints:

@@ -3,13 +3,10 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 
-from mixbn.arrays import Floats
 from mixbn.errors import UnsettledError
 
 # Not here are "None", the lowest answer of many severity scales, and "Nat", who may be a person.
@@ -82,20 +79,6 @@ def decimal_mark(words: Iterable[str]) -> str | None:
     )
     marks = [mark for match in matches if match and (mark := _own_mark(match[2]))]
     return max(".,", key=marks.count) if marks else None
-
-
-def by_word(column: "pd.Series[Any]", meaning: Callable[[str], float]) -> Floats:
-    """Apply `meaning` once to each distinct cell."""
-    codes, cells = pd.factorize(column)
-    return np.array([*(meaning(word(cell)) for cell in cells), np.nan])[codes]
-
-
-def first_words(column: "pd.Series[Any]", most: int = 200) -> list[str]:
-    """Distinct answers from the top of a column: enough to tell what kind it is."""
-    distinct = column.head(10 * most).dropna().unique()
-    if len(distinct) < most < len(column):
-        distinct = column.dropna().unique()
-    return [text for cell in distinct[:most] if (text := word(cell))]
 
 
 def _own_mark(digits: str) -> str | None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from mixbn.arrays import Floats, Ints
 from mixbn.errors import UnsettledError
 from mixbn.io import cells
+from mixbn.io.column import Column
 from mixbn.io.table import Table
 
 _PARTS_OF_DAY = ["morning", "midday", "noon", "afternoon", "evening", "night", "bedtime"]
@@ -27,18 +28,19 @@ _MOMENT = re.compile(
 )
 _COUNTED = re.compile(r"[^\W\d]*[ _#]*(\d+)")
 _ORDERS = {"day-first": (2, 1, 0), "month-first": (2, 0, 1), "year-first": (0, 1, 2)}
-_NUMBERED_DATES = (  # The range that a clock's numbers fall in, its unit, and its origin.
-    (3e8, 4e9, "s", "1970-01-01"),
-    (3e11, 4e12, "ms", "1970-01-01"),
-    (25_000, 70_000, "D", "1899-12-30"),
+_DAY = 86_400.0
+_NUMBERED_DATES = (  # The range of a clock's numbers, its unit in seconds, and its origin.
+    (3e8, 4e9, 1.0, "1970-01-01"),
+    (3e11, 4e12, 1e-3, "1970-01-01"),
+    (25_000, 70_000, _DAY, "1899-12-30"),
 )
 
 
-def spells_moments(column: "pd.Series[Any]") -> bool:
+def spells_moments(column: Column) -> bool:
     """Whether a column holds dates or times of day, to judge by its first cells."""
-    if column.dtype.kind in "biufmM":
-        return column.dtype.kind in "mM"
-    words = cells.first_words(column, 30)
+    if column.cells.dtype.kind in "biufmM":
+        return not column.is_numeric
+    words = column.first_words(30)
     return 2 * sum(bool(_MOMENT.fullmatch(text)) for text in words) > len(words)
 
 
@@ -49,17 +51,18 @@ def read_axis(table: Table, name: str, date_order: str) -> tuple["pd.Series[Any]
         return column.dt.tz_localize(None), []
     if column.dtype.kind in "mM":
         return column, []
-    if spells_moments(column):
+    if spells_moments(table[name]):
         return _from_text(column, date_order)
-    if table.holds_numbers(name):
+    if table[name].holds_numbers:
         return _from_numbers(pd.Series(table.numbers(name), index=column.index), table), []
-    parts = [part for part in _PARTS_OF_DAY if part in cells.first_words(column)]
+    words = table[name].first_words()
+    parts = [part for part in _PARTS_OF_DAY if part in words]
 
     def position(text: str) -> float:
         counted = _COUNTED.fullmatch(text)
         return float(counted[1]) if counted else parts.index(text) + 1 if text in parts else np.nan
 
-    return pd.Series(cells.by_word(column, position), index=column.index), []
+    return pd.Series(table[name].by_word(position), index=column.index), []
 
 
 def _from_numbers(numbers: "pd.Series[float]", table: Table) -> "pd.Series[Any]":
@@ -70,11 +73,11 @@ def _from_numbers(numbers: "pd.Series[float]", table: Table) -> "pd.Series[Any]"
     # Seconds since midnight are as large as a spreadsheet's dates, but would span decades.
     is_brief = numbers[numbers > 0].quantile(0.9) - usual < 10 * 365
     for low, high, unit, origin in _NUMBERED_DATES:
-        if low < usual < high and (unit != "D" or (is_brief and not numbers.between(0, low).any())):
-            seconds = (
-                numbers.where(numbers.between(low, high)) * pd.Timedelta(f"1{unit}").total_seconds()
-            )
-            seconds += 0 if unit == "D" else _zone_offset(table)
+        if low < usual < high and (
+            unit != _DAY or (is_brief and not numbers.between(0, low).any())
+        ):
+            seconds = numbers.where(numbers.between(low, high)) * unit
+            seconds += 0 if unit == _DAY else _zone_offset(table)
             return pd.Timestamp(origin) + pd.to_timedelta(seconds.round(), unit="s")
     return numbers
 
@@ -82,8 +85,8 @@ def _from_numbers(numbers: "pd.Series[float]", table: Table) -> "pd.Series[Any]"
 def _zone_offset(table: Table) -> Floats | float:
     """Seconds from Unix time to local time, where an export has a column for them."""
     for name in table.columns:
-        if re.search(r"(zone|tz|utc).?offset", name, re.I) and table.holds_numbers(name):
-            offset: Floats = np.nan_to_num(table.numbers(name)).clip(-86_400, 86_400)
+        if re.search(r"(zone|tz|utc).?offset", name, re.I) and table[name].holds_numbers:
+            offset: Floats = np.nan_to_num(table.numbers(name)).clip(-_DAY, _DAY)
             largest = np.abs(offset).max()
             return offset * (3600 if largest <= 14 else 60 if largest <= 14 * 60 else 1)
     return 0.0
@@ -99,7 +102,7 @@ def _from_text(column: "pd.Series[Any]", date_order: str) -> tuple["pd.Series[An
         pd.Series([*(match and match[part] for match in matches), None], dtype=object)
         for part in ("date", "clock")
     )
-    seconds = pd.to_timedelta(cells.by_word(clocks, _seconds), unit="s").to_numpy()
+    seconds = pd.to_timedelta(Column(clocks).by_word(_seconds), unit="s").to_numpy()
     if dates.isna().all():
         return pd.Series(seconds[codes] + past_hour, index=column.index), []
     day_codes, spelled = pd.factorize(dates)
@@ -158,11 +161,8 @@ def _read_dates(spelled: list[str], name: str, date_order: str) -> tuple[Any, li
     if len({readings[order].tobytes() for order in possible}) == 1 or len(spelled) == 1:
         return readings[possible[0]], []
     # A diary's dates follow each other, and usually just one reading shows that.
-    daily = [
-        o
-        for o in possible
-        if np.mean(np.diff(np.sort(readings[o])) == np.timedelta64(1, "D")) > 0.4
-    ]
+    gaps = {order: np.diff(np.sort(readings[order])) for order in possible}
+    daily = [order for order in possible if np.mean(gaps[order] == np.timedelta64(1, "D")) > 0.4]
     if len(daily) != 1:
         raise UnsettledError(
             f"Dates such as '{spelled[0]}' in '{name}' can be read {' or '.join(possible)}. "

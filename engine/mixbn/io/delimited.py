@@ -19,7 +19,7 @@ from mixbn.io.column_names import names_people
 from mixbn.io.header import COLUMNS_EXAMINED, ROWS_EXAMINED, Header, find_header
 from mixbn.io.limits import check_shape
 from mixbn.io.options import Reading
-from mixbn.io.table import DECIMAL_MARKS, WIDE, Table, named
+from mixbn.io.table import WIDE, Table, named
 
 # Unrestricted, the library takes Western European text for Central European.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
@@ -37,7 +37,7 @@ def read_delimited(name: str, content: bytes, reading: Reading) -> Table:
             option="encoding",
             choices=["utf-8", "utf-16-le", "cp1250", "cp1251", "cp1252", "shift_jis", "gb18030"],
         )
-    table = _read_text(name, str(decoded), DECIMAL_MARKS.get(reading.decimal))
+    table = _read_text(name, str(decoded), reading.decimal_mark)
     if decoded.encoding == "cp1252" and not reading.encoding and not content.isascii():
         note = "The text was read as Western European. If names look wrong, set the encoding."
         return replace(table, notes=(*table.notes, note))

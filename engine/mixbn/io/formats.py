@@ -22,7 +22,7 @@ from mixbn.io.files import base_name, reading_of, unpack
 from mixbn.io.header import ROWS_EXAMINED, distinct_names, find_header
 from mixbn.io.limits import MOST_CELLS, MOST_ROWS, check_shape, check_workbook
 from mixbn.io.options import Reading
-from mixbn.io.table import DECIMAL_MARKS, Table, joined, named
+from mixbn.io.table import Table, joined, named
 from mixbn.wording import listing
 
 FORMAT_OPTIONS = ("sheet", "encoding", "decimal", "genes_in_rows")
@@ -78,8 +78,8 @@ def _parse_file(name: str, content: bytes, reading: Reading) -> Table:
     if not content:
         raise InputError(f"'{name}' is empty.")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        table = _choose(name, _read_workbook(name, content), reading.sheet)
-        return replace(table, decimal=DECIMAL_MARKS.get(reading.decimal))
+        sheets = _read_workbook(name, content)
+        return _choose(name, sheets, reading.sheet, reading.decimal_mark)
     if re.match(rb"RD[XAB][23]\n|[XAB]\n\0", content):
         return _choose(name, _read_r(name, content, reading), reading.sheet)
     if content.startswith((b"$FL2", b"$FL3")):
@@ -89,24 +89,28 @@ def _parse_file(name: str, content: bytes, reading: Reading) -> Table:
     return read_delimited(name, content, reading)
 
 
-def _choose(name: str, tables: Mapping[str, Table], sheet: str | None) -> Table:
+def _choose(
+    name: str, tables: Mapping[str, Table], sheet: str | None, decimal: str | None = None
+) -> Table:
     if not tables:
         raise InputError(f"'{name}' holds no table of data.")
-    with_data = [
-        title
-        for title, table in tables.items()
-        if len(table.frame) > 2 and sum(map(table.holds_numbers, table.columns)) > 1
-    ]
-    candidates = [sheet] if sheet else with_data or list(tables)
+    notes = {title: (f"The sheet '{title}' was read.",) * (len(tables) > 1) for title in tables}
+    tables = {
+        title: replace(own, sheets=tuple(tables), notes=notes[title] + own.notes, decimal=decimal)
+        for title, own in tables.items()
+    }
+    candidates = [sheet] if sheet else [t for t in tables if _has_data(tables[t])] or list(tables)
     if len(candidates) > 1 or candidates[0] not in tables:
         fault = f"has no sheet '{sheet}' with data" if sheet else "has several sheets"
         message = f"'{name}' {fault}. Choose one of {listing(tables, 20)}."
         question = UnsettledError(message, option="sheet", choices=tables)
         question.sheets = tuple(tables)
         raise question
-    table = tables[candidates[0]]
-    notes = (f"The sheet '{candidates[0]}' was read.",) if len(tables) > 1 else ()
-    return replace(table, sheets=tuple(tables), notes=notes + table.notes)
+    return tables[candidates[0]]
+
+
+def _has_data(table: Table) -> bool:
+    return len(table.frame) > 2 and sum(table[name].holds_numbers for name in table.columns) > 1
 
 
 def _read_workbook(name: str, content: bytes) -> dict[str, Table]:

@@ -95,3 +95,7 @@ class Reading(Options):
     answer_order = _texts(
         "Word answers", "Answers given in words, from lowest to highest. They become 1, 2, 3, ..."
     )
+
+    @property
+    def decimal_mark(self) -> str | None:
+        return {"point": ".", "comma": ","}.get(self.decimal)

@@ -13,10 +13,10 @@ import pandas as pd
 from mixbn.arrays import Bools, Floats
 from mixbn.errors import InputError, UnsettledError
 from mixbn.io import cells
+from mixbn.io.column import Column
 from mixbn.io.header import Header, distinct_names
 from mixbn.wording import listing
 
-DECIMAL_MARKS = {"point": ".", "comma": ","}
 WIDE = 500
 """With more columns of numbers than this, a table is taken for genes or the like."""
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|sd|gesamt|summe|totaal|gemiddelde):?")
@@ -31,6 +31,7 @@ class Table:
     decimal: str | None = None
     file_column: str | None = None
     """Where several files were joined, the added column that tells them apart."""
+    _columns: dict[str, Column] = field(default_factory=dict, init=False)
 
     @property
     def columns(self) -> list[str]:
@@ -46,28 +47,13 @@ class Table:
     def match(self, name: str) -> str | None:
         return name if name in self.frame else self._spellings.get(cells.tidy(name).casefold())
 
-    def holds_numbers(self, name: str) -> bool:
-        """Whether the column is numeric, a few stray words aside."""
-        column = self.frame[name]
-        if column.dtype.kind in "biufmM":
-            return column.dtype.kind in "biuf"
-        words = cells.first_words(column)
-        if not any(map(cells.is_number, words)):
-            return False
-        if any(re.fullmatch(r"\d+(,\d\d?){2,}", text) for text in words):
-            return False  # Ticked boxes, whose "1,3" is no decimal.
-        numeric = cells.by_word(column, lambda text: cells.is_number(text) if text else np.nan)
-        return bool(np.nanmean(numeric) >= 0.7)
+    def __getitem__(self, name: str) -> Column:
+        if name not in self._columns:
+            self._columns[name] = Column(self.frame[name])
+        return self._columns[name]
 
     def numbers(self, name: str) -> Floats:
-        column = self.frame[name]
-        if column.dtype.kind in "biuf":
-            return column.to_numpy(dtype=float, na_value=np.nan)
-        values = cells.by_word(column, lambda text: cells.number(text, self._decimal))
-        if column.dtype == object:  # A number among texts is not subject to their decimal mark.
-            parsed = np.array([isinstance(cell, float) for cell in column.tolist()], dtype=bool)
-            values[parsed] = column[parsed]
-        return values
+        return self[name].numbers(lambda: self._decimal)
 
     def rows(self, keep: Bools) -> "Table":
         return self if keep.all() else replace(self, frame=self.frame[keep])
@@ -84,13 +70,18 @@ class Table:
         return blank
 
     @cached_property
+    def is_wide(self) -> bool:
+        """A diary's export that has this many columns leaves most of their cells empty."""
+        return self.frame.shape[1] > WIDE and self.frame.head(200).notna().to_numpy().mean() > 0.7
+
+    @cached_property
     def _spellings(self) -> dict[str, str]:
         return {name.casefold(): name for name in reversed(self.columns)}
 
     @cached_property
     def _decimal(self) -> str | None:
-        columns = (self.frame[name].head(500) for name in self.columns[:WIDE])
-        words = (text for column in columns for text in cells.first_words(column, 20))
+        tops = (Column(self.frame[name].head(500)) for name in self.columns[:WIDE])
+        words = (text for top in tops for text in top.first_words(20))
         return self.decimal or cells.decimal_mark(words)
 
 

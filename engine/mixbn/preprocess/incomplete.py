@@ -23,12 +23,14 @@ def mean(rows: Floats, weights: Floats) -> Floats:
 
 def expected_scatter(rows: Floats, weights: Floats, covariance: Floats) -> Floats:
     """Of centred rows with gaps, if they come from a Gaussian with this covariance."""
-    return _Rows(rows, weights).expected_scatter(covariance)
+    return _IncompleteRows(rows, weights).expected_scatter(covariance)
 
 
 def covariance(whole: Floats, first_half: Floats, weights: tuple[Floats, Floats]) -> Floats:
     """Of centred rows with NaN for gaps. Those of `first_half` lack all the later columns."""
-    parts = [_Rows(rows, own) for rows, own in zip((whole, first_half), weights, strict=True)]
+    parts = [
+        _IncompleteRows(rows, own) for rows, own in zip((whole, first_half), weights, strict=True)
+    ]
     width, half = whole.shape[1], first_half.shape[1]
     total = max(sum(part.weight for part in parts), 1e-12)
     if not (parts[0].batches or len(first_half)):
@@ -56,7 +58,7 @@ def regularised(estimate: Floats, rows: float) -> Floats:
     return np.asarray((1 - share) * estimate + share * np.diag(loose))
 
 
-class _Rows:
+class _IncompleteRows:
     def __init__(self, rows: Floats, weights: Floats) -> None:
         gaps = np.isnan(rows)
         values = rows * np.sqrt(weights)[:, None]

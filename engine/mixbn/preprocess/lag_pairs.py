@@ -42,7 +42,7 @@ def usable_rows(
 ) -> Timeline:
     """If only complete rows count, one that lacks a covariate can still begin a lag pair."""
     if complete := preparation.missing != "available":
-        timeline = _without_partial_rows(timeline, lagged)
+        timeline = without_partial_rows(timeline, lagged=lagged)
     if apart:
         sizes = np.unique(timeline.series, return_counts=True)[1]
         label = f"a person's only {'complete ' * complete}row"
@@ -57,7 +57,7 @@ def usable_rows(
 
 def ledger_of(timeline: Timeline, *, lagged: bool) -> Ledger:
     """Why rows are no complete observations."""
-    complete = _without_partial_rows(timeline, lagged)
+    complete = without_partial_rows(timeline, lagged=lagged)
     ledger = complete.ledger
     if not lagged:
         return ledger
@@ -71,6 +71,6 @@ def ledger_of(timeline: Timeline, *, lagged: bool) -> Ledger:
     return ledger
 
 
-def _without_partial_rows(timeline: Timeline, lagged: bool) -> Timeline:
+def without_partial_rows(timeline: Timeline, *, lagged: bool) -> Timeline:
     gaps = np.isnan(timeline.answers if lagged else timeline.values)
     return timeline.take(gaps.sum(axis=1) == 0, "prompts answered in part")

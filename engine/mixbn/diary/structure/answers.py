@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mixbn.arrays import Floats
 from mixbn.errors import UnsettledError
 from mixbn.io import cells
+from mixbn.io.column import Column
 from mixbn.io.options import NO_COLUMN, Reading
 from mixbn.io.table import Table
 from mixbn.notes import Code, Note, code_of
@@ -48,12 +51,14 @@ def about(note: str, names: Iterable[str]) -> str:
 def read_answers(table: Table, name: str, reading: Reading) -> Answers | None:
     """None if the column holds neither numbers nor words of a known order."""
     given = {cells.word(code) for code in reading.missing_codes}
-    notes: list[str] = []
-    if table.holds_numbers(name):
+    column, notes = table[name], list[str]()
+    if column.holds_numbers:
         values = table.numbers(name)
-        notes += _stray_words(table, name, values, given)
-    elif scale := _scale(_words(table, name) - given, reading.answer_order):
-        values = cells.by_word(table.frame[name], lambda text: scale.get(text, np.nan))
+        if len(stray := column.stray(values, given)):
+            where = f"(data row {stray.index[0] + 1})"
+            notes.append(f"In {{}}, {with_text(stray)} {where} counted as missing.")
+    elif scale := _scale(set(column.first_words()) - given, reading.answer_order):
+        values = column.by_word(lambda text: scale.get(text, np.nan))
         notes.append(f"The answers {listing(scale, 12)} were numbered in that order in {{}}.")
     else:
         return None
@@ -75,7 +80,7 @@ def read_answers(table: Table, name: str, reading: Reading) -> Answers | None:
 
 def unreadable(table: Table, names: list[str]) -> UnsettledError:
     """What to ask about columns that are wanted as items and hold no numbers."""
-    words = sorted(set().union(*(_words(table, name) for name in names)))
+    words = sorted({word for name in names for word in table[name].first_words()})
     if 1 < len(words) <= 12:
         message = (
             f"The answers in {listing(names)} are words: {listing(words, 12)}. "
@@ -86,9 +91,13 @@ def unreadable(table: Table, names: list[str]) -> UnsettledError:
     return UnsettledError(message, option="items", choices=table.columns)
 
 
-def looks_like_scale(table: Table, name: str) -> bool:
-    column = table.frame[name]
-    return column.dtype.kind == "O" and 1 < len(_words(table, name)) <= min(11, len(column) / 3)
+def looks_like_scale(column: Column) -> bool:
+    most = min(11, len(column.cells) / 3)
+    return column.cells.dtype.kind == "O" and 1 < len(set(column.first_words())) <= most
+
+
+def with_text(stray: "pd.Series[Any]") -> str:
+    return f"{counted(len(stray), 'cell')} with text such as {listing(stray.iloc[:1])}"
 
 
 def _extreme_power(values: Floats) -> int:
@@ -101,10 +110,6 @@ def _extreme_power(values: Floats) -> int:
     return int(np.clip(power, -300, 300)) if abs(power) > 90 else 0
 
 
-def _words(table: Table, name: str) -> set[str]:
-    return set(cells.first_words(table.frame[name]))
-
-
 def _scale(words: set[str], order: list[str]) -> dict[str, float] | None:
     scales = [[[cells.word(answer)] for answer in order]]
     scales += [[level.split("/") for level in scale.split(", ")] for scale in _SCALES]
@@ -115,20 +120,6 @@ def _scale(words: set[str], order: list[str]) -> dict[str, float] | None:
                 text: rank for text, rank in ranks.items() if text in words or levels is scales[0]
             }
     return None
-
-
-def _stray_words(table: Table, name: str, values: Floats, given: set[str]) -> list[str]:
-    column = table.frame[name]
-    if column.dtype.kind != "O":
-        return []
-    unread = column[np.isnan(values)].dropna()
-    stray = unread[[cells.word(cell) not in {"", *given} for cell in unread]]
-    if stray.empty:
-        return []
-    return [
-        f"In {{}}, {counted(len(stray), 'cell')} with text such as {listing(stray.iloc[:1])} "
-        f"(data row {stray.index[0] + 1}) counted as missing."
-    ]
 
 
 def _guess_codes(values: Floats) -> list[float]:

@@ -1,8 +1,7 @@
-"""Outside predictors, the items that each may predict, and the items that may be lagged parents."""
+"""Outside predictors, and the items that each may predict."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from mixbn.diary.schedule import ELAPSED, WAVES, Schedule, daily_wave
 from mixbn.diary.structure.answers import about, read_answers
 from mixbn.errors import InputError
 from mixbn.io import cells
-from mixbn.io.files import load, reading_of
 from mixbn.io.labels import numbered, read_labels
 from mixbn.io.options import Reading
 from mixbn.io.table import Table
@@ -83,17 +81,6 @@ def among(items: tuple[str, ...], typed: list[str], option: str) -> tuple[str, .
     return tuple(item for item in items if item in chosen)
 
 
-def names_in_file(entries: list[str]) -> list[str]:
-    """A list that is one file's path becomes that file's lines."""
-    if len(entries) != 1 or len(entries[0]) > 250 or not Path(entries[0]).is_file():
-        return entries
-    with reading_of(entries[0]):
-        lines = next(iter(load(entries[0]).values())).decode("utf-8-sig").splitlines()
-    if names := [name for line in lines if (name := cells.tidy(line).strip('",'))]:
-        return names
-    raise InputError(f"'{entries[0]}' names no regulators.", option="regulators")
-
-
 def _split(table: Table, entry: str) -> tuple[str, str]:
     """The source and target of 'COVARIATE:TARGET'. Either may have a colon in its own name."""
     readings = list(_readings(entry))
@@ -129,7 +116,7 @@ def _columns(
         values[schedule.rows] = _from_clock(source, schedule, notes)
         return {source: values}
     answers = read_answers(table, source, reading)
-    texts = table.frame[source].head(0) if table.holds_numbers(source) else table.frame[source]
+    texts = table.frame[source].head(0) if table[source].holds_numbers else table.frame[source]
     levels, names = numbered(read_labels(texts)[0])
     if answers and len(names) != 2:
         notes += [about(note, [source]) for note in answers.notes]

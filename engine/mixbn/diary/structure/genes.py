@@ -1,4 +1,4 @@
-"""Turn a table with a row for each gene and a column for each time point."""
+"""Transpose a table with a row for each gene and a column for each time point."""
 
 import re
 from dataclasses import replace
@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from mixbn.diary.structure.answers import with_text
 from mixbn.errors import InputError
 from mixbn.io import cells
 from mixbn.io.header import distinct_names
 from mixbn.io.options import NO_COLUMN, Reading
 from mixbn.io.table import Table
 from mixbn.notes import Code, Note, code_of, with_code
-from mixbn.wording import counted, listing
+from mixbn.wording import listing
 
 HINT = Note(
     "The columns look like time points, with a gene in each row. If so, switch on 'Genes in rows' "
@@ -40,7 +41,7 @@ class _Point(NamedTuple):
     replicate: str
 
 
-def turned(table: Table, reading: Reading) -> tuple[Table, Reading]:
+def transposed(table: Table, reading: Reading) -> tuple[Table, Reading]:
     """A row for each time point and a column for each gene, with the roles that this settles."""
     notes = [note for note in table.notes if code_of(note) is not Code.NO_HEADER]
     parts = [("", table)]
@@ -50,7 +51,7 @@ def turned(table: Table, reading: Reading) -> tuple[Table, Reading]:
             (str(n), replace(table, frame=f.drop(columns=column), file_column=None))
             for n, f in files
         ]
-    halves = [_turned(part, name, notes) for name, part in parts]
+    halves = [_transposed(part, name, notes) for name, part in parts]
     keys, genes = (pd.concat(each, ignore_index=True) for each in zip(*halves, strict=True))
     keys = keys.loc[:, (keys.nunique() > 1) | (keys.columns == "time")]
     frame = pd.concat([keys, genes], axis=1)
@@ -67,17 +68,17 @@ def turned(table: Table, reading: Reading) -> tuple[Table, Reading]:
     return made, reading.replace(**open_roles)
 
 
-def looks_turned(table: Table) -> bool:
+def looks_transposed(table: Table) -> bool:
     corner = replace(table, frame=table.frame.iloc[:50, :50])
     headers, body = _headers(corner)
     points = [point for point in _points(headers) if point]
     if len({point.time for point in points}) < 3 or len(points) < 0.7 * len(headers):
         return False
     names = body.frame.iloc[:, 0]
-    return names.is_unique and not body.holds_numbers(body.columns[0])
+    return names.is_unique and not body[body.columns[0]].holds_numbers
 
 
-def _turned(table: Table, file: str, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _transposed(table: Table, file: str, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
     if table.frame.shape[1] > _MOST_TIME_POINTS:
         message = f"The table has {table.frame.shape[1]:,} columns: its genes are not in rows."
         raise InputError(message, option="genes_in_rows")
@@ -98,7 +99,7 @@ def _turned(table: Table, file: str, notes: list[str]) -> tuple[pd.DataFrame, pd
         )
     if not others:
         raise InputError("No column names the genes. Put them first.", option="genes_in_rows")
-    title = next((name for name in others if not body.holds_numbers(name)), others[0])
+    title = next((name for name in others if not body[name].holds_numbers), others[0])
     if skipped := [name for name in others if name != title]:
         notes.append(f"Skipped, as their headers are not time points: {listing(skipped)}.")
     typed = [cells.tidy(cell) or "unnamed" for cell in body.frame[title].tolist()]
@@ -107,10 +108,8 @@ def _turned(table: Table, file: str, notes: list[str]) -> tuple[pd.DataFrame, pd
         notes.append(f"Repeated names were numbered: {listing(repeats)}.")
     values = np.array([body.numbers(name) for name in points])
     for name, numbers in zip(points, values, strict=True):
-        unread = body.frame[name][np.isnan(numbers)].dropna()
-        if stray := [cell for cell in unread if cells.word(cell)]:
-            cause = f"{counted(len(stray), 'cell')} with text such as {listing(stray[:1])}"
-            notes.append(f"Under '{name}', {cause} counted as missing.")
+        if len(stray := body[name].stray(numbers)):
+            notes.append(f"Under '{name}', {with_text(stray)} counted as missing.")
     return _keys(list(points.values()), file), pd.DataFrame(values, columns=names)
 
 

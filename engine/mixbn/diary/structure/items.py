@@ -1,12 +1,11 @@
-"""Choose the rows and the item columns of a table, and say what was left out."""
+"""Choose the item columns of a table, and say what was left out."""
 
-import re
 from collections import defaultdict
+from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 
-from mixbn.diary.roles import KEY_ROLES, Roles
+from mixbn.diary.roles import COLUMN_ROLES, Roles
 from mixbn.diary.schedule import Schedule
 from mixbn.diary.structure.answers import (
     Answers,
@@ -16,45 +15,12 @@ from mixbn.diary.structure.answers import (
     unreadable,
 )
 from mixbn.diary.structure.non_items import reason_by_name, reasons_by_values
-from mixbn.diary.structure.wide import every_measurement, is_wide
+from mixbn.diary.structure.wide import every_measurement
 from mixbn.errors import UnsettledError
-from mixbn.io import cells
-from mixbn.io.column_names import squashed
 from mixbn.io.options import Reading
 from mixbn.io.table import Table
 from mixbn.notes import Code, with_code
 from mixbn.wording import listing
-
-_QUESTIONNAIRE = re.compile("(questionlist|questionnaire|survey|form|instrument)(name|type|title)?")
-_EVERY = "all"
-
-
-def one_questionnaire(table: Table, reading: Reading) -> tuple[Table, list[str]]:
-    """Where a table mixes questionnaires that ask different things, the rows of one."""
-    names = [] if reading.genes_in_rows or is_wide(table) else table.columns
-    column = next((name for name in names if _QUESTIONNAIRE.fullmatch(squashed(name))), None)
-    if column is None or reading.questionnaire == _EVERY:
-        unused = column is None and reading.questionnaire
-        return table, ["No column names the questionnaire, so all rows are used."] * bool(unused)
-    titles = table.frame[column].map(cells.tidy)
-    sizes = (
-        titles[titles != ""].value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    )
-    if not reading.questionnaire and not 1 < len(sizes) <= 20:
-        return table, []
-    chosen = (
-        [reading.questionnaire] if reading.questionnaire else _alike(table, titles, sizes, reading)
-    )
-    if len(chosen) == len(sizes) and chosen[0] in sizes:
-        return table, []
-    rival = sizes.drop(chosen, errors="ignore").max()
-    if chosen[0] not in sizes or not (
-        reading.questionnaire or reading.items or sizes[chosen].sum() > 2 * rival
-    ):
-        message = f"'{column}' names the questionnaires {listing(sizes.index, 20)}. Choose one."
-        raise UnsettledError(message, option="questionnaire", choices=[*sizes.index, _EVERY])
-    note = f"Only {listing(chosen)} was read, not {listing(sizes.index.drop(chosen))}."
-    return table.rows(titles.isin(chosen).to_numpy()), [note]
 
 
 def choose_items(
@@ -62,11 +28,8 @@ def choose_items(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The items' answers in the table's order, and notes."""
     notes: list[str] = []
-    taken = {getattr(roles, role) for role in (*KEY_ROLES, "group")} | {
-        table.file_column,
-        *covariates,
-    }
-    if reading.genes_in_rows or is_wide(table):
+    taken = {*(getattr(roles, role) for role in COLUMN_ROLES), table.file_column, *covariates}
+    if reading.genes_in_rows or table.is_wide:
         frame, notes = every_measurement(table, reading, taken)
         _require_two(frame.columns.tolist(), table, notes)
         return frame, notes
@@ -81,11 +44,8 @@ def choose_items(
     else:
         items, notes = _guess_items(table, reading, schedule, taken)
     _require_two(list(items), table, notes)
-    treated = defaultdict(list)
-    for name, answers in items.items():
-        for note in answers.notes:
-            treated[note].append(name)
-    notes += [about(note, names) for note, names in treated.items()]
+    treated = _names_by_text((name, note) for name, own in items.items() for note in own.notes)
+    notes += [about(note, names) for note, names in treated]
     values = {name: answers.values for name, answers in items.items()}
     return pd.DataFrame(values, copy=False), notes
 
@@ -112,26 +72,15 @@ def _guess_items(
         if name in reasons and with_code(answers.notes, Code.NOT_FINITE):
             reasons[name] += ", once infinite or absurdly large values count as missing"
     items = {name: answers for name, answers in numeric.items() if name not in reasons}
-    wordy = [name for name in found if name not in numeric and looks_like_scale(table, name)]
+    wordy = [name for name in found if name not in numeric and looks_like_scale(table[name])]
     if len(items) < 2 <= len(wordy):
         raise unreadable(table, wordy)
-    left_out = defaultdict(list)
-    for name in free:
-        if name in reasons:
-            left_out[reasons[name]].append(name)
-    return items, [f"Left out as {why}: {listing(names, 12)}." for why, names in left_out.items()]
+    left_out = _names_by_text((name, reasons[name]) for name in free if name in reasons)
+    return items, [f"Left out as {why}: {listing(names, 12)}." for why, names in left_out]
 
 
-def _alike(
-    table: Table, titles: "pd.Series[str]", sizes: "pd.Series[int]", reading: Reading
-) -> list[str]:
-    """The questionnaires that ask what the user named, or else what the commonest one asks."""
-    names = [table.find(name, "items") for name in reading.items] or [
-        name for name in table.columns if table.holds_numbers(name) and not reason_by_name(name)
-    ]
-    asked = table.frame[names].notna().groupby(titles).any().loc[sizes.index]
-    if not reading.items:
-        names = [name for name in names if not re.search("time|stamp|date", name, re.I)]
-        asked = asked.loc[:, asked.iloc[0] & asked.columns.isin(names)]
-    shared = asked.sum(axis=1)
-    return list(sizes.index[np.asarray(shared >= 0.4 * shared.max())])
+def _names_by_text(pairs: Iterable[tuple[str, str]]) -> Iterable[tuple[str, list[str]]]:
+    names = defaultdict(list)
+    for name, text in pairs:
+        names[text].append(name)
+    return names.items()

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixbn.diary.roles import KEY_ROLES, Roles
+from mixbn.diary.roles import CLOCK_ROLES, KEY_ROLES, Roles, given_roles
+from mixbn.diary.structure.groups import MOST_GROUPS, complete_groups, refuse_many_groups
 from mixbn.errors import UnsettledError
-from mixbn.io import cells
 from mixbn.io.column_names import GROUP_NAME, ROLE_NAMES, squashed
 from mixbn.io.dates import read_axis, spells_moments
-from mixbn.io.labels import MOST_GROUPS, complete_groups, read_labels, refuse_many_groups
+from mixbn.io.labels import read_labels
 from mixbn.io.options import NO_COLUMN, Reading
 from mixbn.io.table import Table
 from mixbn.wording import listing
@@ -27,9 +27,8 @@ def assign_keys(table: Table, reading: Reading) -> tuple[Roles, pd.DataFrame, li
     finder.guess()
     names = dict.fromkeys(finder.names.values())
     notes = [note for name in names for note in finder.notes.get(name, [])]
-    if guessed := [
-        f"{role} '{finder.names[role]}'" for role in finder.open if role in finder.names
-    ]:
+    guessed = [f"{role} '{finder.names[role]}'" for role in finder.open if role in finder.names]
+    if guessed:
         notes.insert(0, f"Guessed from the file: {', '.join(guessed)}.")
     keys = pd.DataFrame(finder.keys, index=table.frame.index)
     if group := finder.names.get("group"):
@@ -42,21 +41,20 @@ class _KeyFinder:
     """Takes the roles that the user gave, then fills the others one by one."""
 
     def __init__(self, table: Table, reading: Reading) -> None:
-        self.table = table
-        self.date_order = reading.date_order
+        self.table, self.frame, self.date_order = table, table.frame, reading.date_order
         self.names: dict[str, str] = {}
         self.keys: dict[str, pd.Series[Any]] = {}
         self.notes: dict[str, list[str]] = {}
         self.axes: dict[str, pd.Series[Any]] = {}
+        self.labels: dict[str, tuple[pd.Series[Any], list[str]]] = {}
         self.items = {table.match(name) for name in reading.items}
         self.open = [role for role in KEY_ROLES if not getattr(reading, role)]
-        for role in KEY_ROLES:
-            given = getattr(reading, role)
-            if given and given.casefold() != NO_COLUMN:
-                self._take_given(role, table.find(given, role))
         self.predictors = {table.match(name) for name in reading.covariates}
-        if reading.group and reading.group.casefold() != NO_COLUMN:
-            self._take_group(table.find(reading.group, "group"))
+        for role, name in given_roles(reading).items():
+            if role == "group":
+                self._take_group(table.find(name, role))
+            else:
+                self._take_given(role, table.find(name, role))
 
     def guess(self) -> None:
         for role, candidate in (
@@ -75,7 +73,7 @@ class _KeyFinder:
             # Falling back on row order would pair across nights.
             for role in ("day", "time"):
                 for name in self._named(role) if role in self.open else ():
-                    if not self.table.holds_numbers(name) and self.table.frame[name].notna().any():
+                    if not self.table[name].holds_numbers and self.frame[name].notna().any():
                         self._take_given(role, name)
 
     def _take(self, role: str, name: str) -> None:
@@ -89,19 +87,19 @@ class _KeyFinder:
 
     def _take_group(self, name: str) -> None:
         """People and study periods may be the groups too."""
-        if name in self.items or name in map(self.names.get, ("day", "beep", "time")):
+        if name in self.items or name in map(self.names.get, CLOCK_ROLES):
             message = f"'{name}' cannot be the group and an item, day, beep or time too."
             raise UnsettledError(message, option="group")
         # Before any cell is read, with room for several spellings of each label.
-        refuse_many_groups(self.table.frame[name], 5 * MOST_GROUPS)
+        refuse_many_groups(self.frame[name], 5 * MOST_GROUPS)
         self.names["group"], self.keys["group"] = name, self._labels(name)
 
     def _take_given(self, role: str, name: str) -> None:
         label = str(Reading.param[role].label).lower()
         if name in self.items or name in self.names.values():
             message = f"'{name}' cannot be the {label} and have another role too."
-        elif role in ("day", "beep", "time") and not self._is_readable(name):
-            found = listing(cells.first_words(self.table.frame[name], 3)) or "nothing"
+        elif role in CLOCK_ROLES and not self._is_readable(name):
+            found = listing(self.table[name].first_words(3)) or "nothing"
             message = (
                 f"'{name}' cannot be read as the {label}: it holds {found}, not numbers, dates "
                 f"or times. Choose another column, or '{NO_COLUMN}'."
@@ -111,7 +109,10 @@ class _KeyFinder:
         raise UnsettledError(message, option=role, choices=self.table.columns)
 
     def _labels(self, name: str) -> "pd.Series[Any]":
-        labels, self.notes[name] = read_labels(self.table.frame[name])
+        if name not in self.labels:
+            self.labels[name] = read_labels(self.frame[name])
+        labels, notes = self.labels[name]
+        self.notes[name] = notes.copy()
         return labels
 
     def _axis(self, name: str) -> "pd.Series[Any]":
@@ -120,7 +121,7 @@ class _KeyFinder:
         return self.axes[name]
 
     def _is_readable(self, name: str) -> bool:
-        return bool(2 * self._axis(name).count() > self.table.frame[name].count())
+        return bool(2 * self._axis(name).count() > self.frame[name].count())
 
     def _free(self, role: str = "") -> list[str]:
         shared = "group" if role in ("id", "period") else None
@@ -129,17 +130,17 @@ class _KeyFinder:
 
     def _changing(self, names: Iterable[str]) -> list[str]:
         """Those that change within a person, as a date of birth does not."""
-        person = self.keys.get("id", pd.Series(0, self.table.frame.index))
+        person = self.keys.get("id", pd.Series(0, self.frame.index))
 
         def changes(name: str, rows: int | None) -> bool:
-            column = self.table.frame[name].iloc[:rows]
+            column = self.frame[name].iloc[:rows]
             return bool(column.groupby(person.iloc[:rows]).nunique().max() > 1)
 
         # The first rows nearly always settle it.
         return [name for name in dict.fromkeys(names) if changes(name, 1000) or changes(name, None)]
 
     def _spelled(self) -> list[str]:
-        return [name for name in self._free() if spells_moments(self.table.frame[name])]
+        return [name for name in self._free() if spells_moments(self.table[name])]
 
     def _named(self, role: str) -> Iterator[str]:
         for pattern in ROLE_NAMES[role]:
@@ -148,11 +149,13 @@ class _KeyFinder:
 
     def _repeats(self, *more: "pd.Series[Any]") -> float:
         """The share of rows that the keys so far, with these, do not tell apart."""
+        if not (self.keys or more):
+            return 1.0
         keys = pd.concat([*self.keys.values(), *more], axis=1, ignore_index=True).dropna()
         return float(keys.duplicated().mean()) if len(keys) else 1.0
 
     def _person(self) -> str | None:
-        frame = self.table.frame
+        frame = self.frame
         named = [name for name in self._named("id") if frame[name].count()]
         several = [name for name in named if 1 < frame[name].nunique() <= 0.5 * len(frame)]
         single = [name for name in named if frame[name].nunique() == 1]
@@ -162,12 +165,13 @@ class _KeyFinder:
         """A new ID on every row is a row number only if days or beeps show this to be a diary."""
         if not self.names.keys().isdisjoint(("day", "beep")) and self._repeats() < 0.2:
             return None
-        return next((name for name in self._named("id") if self.table.frame[name].count()), None)
+        return next((name for name in self._named("id") if self.frame[name].count()), None)
 
     def _period(self) -> str | None:
-        return next(
-            (n for n in self._named("period") if self._repeats(self._labels(n)) > 0.75), None
+        coarse = (
+            name for name in self._named("period") if self._repeats(self._labels(name)) > 0.75
         )
+        return next(coarse, None)
 
     def _beep(self) -> str | None:
         for name in self._named("beep"):
@@ -206,31 +210,28 @@ class _KeyFinder:
                 gaps = pd.Series(np.diff(np.sort(times.dropna().unique()))).round(6)
                 regular = gaps.value_counts(normalize=True).iloc[0] >= 0.5
                 rising = (times.diff().dropna() > 0).mean() > 0.75
-                if (regular or rising) and self._repeats(times) < max(0.2, self._repeats_so_far()):
+                if (regular or rising) and self._repeats(times) < max(0.2, self._repeats()):
                     return name
         return None
 
-    def _repeats_so_far(self) -> float:
-        return self._repeats() if self.keys else 1.0
-
     def _unnamed_person(self) -> str | None:
         """A column of unknown name that tells apart rows of one time, or blocks of rows."""
-        clocked = not self.names.keys().isdisjoint(("day", "beep", "time"))
+        clocked = not self.names.keys().isdisjoint(CLOCK_ROLES)
         clash = clocked and self._repeats() >= 0.2
         if not clash and any(self._named("id")):
             return None
         for name in self._free():
-            is_text = self.table.frame[name].dtype.kind == "O"
+            is_text = self.frame[name].dtype.kind == "O"
             if name in self.predictors or not (clash or is_text):
                 continue
-            column = self.table.frame[name].dropna()
+            column = self.frame[name].dropna()
             if GROUP_NAME.fullmatch(squashed(name)) or not 1 < column.nunique() <= len(column) / 4:
                 continue
             in_blocks = column.ne(column.shift()).sum() == column.nunique()
             if clash:
                 if (in_blocks or self._is_balanced(column)) and self._repeats(column) < 0.02:
                     return name
-            elif in_blocks and not self.table.holds_numbers(name) and self._overlap_in_time(column):
+            elif in_blocks and not self.table[name].holds_numbers and self._overlap_in_time(column):
                 return name
         return None
 
@@ -251,9 +252,7 @@ class _KeyFinder:
     def _file_as_period(self) -> str | None:
         """Files that share people are periods, unless a clock already puts their rows in order."""
         name = self.table.file_column
-        if name in self._free() and self._repeats_so_far() > 0.2:
-            return name
-        return None
+        return name if name in self._free() and self._repeats() > 0.2 else None
 
 
 def _is_time_of_day(axis: "pd.Series[Any]") -> bool:

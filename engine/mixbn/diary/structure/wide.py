@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from mixbn.arrays import Bools
-from mixbn.diary.roles import KEY_ROLES
+from mixbn.diary.roles import given_roles
 from mixbn.diary.structure.answers import LARGEST, NOT_FINITE, about, read_answers
 from mixbn.diary.structure.non_items import reason_by_name
 from mixbn.io import cells
-from mixbn.io.options import NO_COLUMN, Reading
-from mixbn.io.table import WIDE, Table
+from mixbn.io.options import Reading
+from mixbn.io.table import Table
 from mixbn.wording import listing
 
 _EDGE = 5
@@ -20,21 +20,12 @@ _MOST_TEXTS = 50
 _USUAL_KEYS = ("time", "run", "replicate", "series")
 
 
-def is_wide(table: Table) -> bool:
-    """A diary's export that has this many columns leaves most of their cells empty."""
-    return table.frame.shape[1] > WIDE and table.frame.head(200).notna().to_numpy().mean() > 0.7
-
-
 def key_columns(table: Table, reading: Reading) -> Table:
     """The few columns among which to look for roles. A gene may well be called ID or TP."""
     columns = table.columns
-    given = [getattr(reading, role) for role in (*KEY_ROLES, "group")]
-    for role, name in zip((*KEY_ROLES, "group"), given, strict=True):
-        if name and name.casefold() != NO_COLUMN:
-            table.find(name, role)
+    given = {table.find(name, role) for role, name in given_roles(reading).items()}
     texts = np.array(columns)[~_is_numeric(table)][:_MOST_TEXTS]
-    wanted = {*columns[:_EDGE], *columns[-_EDGE:], *texts}
-    wanted |= {table.match(name) for name in (*given, *_USUAL_KEYS) if name}
+    wanted = {*columns[:_EDGE], *columns[-_EDGE:], *texts, *given, *map(table.match, _USUAL_KEYS)}
     return replace(table, frame=table.frame[[name for name in columns if name in wanted]])
 
 
@@ -52,7 +43,7 @@ def every_measurement(
     notes: list[str] = []
     texts = {}
     for name in (name for name in names if name not in numeric and name not in left_out):
-        if table.holds_numbers(name) and (answers := read_answers(table, name, reading)):
+        if table[name].holds_numbers and (answers := read_answers(table, name, reading)):
             texts[name] = answers.values
             notes += [about(note, [name]) for note in answers.notes]
         else:

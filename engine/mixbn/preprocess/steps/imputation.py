@@ -7,6 +7,7 @@ import numpy as np
 from mixbn.diary.schedule import FAR, WAVES, continues, daily_wave
 from mixbn.diary.timeline import Timeline
 from mixbn.errors import InputError
+from mixbn.preprocess.lag_pairs import without_partial_rows
 from mixbn.preprocess.options import Preparation
 
 WINDOW = 4
@@ -24,7 +25,7 @@ def filled_in(timeline: Timeline, preparation: Preparation, notes: list[str]) ->
         )
     if preparation.resample:
         # A line is drawn only between points that have every value.
-        timeline = timeline.take(~np.isnan(timeline.values).any(axis=1), "prompts answered in part")
+        timeline = without_partial_rows(timeline, lagged=False)
         if len(timeline.step):
             timeline = _resampled(timeline, preparation.resample, notes)
     return timeline
