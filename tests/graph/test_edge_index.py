@@ -28,9 +28,3 @@ def test_edges_between_items_leave_out_self_loops_and_later_nodes():
     every = np.ones((3, 6), bool)
     assert np.argwhere(edge_index.between_items(every, 2, lag=0)).tolist() == [[0, 1], [1, 0]]
     assert np.argwhere(edge_index.between_items(every, 2, lag=1)).tolist() == [[0, 4], [1, 3]]
-
-
-def test_only_a_same_time_link_has_one_key_for_both_directions():
-    table = edge_index.table_of(["a", "b"], edge_index.cells_where(np.ones((2, 4), bool)))
-    keys = edge_index.unordered(table).drop_duplicates()
-    assert table.drop(keys.index).to_numpy().tolist() == [["b", "a", 0]]

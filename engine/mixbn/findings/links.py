@@ -1,4 +1,4 @@
-"""One row for each link of the networks, and two results side by side."""
+"""One row for each link of the networks, what a row says, and two results side by side."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +9,7 @@ import pandas as pd
 from mixbn.findings.draws import interval_around, interval_given_link
 from mixbn.findings.inputs import cached_by, each_network
 from mixbn.findings.networks.names import network_names, of_network, require_name
-from mixbn.graph.edge_index import KEY, Cells, cells_of, cells_where, table_of, unordered
+from mixbn.graph.edge_index import KEY, Cells, cells_of, cells_where, table_of
 from mixbn.results.grouped import GroupedResult
 from mixbn.results.single import Result
 
@@ -145,4 +145,6 @@ def compare(one: Result, other: Result) -> pd.DataFrame:
 
 def keyed(table: pd.DataFrame) -> pd.DataFrame:
     """Links indexed so that a same-time link has one key, whichever way it is listed."""
-    return table.set_axis(pd.MultiIndex.from_frame(unordered(table[KEY]), names=["a", "b", "at"]))
+    swap = (table["lag"] == 0) & (table["from"] > table["to"])
+    ends = [table["from"].mask(swap, table["to"]), table["to"].mask(swap, table["from"])]
+    return table.set_axis(pd.MultiIndex.from_arrays([*ends, table["lag"]], names=["a", "b", "at"]))

@@ -5,7 +5,7 @@ Tables name an edge by from, to and lag.
 """
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -26,12 +26,12 @@ def column(node: int, lag: int, nodes: int) -> int:
 def at_lag(edges: _Edges, lag: int) -> _Edges:
     """A view of [child, node]. It has no columns if the network has no such lag."""
     nodes = edges.shape[-2]
-    return edges[..., lag * nodes : (lag + 1) * nodes]  # type: ignore[return-value]
+    return cast(_Edges, edges[..., lag * nodes : (lag + 1) * nodes])
 
 
 def reverse(edges: _Edges) -> _Edges:
     """In each cell, the value of the opposite arrow. A lagged arrow has none, and gets 0."""
-    opposite = np.zeros_like(edges)
+    opposite = cast(_Edges, np.zeros_like(edges))
     at_lag(opposite, 0)[:] = at_lag(edges, 0).swapaxes(-1, -2)
     return opposite
 
@@ -55,7 +55,7 @@ def cells_where(chosen: Bools) -> Cells:
 
 
 def table_of(nodes: Sequence[str], cells: Cells) -> pd.DataFrame:
-    names = pd.Index(nodes, dtype="str")
+    names = pd.Index(list(nodes), dtype="str")
     lags, sources = np.divmod(cells[1], len(names))
     return pd.DataFrame({"from": names[sources], "to": names[cells[0]], "lag": lags})
 
@@ -63,10 +63,3 @@ def table_of(nodes: Sequence[str], cells: Cells) -> pd.DataFrame:
 def cells_of(nodes: Sequence[str], table: pd.DataFrame) -> Cells:
     child, source = (pd.Index(nodes).get_indexer(pd.Index(table[end])) for end in ("to", "from"))
     return child, source + len(nodes) * table["lag"].to_numpy()
-
-
-def unordered(table: pd.DataFrame) -> pd.DataFrame:
-    """With the ends of each same-time edge in alphabetical order, so that a link has one KEY."""
-    source, child = table["from"], table["to"]
-    turn = (table["lag"] == 0) & (source > child)
-    return table.assign(**{"from": source.mask(turn, child), "to": child.mask(turn, source)})

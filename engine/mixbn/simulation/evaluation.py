@@ -9,7 +9,7 @@ import pandas as pd
 from mixbn.errors import InputError
 from mixbn.graph.cpdag import cpdag
 from mixbn.graph.cycles import has_cycle
-from mixbn.graph.edge_index import at_lag, cells_of, cells_where, table_of, unordered
+from mixbn.graph.edge_index import at_lag, cells_of, cells_where, table_of
 from mixbn.io.edge_table import KEY, EdgeSource, read_edges
 from mixbn.wording import listing
 
@@ -189,4 +189,6 @@ def _with_reversible(network: pd.DataFrame, fitted: pd.DataFrame) -> pd.DataFram
 
 def _undirected(edges: pd.DataFrame) -> pd.DataFrame:
     """Lists each same-time pair once, in alphabetical order. Time directs the lagged edges."""
-    return unordered(edges.sort_values("from")).drop_duplicates(KEY)
+    turn = (edges["lag"] == 0) & (edges["from"] > edges["to"])
+    turned = edges[turn].rename(columns={"from": "to", "to": "from"})
+    return pd.concat([edges[~turn], turned]).drop_duplicates(KEY)

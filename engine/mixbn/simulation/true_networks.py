@@ -75,7 +75,8 @@ class TrueNetwork:
     @classmethod
     def of_edges(cls, items: list[str], edges: Iterable[Edge], self_loops: ArrayLike = 0) -> Self:
         """Each item comes before its same-time children."""
-        weights = np.array([np.zeros((len(items), len(items))), np.eye(len(items)) * self_loops])
+        weights = np.zeros((2, len(items), len(items)))
+        np.fill_diagonal(weights[1], self_loops)
         for parent, child, lag, weight in edges:
             weights[lag, items.index(parent), items.index(child)] = weight
         return cls(items, weights, np.arange(len(items)))
