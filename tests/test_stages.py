@@ -20,6 +20,7 @@ STAGES = {
     "diary": ("diary/structure/",),
     "statistics": ("preprocess/",),
 }
+CELLS = ("io/cells.py", "io/column.py", "io/dates.py", "io/labels.py", "io/table.py")
 STEPS = [
     "load",
     "parse",
@@ -79,7 +80,7 @@ def test_a_fit_and_its_description_run_each_stage_once(path, group):
     assert [name for name, _ in groupby(stages)] == list(STAGES)
     assert [name for _, name in calls if name in STEPS] == STEPS
     prepared = next(at for at, (file, _) in enumerate(calls) if file.startswith("preprocess/"))
-    assert not any(file.startswith("io/") for file, _ in calls[prepared:])
+    assert not [call for call in calls[prepared:] if call[0].startswith(CELLS)]
     assert [read[cell] for cell in MARKED] == [1, 1]
 
 

@@ -32,6 +32,7 @@ FEWEST_IN_GROUP = 10
 class Cleaned(RowCounts):
     """Its `rows` are those of all groups."""
 
+    diary: Diary = field(repr=False)
     groups: dict[str, Rows] = field(repr=False)
     """Empty without a group column."""
     notes: tuple[str, ...]
@@ -97,7 +98,7 @@ def _cleaned(diary: Diary, preparation: Preparation, lagged: bool) -> Cleaned:
     parts = groups or {"": rows}
     sizes = {name: (len(own.whole), own.effective_count) for name, own in parts.items()}
     notes += checks.few_observations(sizes, unit(lagged), len(adjusted.items))
-    return Cleaned(rows, groups, tuple(notes), confounded, timeline)
+    return Cleaned(rows, diary, groups, tuple(notes), confounded, timeline)
 
 
 def _has_one_row_each(diary: Diary, lagged: bool, notes: list[str]) -> bool:

@@ -15,7 +15,6 @@ from mixbn.preprocess.baseline.terms import Kind
 from mixbn.preprocess.cleaning import clean
 from mixbn.preprocess.options import Preparation
 from mixbn.preprocess.steps.robust import LOW_WEIGHT
-from mixbn.reporting.provenance import as_fitted
 from mixbn.wording import counted
 
 
@@ -38,19 +37,16 @@ def baselines(source: AnyResult | Diary, preparation: Preparation | None = None)
     One group of a result gives those of the whole study, with which it was prepared.
     """
     if isinstance(source, Diary):
-        seen = PreparedDiary(source, clean(source, preparation, lagged=False), str)
+        seen = PreparedDiary(clean(source, preparation, lagged=False), str)
     else:
-        seen = PreparedDiary(*as_fitted(source), source.presentation.label)
+        seen = PreparedDiary(source.observations.cleaned, source.presentation.label)
     patterns = [*rhythms(seen), *(level_changes(seen) if seen.people == 1 else ())]
     patterns.sort(key=lambda pattern: -pattern.size)
-    fitted, index = seen.cleaned.unadjusted, seen.data.answers.index
-    levels = pd.DataFrame(np.nan, index, list(seen.cleaned.items))
-    levels.iloc[seen.places(fitted)] = seen.in_answers(
-        seen.baseline.levels(fitted)[:, seen.columns]
-    )
-    weights = np.full(len(index), np.nan)
-    weights[seen.places(fitted)] = seen.cleaned.rows.timeline.weight
-    weight = pd.Series(weights, index)
+    fitted, index = seen.cleaned.unadjusted, seen.cleaned.diary.answers.index
+    levels, places = pd.DataFrame(np.nan, index, list(seen.cleaned.items)), seen.places(fitted)
+    levels.iloc[places] = seen.in_answers(seen.baseline.levels(fitted)[:, seen.columns])
+    weight = pd.Series(np.nan, index)
+    weight.iloc[places] = seen.cleaned.rows.timeline.weight
     return Baselines(patterns, list(_notes(seen)), levels, weight, weight < LOW_WEIGHT)
 
 

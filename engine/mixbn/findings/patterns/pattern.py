@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from mixbn.arrays import Floats, Ints
-from mixbn.diary.diary import Diary
 from mixbn.diary.timeline import Timeline
 from mixbn.preprocess.baseline.regression import Baseline
 from mixbn.preprocess.baseline.terms import Kind
@@ -34,7 +33,6 @@ class Pattern(NamedTuple):
 class PreparedDiary:
     """A diary beside its preparation."""
 
-    data: Diary
     cleaned: Cleaned
     label: Callable[[str], str]
 
@@ -59,12 +57,12 @@ class PreparedDiary:
 
     def places(self, timeline: Timeline) -> Ints:
         """Of its rows in `Diary.answers`. Rows that were filled in stand for the one before."""
-        return pd.Index(self.data.timeline.rows).get_indexer(pd.Index(timeline.rows))
+        return pd.Index(self.cleaned.diary.timeline.rows).get_indexer(pd.Index(timeline.rows))
 
     @cached_property
     def keys(self) -> pd.DataFrame:
         """The person, period and time of each of `rows`."""
-        return self.data.answers.index.to_frame(index=False).iloc[self.places(self.rows)]
+        return self.cleaned.diary.answers.index.to_frame(index=False).iloc[self.places(self.rows)]
 
     def with_terms(self, kinds: Collection[Kind]) -> Floats:
         """[row, item]: what the baseline leaves, with these terms put back."""
