@@ -9,6 +9,7 @@ from typing import NoReturn
 
 import mixbn
 from mixbn_dashboard.commands import classify, fit, inspect, serve, simulate
+from mixbn_dashboard.commands.steps import BAD_INPUT, INTERRUPTED, fail
 
 COMMANDS = {
     "serve": serve,
@@ -17,7 +18,6 @@ COMMANDS = {
     "classify": classify,
     "simulate": simulate,
 }
-BAD_INPUT = 2
 
 
 class _Parser(argparse.ArgumentParser):
@@ -42,9 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(arguments.run(arguments))
     except mixbn.InputError as error:
         hint = f" (option --{error.option.replace('_', '-')})" if error.option else ""
-        print(f"mixbn: {error}{hint}", file=sys.stderr)
+        return fail(f"{error}{hint}")
     except KeyboardInterrupt:
-        return fit.INTERRUPTED
+        return INTERRUPTED
     except OSError as error:
-        print(f"mixbn: {error}", file=sys.stderr)
-    return BAD_INPUT
+        return fail(error)

@@ -1,86 +1,134 @@
-"""What differs between the three kinds of result: one network, groups, and targets."""
+"""The one table of what differs between the kinds of result. A new kind is one more row."""
 
-from typing import Literal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import ModuleType
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 import mixbn
+from mixbn_dashboard.content import convergence, exports, genes, rows, single
+from mixbn_dashboard.content.exports import Export, Figure
+from mixbn_dashboard.content.groups import differences, side_by_side
+from mixbn_dashboard.look import counted
+from mixbn_dashboard.markup import Html
+from mixbn_dashboard.privacy import Names
 
-WholeResult = mixbn.Result | mixbn.GroupedResult
-"""The kinds in which any item may be linked to any other."""
 
+class Kind(NamedTuple):
+    """Each function takes a result of this kind. The defaults suit any result."""
 
-def has_scores(result: mixbn.AnyResult) -> bool:
+    tabs: Mapping[str, Sequence[str]]
+    """The tabs that show it, each with the keys of its sections, which views/*/tab.py define."""
+    counts: Callable[[Any], Mapping[str, int]]
+    """Its size by noun, for the command line's last words, the report and the list of runs."""
+    tables: Mapping[str, Export] = {}
+    """What `mixbn fit` writes and Downloads offers, by file name."""
+    other_files: Mapping[str, Export] = {}
+    """What only Downloads offers."""
+    figures: Callable[[Any, Names], Iterable[Figure]] = lambda result, names: ()
+    template: str = "base.html"
+    """Its report, in mixbn_assets/reports."""
+    topics: Sequence[ModuleType] = ()
+    """The modules of `content` that the template calls, by their names."""
+    is_whole: bool = False
+    """Whether any item may be linked to any other, so that it is a `WholeResult`."""
+    has_scores: Callable[[Any], bool] = lambda result: bool(result.steps)
     """Whether any work was done, if only in the warm-up."""
-    if isinstance(result, mixbn.TargetResult):
-        return bool(result.finished.any())
-    return bool(result.steps)
+    has_findings: Callable[[Any], bool] = lambda result: bool(result.draws)
+    has_chains: Callable[[Any], bool] = lambda result: True
+    effort: Callable[[Any], list[str]] = lambda result: [convergence.steps(result)]
+    """For the status strip."""
+    progress: Callable[[Any, bool], Html] | None = None
+    """For the Convergence tab, which says whether it lacks room for the heatmaps."""
+    unfinished: str = ""
+    """A caution on the Network tab, until it has converged."""
+    edge_scores: Callable[[Any], pd.DataFrame] = lambda result: result.pairs.assign(
+        score=result.scores, group=result.group
+    )
+    """For the Accuracy tab."""
+
+
+_OF_A_NETWORK = "Findings", "Heatmaps", "Links", "Strengths and loops", "What if", "Trust"
+OF_GROUPS = "Chains", "Networks", "Heatmaps", "Hypernetwork", "Differences", "Classification"
+_OF_GENES = "Genes", "Strongest edges", "Regulators", "Heatmap"
+
+
+def _tabs(*sections: str) -> dict[str, Sequence[str]]:
+    return {"Convergence": (), "Network": (*sections, "Compare runs", "Downloads"), "Accuracy": ()}
+
+
+KINDS: dict[type, Kind] = {
+    mixbn.Result: Kind(
+        tabs=_tabs(*_OF_A_NETWORK),
+        counts=single.counts,
+        tables=exports.NETWORKS,
+        other_files=exports.FITTED_GRAPH,
+        figures=single.figures,
+        template="network.html",
+        topics=single.TOPICS,
+        is_whole=True,
+        effort=convergence.effort,
+    ),
+    mixbn.GroupedResult: Kind(
+        tabs=_tabs(*_OF_A_NETWORK) | {"Groups": (*OF_GROUPS, "Downloads")},
+        counts=single.counts,
+        tables=exports.NETWORKS | differences.TABLES | side_by_side.TABLES,
+        other_files=exports.FITTED_GRAPH,
+        figures=side_by_side.figures,
+        template="groups.html",
+        topics=(*single.TOPICS, differences, side_by_side),
+        is_whole=True,
+        effort=convergence.effort,
+    ),
+    mixbn.TargetResult: Kind(
+        tabs=_tabs(*_OF_GENES),
+        counts=genes.counts,
+        tables=genes.TABLES,
+        other_files=exports.FITTED_GRAPH,
+        figures=genes.figures,
+        template="genes.html",
+        topics=[genes],
+        has_scores=genes.has_scores,
+        has_findings=genes.has_scores,
+        has_chains=lambda result: not result.exact,
+        effort=genes.effort,
+        progress=genes.progress,
+        unfinished=genes.UNFINISHED,
+        edge_scores=lambda result: result.edges[["from", "to", "lag", "score"]].fillna(
+            {"score": 0}
+        ),
+    ),
+}
+
+
+def of(result: mixbn.AnyResult) -> Kind:
+    return KINDS[type(result)]
+
+
+def for_tab(result: mixbn.AnyResult | None, tab: str) -> Any:
+    """The result if that tab shows its kind, and otherwise None."""
+    return result if result and tab in of(result).tabs else None
+
+
+def whole(result: mixbn.AnyResult | None) -> Any:
+    """The result if it is a `WholeResult`, and otherwise None."""
+    return result if result and of(result).is_whole else None
 
 
 def has_findings(result: mixbn.AnyResult) -> bool:
-    return has_scores(result) if isinstance(result, mixbn.TargetResult) else bool(result.draws)
-
-
-def work_of(result: mixbn.AnyResult | None) -> object:
-    """An object that stays the same until the run goes on."""
-    return result and result.draws_key
-
-
-def one_network(result: WholeResult, group: str = "") -> mixbn.Result:
-    """That group's own result, or the first group's if there is no such group."""
-    if isinstance(result, mixbn.Result):
-        return result
-    names = list(result.groups)
-    return result.groups[group if group in names else names[0]]
-
-
-def group_names(result: mixbn.AnyResult | None) -> list[str]:
-    return list(result.groups) if isinstance(result, mixbn.GroupedResult) else []
-
-
-def labels(result: WholeResult) -> list[str]:
-    return [result.presentation.label(item) for item in result.items]
-
-
-def is_cohort(result: WholeResult) -> bool:
-    """Whether a network stands for several people."""
-    owners = [result] if isinstance(result, mixbn.Result) else result.groups.values()
-    return any(len(own.observations.people) > 1 for own in owners)
-
-
-def origin(data: mixbn.Diary) -> Literal["patient", "cohort", "samples"]:
-    """Whether the rows are one person's diary, several people's, or no diary at all."""
-    if data.is_experiment:
-        return "samples"
-    if len(data.compliance) > 1:
-        return "cohort"
-    return "patient" if data.roles.day or data.roles.beep or data.roles.time else "samples"
+    return of(result).has_findings(result)
 
 
 def size(result: mixbn.AnyResult) -> str:
-    covariates = len(result.observations.covariates)
-    if isinstance(result, mixbn.TargetResult):
-        counts = {"target": len(result.items), "regulator": len(result.observations.regulators)}
-    else:
-        counts = {"group": len(group_names(result)), "item": len(result.items) - covariates}
-    counts["covariate"] = covariates
-    parts = [_counted(count, noun) for noun, count in counts.items() if count]
-    return ", ".join([*parts, rows_used(result.observations)])
+    parts = [counted(count, noun) for noun, count in of(result).counts(result).items() if count]
+    return ", ".join([*parts, rows.used(result.observations)])
 
 
-def rows_used(observations: mixbn.Observations | mixbn.Transitions) -> str:
-    """A study that asks only some items at each prompt has no complete observation."""
-    count, others = observations.count, observations.other_rows
-    if not count:
-        return _counted(others, "partly answered row")
-    return _counted(count, "observation") + f" and {_counted(others, 'other row')}" * bool(others)
-
-
-def group_sizes(cleaned: mixbn.Cleaned) -> pd.DataFrame:
-    """`Cleaned.group_sizes`, with `other_rows` if there are any."""
-    others = [rows.other_rows for rows in cleaned.groups.values()]
-    return cleaned.group_sizes.assign(other_rows=others) if any(others) else cleaned.group_sizes
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def files(result: mixbn.AnyResult) -> dict[str, Export]:
+    """All that Downloads offers beside the report and the figures."""
+    kind = of(result)
+    every = {**exports.ANALYSIS, **kind.tables, **kind.other_files}
+    if not kind.has_chains(result):
+        every.pop(exports.TRACES, None)
+    return {name: file for name, file in every.items() if file.suits(result)}

@@ -1,5 +1,6 @@
-"""The colours, font and short labels that all figures share."""
+"""The colours, font and labels that all figures share."""
 
+import unicodedata
 from collections.abc import Sequence
 
 # From Okabe and Ito's and Paul Tol's colour-blind safe sets; all show on white and on near-black.
@@ -23,6 +24,21 @@ PAGE_COLOURS = {
 
 def sign_colour(weight: float) -> str:
     return "#e0533d" if weight < 0 else "#2b8cd6"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def text_width(text: str, size: float) -> float:
+    """A generous estimate, as the font is not known until the figure is shown."""
+    return size * sum(map(_character_width, text))
+
+
+def _character_width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF" or character in "mwMW@…":
+        return 0.95
+    return 0.33 if character in " .,'()fijlrtI" else 0.7 if character.isupper() else 0.58
 
 
 def shorten(names: Sequence[str], longest: int) -> list[str]:

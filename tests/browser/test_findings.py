@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import mixbn
-from mixbn_dashboard.tables import interval
+from mixbn_dashboard.content.tables import interval
 from tests.browser import driving
 from tests.dashboard.studies import planted
 from tests.helpers import small_series, wait_until

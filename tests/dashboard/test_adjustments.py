@@ -5,8 +5,11 @@ import pandas as pd
 import pytest
 
 import mixbn
-from mixbn_dashboard import group_tables, kinds, link_tables, pictures
+from mixbn_dashboard import kinds
 from mixbn_dashboard.cli import main
+from mixbn_dashboard.content import links as link_tables
+from mixbn_dashboard.content import measures as pictures
+from mixbn_dashboard.content.groups import differences as group_tables
 from mixbn_dashboard.figures.scene import Label, Line
 from mixbn_dashboard.privacy import Names
 from mixbn_dashboard.report import report_html

@@ -10,8 +10,8 @@ from bokeh.document import Document
 import mixbn
 from mixbn.run import run as run_module
 from mixbn_dashboard import kinds
-from mixbn_dashboard.page import TABS, Page
 from mixbn_dashboard.views.groups.tab import GroupsTab
+from mixbn_dashboard.views.page import TABS, Page
 from mixbn_dashboard.views.sidebar import Sidebar
 from mixbn_dashboard.views.status import StatusStrip
 from mixbn_dashboard.workspace import Workspace

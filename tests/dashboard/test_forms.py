@@ -1,7 +1,7 @@
 import threading
 
 import mixbn
-from mixbn_dashboard.forms import Form
+from mixbn_dashboard.components.forms import Form
 
 
 def test_an_edit_during_a_redraw_is_passed_on_and_the_redraw_is_not():

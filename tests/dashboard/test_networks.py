@@ -9,7 +9,9 @@ import pandas as pd
 import pytest
 
 import mixbn
-from mixbn_dashboard import drawings, exports, group_tables, link_tables, networks, tables
+from mixbn_dashboard.content import drawings, exports, networks, tables
+from mixbn_dashboard.content import links as link_tables
+from mixbn_dashboard.content.groups import differences as group_tables
 from mixbn_dashboard.figures.svg import to_svg
 from mixbn_dashboard.look import sign_colour
 from mixbn_dashboard.privacy import Names

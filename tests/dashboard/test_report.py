@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 import mixbn
-from mixbn_dashboard import drawings, pictures
 from mixbn_dashboard.cli import main
+from mixbn_dashboard.content import drawings
+from mixbn_dashboard.content import measures as pictures
 from mixbn_dashboard.figures import charts
 from mixbn_dashboard.figures.files import to_file
 from mixbn_dashboard.figures.network import Drawing, Link

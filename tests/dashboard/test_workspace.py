@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import mixbn
-from mixbn_dashboard import beliefs, registry
-from mixbn_dashboard.page import Page
-from mixbn_dashboard.workspace import Workspace
+from mixbn_dashboard.server import workspaces as registry
+from mixbn_dashboard.views.page import Page
+from mixbn_dashboard.workspace import Workspace, beliefs
 from mixbn_dashboard.workspace.history import MOST_RUNS
 from tests.helpers import small_series, wait_until
 

@@ -10,9 +10,10 @@ import pytest
 
 import mixbn
 from mixbn.run import run as run_module
-from mixbn_dashboard import registry, server
+from mixbn_dashboard import server
 from mixbn_dashboard.cli import main
 from mixbn_dashboard.commands import serve
+from mixbn_dashboard.server import workspaces as registry
 from tests.helpers import diary_of, small_series, wait_until
 
 
@@ -152,7 +153,7 @@ def test_a_hundred_stopped_runs_leave_nothing_behind():
 def test_a_log_has_places_and_no_values():
     program = """
 import logging, sys, threading, warnings
-from mixbn_dashboard import logs
+from mixbn_dashboard.server import logs
 logs.keep_private()
 value = sys.argv[1]
 def fail():

@@ -130,7 +130,11 @@ def on_a_thread(work):
 
 def test_no_route_leads_to_a_file(served):
     cookie, file = log_in(served), served.folder / f"{CANARY}.csv"
-    routes = ("static", "static/extensions/panel", "components/mixbn_dashboard.widgets/Canvas/_css")
+    routes = (
+        "static",
+        "static/extensions/panel",
+        "components/mixbn_dashboard.components.widgets/Canvas/_css",
+    )
     for route in routes:
         for path in (f"/{route}/{file}", f"/{route}{'/..' * 12}{file}"):
             assert ask(served, path, Cookie=cookie).status in (403, 404)

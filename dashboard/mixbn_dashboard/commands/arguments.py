@@ -33,9 +33,11 @@ def add_preset(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_settings(parser: argparse.ArgumentParser) -> None:
+def add_settings(parser: argparse.ArgumentParser, title: str = "settings") -> None:
+    """With the options for reading, which come first."""
+    add_options(parser, mixbn.Reading, "reading")
     add_preset(parser)
-    add_options(parser, mixbn.Settings, "settings")
+    add_options(parser, mixbn.Settings, title)
 
 
 def chosen_settings(arguments: argparse.Namespace) -> dict[str, Any]:

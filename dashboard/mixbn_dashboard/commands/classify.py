@@ -1,12 +1,11 @@
 """Predict each person's group without them, or that of new patients."""
 
 import argparse
-import sys
 from pathlib import Path
 
 import mixbn
-from mixbn_dashboard.commands.arguments import add_options, add_preset, chosen_settings, given
-from mixbn_dashboard.commands.fit import NOT_CONVERGED, NOTHING_SAMPLED
+from mixbn_dashboard.commands.arguments import add_settings, chosen_settings
+from mixbn_dashboard.commands.steps import NOT_CONVERGED, NOTHING_SAMPLED, fail, progress_bar, read
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,13 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="Also classify the people in this file. Give it once for each file.",
     )
-    add_options(parser, mixbn.Reading, "reading")
-    add_preset(parser)
-    add_options(parser, mixbn.Settings, "settings (all three modes, unless --mode is given)")
+    add_settings(parser, "settings (all three modes, unless --mode is given)")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    data = mixbn.read(arguments.files, **given(arguments, mixbn.Reading))
+    data = read(arguments)
     if not data.groups:
         raise mixbn.InputError("Name the column that holds the groups.", option="group")
     # Better to learn now than after sampling that the folder cannot be made.
@@ -33,8 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         cohort, *new = outcomes = _classify(data, arguments)
     except (KeyboardInterrupt, mixbn.RunError) as error:
-        print(f"mixbn: {str(error) or 'Interrupted'}. No file was written.", file=sys.stderr)
-        return NOTHING_SAMPLED
+        return fail(f"{str(error) or 'Interrupted'}. No file was written.", NOTHING_SAMPLED)
     for outcome in outcomes:
         outcome.write(arguments.out)
     print(*dict.fromkeys(note for outcome in outcomes for note in outcome.notes), sep="\n")
@@ -52,11 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _classify(data: "mixbn.Diary", arguments: argparse.Namespace) -> "list[mixbn.Classification]":
-    from tqdm import tqdm
-
     changes, new = chosen_settings(arguments), []
-    layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}, {remaining} left"
-    with tqdm(total=1, bar_format=layout, leave=False, disable=None) as bar:
+    with progress_bar(", {remaining} left") as bar:
 
         def show(share: float) -> None:
             bar.update(share - bar.n)

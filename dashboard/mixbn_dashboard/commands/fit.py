@@ -13,9 +13,17 @@ from pathlib import Path
 from typing import Any
 
 import mixbn
-from mixbn_dashboard.commands.arguments import add_options, add_settings, given, settings_of
+from mixbn_dashboard.commands.arguments import add_settings, settings_of
+from mixbn_dashboard.commands.steps import (
+    INTERRUPTED,
+    NOT_CONVERGED,
+    NOT_WRITTEN,
+    NOTHING_SAMPLED,
+    fail,
+    progress_bar,
+    read,
+)
 
-NOTHING_SAMPLED, NOT_WRITTEN, NOT_CONVERGED, INTERRUPTED = 1, 2, 3, 130
 _POLL_SECONDS = 0.2
 _TOO_EARLY = "Interrupted before sampling. No file was written."
 _ANALYSIS, _EDGES, _SUMMARY = "analysis.mixbn", "edges.csv", "summary.json"
@@ -28,7 +36,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--identifiers", action="store_true", help="Let the report name people and the data file."
     )
-    add_options(parser, mixbn.Reading, "reading")
     add_settings(parser)
 
 
@@ -38,27 +45,28 @@ def run(arguments: argparse.Namespace) -> int:
         from mixbn_dashboard import kinds
 
         said, sampling = _start(arguments)
+        kind = kinds.of(sampling.snapshot())
     except KeyboardInterrupt:
-        return _end(_TOO_EARLY, INTERRUPTED)
+        return fail(_TOO_EARLY, INTERRUPTED)
     try:
         # Better to learn now than after sampling that the folder cannot be made.
         out.mkdir(parents=True, exist_ok=True)
         _watch(sampling)
     except KeyboardInterrupt:
-        if not kinds.has_scores(sampling.snapshot()):
+        if not kind.has_scores(sampling.snapshot()):
             sampling.stop()
-            return _end(_TOO_EARLY, INTERRUPTED)
+            return fail(_TOO_EARLY, INTERRUPTED)
         print("Interrupted: keeping the draws so far.", file=sys.stderr)
     except OSError:
         sampling.stop()
         raise
     with _deaf_to_ctrl_c():
         result = sampling.stop()
-        if not kinds.has_scores(result):
+        if not kind.has_scores(result):
             reason = result.failure or "Nothing was sampled."
-            return _end(f"{reason} No file was written.", NOTHING_SAMPLED)
-        if failure := _keep(result, out):
-            return _end(failure, NOT_WRITTEN)
+            return fail(f"{reason} No file was written.", NOTHING_SAMPLED)
+        if failure := _save(result, out):
+            return fail(failure, NOT_WRITTEN)
     try:
         _write_findings(result, arguments, time.perf_counter() - started)
         lines = [note for note in result.notes if note not in said]
@@ -68,17 +76,17 @@ def run(arguments: argparse.Namespace) -> int:
             f"seed {result.settings.seed}. The results are in {out}."
         )
     except KeyboardInterrupt:
-        return _end(f"Interrupted. The analysis is in {out}, but not all its tables.", INTERRUPTED)
+        return fail(f"Interrupted. The analysis is in {out}, but not all its tables.", INTERRUPTED)
     except OSError as error:
         rest = f"The analysis is in {out}, but the rest could not be written"
-        return _end(f"{rest}: {error.strerror or error}.", NOT_WRITTEN)
+        return fail(f"{rest}: {error.strerror or error}.", NOT_WRITTEN)
     return 0 if result.converged else NOT_CONVERGED
 
 
 def _start(arguments: argparse.Namespace) -> "tuple[list[str], mixbn.Run[Any]]":
     """Whatever is known to be amiss with the data is said before the wait."""
     settings = settings_of(arguments)
-    data = mixbn.read(arguments.files, **given(arguments, mixbn.Reading))
+    data = read(arguments)
     cleaned = mixbn.clean(data, settings, lagged=mixbn.MODES[settings.mode].lagged)
     notes = [*data.notes, *cleaned.notes]
     for note in notes:
@@ -87,10 +95,7 @@ def _start(arguments: argparse.Namespace) -> "tuple[list[str], mixbn.Run[Any]]":
 
 
 def _watch(sampling: "mixbn.Run[Any]") -> None:
-    from tqdm import tqdm
-
-    layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}{postfix}"
-    with tqdm(total=1, bar_format=layout, leave=False, disable=None) as bar:
+    with progress_bar("{postfix}") as bar:
         while not (latest := sampling.snapshot()).status.over:
             bar.n = sampling.progress
             bar.set_postfix_str(mixbn.describe_time_left(sampling.seconds_left), refresh=False)
@@ -101,14 +106,16 @@ def _watch(sampling: "mixbn.Run[Any]") -> None:
                 continue
 
 
-def _keep(result: "mixbn.AnyResult", out: Path) -> str:
+def _save(result: "mixbn.AnyResult", out: Path) -> str:
     """Save the analysis. If that fails, say why, and where the draws are."""
-    from mixbn_dashboard import exports
+    from mixbn_dashboard.content.exports import REPORT
+    from mixbn_dashboard.kinds import KINDS
 
+    tables = (name for kind in KINDS.values() for name in kind.tables)
     try:
         result.save(out / _ANALYSIS)
         # Earlier findings in this folder would now pass for those of the new analysis.
-        for name in (_EDGES, _SUMMARY, exports.REPORT, *exports.TABLES):
+        for name in (_EDGES, _SUMMARY, REPORT, *tables):
             (out / name).unlink(missing_ok=True)
     except OSError as error:
         failure = f"The results could not be written to {out}: {error.strerror or error}."
@@ -127,11 +134,12 @@ def _write_findings(
 ) -> None:
     from tqdm import tqdm
 
-    from mixbn_dashboard import exports, kinds
+    from mixbn_dashboard import kinds
+    from mixbn_dashboard.content import exports
 
     makers: dict[str, Callable[[], bytes]] = {_EDGES: lambda: result.edges_csv().encode()}
     makers[_SUMMARY] = lambda: result.summary_json(seconds).encode()
-    for name, table in exports.TABLES.items():
+    for name, table in kinds.of(result).tables.items():
         if table.suits(result) and kinds.has_findings(result):
             makers[name] = partial(table.make, result)
     if not arguments.no_report:
@@ -153,8 +161,3 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
             usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
             stack.callback(signal.signal, signal.SIGINT, usual)
         yield
-
-
-def _end(message: str, status: int) -> int:
-    print(f"mixbn: {message}", file=sys.stderr)
-    return status

@@ -7,7 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 import mixbn
-from mixbn_dashboard.commands.arguments import add_options, add_preset, given, settings_of
+from mixbn_dashboard.commands.arguments import add_options, add_preset, settings_of
+from mixbn_dashboard.commands.steps import read
 
 _MOST_NAMES = 60
 
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    diary = mixbn.read(arguments.files, **given(arguments, mixbn.Reading))
+    diary = read(arguments)
     settings = settings_of(arguments)
     observations = mixbn.clean(diary, settings, lagged=mixbn.MODES[settings.mode].lagged)
     describe = _as_json if arguments.json else _as_text
@@ -36,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _as_json(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
-    from mixbn_dashboard import kinds
+    from mixbn_dashboard.content import rows
 
     summary = {
         "rows_read": diary.rows_read,
@@ -44,7 +45,7 @@ def _as_json(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
         "other_rows": observations.other_rows,
         "roles": diary.roles.to_dict(),
         "excluded": diary.excluded,
-        "groups": kinds.group_sizes(observations).to_dict("records"),
+        "groups": rows.group_sizes(observations).to_dict("records"),
         "ledger": [asdict(step) for step in observations.ledger],
         "tallies": observations.tallies,
         "notes": [*diary.notes, *observations.notes],
@@ -53,7 +54,7 @@ def _as_json(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
 
 
 def _as_text(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
-    from mixbn_dashboard import kinds
+    from mixbn_dashboard.content import rows
 
     lines = [diary.name, "", "Columns", *_columns(diary), "", "Rows"]
     for step in observations.ledger:
@@ -62,7 +63,7 @@ def _as_text(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
     if tallies := observations.tallies:
         lines += ["", *(f"  {count:>10,}  {label}" for label, count in tallies.items())]
     if observations.groups:
-        sizes = kinds.group_sizes(observations).set_index("group")
+        sizes = rows.group_sizes(observations).set_index("group")
         lines += ["", "Groups", "".join(f"{name.replace('_', ' '):>14}" for name in sizes.columns)]
         for group, *counts in sizes.itertuples():
             lines.append(f"{''.join(f'{count:>14,}' for count in counts)}  {group}")

@@ -11,8 +11,8 @@ import sys
 from pathlib import Path
 
 import mixbn
-from mixbn_dashboard.access import LOOPBACK, Access, is_loopback
-from mixbn_dashboard.commands.arguments import add_options, add_settings, given, settings_of
+from mixbn_dashboard.commands.arguments import add_settings, given, settings_of
+from mixbn_dashboard.server.access import LOOPBACK, Access, is_loopback
 
 _USUAL_PORT = 5006
 _PASSWORD_VARIABLE = "MIXBN_PASSWORD"
@@ -46,7 +46,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     sharing.add_argument(
         "--private-key", type=Path, metavar="FILE", help="Its key, if that is a separate file."
     )
-    add_options(parser, mixbn.Reading, "reading")
     add_settings(parser)
 
 
@@ -72,7 +71,7 @@ def _serve(arguments: argparse.Namespace) -> None:
 
     # What is imported lives for good, and searching it for garbage was a fifth of the start.
     gc.disable()
-    from mixbn_dashboard.server import serve
+    from mixbn_dashboard.server.app import serve
     from mixbn_dashboard.workspace import Workspace
 
     gc.freeze()

@@ -6,26 +6,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mixbn_dashboard.figures.scene import (
-    Area,
-    Box,
-    Group,
-    Label,
-    Line,
-    Scene,
-    Shape,
-    caption,
-    dot,
-    round_ticks,
-    text_width,
-)
-from mixbn_dashboard.look import CHAIN_COLOURS, GREY, INK, MUTED, PAPER, shorten, sign_colour
+from mixbn_dashboard import look
+from mixbn_dashboard.figures.scene import Area, Box, Group, Label, Line, Scene, Shape, caption, dot
+from mixbn_dashboard.look import GREY, INK, MUTED, PAPER, shorten, sign_colour, text_width
 
 Floats = NDArray[np.float64]
 _MOST_ITEMS_WITH_NUMBERS = 14
 _LEAST_SHADE = 0.02
 _MOST_CELLS = 5000
 """All the cells of 500 items would take 30 MB, and a few such figures crash a browser."""
+
+
+def round_ticks(low: float, high: float, most: int = 5) -> list[float]:
+    """Round numbers that span the two values."""
+    span = max(high - low, 1e-3)
+    steps = 10 ** np.floor(np.log10(span / most)) * np.array([1, 2, 5, 10])
+    step = steps[span / steps <= most + 1e-9][0]
+    return [float(n * step) for n in range(int(low // step), int(-(-(low + span) // step)) + 1)]
 
 
 class Scale:
@@ -51,6 +48,10 @@ class Shading(NamedTuple):
     colour: Callable[[float], str]
     counts: bool = False
     """Whether the cells are whole numbers, each of which matters."""
+
+    @classmethod
+    def of_probability(cls, colour: str) -> "Shading":
+        return cls("Probability", 0, 1, lambda _: colour)
 
 
 def heatmap(
@@ -192,21 +193,12 @@ def bands(title: str, names: Sequence[str], steps: Sequence[int], values: Floats
     return Scene(title, 1080, height * -(-len(names) // columns), parts)
 
 
-def points(
-    title: str,
-    axes: Sequence[str],
-    xy: Floats,
-    colour: str,
-    line: Floats | None = None,
-    tips: Sequence[str] = (),
-) -> Scene:
-    """A scatter of [point, axis], with a line between two points if one is given."""
-    x, y, parts = _axes(axes, xy if line is None else np.vstack([xy, line]), (330, 250))
-    if line is not None:
-        parts.append(Line(np.column_stack([x(line[:, 0]), y(line[:, 1])]), MUTED, 1.5, dashed=True))
-    for at, (across, up) in enumerate(zip(x(xy[:, 0]), y(xy[:, 1]), strict=True)):
-        spot = dot(across, up, 3, colour)._replace(alpha=0.55)
-        parts.append(Group([spot], tips[at] if tips else ""))
+def points(title: str, axes: Sequence[str], xy: Floats, colour: str, line: Floats) -> Scene:
+    """A scatter of [point, axis], with a line between two points."""
+    x, y, parts = _axes(axes, np.vstack([xy, line]), (330, 250))
+    parts.append(Line(np.column_stack([x(line[:, 0]), y(line[:, 1])]), MUTED, 1.5, dashed=True))
+    for across, up in zip(x(xy[:, 0]), y(xy[:, 1]), strict=True):
+        parts.append(Group([dot(across, up, 3, colour)._replace(alpha=0.55)]))
     return Scene(title, 330, 250, parts)
 
 
@@ -218,9 +210,13 @@ def lines(
     corners = np.array([[across.min(), series.min()], [across.max(), series.max()]])
     x, y, parts = _axes(axes, corners, (width, 190))
     for at, values in enumerate(series):
-        colour = CHAIN_COLOURS[at % len(CHAIN_COLOURS)]
+        colour = look.CHAIN_COLOURS[at % len(look.CHAIN_COLOURS)]
         parts.append(Line(np.column_stack([x(across), y(values)]), colour, 1, 0.85))
     return Scene(title, width, 190, parts)
+
+
+def thinned(count: int, most: int = 1500) -> slice:
+    return slice(None, None, -(-count // most) or 1)
 
 
 def _axes(

@@ -7,19 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mixbn_dashboard.figures.scene import (
-    Area,
-    Box,
-    Group,
-    Label,
-    Line,
-    Scene,
-    Shape,
-    caption,
-    dot,
-    text_width,
-)
-from mixbn_dashboard.look import INK, MUTED, NODE, PAPER, shorten, sign_colour
+from mixbn_dashboard.figures.scene import Area, Box, Group, Label, Line, Scene, Shape, caption, dot
+from mixbn_dashboard.look import INK, MUTED, NODE, PAPER, shorten, sign_colour, text_width
 
 Floats = NDArray[np.float64]
 DOUBT = "?"
@@ -111,12 +100,10 @@ class Drawing:
 
     def scene(self, positions: Floats, links: Sequence[Link], instead: str = "") -> Scene:
         width, height = self._size
-        empty = (
-            [Label(width / 2, 12, instead, min(self._font + 1, 13), "middle", MUTED)]
-            if instead
-            else []
-        )
-        return Scene("The network", width, height, [*self._groups(positions, links), *empty])
+        parts: list[Shape | Group] = [*self._groups(positions, links)]
+        if instead:
+            parts.append(Label(width / 2, 12, instead, min(self._font + 1, 13), "middle", MUTED))
+        return Scene("The network", width, height, parts)
 
     def plain_scene(self, title: str, positions: Floats, links: Sequence[Link]) -> Scene:
         """With nothing to choose or drag."""

@@ -1,10 +1,8 @@
 """A figure as plain shapes. Units are pixels, from the top left."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from mixbn_dashboard.look import INK, MUTED, RULE
@@ -79,28 +77,9 @@ class Scene(NamedTuple):
             yield from part.shapes if isinstance(part, Group) else [part]
 
 
-def text_width(text: str, size: float) -> float:
-    """A generous estimate, as the font is not known until the figure is shown."""
-    return size * sum(map(_character_width, text))
-
-
 def dot(x: float, y: float, radius: float, colour: str, outline: str = "none") -> Box:
     return Box(x - radius, y - radius, 2 * radius, 2 * radius, colour, 1, radius, outline)
 
 
 def caption(x: float, y: float, text: str, centred: bool = False) -> Label:
     return Label(x, y, text, 11, "middle" if centred else "start", MUTED)
-
-
-def round_ticks(low: float, high: float, most: int = 5) -> list[float]:
-    """Round numbers that span the two values."""
-    span = max(high - low, 1e-3)
-    steps = 10 ** np.floor(np.log10(span / most)) * np.array([1, 2, 5, 10])
-    step = steps[span / steps <= most + 1e-9][0]
-    return [float(n * step) for n in range(int(low // step), int(-(-(low + span) // step)) + 1)]
-
-
-def _character_width(character: str) -> float:
-    if unicodedata.east_asian_width(character) in "WF" or character in "mwMW@…":
-        return 0.95
-    return 0.33 if character in " .,'()fijlrtI" else 0.7 if character.isupper() else 0.58

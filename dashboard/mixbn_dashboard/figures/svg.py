@@ -7,16 +7,17 @@ import numpy as np
 
 from mixbn_dashboard.figures.scene import Area, Box, Group, Label, Line, Scene, Shape
 from mixbn_dashboard.look import FONT, PAGE_COLOURS
+from mixbn_dashboard.markup import Html
 
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
-def to_svg(scene: Scene, live: bool = False) -> str:
+def to_svg(scene: Scene, live: bool = False) -> Html:
     """A `live` figure follows the page's theme, and its groups can be pointed at."""
     parts = scene.parts if live else scene.shapes()
     body = "".join(_group(p) if isinstance(p, Group) else _shape(p, live) for p in parts)
     width, height = round(scene.width), round(scene.height)
-    return (
+    return Html(
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
         f'height="{height}" role="{"group" if live else "img"}" aria-label="{_text(scene.title)}" '
         f'font-family="{FONT}">{body}</svg>'

@@ -1,11 +1,12 @@
 """Several scenes as one figure."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from mixbn_dashboard.figures.scene import Area, Group, Label, Line, Scene, Shape, text_width
-from mixbn_dashboard.look import MUTED, shorten
+from mixbn_dashboard.figures.scene import Area, Group, Label, Line, Scene, Shape
+from mixbn_dashboard.look import MUTED, shorten, text_width
 
 _GAP = 16
 _HEAD = 28
@@ -24,7 +25,7 @@ def tiled(title: str, scenes: Sequence[Scene], columns: int, names: Sequence[str
                 name = shorten(names, 40)[start + at]
                 parts.append(Line([(left, top + head - 4), (left + scene.width, top + head - 4)]))
                 parts.append(Label(left + 4, top + 15, name, 19, bold=True))
-            placed = (_moved(part, left, top + head) for part in scene.parts)
+            placed = (moved(part, left, top + head) for part in scene.parts)
             parts += [Group(p.shapes, p.tip) if isinstance(p, Group) else p for p in placed]
         top += head + max(scene.height for scene in row) + _GAP
     return Scene(title, columns * width - _GAP, top - _GAP, parts)
@@ -34,7 +35,7 @@ def headed(scene: Scene, title: str, about: str = "") -> Scene:
     """Under a line of text, with all that can be chosen or dragged."""
     head = Label(4, 11, title, 13, bold=True), Line([(0, _HEAD - 5), (scene.width, _HEAD - 5)])
     meaning = Label(14 + 1.04 * text_width(title, 13), 11, about, 11.5, colour=MUTED)
-    parts = [*head, meaning, *(_moved(part, 0, _HEAD) for part in scene.parts)]
+    parts = [*head, meaning, *(moved(part, 0, _HEAD) for part in scene.parts)]
     return Scene(title, scene.width, scene.height + _HEAD, parts)
 
 
@@ -49,13 +50,9 @@ def _zoomed(shape: Shape, zoom: float) -> Shape:
     return shape._replace(**{name: np.multiply(getattr(shape, name), zoom) for name in lengths})
 
 
-def _moved(part: Shape | Group, right: float, down: float) -> Shape | Group:
+def moved(part: Shape | Group, right: float, down: float) -> Any:
     if isinstance(part, Group):
         return part._replace(shapes=[moved(shape, right, down) for shape in part.shapes])
-    return moved(part, right, down)
-
-
-def moved(shape: Shape, right: float, down: float) -> Shape:
-    if isinstance(shape, Line | Area):
-        return shape._replace(points=np.asarray(shape.points) + np.array([right, down]))
-    return shape._replace(x=shape.x + right, y=shape.y + down)
+    if isinstance(part, Line | Area):
+        return part._replace(points=np.asarray(part.points) + np.array([right, down]))
+    return part._replace(x=part.x + right, y=part.y + down)

@@ -1,1 +1,1 @@
-"""One viewer for each tab or panel."""
+"""The page, and a module or folder for each of its tabs."""

@@ -4,32 +4,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import panel as pn
 import panel_material_ui as pmui
 from numpy.typing import NDArray
 
 import mixbn
-from mixbn_dashboard.markup import fill, notes
-from mixbn_dashboard.parts import (
+from mixbn_dashboard import kinds
+from mixbn_dashboard.components.layout import (
     Text,
-    View,
     card,
-    colour_key,
     figure_pane,
     heading,
     wide_card,
+    wide_column,
     wide_row,
 )
-from mixbn_dashboard.plots.curves import COLOURS, CurvePlot
-from mixbn_dashboard.widgets import upload_button
-from mixbn_dashboard.workspace import Workspace
+from mixbn_dashboard.live_plots.curves import COLOURS, CurvePlot
+from mixbn_dashboard.markup import Html, colour_key, note, notes, table
+from mixbn_dashboard.views.shared.view import View
 
-_Judged = mixbn.Result | mixbn.TargetResult
 _MOST_POINTS = 4000
-_CELLS = '<td class="number">{}</td>' * 5
-_HEADER = """<tr><th></th><th class="number">Possible edges</th><th class="number">True edges</th>
-<th class="number">AUROC</th><th class="number">AUPRC</th>
-<th class="number">Precision in the top {}</th></tr>"""
+_HEADERS = "", "#Possible edges", "#True edges", "#AUROC", "#AUPRC"
 _MEANING = (
     "1 is perfect. Guessing gives an AUROC of 0.5, and an AUPRC and precision equal to the share "
     "of edges that are true. A same-time link whose direction no data can tell counts both ways."
@@ -41,22 +35,20 @@ _NO_TRUTH = (
 
 
 class Judgement(NamedTuple):
-    markup: str
+    markup: Html
     roc: dict[str, NDArray[np.float64]]
     precision_recall: dict[str, NDArray[np.float64]]
 
 
 class AccuracyTab(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def build(self) -> object:
         self._summary = Text()
         self._top = pmui.IntInput(
             label="Top edges", value=10, start=1, size="small", width=120, margin=(4, 0)
         )
-        upload = upload_button(
-            workspace,
-            workspace.open_truth,
+        upload = self.upload_button(
             "Upload the true network",
+            self.workspace.open_truth,
             description="A table with the columns from, to and lag (0 if left out), or a matrix.",
             margin=(4, 0),
             align="center",
@@ -73,16 +65,15 @@ class AccuracyTab(View):
                 (self._precision, "Precision and recall", "the nearer the top right, the better"),
             )
         ]
-        self.layout = pn.Column(
+        return wide_column(
             wide_card(wide_row(title, self._top, upload, gap=10), self._summary),
             wide_row(*plots, height=450),
-            sizing_mode="stretch_width",
         )
 
     def refresh(self) -> None:
         workspace = self.workspace
         sources = (
-            workspace.network or workspace.settled,
+            kinds.for_tab(workspace.network or workspace.settled, "Accuracy"),
             workspace.truth_of_run,
             self._top.value,
             workspace.truth is not None,
@@ -90,15 +81,15 @@ class AccuracyTab(View):
         )
         judgement = self.computed("judgement", _judge, *sources)
         if isinstance(judgement, Exception):
-            judgement = Judgement(notes([judgement], "alert"), {}, {})
+            judgement = Judgement(note(judgement, "alert"), {}, {})
         if judgement:
-            self._summary.object = judgement.markup
+            self._summary.show(judgement.markup)
             self._roc.show(judgement.roc)
             self._precision.show(judgement.precision_recall)
 
 
 def _judge(
-    result: _Judged | None,
+    result: mixbn.AnyResult | None,
     truth: pd.DataFrame | None,
     top: int | None,
     known: bool,
@@ -106,10 +97,10 @@ def _judge(
 ) -> Judgement:
     if not result or truth is None:
         waiting = "The true network is known. A run on these data is judged here once it ends."
-        return Judgement(notes([waiting if known else _NO_TRUTH], "lead"), {}, {})
+        return Judgement(note(waiting if known else _NO_TRUTH, "lead"), {}, {})
     top = max(top or 1, 1)
-    edges, items = _scored(result), [*result.items, *result.observations.covariates]
-    remarks = []
+    edges, remarks = kinds.of(result).edge_scores(result), []
+    items = [*result.items, *result.observations.covariates]
     if uploaded and result.settings.mode == "dynamic" and not truth["lag"].any():
         truth = truth.assign(lag=(~truth["from"].isin(result.observations.covariates)).astype(int))
         remarks.append("The true network has no lags, so its edges are taken as lagged.")
@@ -118,24 +109,18 @@ def _judge(
             remarks.append("It has no self-loops, so those are left out of the ranking.")
     fitted = truth["from"].isin(items) & truth["to"].isin(items)
     whole = mixbn.evaluate(edges, truth[fitted])
-    kinds = dict(zip(COLOURS, (whole, whole.same_time, whole.lagged), strict=True))
+    parts = dict(zip(COLOURS, (whole, whole.same_time, whole.lagged), strict=True))
     if whole.edges["lag"].nunique() == 1:
-        kinds = {"All edges": whole}
-    rows = "".join(_row(kind, part, top) for kind, part in kinds.items())
-    table = f"<table>{fill(_HEADER, top)}{rows}</table>"
+        parts = {"All edges": whole}
+    headers = *_HEADERS, f"#Precision in the top {top}"
+    listed = table(headers, (_row(kind, part, top) for kind, part in parts.items()))
     cautions = notes([*remarks, *_cautions(result, whole, int((~fitted).sum()))], "caution")
-    drawn = {kind: part for kind, part in kinds.items() if not np.isnan(part.auroc)}
+    drawn = {kind: part for kind, part in parts.items() if not np.isnan(part.auroc)}
     return Judgement(
-        table + cautions + notes([_MEANING]),
+        listed + cautions + note(_MEANING),
         {kind: _thinned(part.roc.iloc[:, 1:].to_numpy()) for kind, part in drawn.items()},
         {kind: _thinned(_steps(part.precision_recall)) for kind, part in drawn.items()},
     )
-
-
-def _scored(result: _Judged) -> pd.DataFrame:
-    if isinstance(result, mixbn.TargetResult):
-        return result.edges[["from", "to", "lag", "score"]].fillna({"score": 0})
-    return result.pairs.assign(score=result.scores, group=result.problem.group)
 
 
 def _thinned(curve: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -146,15 +131,14 @@ def _thinned(curve: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(curve[moves])
 
 
-def _row(kind: str, part: mixbn.Evaluation, top: int) -> str:
+def _row(kind: str, part: mixbn.Evaluation, top: int) -> list[str]:
     counts = len(part.edges), part.edges["true"].sum()
     precision = part.precision_at(top) if top <= counts[0] else np.nan
     measures = ("–" if np.isnan(x) else f"{x:.3f}" for x in (part.auroc, part.auprc, precision))
-    cells = fill(_CELLS, *(f"{count:,}" for count in counts), *measures)
-    return f"<tr><td>{colour_key([(kind, COLOURS[kind])])}</td>{cells}</tr>"
+    return [colour_key([(kind, COLOURS[kind])]), *(f"{count:,}" for count in counts), *measures]
 
 
-def _cautions(result: _Judged, whole: mixbn.Evaluation, left_out: int) -> list[str]:
+def _cautions(result: mixbn.AnyResult, whole: mixbn.Evaluation, left_out: int) -> list[str]:
     groups, ruled_out = whole.edges["group"].nunique(), whole.out_of_reach
     cautions: dict[str, Any] = {
         "The run has not converged, so these figures may change.": not result.converged,

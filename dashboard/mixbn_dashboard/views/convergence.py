@@ -11,36 +11,33 @@ import panel_material_ui as pmui
 from numpy.typing import NDArray
 
 import mixbn
-from mixbn_dashboard import gene_tables, kinds
-from mixbn_dashboard.heatmaps import HeatmapPair
+from mixbn_dashboard import kinds
+from mixbn_dashboard.components.layout import Text, card, figure_pane, heading, wide_card
+from mixbn_dashboard.content import networks
+from mixbn_dashboard.live_plots.scatter import ScoreScatter
+from mixbn_dashboard.live_plots.traces import TracePlot
 from mixbn_dashboard.look import CHAIN_COLOURS, EDGE_COLOURS, GREY
-from mixbn_dashboard.markup import empty, explained, fill, notes
-from mixbn_dashboard.parts import Text, View, card, colour_key, figure_pane, heading, wide_card
-from mixbn_dashboard.plots.scatter import ScoreScatter
-from mixbn_dashboard.plots.traces import TracePlot
-from mixbn_dashboard.workspace import Workspace
+from mixbn_dashboard.markup import colour_key, empty, explained, notes
+from mixbn_dashboard.views.shared.heatmaps import HeatmapPair
+from mixbn_dashboard.views.shared.view import View
 
 _TRACE_LABELS = {"log_posterior": "Fit", "edges": "Edges"}
 _EXACT = "All against exact"
 _MOST_CHAINS_PAIRED = 8
-_Shown = mixbn.Result | mixbn.TargetResult | None
+_KEY = '<div class="line"><span>{}</span><span class="figures">{}</span></div>'
+_SHADE = f"{GREY}55"
+_ABOUT_TRACES = (
+    "[log posterior](log-posterior) and edge count at each step; the [chains](chain) should overlap"
+)
+_ABOUT_SCORES = "each [edge's score](edge-score) in two chains; they should lie on the diagonal"
 _TOO_MANY = (
     "Too many items for a heatmap",
     "Choose Dynamic and press Start. The progress through the targets will appear here.",
 )
-_TARGETS = (
-    '<div class="heading"><b>{} of {} targets are done</b> <span>{}</span></div>'
-    '<div class="job"><progress value="{}" aria-label="Targets done"></progress></div>'
-)
-_METHODS = {
-    True: "[exact](exact): every set of parents is weighed, so there are no chains to watch",
-    False: "each has chains of its own; the traces are summed over the finished ones",
-}
 
 
 class ConvergenceTab(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def build(self) -> object:
         self._traces = {
             name: TracePlot(label, with_steps=name == "edges")
             for name, label in _TRACE_LABELS.items()
@@ -49,84 +46,50 @@ class ConvergenceTab(View):
         self._trace_key = Text(height=18)
         self._pair = pmui.Select(label="Compare", size="small", width=170, margin=(12, 0, 6, 0))
         self._pair.param.watch(self._compare, "value")
-        keys = [
-            *EDGE_COLOURS.items(),
-            (explained("Gap within [tolerance](tolerance)"), f"{GREY}55"),
-        ]
-        legend = Text(colour_key(keys, "<br>"))
-        traces = card(
-            heading(
-                explained("[Traces](trace)"),
-                explained(
-                    "[log posterior](log-posterior) and edge count at each step; "
-                    "the [chains](chain) should overlap"
-                ),
-            ),
-            *(figure_pane(plot.figure) for plot in self._traces.values()),
-            self._trace_key,
+        keys = [*EDGE_COLOURS.items(), (explained("Gap within [tolerance](tolerance)"), _SHADE)]
+        choice = pn.Column(
+            self._pair, Text(colour_key(keys, "<br>")), width=170, margin=(0, 0, 0, 10)
         )
-        scatter = card(
-            heading(
-                explained("[Agreement](convergence)"),
-                explained(
-                    "each [edge's score](edge-score) in two chains; they should lie on the diagonal"
-                ),
-            ),
-            pn.Row(
-                figure_pane(self._scatter.figure),
-                pn.Column(self._pair, legend, width=170, margin=(0, 0, 0, 10)),
-                sizing_mode="stretch_both",
-            ),
-        )
-        self._cautions, self._targets = Text(margin=(0, 4)), Text()
+        panes = (figure_pane(plot.figure) for plot in self._traces.values())
+        traces = card(heading("[Traces](trace)", _ABOUT_TRACES), *panes, self._trace_key)
+        beside = pn.Row(figure_pane(self._scatter.figure), choice, sizing_mode="stretch_both")
+        scatter = card(heading("[Agreement](convergence)", _ABOUT_SCORES), beside)
+        self._cautions, self._done = Text(margin=(0, 4)), Text()
         self._chains = pn.Row(traces, scatter, sizing_mode="stretch_width", height=240)
-        self._progress = wide_card(self._targets, visible=False)
+        self._progress = wide_card(self._done, visible=False)
         self._too_many = Text(empty(*_TOO_MANY), margin=4, visible=False)
-        self.layout = pn.Column(
-            self._cautions,
-            self._chains,
-            self._progress,
-            self._heatmaps.layout,
-            self._too_many,
-            sizing_mode="stretch_both",
-        )
-        self._shown: _Shown = None
+        self._shown: Any = None
+        every = self._cautions, self._chains, self._progress, self._heatmaps.layout, self._too_many
+        return pn.Column(*every, sizing_mode="stretch_both")
 
     def refresh(self) -> None:
-        workspace, whole = self.workspace, self.workspace.result
-        group = workspace.findings.group
-        if self.changed("run", whole and whole.problem):
+        workspace, group = self.workspace, self.workspace.findings.group
+        whole = kinds.for_tab(workspace.result, "Convergence")
+        if self.changed("run", whole and whole.run_key):
             self._set_up(whole)
         if self.changed("frame", whole or workspace.data, whole or workspace.settings, group):
-            self._shown = result = _of_group(whole, group)
-            if isinstance(result, mixbn.TargetResult):
-                # The edges that are watched change as targets are finished.
-                genes = pd.unique(result.pairs[["from", "to"]].to_numpy().ravel())
-                self._scatter.set_edges(genes.tolist(), result.pairs)
-            elif result and self.changed("edges", result.problem):
-                self._scatter.set_edges(result.items, result.pairs)
+            self._shown = result = networks.of_group(whole, group)
+            # In a network solved by target, the watched edges change as targets are finished.
+            if result and self.changed("edges", pairs := result.pairs):
+                self._scatter.set_edges(pairs)
             self._show_traces(result)
             self._heatmaps.show(workspace, result)
             self._too_many.visible = not (result or self._heatmaps.layout.visible)
-            if isinstance(result, mixbn.TargetResult):
-                self._targets.object = _targets(result, not self._heatmaps.layout.visible)
+            if result and (progress := kinds.of(result).progress):
+                self._done.show(progress(result, not self._heatmaps.layout.visible))
         exact = workspace.exact_run.snapshot() if workspace.exact_run else None
         if self.changed("scatter", self._shown, exact, self._pair.value, workspace.working):
-            self._show_scatter(self._shown, _of_group(exact, group))
+            self._show_scatter(self._shown, networks.of_group(exact, group))
 
     def _set_up(self, result: mixbn.AnyResult | None) -> None:
         chains = (result or self.workspace).settings.chains
         pairs = itertools.combinations(range(1, min(chains, _MOST_CHAINS_PAIRED) + 1), 2)
-        options = [f"Chain {one} and {other}" for one, other in pairs]
-        self._pair.param.update(options=[*options, _EXACT], value=options[0])
+        self._pairs = {f"Chain {one} and {other}": (one, other) for one, other in pairs}
+        self._pair.param.update(options=[*self._pairs, _EXACT], value=next(iter(self._pairs)))
         self.changed("edges", None)
-        if isinstance(result, mixbn.TargetResult):
-            self._chains.visible, self._progress.visible = not result.exact, True
-            self._cautions.object = ""
-        else:
-            self._chains.visible, self._progress.visible = True, False
-            cautions = kinds.one_network(result).sampler_notes if result else []
-            self._cautions.object = notes(cautions, "caution")
+        self._chains.visible = not result or kinds.of(result).has_chains(result)
+        self._progress.visible = bool(result and kinds.of(result).progress)
+        self._cautions.show(notes(result.sampler_notes if result else (), "caution"))
 
     def set_dark(self, dark: bool) -> None:
         self._heatmaps.set_dark(dark)
@@ -135,74 +98,48 @@ class ConvergenceTab(View):
         if event.new == _EXACT:
             self.workspace.submit(self.workspace.find_exact)
 
-    def _show_traces(self, result: _Shown) -> None:
+    def _show_traces(self, result: Any) -> None:
         if not result:
             for name, plot in self._traces.items():
-                instead = "" if name == "edges" else "Each chain will draw a line here."
-                plot.show(np.zeros(0, np.int64), np.zeros((0, 0)), 0, instead)
+                plot.clear("" if name == "edges" else "Each chain will draw a line here.")
             return
         steps, values, warm_up = result.traces
         for name, plot in self._traces.items():
             plot.show(steps, values[name], warm_up)
         chains = result.settings.chains
         colours = CHAIN_COLOURS[:chains] if chains <= 6 else ()
-        keys = [
-            (explained("[Warm-up](burn-in)"), f"{GREY}55"),
-            *zip("123456", colours, strict=False),
-        ]
-        self._trace_key.object = (
-            f'<div class="line"><span>{colour_key(keys)}</span>'
-            f'<span class="figures">{_mixing(result)}</span></div>'
-        )
+        keys = [(explained("[Warm-up](burn-in)"), _SHADE), *zip("123456", colours, strict=False)]
+        self._trace_key.write(_KEY, colour_key(keys), _mixing(result))
 
-    def _show_scatter(self, result: _Shown, exact: _Shown) -> None:
-        nothing: NDArray[np.float64] = np.zeros(0)
+    def _show_scatter(self, result: Any, exact: Any) -> None:
         tolerance = result.tolerance if result else 0.0
         if self._pair.value == _EXACT:
             self._scatter.set_axes("Exact posterior", "All chains", tolerance)
             if result and exact and exact.status.over and kinds.has_findings(exact):
-                self._scatter.show(_scores_of(exact, result), _scores_of(result, result))
+                self._scatter.show(*(_scores_at(own, result.pairs) for own in (exact, result)))
             else:
                 solving = self.workspace.working or (exact and exact.status.busy)
-                self._scatter.show(nothing, nothing, "Solving…" if solving else "Not available")
+                self._scatter.clear("Solving…" if solving else "Not available")
             return
-        _, one, _, other = self._pair.value.split()
+        one, other = self._pairs[self._pair.value]
         # One chain has a share of the draws, and two chains each bring their own error.
         width = tolerance * math.sqrt(2 * result.settings.chains) if result else 0.0
         self._scatter.set_axes(f"Chain {one}", f"Chain {other}", width)
         if result and len(result.chain_scores):
-            self._scatter.show(*result.chain_scores[[int(one) - 1, int(other) - 1]])
+            self._scatter.show(*result.chain_scores[[one - 1, other - 1]])
         else:
-            self._scatter.show(nothing, nothing)
+            self._scatter.clear()
 
 
-def _of_group(result: mixbn.AnyResult | None, group: str) -> _Shown:
-    return kinds.one_network(result, group) if isinstance(result, mixbn.GroupedResult) else result
+def _scores_at(result: Any, pairs: pd.DataFrame) -> NDArray[np.float64]:
+    scores = pd.concat({lag: result.matrix(lag=lag) for lag in (0, 1)})
+    rows = scores.index.get_indexer(pd.MultiIndex.from_frame(pairs[["lag", "from"]]))
+    return np.asarray(
+        scores.to_numpy(float)[rows, scores.columns.get_indexer(pd.Index(pairs["to"]))]
+    )
 
 
-def _scores_of(
-    result: mixbn.Result | mixbn.TargetResult, watched: mixbn.Result | mixbn.TargetResult
-) -> NDArray[np.float64]:
-    """For the edges in the `pairs` of `watched`."""
-    if isinstance(result, mixbn.Result):
-        return result.scores
-    scores = pd.concat([result.matrix(lag=lag) for lag in (0, 1)])
-    ends = (pd.Index(watched.pairs[end]) for end in ("from", "to"))
-    cells = tuple(axis.get_indexer(end) for axis, end in zip(scores.axes, ends, strict=True))
-    return np.asarray(scores.to_numpy(float)[cells])
-
-
-def _targets(result: mixbn.TargetResult, with_edges: bool) -> str:
-    total, share = len(result.items), result.share_done
-    counts = f"{round(share * total):,}", f"{total:,}"
-    markup = fill(_TARGETS, *counts, explained(_METHODS[result.exact]), f"{share:.3f}")
-    if with_edges and kinds.has_scores(result):
-        markup += notes([f"The strongest edges{' so far' * (share < 1)}:"])
-        markup += gene_tables.edges(result, result.strongest(10), live=False)
-    return markup
-
-
-def _mixing(result: mixbn.Result | mixbn.TargetResult) -> str:
+def _mixing(result: mixbn.AnyResult) -> str:
     verdict = result.verdict
     if not verdict or any(map(math.isnan, verdict.ess.values())):
         return ""

@@ -10,14 +10,17 @@ import panel_material_ui as pmui
 import mixbn
 from mixbn_assets.examples import EXAMPLES
 from mixbn_assets.texts import GLOSSARY
-from mixbn_dashboard.forms import Form, labelled
-from mixbn_dashboard.markup import explained, notes
-from mixbn_dashboard.parts import Text, View
-from mixbn_dashboard.widgets import upload_button
-from mixbn_dashboard.workspace import ADJUSTMENTS, Workspace, scores_for
+from mixbn_dashboard import kinds
+from mixbn_dashboard.components.forms import Form, labelled
+from mixbn_dashboard.components.layout import Text, form_title, wide_column
+from mixbn_dashboard.look import counted
+from mixbn_dashboard.markup import explained, note
+from mixbn_dashboard.views.shared.view import View
+from mixbn_dashboard.workspace.inputs import ADJUSTMENTS, scores_for
 
 _OWN_DATA = "Your own data"
 _SIMULATE = "Simulate…"
+_title = partial(form_title, margin=(14, 0, 4, 0))
 _WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (4, 0)}
 _ELSEWHERE = {"mode", "self_loops", "knowledge", "pooling", *mixbn.Preparation.declared()}
 """Settings that have a place of their own."""
@@ -35,59 +38,49 @@ _TERMS = {name: key for key, entry in GLOSSARY.items() for name in entry.setting
 
 
 class Sidebar(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        declared = mixbn.Settings.declared()
+    def build(self) -> object:
+        workspace, declared = self.workspace, mixbn.Settings.declared()
         self._settings = Form(declared, partial(workspace.submit, workspace.change_settings))
         self._source = Form({}, self._choose_source)
         self._data_note, self._mode_note = Text(), Text(min_height=38)
         self._knowledge_note, self._cluster_note = Text(), Text()
-        upload = upload_button(
-            workspace,
-            workspace.open,
+        upload = self.upload_button(
             "Upload a diary",
+            workspace.open,
             description="CSV, Excel, SPSS or R data, a file for each person, or a saved analysis. "
             "It stays in the memory of the computer that runs mixbn.",
             **_WIDE,
         )
         self._pooling_note = Text(min_height=38)
-        self._pooling = pn.Column(
-            _section("Groups"),
-            self._settings.add("pooling", _choices(declared["pooling"].objects)),
-            self._pooling_note,
-            sizing_mode="stretch_width",
-            visible=False,
-        )
+        pooling = self._settings.add("pooling", _choices(declared["pooling"].objects))
+        self._pooling = wide_column(_title("Groups"), pooling, self._pooling_note, visible=False)
         self._unadjusted_note = Text()
-        self._unadjusted = pn.Column(
-            self._unadjusted_note,
-            self.button("Restore the adjustments", workspace.restore_adjustments, variant="text"),
-            sizing_mode="stretch_width",
-            visible=False,
+        restore = self.button(
+            "Restore the adjustments", workspace.restore_adjustments, variant="text"
         )
+        self._unadjusted = wide_column(self._unadjusted_note, restore, visible=False)
         self._buttons = self._make_buttons()
         self._advanced = pn.Column(visible=False, **_WIDE)
         unfold = pmui.Switch(label="Advanced settings", size="small", margin=(14, 0, 0, 6))
         unfold.param.watch(self._unfold, "value")
-        self.layout = pn.Column(
-            _section("Data"),
+        return wide_column(
+            _title("Data"),
             self._source.add("title", pmui.Select(label="Example", size="small", **_WIDE)),
             upload,
             self._data_note,
-            _section("Network"),
+            _title("Network"),
             self._settings.add("mode", _choices(mixbn.MODES)),
             self._mode_note,
             self._setting("self_loops"),
             self._knowledge_note,
             self._pooling,
-            _section("Run"),
+            _title("Run"),
             self._buttons["Start"],
             pn.Row(*list(self._buttons.values())[1:], **_WIDE),
             self._unadjusted,
             self._cluster_note,
             unfold,
             self._advanced,
-            sizing_mode="stretch_width",
             margin=(0, 16, 16, 16),
         )
 
@@ -102,8 +95,8 @@ class Sidebar(View):
         start.disabled = bool(status and status.busy and not workspace.is_outdated)
         pause.disabled = stop.disabled = not status or status.over
         pause.label = "Resume" if status is mixbn.Status.PAUSED else "Pause"
-        is_solved = isinstance(result, mixbn.TargetResult) and result.exact and result.converged
-        longer.disabled = is_solved or not (status and status.over)
+        is_solved = result and result.converged and not kinds.of(result).has_chains(result)
+        longer.disabled = bool(is_solved) or not (status and status.over)
 
     def _setting(self, name: str) -> Any:
         """Its widget, beside a link to the glossary: a tooltip cannot be clicked."""
@@ -182,26 +175,20 @@ class Sidebar(View):
         scores = {name: name for name in (*scores_for(settings.mode), settings.score)}
         self._settings.show(settings.to_dict(), {"score": scores})
         self._pooling.visible = bool(data.groups)
-        self._pooling_note.write(
-            '<p class="note">{} {}</p>', _POOLING[settings.pooling], explained("[More](pooling)")
-        )
+        self._pooling_note.show(note(explained(f"{_POOLING[settings.pooling]} [More](pooling)")))
         workspace.compile_ahead()
         for name, widget in self._settings.widgets.items():
-            widget.disabled = not workspace.settings.applies(name)
-        self._mode_note.write(
-            '<p class="note">{} {}</p>',
-            mixbn.MODES[workspace.settings.mode].summary,
-            explained("[Which to choose?](network-kind)"),
-        )
-        known = len(workspace.settings.knowledge)
-        in_force = f"Prior knowledge is in force for {known:,} edge{'s' * (known != 1)}."
-        self._knowledge_note.object = notes([in_force] if known else [], "caution")
+            widget.disabled = not settings.applies(name)
+        summary = mixbn.MODES[settings.mode].summary
+        self._mode_note.show(note(explained(f"{summary} [Which to choose?](network-kind)")))
+        in_force = f"Prior knowledge is in force for {counted(len(settings.knowledge), 'edge')}."
+        self._knowledge_note.show(note(in_force * bool(settings.knowledge), "caution"))
         off = len(workspace.adjustments_off)
         self._unadjusted.visible = bool(off) and not data.is_experiment
         how_many = "The" if off == len(ADJUSTMENTS) else "Some"
-        self._unadjusted_note.object = notes([explained(_UNADJUSTED.format(how_many))], "caution")
+        self._unadjusted_note.show(note(explained(_UNADJUSTED.format(how_many)), "caution"))
         sent = f"Jobs and their data go to the cluster at {settings.scheduler}."
-        self._cluster_note.object = notes([sent] if settings.scheduler else [], "caution")
+        self._cluster_note.show(note(sent * bool(settings.scheduler), "caution"))
         size = f"{data.rows_read:,} rows, {len(data.roles.items):,} items."
         about = EXAMPLES[title].description if title in EXAMPLES else data.name
         self._data_note.write('<p class="note">{}<br><b>{}</b></p>', about, size)
@@ -212,7 +199,3 @@ def _choices(names: Iterable[str]) -> Any:
     return pmui.RadioButtonGroup(
         options=options, size="small", sx={"& button": {"flex": 1}}, **_WIDE
     )
-
-
-def _section(title: str) -> Text:
-    return Text(f'<h2 class="section">{title}</h2>', margin=(14, 0, 4, 0))

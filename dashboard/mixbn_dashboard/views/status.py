@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import panel as pn
-
 import mixbn
 from mixbn_dashboard import kinds
-from mixbn_dashboard.markup import explained, fill
-from mixbn_dashboard.parts import Text, View
-from mixbn_dashboard.workspace import Workspace
+from mixbn_dashboard.components.layout import Text, wide_column
+from mixbn_dashboard.content import rows
+from mixbn_dashboard.markup import Html, explained, fill
+from mixbn_dashboard.views.shared.view import View
 
 _STRIP = """
 <div class="status {}" role="status">
@@ -23,11 +22,10 @@ _ASKED = "The file is not read until the question on the Data tab is answered or
 
 
 class StatusStrip(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def build(self) -> object:
         self._strip = Text(height=74, margin=4)
         self._alert = Text(margin=4, visible=False)
-        self.layout = pn.Column(self._alert, self._strip, sizing_mode="stretch_width")
+        return wide_column(self._alert, self._strip)
 
     def refresh(self) -> None:
         workspace = self.workspace
@@ -36,14 +34,14 @@ class StatusStrip(View):
             self._alert.visible = bool(workspace.message)
         state = workspace.result, workspace.finished, workspace.working, self._is_compiled()
         if self.changed("strip", workspace.tab, *state):
-            self._strip.object = self._describe()
+            self._strip.show(self._describe())
 
     def _is_compiled(self) -> bool:
         """Other samplers, unless coupled, compile quickly once Start is pressed."""
-        is_usual = self.workspace.settings.sampler == "auto"
+        is_usual = self.workspace.settings.sampler == mixbn.Settings.param.sampler.default
         return mixbn.is_compiled(coupled=is_usual and self.workspace.will_couple)
 
-    def _describe(self) -> str:
+    def _describe(self) -> Html:
         workspace = self.workspace
         if workspace.question and not (workspace.result and workspace.result.status.busy):
             return _strip("warning", "Waiting for your answer", _ASKED)
@@ -63,8 +61,8 @@ class StatusStrip(View):
             detail = _EARLIER_FILE.format(result.data.name) if workspace.has_new_file else _OUTDATED
             return _strip("warning", f"Out of date ({headline.lower()})", detail, _figures(run))
         if result.status.over and result.converged and workspace.tab == "Convergence":
-            tabs = "Network and Groups tabs" if kinds.group_names(result) else "Network tab"
-            detail += f" The findings are on the {tabs}."
+            tabs = [tab for tab, sections in kinds.of(result).tabs.items() if sections]
+            detail += f" The findings are on the {' and '.join(tabs)} tab{'s' * (len(tabs) > 1)}."
         if result.status.over and not result.failure:
             headline = explained(f"[{headline}](convergence)")
         return _strip(_tone(result), headline, detail, _figures(run), run.progress)
@@ -78,18 +76,12 @@ def _tone(result: mixbn.AnyResult) -> str:
     return "busy" if result.status.busy else "idle"
 
 
-def _figures(run: mixbn.Run[Any]) -> str:
+def _figures(run: mixbn.Run[Any]) -> Html:
     result: mixbn.AnyResult = run.snapshot()
-    parts = [f"{result.settings.chains} [chains](chain) × {result.steps:,} [steps](mcmc)"]
-    if isinstance(result, mixbn.TargetResult):
-        parts = [f"{len(result.items):,} targets", "[exact](exact)" if result.exact else parts[0]]
-    elif result.rungs > 1:
-        parts.append(f"[tempered](tempering) at {result.rungs} heats")
-    if groups := len(kinds.group_names(result)):
-        parts.insert(0, f"{groups} groups")
-    parts += [
+    parts = [
+        *kinds.of(result).effort(result),
         f"{result.seconds:.{2 if result.seconds < 1 else 1}f} s",
-        kinds.rows_used(result.observations),
+        rows.used(result.observations),
         f"[seed](seed) {result.settings.seed}",
     ]
     if result.status.busy and (left := mixbn.describe_time_left(run.seconds_left)):
@@ -97,6 +89,6 @@ def _figures(run: mixbn.Run[Any]) -> str:
     return explained(" · ".join(parts))
 
 
-def _strip(tone: str, headline: str, detail: str, figures: str = "", progress: float = 0) -> str:
+def _strip(tone: str, headline: str, detail: str, figures: str = "", progress: float = 0) -> Html:
     percent = round(100 * progress)
     return fill(_STRIP, tone, headline, figures, detail, detail, percent, percent)

@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 import mixbn
 from mixbn_dashboard import kinds
-from mixbn_dashboard.workspace.jobs import Job
+from mixbn_dashboard.workspace.jobs import Job, answer
 
 MOST_RUNS = 8
 
 
-class Earlier(NamedTuple):
+class EarlierRun(NamedTuple):
     number: int
     facts: tuple[str, ...]
-    packing: Job
+    saving: Job
 
     def to_bytes(self) -> bytes:
-        if (content := self.packing.wait()) is None:
-            raise mixbn.InputError(f"Run {self.number} could not be kept. {self.packing.failure}")
+        if (content := answer(self.saving, wait=True)) is None:
+            raise mixbn.InputError(f"Run {self.number} could not be kept. {self.saving.failure}")
         return bytes(content)
 
     def load(self) -> mixbn.AnyResult:
@@ -26,15 +26,17 @@ class Earlier(NamedTuple):
 
 class History:
     def __init__(self) -> None:
-        self.runs: tuple[Earlier, ...] = ()
+        self.runs: tuple[EarlierRun, ...] = ()
         """The latest first."""
         self.number = 1
         """That of the present run."""
 
-    def make_way(self, result: mixbn.AnyResult | None) -> None:
+    def add(self, result: mixbn.AnyResult | None) -> None:
         """Keep a result that is about to be replaced."""
         if result:
-            earlier = Earlier(self.number, facts(result), Job(lambda progress: result.to_bytes()))
+            earlier = EarlierRun(
+                self.number, facts(result), Job(lambda progress: result.to_bytes())
+            )
             self.runs, self.number = (earlier, *self.runs)[:MOST_RUNS], self.number + 1
 
 

@@ -8,9 +8,9 @@ import pandas as pd
 
 import mixbn
 from mixbn_assets.examples import EXAMPLES
-from mixbn_dashboard.beliefs import Edge, contradiction
 from mixbn_dashboard.workspace.actions import Actions
-from mixbn_dashboard.workspace.classifying import Classifying
+from mixbn_dashboard.workspace.beliefs import Edge, contradiction
+from mixbn_dashboard.workspace.classification import ClassificationJobs
 
 Files = Mapping[str, bytes]
 ROLES = ("id", "day", "beep", "time", "period")
@@ -51,7 +51,7 @@ class Inputs(Actions):
         self.tab = "Convergence"
         self.files_opened = 0
         """Tells a new file from a new reading of the same one."""
-        self.classifying: Classifying
+        self.classifying: ClassificationJobs
         self._knowledge_set_aside: list[Any] = []
         self._displaced: dict[str, Any] = {}
         """The settings that an example or a saved analysis has replaced, until other data come."""
@@ -172,7 +172,7 @@ class Inputs(Actions):
         self.change_settings(knowledge=[row for row in rows if {*row[:2]} <= items])
         if hasattr(self, "classifying"):
             self.classifying.cancel()
-        self.data, self.question, self.classifying = data, None, Classifying(data)
+        self.data, self.question, self.classifying = data, None, ClassificationJobs(data)
 
 
 def not_default(options: mixbn.Options, names: Iterable[str]) -> list[str]:

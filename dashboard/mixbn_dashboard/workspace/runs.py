@@ -25,8 +25,8 @@ class Workspace(Inputs):
         """The exact answer to the present run's problem, once it has been asked for."""
         self.findings = Findings()
         self.history = History()
-        self.parts: dict[str, str] = {}
-        """The open part of each tab that has several."""
+        self.sections: dict[str, str] = {}
+        """The open section of each tab that has several."""
         self.gene = ""
         self.identifiers = False
         """Whether what is made to be shared may name people and files."""
@@ -88,8 +88,8 @@ class Workspace(Inputs):
         if self.result and self.result.status.busy and not self.is_outdated:
             return
         self._replace_run(mixbn.start(self.data, self.settings.in_effect()))
-        is_watching_groups = self.tab == "Groups" and kinds.group_names(self.result)
-        self.tab = "Groups" if is_watching_groups else "Convergence"
+        if not (self.tab == "Groups" and kinds.for_tab(self.result, "Groups")):
+            self.tab = "Convergence"
 
     def compile_ahead(self) -> None:
         """Coupled groups need kernels of their own, which are slow to compile the first time."""
@@ -118,7 +118,7 @@ class Workspace(Inputs):
 
     def _replace_run(self, run: mixbn.Run[Any]) -> None:
         self.stop()
-        self.history.make_way(self.settled)
+        self.history.add(self.settled)
         self.run, self.exact_run, self._started_with = run, None, self.settings
         self.findings.follow(None)
         if self.has_new_file:

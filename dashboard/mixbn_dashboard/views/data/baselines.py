@@ -3,7 +3,7 @@
 from typing import Any
 
 import mixbn
-from mixbn_dashboard.workspace.jobs import Job
+from mixbn_dashboard.workspace.jobs import Job, answer, is_running
 
 _MOST_ANSWERS = 20_000_000
 
@@ -23,9 +23,9 @@ class BaselineSearch:
             return None
         options = {name: getattr(settings, name) for name in mixbn.Preparation.declared()}
         if self._job and data is self._data and options == self._options:
-            answer: mixbn.Baselines | None = self._job.answer
-            return answer
-        if not (self._job and self._job.running):
+            found: mixbn.Baselines | None = answer(self._job)
+            return found
+        if not is_running(self._job):
             self._data, self._options = data, options
             self._job = Job(lambda progress: mixbn.baselines(data, settings))
         return None

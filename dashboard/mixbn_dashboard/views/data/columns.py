@@ -8,13 +8,13 @@ import panel as pn
 import panel_material_ui as pmui
 
 import mixbn
-from mixbn_dashboard.forms import Form, labelled, select
-from mixbn_dashboard.markup import explained
-from mixbn_dashboard.parts import Text, View, heading, wide_card, wide_row
-from mixbn_dashboard.views.data.ledger import gene_hints
+from mixbn_dashboard.components.forms import Form, labelled, select
+from mixbn_dashboard.components.layout import Text, heading, wide_card, wide_column, wide_row
+from mixbn_dashboard.components.widgets import Picker
+from mixbn_dashboard.markup import note
 from mixbn_dashboard.views.data.names import MOST_OFFERED, NameList
-from mixbn_dashboard.widgets import Picker
-from mixbn_dashboard.workspace import ADJUSTMENTS, GUESS_AGAIN, ROLES, Workspace, not_default
+from mixbn_dashboard.views.shared.view import View
+from mixbn_dashboard.workspace.inputs import ADJUSTMENTS, GUESS_AGAIN, ROLES, not_default
 
 NO_SUCH_COLUMN = {"Not in the file": mixbn.NO_COLUMN}
 _BUILT_IN = ("daily_cycle", "elapsed_time")
@@ -23,17 +23,16 @@ _ELSEWHERE = (*GUESS_AGAIN, *_PREDICTORS, "group", "genes_in_rows", "min_answere
 _FILE_OPTIONS = [name for name in mixbn.Reading.declared() if name not in _ELSEWHERE]
 _FOR_EXPERIMENTS = ("centre", "resample")
 _GENES_OFFERED = 20
+_subheading = partial(heading, margin=(12, 0, 6, 0))
 
 
-class Columns(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        declared = mixbn.Reading.declared()
+class ColumnsCard(View):
+    def build(self) -> object:
+        workspace, declared = self.workspace, mixbn.Reading.declared()
         self._edit = partial(workspace.submit, workspace.change_reading)
         self._reading = Form(declared, self._edit)
-        self._preparation = Form(
-            mixbn.Preparation.declared(), partial(workspace.submit, workspace.change_settings)
-        )
+        prepare = partial(workspace.submit, workspace.change_settings)
+        self._preparation = Form(mixbn.Preparation.declared(), prepare)
         roles = [self._reading.add(role, select(declared[role].label)) for role in ROLES]
         group = self._reading.add("group", select("Group", declared["group"].doc))
         self._picker = self._reading.add("items", Picker())
@@ -49,7 +48,7 @@ class Columns(View):
         usual = map(self._preparation.add, ("transform", "missing"))
         fewest = self._reading.add("min_answered")
         self._adjustments.switch.param.update(sizing_mode="stretch_width", align="center", margin=0)
-        self.layout = wide_card(
+        return wide_card(
             wide_row(
                 heading("Columns", "guessed from the file; change what is wrong"),
                 self.button("Guess again", again, variant="text"),
@@ -89,18 +88,14 @@ class Columns(View):
         if is_wide := len(columns) > MOST_OFFERED:
             genes = set(items[_GENES_OFFERED:])
             others = [name for name in columns if name not in genes][:MOST_OFFERED]
-            columns = list(
-                dict.fromkeys([*others, *filter(None, [data.roles.group]), *roles.values()])
-            )
-            columns = [name for name in columns if name != mixbn.NO_COLUMN]
+            named = dict.fromkeys([*others, *filter(None, [data.roles.group]), *roles.values()])
+            columns = [name for name in named if name != mixbn.NO_COLUMN]
         keys = {*roles.values(), data.roles.group}
         free = [name for name in columns if name not in keys or name in data.roles.items]
         offered = [] if is_wide else [name for name in free if name not in data.roles.covariates]
         self._picker.param.update(options=offered, hints=dict(data.labels), visible=not is_wide)
         self._many.visible = self._typed_items.visible = is_wide
-        self._many.write(
-            '<p class="note">{} items: {}, …</p>', f"{len(items):,}", ", ".join(items[:6])
-        )
+        self._many.show(note(f"{len(items):,} items: {', '.join(items[:6])}, …"))
         offers = {"covariates": [] if is_wide else free, "regulators": items}
         for name, listed in self._lists.items():
             listed.show(getattr(data.reading, name), offers.get(name, ()))
@@ -121,9 +116,9 @@ class Columns(View):
     def _adjustment_fields(self) -> list[Any]:
         fields = list(map(self._preparation.add, ADJUSTMENTS))
         switches = [field for field in fields if isinstance(field, pmui.Switch)]
-        for switch in switches:
-            switch.param.update(sizing_mode=None, width=None, margin=(4, 16, 4, 0))
-        title = explained("[Adjustments](adjustments)")
+        for each in switches:
+            each.param.update(sizing_mode=None, width=None, margin=(4, 16, 4, 0))
+        title = "[Adjustments](adjustments)"
         return [
             _subheading(title, "they keep rhythms and odd prompts from passing for links"),
             wide_row(*(field for field in fields if field not in switches), gap=10),
@@ -131,13 +126,10 @@ class Columns(View):
         ]
 
     def _predictor_fields(self) -> list[Any]:
+        label = "Covariates; write dose:sleep to let dose act only on sleep"
         return [
             _subheading("Covariates", "they act on items at the same time; nothing acts on them"),
-            self._name_list(
-                "covariates",
-                "Covariates; write dose:sleep to let dose act only on sleep",
-                "dose, event",
-            ),
+            self._name_list("covariates", label, "dose, event"),
             wide_row(*map(self._reading.add, _BUILT_IN), margin=(0, 0, 0, 6)),
             _subheading("Regulators", "only these predict the next time point; none means all"),
             self._name_list("regulators", "Regulators, as a pasted list", "A name on each line"),
@@ -163,7 +155,7 @@ class _Fold:
 
     def __init__(self, label: str, make: Callable[[], list[Any]]) -> None:
         self._make = make
-        self.layout = pn.Column(sizing_mode="stretch_width", visible=False)
+        self.layout = wide_column(visible=False)
         self.switch = pmui.Switch(label=label, size="small", margin=(4, 16, 4, 0))
         self.switch.param.watch(self._unfold, "value")
 
@@ -174,10 +166,4 @@ class _Fold:
 
 
 def _may_be_experiment(data: mixbn.Diary, settings: mixbn.Settings) -> bool:
-    return data.is_experiment or bool(gene_hints(data) or not_default(settings, _FOR_EXPERIMENTS))
-
-
-def _subheading(title: str, explanation: str) -> Any:
-    text = heading(title, explanation)
-    text.margin = (12, 0, 6, 0)
-    return text
+    return data.is_experiment or bool(data.hints or not_default(settings, _FOR_EXPERIMENTS))

@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import panel as pn
 import panel_material_ui as pmui
 
-from mixbn_dashboard.forms import Form
+from mixbn_dashboard.components.forms import Form
+from mixbn_dashboard.components.layout import wide_column
+from mixbn_dashboard.components.widgets import Picker
 from mixbn_dashboard.markup import comma_separated, with_commas
-from mixbn_dashboard.widgets import Picker
 
 MOST_OFFERED = 500
 """No widget lists more columns than this."""
+_FIELD = {"rows": 2, "size": "small", "sizing_mode": "stretch_width", "margin": (10, 0, 4, 0)}
 
 
 class NameList:
@@ -22,16 +23,9 @@ class NameList:
         self._on_edit, self._unlisted = on_edit, list[str]()
         self._form = Form({}, self._edited)
         self._picker = self._form.add("ticked", Picker(least=0))
-        text = pmui.TextAreaInput(
-            label=label,
-            placeholder=example,
-            rows=2,
-            size="small",
-            sizing_mode="stretch_width",
-            margin=(10, 0, 4, 0),
-        )
+        text = pmui.TextAreaInput(label=label, placeholder=example, **_FIELD)
         self._form.add("text", text)
-        self.layout = pn.Column(self._picker, text, sizing_mode="stretch_width")
+        self.layout = wide_column(self._picker, text)
 
     def show(self, names: Sequence[str], offered: Sequence[str] = ()) -> None:
         offered = offered if len(offered) <= MOST_OFFERED else ()

@@ -8,20 +8,21 @@ import panel_material_ui as pmui
 from numpy.typing import NDArray
 
 import mixbn
-from mixbn_dashboard import pictures
-from mixbn_dashboard.forms import Form, labelled, select
-from mixbn_dashboard.markup import explained, fill, notes
-from mixbn_dashboard.parts import Text, View, figure_pane, heading, wide_card, wide_row
-from mixbn_dashboard.plots.timelines import BASELINE_KEY, FAR_KEY, Timelines
+from mixbn_dashboard.components.forms import Form, labelled, select
+from mixbn_dashboard.components.layout import Text, figure_pane, heading, wide_card, wide_row
+from mixbn_dashboard.content import rows
+from mixbn_dashboard.live_plots.timelines import BASELINE_KEY, FAR_KEY, Timelines
+from mixbn_dashboard.markup import Html, bold, div, explained, fill, joined, note, notes
 from mixbn_dashboard.views.data.baselines import BaselineSearch
 from mixbn_dashboard.views.data.names import MOST_OFFERED
-from mixbn_dashboard.workspace import Workspace
+from mixbn_dashboard.views.shared.view import View
 
 _LANES, _LANE_PIXELS = 10, 40
 _MOST_PROMPTS, _MOST_PEOPLE = 2000, 1000
 _KEY = '<span class="key"><b style="color: {}">{}</b> {}</span>'
-_HEADER = (
-    '<tr><th>Person</th><th class="number">Answered</th><th class="number">Full pairs</th></tr>'
+_TABLE = (
+    '<table><tr><th>Person</th><th class="number">Answered</th>'
+    '<th class="number">Full pairs</th></tr>{}</table>'
 )
 _PERSON = (
     '<tr><td class="person" title="{0}">{0}</td>'
@@ -29,9 +30,8 @@ _PERSON = (
 )
 
 
-class People(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+class PeopleCard(View):
+    def build(self) -> object:
         self._data: mixbn.Diary | None = None
         self._search = BaselineSearch()
         self._found: mixbn.Baselines | None = None
@@ -49,7 +49,7 @@ class People(View):
         self._pane = figure_pane(self._plot.figure, sizing_mode="stretch_width", height=300)
         title = heading("Timelines", "a line joins the prompts that follow each other directly")
         self._answered = wide_card(heading("Compliance"), self._compliance, max_width=310)
-        self.layout = wide_row(
+        return wide_row(
             wide_card(wide_row(title, *selects, self._find, gap=10), self._pane, self._cut),
             self._answered,
         )
@@ -59,9 +59,10 @@ class People(View):
         self._answered.visible = not data.is_experiment
         markup = self.computed("compliance", _compliance, data)
         if isinstance(markup, Exception):
-            self._compliance.write('<p class="alert">{}</p>', markup)
+            self._compliance.show(note(markup, "alert"))
         elif markup:
-            self._compliance.object, self._found, self._data = markup, None, data
+            self._compliance.show(markup)
+            self._found, self._data = None, data
             self._offer_choices(data)
         if self._data is data:
             self._found = self._search.found(data, self.workspace.settings)
@@ -88,55 +89,54 @@ class People(View):
         first = self._chosen["first"]
         wanted = self._find.value.strip() if self._find.visible else ""
         found = np.flatnonzero(data.answers.columns.str.contains(wanted, case=False, regex=False))
-        everyone = data.answers.iloc[
-            :, found[first : first + _LANES] if len(found) else slice(_LANES)
-        ]
+        lanes = found[first : first + _LANES] if len(found) else slice(_LANES)
+        everyone = data.answers.iloc[:, lanes]
         own = np.flatnonzero(everyone.index.get_level_values("person") == self._chosen["person"])
-        rows = own[:_MOST_PROMPTS]
-        shown = everyone.iloc[rows]
-        times, title = pictures.time_axis(data, shown.index.get_level_values("time"))
+        prompts = own[:_MOST_PROMPTS]
+        shown = everyone.iloc[prompts]
+        times, title = rows.time_axis(data, shown.index.get_level_values("time"))
         self._plot.figure.xaxis.axis_label = title or None
         steps = shown.index.get_level_values("step").to_numpy()
         scales = np.array([everyone.min(), everyone.max()])
-        levels, far = self._adjustments(rows, shown)
+        levels, far = self._adjustments(prompts, shown)
         names, answers = shown.columns.tolist(), shown.to_numpy()
         self._plot.show(names, times.values, steps, answers, scales, levels, far)
         self._pane.height = _LANE_PIXELS * (shown.shape[1] + 1)
         cut = f"The first {_MOST_PROMPTS:,} of {len(own):,} prompts are shown."
         unknown = [] if len(found) else [f"No item has '{wanted}' in its name."]
         key = _key(has_baseline=not np.isnan(levels).all(), has_far=bool(far.any()))
-        self._cut.object = key + notes([cut] * (len(own) > _MOST_PROMPTS) + unknown)
+        self._cut.show(key + notes([cut] * (len(own) > _MOST_PROMPTS) + unknown))
 
     def _adjustments(
-        self, rows: NDArray[np.intp], shown: pd.DataFrame
+        self, prompts: NDArray[np.intp], shown: pd.DataFrame
     ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         """The baseline under the shown answers, and which of their prompts count for less."""
         if not (found := self._found):
-            return np.full(shown.shape, np.nan), np.zeros(len(rows), np.bool_)
-        levels = found.levels.iloc[rows].reindex(columns=shown.columns)
+            return np.full(shown.shape, np.nan), np.zeros(len(prompts), np.bool_)
+        levels = found.levels.iloc[prompts].reindex(columns=shown.columns)
         # A mere mean is no finding, and transformed levels are not on the answers' scale.
         moves = levels.max() - levels.min() > 1e-6 * (shown.max() - shown.min())
         is_drawn = moves.to_numpy() & (self.workspace.settings.transform == "none")
-        return np.where(is_drawn, levels, np.nan), found.down_weighted.to_numpy()[rows]
+        return np.where(is_drawn, levels, np.nan), found.down_weighted.to_numpy()[prompts]
 
 
-def _key(has_baseline: bool, has_far: bool) -> str:
+def _key(has_baseline: bool, has_far: bool) -> Html:
     keys = [(*BASELINE_KEY, "The [baseline](baseline), taken out before the fit")] * has_baseline
     keys += [(*FAR_KEY, "A prompt that [counts for less](adjustments)")] * has_far
-    return " ".join(fill(_KEY, colour, mark, explained(words)) for mark, colour, words in keys)
+    return joined((fill(_KEY, tone, mark, explained(words)) for mark, tone, words in keys), " ")
 
 
-def _compliance(data: mixbn.Diary) -> str:
+def _compliance(data: mixbn.Diary) -> Html:
     people = data.compliance.sort_values("share", kind="stable")
     answered, due, complete = people[["answered", "due", "complete"]].sum()
-    summary = f'<p class="lead"><b>{answered / due:.0%}</b> of prompts were answered.</p>'
+    summary = note(bold(f"{answered / due:.0%}") + " of prompts were answered.", "lead")
     in_full = "all" if complete == answered else f"{complete:,} of them" if complete else "none"
     counts = f"That is {answered:,} of about {due:,}, {in_full} in full."
     if len(people) == 1:
-        return summary + notes([counts])
-    rows = "".join(
+        return summary + note(counts)
+    lines = joined(
         fill(_PERSON, person, f"{share:.0%}", f"{pairs:,}")
         for person, share, pairs in people[["share", "pairs"]].head(_MOST_PEOPLE).itertuples()
     )
     counts += f" Of the {len(people):,} people, those who answered least come first."
-    return f'{summary}{notes([counts])}<div class="scroll"><table>{_HEADER}{rows}</table></div>'
+    return summary + note(counts) + div("scroll", fill(_TABLE, lines))

@@ -3,44 +3,38 @@
 import pandas as pd
 
 import mixbn
-from mixbn_dashboard.markup import fill, notes
-from mixbn_dashboard.parts import Text, View, heading, wide_card
-from mixbn_dashboard.workspace import ROLES, Workspace
+from mixbn_dashboard.components.layout import Text, heading, wide_card
+from mixbn_dashboard.markup import Html, div, fill, joined, note
+from mixbn_dashboard.views.shared.view import View
+from mixbn_dashboard.workspace.inputs import ROLES
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 8, 100, 80
 
 
-class Preview(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+class PreviewCard(View):
+    def build(self) -> object:
         self._table = Text(margin=(6, 0, 0, 0))
-        self.layout = wide_card(heading("Preview", "the first rows, as read"), self._table)
+        return wide_card(heading("Preview", "the first rows, as read"), self._table)
 
     def refresh(self) -> None:
         if self.changed("table", self.workspace.data):
-            self._table.object = _first_rows(self.workspace.data)
+            self._table.show(_first_rows(self.workspace.data))
 
 
-def _first_rows(data: mixbn.Diary) -> str:
+def _first_rows(data: mixbn.Diary) -> Html:
     declared, table = mixbn.Reading.declared(), data.table
     roles = dict.fromkeys(data.roles.items, "Item")
     roles |= dict.fromkeys(data.roles.regulators, "Regulator")
     roles |= dict.fromkeys(data.roles.covariates, "Covariate")
     roles |= {getattr(data.roles, role): declared[role].label for role in (*ROLES, "group")}
     corner = table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
-    header = "".join(
-        fill('<th title="{0}"><small>{1}</small>{0}</th>', name, roles.get(str(name), ""))
-        for name in corner
-    )
-    rows = "".join(
-        f"<tr>{''.join(fill('<td>{}</td>', _cell(cell)) for cell in row)}</tr>"
-        for row in corner.itertuples(index=False)
-    )
+    th = '<th title="{0}"><small>{1}</small>{0}</th>'
+    header = [fill(th, name, roles.get(str(name), "")) for name in corner]
+    body = ([fill("<td>{}</td>", _cell(cell)) for cell in row] for row in corner.itertuples(False))
+    lines = joined(fill("<tr>{}</tr>", joined(cells)) for cells in (header, *body))
     cut = f"The first {_MOST_COLUMNS} of {table.shape[1]:,} columns are shown."
-    return (
-        f'<div class="scroll"><table><tr>{header}</tr>{rows}</table></div>'
-        f"{notes([cut] if table.shape[1] > _MOST_COLUMNS else [])}"
-    )
+    is_cut = table.shape[1] > _MOST_COLUMNS
+    return div("scroll", fill("<table>{}</table>", lines)) + note(cut * is_cut)
 
 
 def _cell(cell: object) -> str:

@@ -5,38 +5,34 @@ from typing import Any
 import panel as pn
 
 import mixbn
-from mixbn_dashboard.forms import Form, labelled, select
-from mixbn_dashboard.parts import Text, View, wide_card, wide_row
+from mixbn_dashboard.components.forms import Form, labelled, select
+from mixbn_dashboard.components.layout import Text, wide_card, wide_row
+from mixbn_dashboard.components.widgets import Picker
+from mixbn_dashboard.markup import note
 from mixbn_dashboard.views.data.columns import NO_SUCH_COLUMN
 from mixbn_dashboard.views.data.names import MOST_OFFERED
-from mixbn_dashboard.widgets import Picker
-from mixbn_dashboard.workspace import ROLES, Question, Workspace
+from mixbn_dashboard.views.shared.view import View
+from mixbn_dashboard.workspace.inputs import ROLES, Question
 
 _MESSAGE = '<h2 class="section">A question</h2><p class="note">{}</p><p class="lead">{}</p>'
 
 
 class QuestionCard(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def build(self) -> object:
         self._answers: dict[str, Any] = {}
         self._message, self._controls = Text(), wide_row(gap=10, margin=(8, 0, 14, 0))
         self._order = Text(margin=(0, 0, 10, 0))
+        kept = note("Cancel keeps the data as they were.")
         buttons = pn.Row(
             self.button("Continue", self._answer, margin=0),
-            self.button("Cancel", workspace.cancel, variant="text"),
-            Text(
-                '<p class="note">Cancel keeps the data as they were.</p>',
-                width=300,
-                sizing_mode=None,
-                align="center",
-            ),
+            self.button("Cancel", self.workspace.cancel, variant="text"),
+            Text(kept, width=300, sizing_mode=None, align="center"),
         )
-        self.layout = wide_card(self._message, self._controls, self._order, buttons, visible=False)
+        return wide_card(self._message, self._controls, self._order, buttons, visible=False)
 
     def refresh(self) -> None:
         question = self.workspace.question
-        order = " < ".join(self._answers.get("answer_order", []))
-        self._order.write('<p class="lead">{}</p>' if order else "", order)
+        self._order.show(note(" < ".join(self._answers.get("answer_order", [])), "lead"))
         if self.changed("question", question):
             self.layout.visible = bool(question)
             self._controls[:] = self._controls_for(question) if question else []
@@ -58,25 +54,17 @@ class QuestionCard(View):
         if option in ("items", "answer_order"):
             ticked = [name for name in question.options.get(option, []) if name in error.choices]
             self._answers = {option: ticked}
-            picker = Picker(
-                options=list(error.choices[:MOST_OFFERED]),
-                ordered=option != "items",
-                least=0,
-                patience=0,
+            offered = list(error.choices[:MOST_OFFERED])
+            form.add(
+                option, Picker(options=offered, ordered=option != "items", least=0, patience=0)
             )
-            form.add(option, picker)
         else:
-            choices = _choices(error)
-            given = {name: question.options.get(name) for name in choices}
-            self._answers = {
-                name: value
-                if value in choices[name].values()
-                else next(iter(choices[name].values()))
-                for name, value in given.items()
-            }
-            for name in choices:
+            choices, self._answers = _choices(error), {}
+            for name, own in choices.items():
+                given, values = question.options.get(name), list(own.values())
+                self._answers[name] = given if given in values else values[0]
                 form.add(name, select(declared[name].label, max_width=360))
-        if "--genes-in-rows" in str(error):
+        if error.code is mixbn.Code.GENES_IN_ROWS:
             self._answers["genes_in_rows"] = False
             form.add("genes_in_rows")
         form.show(self._answers, choices)

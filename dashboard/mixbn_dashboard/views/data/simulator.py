@@ -5,20 +5,18 @@ from functools import partial
 import panel as pn
 
 import mixbn
-from mixbn_dashboard.forms import Form
-from mixbn_dashboard.markup import fill
-from mixbn_dashboard.parts import Text, View, heading, wide_card, wide_row
-from mixbn_dashboard.workspace import Workspace
+from mixbn_dashboard.components.forms import Form
+from mixbn_dashboard.components.layout import form_title, heading, wide_card, wide_column, wide_row
+from mixbn_dashboard.views.shared.view import View
 
 _SECTION_STARTS = {"network": "The true network", "rows": "The study", "missed": "The answers"}
 
 
-class Simulator(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        edit = partial(workspace.submit, workspace.change_simulation)
+class SimulatorCard(View):
+    def build(self) -> object:
+        edit = partial(self.workspace.submit, self.workspace.change_simulation)
         self._form = Form(mixbn.Simulation.declared(), edit)
-        self.layout = wide_card(visible=False)
+        return wide_card(visible=False)
 
     def refresh(self) -> None:
         workspace = self.workspace
@@ -26,19 +24,18 @@ class Simulator(View):
         if not workspace.simulating or workspace.working:
             return
         if not self.layout.objects:
-            self._build()
+            self._add_fields()
         if self.changed("widgets", workspace.finished):
             self._form.show(workspace.simulation.to_dict())
             unused = workspace.simulation.unused()
             for name, widget in self._form.widgets.items():
                 widget.visible = name not in unused
 
-    def _build(self) -> None:
+    def _add_fields(self) -> None:
         sections: list[pn.Column] = []
         for name in mixbn.Simulation.declared():
             if title := _SECTION_STARTS.get(name):
-                label = Text(fill('<h2 class="section">{}</h2>', title), margin=(14, 0, 6, 0))
-                sections.append(pn.Column(label, sizing_mode="stretch_width"))
+                sections.append(wide_column(form_title(title, margin=(14, 0, 6, 0))))
             sections[-1].append(self._form.add(name))
         self.layout[:] = [
             heading("Simulate data", "their network is known, so Accuracy can judge a run on them"),

@@ -1,32 +1,25 @@
 """The Data tab: what the columns are, and what becomes of the rows."""
 
-import panel as pn
-
-from mixbn_dashboard.parts import View, wide_row
-from mixbn_dashboard.views.data.columns import Columns
-from mixbn_dashboard.views.data.ledger import Ledger
-from mixbn_dashboard.views.data.people import People
-from mixbn_dashboard.views.data.preview import Preview
+from mixbn_dashboard.components.layout import wide_column, wide_row
+from mixbn_dashboard.views.data.columns import ColumnsCard
+from mixbn_dashboard.views.data.ledger import LedgerCard
+from mixbn_dashboard.views.data.people import PeopleCard
+from mixbn_dashboard.views.data.preview import PreviewCard
 from mixbn_dashboard.views.data.question import QuestionCard
-from mixbn_dashboard.views.data.simulator import Simulator
-from mixbn_dashboard.workspace import Workspace
+from mixbn_dashboard.views.data.simulator import SimulatorCard
+from mixbn_dashboard.views.shared.view import View
 
 
 class DataTab(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._sections = [kind(workspace) for kind in (Columns, Ledger, People, Preview)]
-        self._question, self._simulator = QuestionCard(workspace), Simulator(workspace)
-        columns, ledger, people, preview = (section.layout for section in self._sections)
-        self._data = pn.Column(
-            wide_row(columns, ledger), people, preview, sizing_mode="stretch_width"
-        )
-        self.layout = pn.Column(
-            self._question.layout, self._simulator.layout, self._data, sizing_mode="stretch_width"
-        )
+    def build(self) -> object:
+        cards = QuestionCard, SimulatorCard, ColumnsCard, LedgerCard, PeopleCard, PreviewCard
+        self._cards = [make(self.workspace) for make in cards]
+        question, simulator, columns, ledger, *below = (own.layout for own in self._cards)
+        self._data = wide_column(wide_row(columns, ledger), *below)
+        return wide_column(question, simulator, self._data)
 
     def refresh(self) -> None:
         # Beside a question about one file, the columns of another would mislead.
         self._data.visible = not (self.workspace.question or self.workspace.simulating)
-        for section in (self._question, self._simulator, *self._sections):
-            section.refresh()
+        for own in self._cards:
+            own.refresh()

@@ -1,94 +1,78 @@
 """Any two groups, link by link."""
 
-import panel as pn
+from typing import Any
 
 import mixbn
-from mixbn_dashboard import group_pictures, group_tables, kinds, networks
-from mixbn_dashboard.forms import Form, labelled, select
-from mixbn_dashboard.markup import explained, file_button, notes
-from mixbn_dashboard.panels.part import Part
-from mixbn_dashboard.parts import heading, wide_card, wide_row
+from mixbn_dashboard import kinds
+from mixbn_dashboard.components.forms import Form, labelled, select
+from mixbn_dashboard.components.layout import heading, wide_card, wide_column, wide_row
+from mixbn_dashboard.content.groups.differences import ABOUT, Comparison
+from mixbn_dashboard.markup import Html, div, file_button, fill, note, notes
 from mixbn_dashboard.privacy import Names
-from mixbn_dashboard.workspace import Workspace
+from mixbn_dashboard.views.shared.section import Section
+from mixbn_dashboard.workspace.jobs import answer
 
 _MOST_ROWS = 200
 _FILE = "difference.csv"
 
 
-class Differences(Part):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+class DifferencesSection(Section):
+    def build(self) -> object:
         self._pair: dict[str, str] = {}
-        self._found: mixbn.Differences | None = None
+        self._shown: Comparison | None = None
         self._form = Form({}, lambda **choice: self._pair.update(choice))
         choices = [
             self._form.add(side, select(label, width=200, searchable=True))
             for side, label in (("first", "First group"), ("second", "Second group"))
         ]
-        self._words, self._table, self._maps = self.canvas(), self.canvas(), self.canvas()
-        title = heading(
-            explained("[Differences](difference)"), "the second group's weight less the first's"
+        self._words = self.bound(self._summary)
+        about = "the second group's weight less the first's"
+        title = heading("[Differences](difference)", about, align="center")
+        listed = self.bound(_listing)
+        maps = self.bound(lambda shown: self.figure("in-one-group", shown.heatmaps()))
+        self._details = wide_column(
+            wide_card(heading("Link by link", "the claimed differences come first"), listed),
+            wide_card(heading("In one group only", "the model's probability"), maps),
         )
-        title.align = "center"
-        self._details = pn.Column(
-            wide_card(heading("Link by link", "the claimed differences come first"), self._table),
-            wide_card(heading("In one group only", "the model's probability"), self._maps),
-            sizing_mode="stretch_width",
-        )
-        self.layout = pn.Column(
-            wide_card(wide_row(title, *choices, gap=10), self._words),
-            self._details,
-            sizing_mode="stretch_width",
-        )
+        return wide_column(wide_card(wide_row(title, *choices, gap=10), self._words), self._details)
 
-    def subject(self) -> mixbn.GroupedResult | None:
-        result = self.workspace.settled
-        return result if isinstance(result, mixbn.GroupedResult) else None
+    def subject(self) -> Any:
+        return kinds.for_tab(self.workspace.settled, "Groups")
 
     def present(self, result: mixbn.GroupedResult) -> None:
+        findings = self.workspace.findings
         if not self._pair:
-            names = kinds.group_names(result)
-            first, second = (self.workspace.findings.compared or [(names[0], names[1])])[-1]
+            first, second = (findings.compared or [list(result.groups)[:2]])[-1]
             self._pair = {"first": first, "second": second}
-            self._form.show(self._pair, dict.fromkeys(self._pair, _choices(result)))
+            shown = labelled(map(Names(result.data, identifiers=True).group, result.groups))
+            choices = dict(zip(shown, result.groups, strict=True))
+            self._form.show(self._pair, dict.fromkeys(self._pair, choices))
         first, second = self._pair.values()
-        job = self.workspace.findings.compare(result, first, second) if first != second else None
-        self._found = found = job.answer if job else None
-        self._details.visible = found is not None
-        if found is None:
+        job = findings.compare(result, (first, second)) if first != second else None
+        found = answer(job)
+        if self.changed("comparison", result, found):
+            self._shown = found and Comparison(result, found, Names(result.data, identifiers=True))
+        self._details.visible = bool(self._shown)
+        if self._shown:
+            super().present(self._shown)
+        else:
             waiting = job.failure or "Resampling…" if job else "Choose two different groups."
-            self._words.markup = notes([waiting], "lead")
-            self.changed(str(self._words.name), None)  # So that the same pair is drawn again.
-            return
-        self.draw(self._words, self._summary, result, found)
-        self.draw(self._table, _listing, result, found)
-        self.draw(self._maps, self._heatmaps, result, found)
+            self._words.show(note(waiting, "lead"))
 
     def make_file(self, name: str) -> bytes:
-        if name == _FILE and (found := self._found) is not None:
-            table = networks.differences(found)
-            named = table.assign(first=found.first, second=found.second)
-            return mixbn.table_csv(named[["first", "second", *table]]).encode()
+        if name == _FILE and (shown := self._shown):
+            named = shown.rows.assign(first=shown.found.first, second=shown.found.second)
+            return mixbn.table_csv(named[["first", "second", *shown.rows]]).encode()
         return super().make_file(name)
 
-    def _summary(self, result: mixbn.GroupedResult, found: mixbn.Differences) -> str:
-        names = Names(result.data, identifiers=True)
-        words = group_tables.difference_sentences(found, names)
-        figure = self.figure("differences", group_pictures.difference_intervals(result, found))
-        about = [found.method, "Blue: claimed. Grey: not claimed."] * found.can_claim
-        numbers = f"<div>{figure}{group_tables.connectivity(found, names)}</div>"
-        return f'<div class="split"><div>{words}{notes(about)}</div>{numbers}</div>'
-
-    def _heatmaps(self, result: mixbn.GroupedResult, found: mixbn.Differences) -> str:
-        return self.figure("in-one-group", group_pictures.difference_heatmaps(result, found))
+    def _summary(self, shown: Comparison) -> Html:
+        about = [shown.found.method, "Blue: claimed. Grey: not claimed."] * shown.found.can_claim
+        numbers = self.figure("differences", shown.intervals()) + shown.connectivity()
+        return div(
+            "split", fill("<div>{}{}</div><div>{}</div>", shown.sentences(), notes(about), numbers)
+        )
 
 
-def _choices(result: mixbn.GroupedResult) -> dict[str, str]:
-    shown = labelled(map(Names(result.data, identifiers=True).group, result.groups))
-    return dict(zip(shown, result.groups, strict=True))
-
-
-def _listing(result: mixbn.GroupedResult, found: mixbn.Differences) -> str:
-    listed = group_tables.differences(result, found, Names(result.data, True), _MOST_ROWS)
+def _listing(shown: Comparison) -> Html:
     button = file_button(_FILE, "Every link, as CSV", "outlined")
-    return notes([group_tables.ABOUT_DIFFERENCES]) + f'<div class="tall">{listed}</div>{button}'
+    return note(ABOUT) + div("tall", shown.listing(_MOST_ROWS)) + button

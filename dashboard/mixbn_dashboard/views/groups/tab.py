@@ -1,25 +1,15 @@
 """The Groups tab: the groups side by side, their differences, and classification."""
 
-import mixbn
-from mixbn_dashboard import group_tables
-from mixbn_dashboard.markup import empty
-from mixbn_dashboard.panels.keep import Keep
-from mixbn_dashboard.panels.part import Part
-from mixbn_dashboard.panels.sub_tabs import NO_DRAWS, SubTabs
-from mixbn_dashboard.views.groups.classification import Classification
-from mixbn_dashboard.views.groups.differences import Differences
-from mixbn_dashboard.views.groups.live import Live
-from mixbn_dashboard.views.groups.side_by_side import Heatmaps, Hypernetwork, Networks
+from collections.abc import Sequence
+from typing import ClassVar
 
-_PARTS: dict[str, type[Part]] = {
-    "Chains": Live,
-    "Networks": Networks,
-    "Heatmaps": Heatmaps,
-    "Hypernetwork": Hypernetwork,
-    "Differences": Differences,
-    "Classification": Classification,
-    "Downloads": Keep,
-}
+from mixbn_dashboard import kinds
+from mixbn_dashboard.content.groups.side_by_side import unconverged
+from mixbn_dashboard.markup import Html, empty
+from mixbn_dashboard.views.groups import chains, classification, differences, side_by_side
+from mixbn_dashboard.views.shared.downloads import DownloadsSection
+from mixbn_dashboard.views.shared.tabbed import NO_DRAWS, TabbedView
+
 _NO_GROUPS = (
     "These data have no groups",
     "Choose a group column on the Data tab, such as a stage of illness, a phase of treatment or "
@@ -31,27 +21,29 @@ _WARMING = "The chains are warming up", "This appears as soon as draws count."
 _RUNNING = "The networks are being fitted", "This appears when the run ends or is paused."
 
 
-class GroupsTab(SubTabs):
+class GroupsTab(TabbedView):
     title = "Groups"
+    sections: ClassVar = {
+        "Chains": chains.ChainsSection,
+        "Networks": side_by_side.GroupNetworksSection,
+        "Heatmaps": side_by_side.GroupHeatmapsSection,
+        "Hypernetwork": side_by_side.HypernetworkSection,
+        "Differences": differences.DifferencesSection,
+        "Classification": classification.ClassificationSection,
+        "Downloads": DownloadsSection,
+    }
 
-    def offered(self) -> dict[str, type[Part]]:
-        workspace, result = self.workspace, self.workspace.result
-        parts = dict(_PARTS)
-        if not isinstance(result, mixbn.GroupedResult):
-            del parts["Downloads"]
-            return parts if workspace.data.groups else {}
-        if not result.coupled:
-            del parts["Hypernetwork"]
-        if not workspace.data.groups:
-            del parts["Classification"]
-        return parts
+    def keys(self) -> Sequence[str]:
+        if result := kinds.for_tab(self.workspace.result, self.title):
+            return kinds.of(result).tabs[self.title]
+        return kinds.OF_GROUPS if self.workspace.data.groups else ()
 
-    def message(self, is_empty: bool) -> str:
-        workspace, result = self.workspace, self.workspace.result
-        if isinstance(result, mixbn.GroupedResult):
+    def message(self, is_empty: bool) -> Html:
+        workspace = self.workspace
+        if result := kinds.for_tab(workspace.result, self.title):
             if not is_empty:
-                is_apart = workspace.parts.get(self.title) == "Classification"
-                return "" if is_apart else group_tables.unconverged(result)
+                is_apart = workspace.sections.get(self.title) == "Classification"
+                return unconverged(result) * (not is_apart)
             if not result.status.busy:
                 return empty(*NO_DRAWS)
             return empty(*(_RUNNING if result.draws else _WARMING))
@@ -62,9 +54,8 @@ class GroupsTab(SubTabs):
     def has_report(self) -> bool:
         """Beside "No networks yet", the report on an earlier file would pass for this cohort's."""
         result = self.workspace.settled
-        is_shown = isinstance(result, mixbn.GroupedResult)
-        return is_shown or bool(result and result.data is self.workspace.data)
+        is_shown = kinds.for_tab(result, self.title)
+        return bool(is_shown or (result and result.data is self.workspace.data))
 
     def source(self) -> object:
-        result = self.workspace.result
-        return result and result.problem
+        return (result := self.workspace.result) and result.run_key

@@ -1,6 +1,7 @@
 """The lessons' small networks, each on a card."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,9 +9,7 @@ from numpy.typing import ArrayLike
 from mixbn_dashboard.figures.network import Drawing, Link
 from mixbn_dashboard.figures.svg import to_svg
 from mixbn_dashboard.look import EDGE_COLOURS
-from mixbn_dashboard.markup import Safe, fill
-from mixbn_dashboard.parts import colour_key
-from mixbn_dashboard.views.learn.stage import title_markup
+from mixbn_dashboard.markup import Html, colour_key, div, fill, joined, title_line
 
 BLUE, ORANGE, GREEN = EDGE_COLOURS.values()
 RED = "#d6453d"
@@ -27,28 +26,16 @@ def network(
     links: Sequence[Link],
     size: tuple[float, float],
     font: float,
-) -> str:
+) -> Html:
     """`places` are in the unit square. On the page it grows or shrinks to fit its card."""
     scene = Drawing(names, size, font).plain_scene(title, np.array(places, np.float64), links)
     return to_svg(scene, live=True)
 
 
-def card(title: str, note: str, *contents: str, outline: str = "") -> str:
+def card(title: str, about: str, *contents: str, outline: str = "") -> Html:
     tone = fill(' style="--tone: {}"', outline) if outline else ""
-    return f'<div class="card"{tone}>{title_markup(title, note)}{"".join(contents)}</div>'
+    return fill('<div class="card"{}>{}{}</div>', tone, title_line(title, about), joined(contents))
 
 
-def cards(*each: str) -> str:
-    return f'<div class="cards">{"".join(each)}</div>'
-
-
-def keys(colours: Iterable[tuple[str, str]]) -> Safe:
-    return Safe(colour_key(colours, " "))
-
-
-def legend(colours: Iterable[tuple[str, str]]) -> str:
-    return f'<div class="keys">{keys(colours)}</div>'
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+cards = partial(div, "cards")
+keys = partial(colour_key, between=" ")

@@ -7,7 +7,7 @@ import numpy as np
 
 import mixbn
 from mixbn_dashboard.look import CHAIN_COLOURS
-from mixbn_dashboard.markup import Safe, explained, fill
+from mixbn_dashboard.markup import Html, explained, fill
 from mixbn_dashboard.views.learn.cards import arrow, card, cards, keys, network
 from mixbn_dashboard.views.learn.lesson import Lesson, Takeaway, Work
 from mixbn_dashboard.views.learn.stage import Stage
@@ -22,6 +22,7 @@ _RUNNERS = {
     "order": ("Order", "order-mcmc", "#e07b00"),
     "auto": ("Default", "default-sampler", "#009e73"),
 }
+_RUNNER = '<b style="color: {}; font-size: 1em">{}</b>'
 _TRIANGLES = [(0.5, 0), (0, 0.38), (1, 0.38), (0.5, 0.62), (0, 1), (1, 1)]
 
 
@@ -29,7 +30,7 @@ def _revealed(lesson: Lesson, draws: int) -> int:
     return draws * (lesson.frame + 1) // lesson.frames
 
 
-class BurnIn(Lesson):
+class BurnInLesson(Lesson):
     key, control, frames = "burn_in", "slider", 20
     rows = (("trace trace", 1), ("scatter0 curves", 1))
     labels = tuple(f"{steps:,} steps" for steps in _BURN_INS)
@@ -46,7 +47,7 @@ class BurnIn(Lesson):
         stage.name(
             "curves", "[Autocorrelation](autocorrelation)", "of the fit", ("Steps apart", "")
         )
-        stage.scatters[0].set_edges(outcome.arrows.items, outcome.arrows.pairs)
+        stage.scatters[0].set_edges(outcome.arrows.pairs)
         stage.scatters[0].set_axes("Exact probability", "Estimate", _CLOSE)
         stage.line.update(visible=True, location=float(_BURN_INS[self.position]))
 
@@ -59,8 +60,8 @@ class BurnIn(Lesson):
         stage.trace.show(steps[:end], outcome.log_posteriors[:, :end], burn_in, until=steps[-1])
         stage.trace.figure.x_range.start = -steps[-1] / 100
         if end - first < 2:
-            stage.scatters[0].show(np.zeros(0), np.zeros(0))
-            stage.curves.show(steps[:0], np.zeros((0, 0)), 0)
+            stage.scatters[0].clear()
+            stage.curves.clear()
             return Takeaway("busy", "The chains are still in their burn-in.")
         stage.scatters[0].show(outcome.arrows.exact, outcome.estimates(first, end))
         fading = outcome.autocorrelation(first, end)
@@ -80,7 +81,7 @@ class BurnIn(Lesson):
         return Takeaway("good" if error < 0.6 * with_all else "warning", words + thinning)
 
 
-class Closing(Lesson):
+class ClosingLesson(Lesson):
     key, control, frames = "closing", "timeline", len(_LENGTHS)
     rows = (("scatter0 scatter1", 1),)
     labels = tuple(f"{steps:,}" for steps in _LENGTHS)
@@ -95,7 +96,7 @@ class Closing(Lesson):
         stage.scatters[0].set_axes("Chain 1", "Chain 2", _CLOSE * 8**0.5)
         stage.scatters[1].set_axes("Exact posterior", "Estimate", _CLOSE)
         for scatter in stage.scatters[:2]:
-            scatter.set_edges(outcome.arrows.items, outcome.arrows.pairs)
+            scatter.set_edges(outcome.arrows.pairs)
 
     def draw(self, stage: Stage, outcome: mixbn.teaching.Closing) -> Takeaway:
         chains = outcome.estimates[self.frame]
@@ -109,7 +110,7 @@ class Closing(Lesson):
         )
 
 
-class FlatTraces(Lesson):
+class FlatTracesLesson(Lesson):
     key, control, frames = "modes", "buttons", 25
     rows = (("trace", 2), ("lower", 3))
     labels = ("Structure MCMC", "With tempering")
@@ -126,7 +127,7 @@ class FlatTraces(Lesson):
         end, limits = _revealed(self, len(steps)), (fits.min() - 3, fits.max() + 3)
         stage.trace.show(steps[:end], fits[:, :end], 0, until=steps[-1], limits=limits)
         each = enumerate(outcome.links(end))
-        stage.lower.markup = cards(*(_chain(stage, outcome, *chain) for chain in each))
+        stage.lower.show(cards(*(_chain(stage, outcome, *chain) for chain in each)))
         gap, r_hat = outcome.gap(end), f"[R-hat](r-hat) is {outcome.r_hat(end):.2f}"
         if gap > 0.5:
             words = f"{r_hat}, yet the chains differ by {gap:.2f} on a link's probability."
@@ -135,7 +136,7 @@ class FlatTraces(Lesson):
         return Takeaway("good" if gap < 0.2 else "busy", f"{words} They share the same doubt.")
 
 
-def _chain(stage: Stage, modes: mixbn.teaching.Modes, chain: int, chances: Any) -> str:
+def _chain(stage: Stage, modes: mixbn.teaching.Modes, chain: int, chances: Any) -> Html:
     colour, name = CHAIN_COLOURS[chain], f"Chain {chain + 1}"
     links = [
         arrow(one, other, colour, weight=0.7 * chance)._replace(
@@ -148,7 +149,7 @@ def _chain(stage: Stage, modes: mixbn.teaching.Modes, chain: int, chances: Any) 
     return card(keys([(name, colour)]), "", picture)
 
 
-class Race(Lesson):
+class RaceLesson(Lesson):
     key, control, frames = "race", "timeline", len(_MILLISECONDS)
     rows = (("scatter0 scatter1 scatter2", 3), ("curves curves curves", 2))
     labels = tuple(f"{time} ms each" for time in _MILLISECONDS)
@@ -160,7 +161,7 @@ class Race(Lesson):
         runners = keys((name, colour) for name, _, colour in _RUNNERS.values())
         stage.name("curves", "Largest error", runners, ("Milliseconds of processor time", ""))
         for scatter, (_, _, colour) in zip(stage.scatters, _RUNNERS.values(), strict=True):
-            scatter.set_edges(outcome.arrows.items, outcome.arrows.pairs)
+            scatter.set_edges(outcome.arrows.pairs)
             scatter.set_axes("Exact probability", "Estimate", _CLOSE)
             scatter.paint(colour)
 
@@ -168,12 +169,8 @@ class Race(Lesson):
         frame, arrows = self.frame, outcome.arrows
         for at, (sampler, (name, term, colour)) in enumerate(_RUNNERS.items()):
             estimates, steps = outcome.estimates[sampler][frame], outcome.steps[sampler][frame]
-            title = fill(
-                '<b style="color: {}; font-size: 1em">{}</b>',
-                colour,
-                explained(f"[{name}]({term})"),
-            )
-            stage.name(f"scatter{at}", Safe(title), f"{steps:,} steps")
+            title = fill(_RUNNER, colour, explained(f"[{name}]({term})"))
+            stage.name(f"scatter{at}", title, f"{steps:,} steps")
             waiting = "Warming up" * bool(np.isnan(estimates).any())
             stage.scatters[at].show(arrows.exact, estimates, waiting)
         errors = np.array([arrows.error(outcome.estimates[name][: frame + 1]) for name in _RUNNERS])
@@ -187,3 +184,6 @@ class Race(Lesson):
         if frame < self.frames - 1:
             return Takeaway("busy", words)
         return Takeaway("good", f"{words} More time cures noise, but not order MCMC's bias.")
+
+
+LESSONS = BurnInLesson, ClosingLesson, FlatTracesLesson, RaceLesson

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mixbn_assets.texts import LESSONS
-from mixbn_dashboard.markup import Safe, fill
+from mixbn_dashboard.markup import Html, bold, div, fill, joined
 from mixbn_dashboard.views.learn.player import Player
 
 _SLIDER = """<div><div class="line"><span>{0}</span><output>{1}</output></div>
@@ -11,16 +11,13 @@ _SLIDER = """<div><div class="line"><span>{0}</span><output>{1}</output></div>
  data-labels="{4}"></div>"""
 
 
-def menu(keys: Sequence[str], number: int, query: str, projector: bool) -> str:
+def menu(keys: Sequence[str], number: int, query: str, projector: bool) -> Html:
+    titles = (bold(at) + LESSONS[key].short_title for at, key in enumerate(keys, 1))
     lessons = (
-        _button(
-            f"lesson={at}",
-            Safe(fill("<b>{}</b>{}", at, LESSONS[key].short_title)),
-            aria_current=at == number,
-        )
-        for at, key in enumerate(keys, 1)
+        _button(f"lesson={at}", title, aria_current=at == number)
+        for at, title in enumerate(titles, 1)
     )
-    turns = [
+    back, on = [
         _button(f"turn={by}", sign, aria_label=name, aria_keyshortcuts=by_key, disabled=at_end)
         for by, sign, name, by_key, at_end in (
             (-1, "←", "Previous lesson", "ArrowLeft PageUp", number == 1),
@@ -29,18 +26,18 @@ def menu(keys: Sequence[str], number: int, query: str, projector: bool) -> str:
     ]
     link = fill('<button class="tool" data-link="{}">Copy link</button>', query)
     large = _button("projector", "Projector", "tool", aria_pressed=projector)
-    return f'<nav aria-label="Lessons">{turns[0]}{"".join(lessons)}{turns[1]}{link}{large}</nav>'
+    return fill('<nav aria-label="Lessons">{}</nav>', joined([back, *lessons, on, link, large]))
 
 
-def controls(player: Player) -> str:
+def controls(player: Player) -> Html:
     lesson = player.lesson
     name, labels, at = LESSONS[lesson.key].control, lesson.labels, lesson.position
     if lesson.control == "buttons":
-        choices = "".join(
+        choices = joined(
             _button(f"move={position}", label, aria_pressed=position == at)
             for position, label in enumerate(labels)
         )
-        control = fill('<div>{}<div class="choices">{}</div></div>', name, Safe(choices))
+        control = fill('<div>{}<div class="choices">{}</div></div>', name, choices)
     else:
         control = fill(_SLIDER, name, labels[at], len(labels) - 1, at, "|".join(labels))
     ended = lesson.frame == lesson.frames - 1
@@ -51,12 +48,11 @@ def controls(player: Player) -> str:
         _button("reset", "Reset") * lesson.stepwise,
         _button("seed", "New data", title=f"Simulated with seed {player.seed}") * lesson.has_data,
     ]
-    transport = f'<div class="transport">{"".join(buttons)}</div>' * any(buttons)
-    return f'<div class="controls">{control}{transport}</div>'
+    return div("controls", control, div("transport", *buttons) * any(buttons))
 
 
-def _button(key: str, label: str, look: str = "", disabled: bool = False, **more: object) -> str:
+def _button(key: str, label: str, look: str = "", disabled: bool = False, **more: object) -> Html:
     values = {name: str(v).lower() if isinstance(v, bool) else v for name, v in more.items()}
-    marks = "".join(fill(' {}="{}"', name.replace("_", "-"), v) for name, v in values.items())
+    marks = joined(fill(' {}="{}"', name.replace("_", "-"), v) for name, v in values.items())
     marks += " disabled" * disabled
-    return fill('<button data-key="{}" class="{}"{}>{}</button>', key, look, Safe(marks), label)
+    return fill('<button data-key="{}" class="{}"{}>{}</button>', key, look, marks, label)

@@ -43,6 +43,10 @@ class Lesson(ABC):
     def move(self, position: int) -> None:
         self.position = position
 
+    def position_at(self, step: float) -> int:
+        """The control's position for the stage's line, when that is dragged to this step."""
+        return self.position
+
     def edit(self, key: str) -> None:  # noqa: B027 (most lessons have nothing to click)
         """Answer a click on one of its pictures."""
 

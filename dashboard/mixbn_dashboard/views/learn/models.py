@@ -6,19 +6,9 @@ from typing import Any
 
 import mixbn
 from mixbn_dashboard.figures.network import Link
-from mixbn_dashboard.look import GREY
-from mixbn_dashboard.markup import fill
-from mixbn_dashboard.views.learn.cards import (
-    BLUE,
-    ORANGE,
-    RED,
-    arrow,
-    card,
-    cards,
-    counted,
-    legend,
-    network,
-)
+from mixbn_dashboard.look import GREY, counted
+from mixbn_dashboard.markup import Html, div, fill, joined
+from mixbn_dashboard.views.learn.cards import BLUE, ORANGE, RED, arrow, card, cards, keys, network
 from mixbn_dashboard.views.learn.lesson import Lesson, Takeaway, Work
 from mixbn_dashboard.views.learn.stage import Stage
 
@@ -45,7 +35,7 @@ _SKETCHES = {
 
 def _patient(
     stage: Stage, fitted: mixbn.teaching.Fitted, title: str, rows: Iterable[Mapping[Any, Any]]
-) -> str:
+) -> Html:
     """Each row has from, to, lag and colour, and may have directed and faint."""
     items = fitted.result.items
     links = [
@@ -60,7 +50,7 @@ def _patient(
     return network(title, items, _HEXAGON, links, (400, 440), stage.type_pixels)
 
 
-class Model(Lesson):
+class ModelLesson(Lesson):
     key, control = "model", "buttons"
     rows = (("upper", 1),)
     labels = tuple(_MODELS)
@@ -72,20 +62,12 @@ class Model(Lesson):
         name, found = self.labels[self.position], outcome.found
         truth = outcome.truth.assign(colour=BLUE).to_dict("records")
         fitted = found.assign(colour=found["real"].map({True: BLUE, False: RED})).to_dict("records")
-        stage.upper.markup = cards(
-            card(
-                "The truth",
-                "it made the data",
-                _patient(stage, outcome, "The true network", truth),
-                '<div class="keys"><span class="key">Dashed: to the next prompt</span></div>',
-            ),
-            card(
-                name,
-                "links judged [present](evidence)",
-                _patient(stage, outcome, "The fitted network", fitted),
-                legend([("A real link", BLUE), ("Invented", RED)]),
-            ),
-        )
+        true = _patient(stage, outcome, "The true network", truth)
+        own = _patient(stage, outcome, "The fitted network", fitted)
+        dashed = div("keys", Html('<span class="key">Dashed: to the next prompt</span>'))
+        colours = div("keys", keys([("A real link", BLUE), ("Invented", RED)]))
+        left = card("The truth", "it made the data", true, dashed)
+        stage.upper.show(cards(left, card(name, "links judged [present](evidence)", own, colours)))
         invented, real = outcome.invented, len(outcome.truth)
         words = f"This model finds {real - outcome.missed} of the {real} real links, and invents "
         if not invented:
@@ -94,7 +76,7 @@ class Model(Lesson):
         return Takeaway("failed", f"{words}{invented}, with a probability of up to {surest:.2f}.")
 
 
-class Arrows(Lesson):
+class ArrowsLesson(Lesson):
     key, control, has_data = "arrows", "buttons", False
     rows = (("upper", 5), ("lower", 2))
     labels = tuple(_SKETCHES)
@@ -125,14 +107,11 @@ class Arrows(Lesson):
             network(title, _SKETCH_NAMES, _SKETCH_PLACES, links, (400, 310), font + 1)
             for title, links in (("Your network", editable), ("Its CPDAG", known))
         )
-        stage.upper.markup = cards(
-            card("Your network", "t−1 is the prompt before", own),
-            card("Its [CPDAG](cpdag)", "what data could tell", pattern),
-        )
-        twins = "".join(map(_twin, outcome))
-        title = f"{counted(len(outcome), 'equivalent network')}"
-        note = "no data can choose among them" if free else "yours alone"
-        stage.lower.markup = cards(card(title, note, f'<div class="twins">{twins}</div>'))
+        left = card("Your network", "t−1 is the prompt before", own)
+        stage.upper.show(cards(left, card("Its [CPDAG](cpdag)", "what data could tell", pattern)))
+        title, twins = counted(len(outcome), "equivalent network"), map(_twin, outcome)
+        about = "no data can choose among them" if free else "yours alone"
+        stage.lower.show(cards(card(title, about, div("twins", *twins))))
         same_time = sum(source < sketch.nodes for source, _ in sketch.arrows)
         if not same_time:
             return Takeaway("busy", "There is no same-time link. Click a faint line to add one.")
@@ -156,13 +135,13 @@ def _editable(sketch: mixbn.teaching.Sketch, at: int) -> Link:
     return link._replace(key=f"edit={at}", tip=" and ".join(_SKETCH_NAMES[end] for end in pair))
 
 
-def _twin(sketch: mixbn.teaching.Sketch) -> str:
+def _twin(sketch: mixbn.teaching.Sketch) -> Html:
     links = [arrow(*pair, BLUE, weight=0.25) for pair in sketch.arrows if pair[0] < sketch.nodes]
     initials, places = [name[0] for name in _NODES], [(0, 1), (0.5, 0), (1, 1)]
     return network("An equivalent network", initials, places, links, (125, 105), 15)
 
 
-class Days(Lesson):
+class DaysLesson(Lesson):
     key, control, first_position = "days", "slider", 2
     rows = (("upper scatter0", 3), ("upper lower", 1))
     labels = tuple(f"{days} days" for days in _DAYS)
@@ -176,23 +155,23 @@ class Days(Lesson):
         faint = shown["evidence"] == "undecided"
         rows = shown.assign(faint=faint, colour=faint.map({True: ORANGE, False: BLUE}))
         picture = _patient(stage, outcome, "The fitted network", rows.to_dict("records"))
-        stage.upper.markup = cards(card("The network", "faint links are undecided", picture))
+        stage.upper.show(cards(card("The network", "faint links are undecided", picture)))
 
         verdict = "Converged" if result.converged else "Not converged"
         stage.name("scatter0", f"[{verdict}](convergence)", "the chains' agreement")
-        stage.scatters[0].set_edges(result.items, result.pairs)
+        stage.scatters[0].set_edges(result.pairs)
         stage.scatters[0].set_axes("Chain 1", "Chain 2", result.settings.tolerance * 8**0.5)
         stage.scatters[0].show(*result.chain_scores[:2])
 
         counts = {word: outcome.count(word) for word in _EVIDENCE}
-        bar = "".join(
+        bar = joined(
             fill('<b style="flex: {0}; background: {1}">{0}</b>', count, _EVIDENCE[word])
             for word, count in counts.items()
             if count
         )
-        key = legend((word.title(), colour) for word, colour in _EVIDENCE.items())
+        key = div("keys", keys((word.title(), colour) for word, colour in _EVIDENCE.items()))
         title = "[Evidence](evidence)", f"on {len(links)} possible links"
-        stage.lower.markup = cards(card(*title, f'<div class="shares">{bar}</div>', key))
+        stage.lower.show(cards(card(*title, div("shares", bar), key)))
         real = len(outcome.truth)
         return Takeaway(
             "warning" if counts["undecided"] > len(links) / 4 else "good",
@@ -200,3 +179,6 @@ class Days(Lesson):
             f"possible links are undecided, and {real - outcome.missed} of the {real} real ones "
             "are found.",
         )
+
+
+LESSONS = ModelLesson, ArrowsLesson, DaysLesson

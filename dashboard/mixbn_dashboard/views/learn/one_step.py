@@ -6,17 +6,9 @@ from typing import Any
 import numpy as np
 
 import mixbn
-from mixbn_dashboard.markup import explained, fill
-from mixbn_dashboard.views.learn.cards import (
-    BLUE,
-    GREEN,
-    ORANGE,
-    arrow,
-    card,
-    cards,
-    counted,
-    network,
-)
+from mixbn_dashboard.look import counted
+from mixbn_dashboard.markup import Html, explained, fill
+from mixbn_dashboard.views.learn.cards import BLUE, GREEN, ORANGE, arrow, card, cards, network
 from mixbn_dashboard.views.learn.lesson import Lesson, Takeaway, Work
 from mixbn_dashboard.views.learn.stage import Stage
 
@@ -31,7 +23,7 @@ _LEDGER = """<div class="ledger">
 <div class="outcome {}">{}</div></div>"""
 
 
-class OneStep(Lesson):
+class OneStepLesson(Lesson):
     key, control, stepwise = "step", "slider", True
     rows = (("upper " * 5, 1), ("lower " * 3 + "trace " * 2, 1))
     labels = tuple(f"{speed:g} a second" for speed in _SPEEDS)
@@ -49,8 +41,8 @@ class OneStep(Lesson):
 
     def draw(self, stage: Stage, outcome: mixbn.teaching.Walk) -> Takeaway:
         made = outcome.steps[: self.frame + 1]
-        stage.upper.markup = _before_and_after(made[-1], outcome.items, stage.type_pixels)
-        stage.lower.markup = cards(card(f"Step {len(made)}", "", _ledger(made[-1])))
+        stage.upper.show(_before_and_after(made[-1], outcome.items, stage.type_pixels))
+        stage.lower.show(cards(card(f"Step {len(made)}", "", _ledger(made[-1]))))
         scores = np.array([[made[0].scores[0], *(step.scores[step.accepted] for step in made)]])
         stage.trace.show(np.arange(len(made) + 1), scores, 0, until=20, limits=_limits(outcome))
         accepted = [step for step in made if step.accepted]
@@ -67,7 +59,7 @@ def _limits(walk: mixbn.teaching.Walk) -> tuple[float, float]:
     return min(visited) - 2, max(visited) + 2
 
 
-def _before_and_after(step: mixbn.teaching.Step, items: Sequence[str], font: int) -> str:
+def _before_and_after(step: mixbn.teaching.Step, items: Sequence[str], font: int) -> Html:
     action, source, target = step.move
     drawn = []
     for title, note, graph, other, is_kept in (
@@ -84,7 +76,7 @@ def _before_and_after(step: mixbn.teaching.Step, items: Sequence[str], font: int
     return cards(*drawn)
 
 
-def _ledger(step: mixbn.teaching.Step) -> str:
+def _ledger(step: mixbn.teaching.Step) -> Html:
     ratio = step.posterior_ratio
     verdict = "Accepted: the draw is below" if step.accepted else "Rejected: the draw is above"
     return fill(

@@ -6,12 +6,12 @@ from typing import Any
 import panel as pn
 from bokeh.models.annotations.geometry import Span
 
+from mixbn_dashboard.components.layout import STYLESHEET, Text, figure_pane, stylesheet
+from mixbn_dashboard.components.widgets import Canvas
+from mixbn_dashboard.live_plots.scatter import ScoreScatter
+from mixbn_dashboard.live_plots.traces import TracePlot
 from mixbn_dashboard.look import EDGE_COLOURS
-from mixbn_dashboard.markup import Safe, explained, fill
-from mixbn_dashboard.parts import STYLESHEET, Text, figure_pane, stylesheet
-from mixbn_dashboard.plots.scatter import ScoreScatter
-from mixbn_dashboard.plots.traces import TracePlot
-from mixbn_dashboard.widgets import Canvas
+from mixbn_dashboard.markup import title_line
 
 _LEARN = stylesheet("learn.css")
 GRID_STYLE = """
@@ -38,12 +38,6 @@ def canvas(area: str, on_key: Any, **params: Any) -> Canvas:
     made = Canvas(on_key=on_key)
     made.param.update(stylesheets=[_LEARN], styles=placed(area), **params)
     return made
-
-
-def title_markup(title: str, note: str = "") -> Safe:
-    """Both may point to the glossary, unless they are markup already."""
-    words = (text if isinstance(text, Safe) else explained(text) for text in (title, note))
-    return Safe(fill('<div class="heading"><b>{}</b> <span>{}</span></div>', *words))
 
 
 class Stage:
@@ -88,8 +82,8 @@ class Stage:
         for scatter in self.scatters:
             scatter.paint()
 
-    def name(self, area: str, title: str, note: str = "", axes: Sequence[str] = ()) -> None:
-        self._titles[area].object = title_markup(title, note)
+    def name(self, area: str, title: str, about: str = "", axes: Sequence[str] = ()) -> None:
+        self._titles[area].show(title_line(title, about))
         for axis, label in zip(self._plots[area].figure.axis, axes, strict=False):
             axis.axis_label = label
 

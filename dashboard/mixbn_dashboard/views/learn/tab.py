@@ -8,16 +8,13 @@ import panel as pn
 import mixbn
 from mixbn_assets.texts import LESSONS
 from mixbn_dashboard.markup import explained
-from mixbn_dashboard.views.learn import controls
-from mixbn_dashboard.views.learn.chains import BurnIn, Closing, FlatTraces, Race
+from mixbn_dashboard.views.learn import chains, controls, models, one_step
 from mixbn_dashboard.views.learn.lesson import Lesson, Takeaway
-from mixbn_dashboard.views.learn.models import Arrows, Days, Model
-from mixbn_dashboard.views.learn.one_step import OneStep
 from mixbn_dashboard.views.learn.player import FIRST_SEED, Player, outcome_of
 from mixbn_dashboard.views.learn.stage import GRID_STYLE, Stage, canvas, placed, text_pane
 from mixbn_dashboard.workspace.actions import in_words
 
-COURSE: tuple[type[Lesson], ...] = (OneStep, BurnIn, Closing, FlatTraces, Race, Model, Arrows, Days)
+COURSE: tuple[type[Lesson], ...] = (one_step.OneStepLesson, *chains.LESSONS, *models.LESSONS)
 _TYPE = {False: (14, "clamp(14px, min(1.25vw, 2.25vh), 19px)"), True: (19, "min(1.56vw, 2.78vh)")}
 """By projector mode: the size of type in plots, and elsewhere."""
 _GRID = {
@@ -40,7 +37,7 @@ def lesson_number(text: str) -> int:
     return numbers.get(text, 1) if text else 0
 
 
-def rehearse() -> None:
+def precompute_lessons() -> None:
     """Work out each lesson's opening, which also compiles all that it needs."""
     for lesson in COURSE:
         outcome_of(lesson().work(FIRST_SEED), FIRST_SEED)
@@ -96,8 +93,8 @@ class LearnTab:
         if is_new or state != self._drawn:
             self._outcome, self._drawn = outcome, state
             keys = [each.key for each in COURSE]
-            self._menu.markup = controls.menu(keys, self._number, self.link, self._projector)
-            self._controls.markup = controls.controls(player)
+            self._menu.show(controls.menu(keys, self._number, self.link, self._projector))
+            self._controls.show(controls.controls(player))
             tone, words = self._draw(outcome, is_new)
             template = '<div class="takeaway {}" role="note"><span>{}</span></div>'
             self._takeaway.write(template, tone, explained(words))
@@ -140,5 +137,5 @@ class LearnTab:
 
     def _drag_line(self, _name: str, _old: float, step: float) -> None:
         lesson = self._player.lesson
-        if isinstance(lesson, BurnIn) and (position := lesson.position_at(step)) != lesson.position:
+        if (position := lesson.position_at(step)) != lesson.position:
             self.press(f"move={position}")

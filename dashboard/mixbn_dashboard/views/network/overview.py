@@ -8,20 +8,20 @@ import panel as pn
 import panel_material_ui as pmui
 
 import mixbn
-from mixbn_dashboard import checks, drawings, link_tables, networks, pictures, tables
+from mixbn_dashboard.components.forms import text_input, toggle
+from mixbn_dashboard.components.layout import PRIMARY, heading, wide_card, wide_column, wide_row
+from mixbn_dashboard.content import checks, drawings, links, measures, networks, tables
 from mixbn_dashboard.figures.svg import to_svg
-from mixbn_dashboard.markup import fill, notes, table
-from mixbn_dashboard.panels.part import PLACING, toggle
-from mixbn_dashboard.panels.patterns import Patterns
-from mixbn_dashboard.parts import PRIMARY, heading, wide_card, wide_row
-from mixbn_dashboard.views.network.part import NetworkPart
-from mixbn_dashboard.workspace import Workspace
+from mixbn_dashboard.markup import Html, div, fill, joined, note, notes, table
+from mixbn_dashboard.views.network.section import NetworkSection
+from mixbn_dashboard.views.shared.baselines import BaselinesCard
+from mixbn_dashboard.views.shared.section import PLACING, job_markup, job_state
 
 _HINTS = (
     "Click a link or an item for its details and data.",
     "Drag an item to move it, or click it to rename it. Both are kept for later runs, the report "
     "and the saved analysis.",
-    tables.ABOUT_EVIDENCE,
+    links.ABOUT_EVIDENCE,
 )
 _ADJUSTED = (
     "Each dot is one {}, in standard deviations, less what the other probable links "
@@ -29,13 +29,10 @@ _ADJUSTED = (
 )
 
 
-class Overview(NetworkPart):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        findings = workspace.findings
-        self._sentences, self._enough, self._details = self.canvas(), self.canvas(), self.canvas()
-        self._network = self.canvas(on_move=partial(workspace.submit, self._move))
-        self._network.markup = PLACING
+class OverviewSection(NetworkSection):
+    def build(self) -> object:
+        self._enough, self._details = self.canvas(), self.canvas()
+        self._network = self.canvas(PLACING, on_move=partial(self.workspace.submit, self._move))
         self._views, self._view = toggle(visible=False), ""
         self._threshold = pmui.IntSlider(
             label="Least probability (%)",
@@ -47,23 +44,19 @@ class Overview(NetworkPart):
             margin=(4, 10, 0, 10),
             stylesheets=[".MuiFormLabel-root {font-size: 12.5px !important}"],
         )
-        self._name = pmui.TextInput(
-            label="Name shown", size="small", sizing_mode="stretch_width", margin=(10, 0, 4, 0)
-        )
+        self._name = text_input(label="Name shown", margin=(10, 0, 4, 0))
         self._name.param.watch(self._rename, "value")
         self.follow(self._views)
         self.follow(self._network, name="chosen")
         self._item: str | None = None
-        arrange = self.button(
-            "Rearrange", partial(findings.arrange, True), variant="text", sx={"color": PRIMARY}
-        )
+        afresh = partial(self.workspace.findings.arrange, True)
+        arrange = self.button("Rearrange", afresh, variant="text", sx={"color": PRIMARY})
         controls = wide_row(self._views, pn.HSpacer(), self._threshold, arrange, wrap=True)
-        self._patterns = Patterns(workspace)
-        links = wide_row(
-            pn.Column(
-                wide_card(heading("What the answers show"), self._sentences),
+        self._baselines = BaselinesCard(self.workspace)
+        columns = wide_row(
+            wide_column(
+                wide_card(heading("What the answers show"), self.bound(links.sentences)),
                 wide_card(controls, self._network),
-                sizing_mode="stretch_width",
                 styles={"flex": "1 1 560px"},
             ),
             pn.Column(
@@ -75,7 +68,7 @@ class Overview(NetworkPart):
             ),
             wrap=True,
         )
-        self.layout = pn.Column(links, self._patterns.layout, sizing_mode="stretch_width")
+        return wide_column(columns, self._baselines.layout)
 
     def present(self, result: mixbn.Result) -> None:
         if self.changed("first", True):
@@ -89,74 +82,72 @@ class Overview(NetworkPart):
         chosen = self._network.chosen
         if not self.workspace.working and self.changed("name", chosen, self.workspace.finished):
             self._offer_name(result, chosen)
-        self.draw(self._sentences, link_tables.sentences, result)
+        super().present(result)
         if self.is_arranged(result):
             self.draw(self._network, self._drawing, result, view)
         self.draw(self._details, self._describe, result, chosen)
         # The drawing comes first, as the two would share the processor.
         if self._network.markup == PLACING:
             return
-        self._patterns.refresh()
-        self.workspace.findings.begin(mixbn.sufficiency)
-        if self.changed("enough", self.state_of("sufficiency")):
-            self._enough.markup = self.check("sufficiency", "Find out", checks.verdict)
+        self._baselines.refresh()
+        job = self.workspace.findings.begin(mixbn.sufficiency)
+        if self.changed("enough", job_state(job)):
+            self._enough.show(job_markup(job, "sufficiency", "Find out", checks.verdict))
 
-    def _drawing(self, result: mixbn.Result, view: str) -> str:
+    def _drawing(self, result: mixbn.Result, view: str) -> Html:
         if view != drawings.SIDE_BY_SIDE:
-            about = notes([networks.about_fitted(result)] * (view == networks.FITTED), "caution")
+            about = note(networks.about_fitted(result) * (view == networks.FITTED), "caution")
             return about + self.figure(drawings.file_name(view), drawings.figure(result, view))
         tiles = {name: drawings.titled(result, name, True) for name in networks.names(result)}
-        figures = "".join(
+        figures = joined(
             self.figure(drawings.file_name(name), own.scene, partial(drawings.figure, result, name))
             for name, own in tiles.items()
         )
-        is_compact = drawings.drawing(result, compact=True).compact
         width = next(iter(tiles.values())).scene.width * (len(tiles) % 2)
         key = to_svg(drawings.key(result, list(tiles.values()), width), live=True)
-        legend = f'<figure class="{"" if width else "across"}">{key}</figure>'
-        return f'<div class="{"tiles" if is_compact else "stack"}">{figures}{legend}</div>'
+        legend = fill('<figure class="{}">{}</figure>', "" if width else "across", key)
+        return div("tiles" if drawings.is_compact(result) else "stack", figures, legend)
 
-    def _describe(self, result: mixbn.Result, chosen: Sequence[int]) -> str:
+    def _describe(self, result: mixbn.Result, chosen: Sequence[int]) -> Html:
         if len(chosen) == 1:
             return self._describe_item(result, result.items[chosen[0]])
         if chosen and (link := drawings.link_at(result, chosen)):
             return self._describe_link(result, link)
-        counts = link_tables.evidence_counts(networks.links(result))
-        return f'<p class="lead">Links: {counts}</p>{notes(_HINTS)}'
+        counts = links.evidence_counts(networks.links(result))
+        return note("Links: " + counts, "lead") + notes(_HINTS)
 
-    def _describe_item(self, result: mixbn.Result, item: str) -> str:
-        links = link_tables.likely(networks.links(result))
-        own = links[(links["from"] == item) | (links["to"] == item)]
+    def _describe_item(self, result: mixbn.Result, item: str) -> Html:
+        likely = links.likely(networks.links(result))
+        own = likely[(likely["from"] == item) | (likely["to"] == item)]
 
         def cells(link: tables.Row) -> list[str]:
-            name = "{} ({})".format(*tables.link_name(result, link))
-            share = tables.probability(link["probability"], link["evidence"])
-            return [name, share, tables.signed(link["weight"])]
+            name = tables.link_label(result, link)
+            return [name, tables.probability(link), tables.signed(link["weight"])]
 
         listed = tables.listing(("Link", "#Prob.", "#Weight"), own, cells, "No likely link.", 12)
         about = [f"Column: {item}", *filter(None, [result.data.labels.get(item)])]
-        return notes(about) + listed + self.figure("answers", pictures.answers(result, item))
+        return notes(about) + listed + self.figure("answers", measures.answers(result, item))
 
-    def _describe_link(self, result: mixbn.Result, link: tables.Row) -> str:
+    def _describe_link(self, result: mixbn.Result, link: tables.Row) -> Html:
         network = link["network"]
         of_items = link["from"] not in result.observations.covariates
         is_partial = of_items and network in ("contemporaneous", "between")
         weight = "Partial correlation" if is_partial else "Weight"
         facts = {
-            "Probability": tables.probability(link["probability"], link["evidence"]),
+            "Probability": tables.probability(link),
             "Bayes factor": tables.bayes_factor(link["bayes_factor"]),
             f"{weight}, if the link exists": tables.signed(link["weight"]),
-            "95% interval": tables.interval(link["weight_low"], link["weight_high"]),
+            "95% interval": tables.weight_interval(link),
         }
         if not link["lag"] and network != "between":
             facts["Direction"] = "supported" if link["directed"] else "not known"
-        title = fill('<p class="lead"><b>{}</b>, {} ', *tables.link_name(result, link))
-        about = _ADJUSTED.format("person's average" if network == "between" else "observation")
-        return (
-            f'{title}{tables.graded(result, link)}</p><div class="facts">'
-            f"{table(('', '#'), facts.items())}</div>"
-            f"{self.figure('link', pictures.edge_points(result, link))}{notes([about])}"
+        title = fill(
+            "<b>{}</b>, {} {}", *tables.link_name(result, link), tables.graded(result, link)
         )
+        about = _ADJUSTED.format("person's average" if network == "between" else "observation")
+        listed = div("facts", table(("", "#"), facts.items()))
+        figure = self.figure("link", links.edge_points(result, link))
+        return note(title, "lead") + listed + figure + note(about)
 
     def _offer_name(self, result: mixbn.Result, chosen: Sequence[int]) -> None:
         item = result.items[chosen[0]] if len(chosen) == 1 else None

@@ -2,14 +2,12 @@
 
 from functools import partial
 
-import panel as pn
-
 import mixbn
-from mixbn_dashboard import checks
-from mixbn_dashboard.markup import notes
-from mixbn_dashboard.parts import Text, heading, wide_card, wide_row
-from mixbn_dashboard.views.network.part import NetworkPart
-from mixbn_dashboard.workspace import Workspace
+from mixbn_dashboard.components.layout import Text, heading, wide_card, wide_column, wide_row
+from mixbn_dashboard.content import checks
+from mixbn_dashboard.markup import Html, note, notes
+from mixbn_dashboard.views.network.section import NetworkSection
+from mixbn_dashboard.views.shared.section import job_markup, job_state
 
 _FORECAST = (
     "Fits static, dynamic and mixed networks to the earlier prompts, and asks whether they "
@@ -30,35 +28,34 @@ _OF_A_GROUP = (
 )
 
 
-class Trust(NetworkPart):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._enough, self._forecast, self._holds = self.canvas(), self.canvas(), self.canvas()
+class TrustSection(NetworkSection):
+    def build(self) -> object:
+        self._enough, self._gain, self._holds = self.canvas(), self.canvas(), self.canvas()
         self._survives, self._caution = self.canvas(), Text(margin=(0, 4))
-        self.layout = pn.Column(
+        return wide_column(
             self._caution,
             wide_row(
                 wide_card(heading("Are the data enough?", "by simulation"), self._enough),
-                wide_card(heading("Does it forecast?", "on held-out prompts"), self._forecast),
+                wide_card(heading("Does it forecast?", "on held-out prompts"), self._gain),
             ),
             wide_card(heading("Do the links hold?", "sensitivity to our choices"), self._holds),
             wide_card(heading("Do they survive resampling?", "stability"), self._survives),
-            sizing_mode="stretch_width",
         )
 
     def present(self, result: mixbn.Result) -> None:
         self.workspace.findings.begin(mixbn.sufficiency)
-        self._caution.object = notes([_OF_A_GROUP if result.problem.group else _JOIN])
+        self._caution.show(note(_OF_A_GROUP if result.group else _JOIN))
         holding, stable = partial(checks.sensitivity, result), partial(checks.stability, result)
-        for canvas, name, label, about, describe in (
-            (self._enough, "sufficiency", "Find out", "", _enough),
-            (self._forecast, "forecast_check", "Check the forecasts", _FORECAST, checks.forecast),
-            (self._holds, "sensitivity", "Check the sensitivity", _SENSITIVITY, holding),
-            (self._survives, "stability", "Check the stability", _STABILITY, stable),
+        for canvas, check, label, about, describe in (
+            (self._enough, mixbn.sufficiency, "Find out", "", _enough),
+            (self._gain, mixbn.forecast_check, "Check the forecasts", _FORECAST, checks.forecast),
+            (self._holds, mixbn.sensitivity, "Check the sensitivity", _SENSITIVITY, holding),
+            (self._survives, mixbn.stability, "Check the stability", _STABILITY, stable),
         ):
-            if self.changed(name, self.state_of(name), result):
-                canvas.markup = self.check(name, label, describe, notes([about]))
+            name, job = check.__name__, self.workspace.findings.job(check)
+            if self.changed(name, job_state(job), result):
+                canvas.show(job_markup(job, name, label, describe, notes([about])))
 
 
-def _enough(enough: mixbn.Sufficiency) -> str:
+def _enough(enough: mixbn.Sufficiency) -> Html:
     return checks.verdict(enough) + checks.more_data(enough)

@@ -1,0 +1,1 @@
+"""Widgets and layout that know no tab, with their JavaScript."""

@@ -1,0 +1,1 @@
+"""Bokeh plots that are made once, and then updated from arrays."""

@@ -1,0 +1,157 @@
+"""A section of a tab of findings: it draws markup, and hands out the files behind it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import mixbn
+from mixbn_dashboard import kinds
+from mixbn_dashboard.components.widgets import Canvas
+from mixbn_dashboard.content import exports
+from mixbn_dashboard.content.networks import WholeResult
+from mixbn_dashboard.figures.files import FORMATS, to_file
+from mixbn_dashboard.figures.scene import Scene
+from mixbn_dashboard.figures.svg import to_svg
+from mixbn_dashboard.markup import Html, div, file_button, fill, note
+from mixbn_dashboard.privacy import Names
+from mixbn_dashboard.report import report_html
+from mixbn_dashboard.views.shared.view import View
+from mixbn_dashboard.workspace import Workspace
+from mixbn_dashboard.workspace.actions import in_words
+from mixbn_dashboard.workspace.jobs import Job, answer
+
+_T = TypeVar("_T")
+PLACING = note("Placing the items…", "lead")
+_PROGRESS = (
+    '<div class="job"><progress value="{:.2f}" aria-label="Progress"></progress>'
+    '<button data-key="cancel {}">Cancel</button></div>'
+)
+
+
+class Section(View):
+    """A figure is downloaded as it was last drawn, but for the names of people."""
+
+    patience = 0.15
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._scenes: dict[str, Callable[[], Scene]] = {}
+        self._bound: list[tuple[Canvas, Callable[..., Html], Sequence[Any]]] = []
+        super().__init__(workspace)
+
+    @classmethod
+    def suits(cls, workspace: Workspace) -> bool:
+        """Whether to offer it, where the kind of result names it."""
+        return True
+
+    def subject(self) -> Any:
+        """What `present` is given, or None while there is nothing to show."""
+        return self.workspace.settled
+
+    def refresh(self) -> None:
+        if subject := self.subject():
+            self.present(subject)
+
+    def present(self, result: Any) -> None:
+        for canvas, make, controls in self._bound:
+            self.draw(canvas, make, result, *(control.value for control in controls))
+
+    def press(self, action: str, argument: str) -> None:
+        """Answer a button whose key is "action argument"."""
+
+    def follow(self, *controls: Any, name: str = "value") -> None:
+        """Answer these controls at once, not at the next frame."""
+        for control in controls:
+            control.param.watch(lambda _: self.refresh(), name)
+
+    def choice(self, control: Any, options: Mapping[str, _T], first: _T | None = None) -> _T:
+        """What a `toggle` chooses among these, by their titles. A single one is not shown."""
+        if control.options != list(options):
+            titles = [title for title, value in options.items() if value == first] or [*options]
+            control.param.update(options=[*options], value=titles[0], visible=len(options) > 1)
+        return options[control.value]
+
+    def canvas(self, markup: str = "", **handlers: Callable[..., Any]) -> Canvas:
+        return Canvas(markup, on_key=self._pressed, make_file=self.make_file, **handlers)
+
+    def bound(self, make: Callable[..., Html], *controls: Any) -> Canvas:
+        """A canvas that `present` fills with what `make` gives for the controls' values."""
+        self.follow(*controls)
+        self._bound.append((canvas := self.canvas(), make, controls))
+        return canvas
+
+    def draw(self, canvas: Canvas, make: Callable[..., Html], *sources: object) -> None:
+        """Fill a canvas with the markup that `make` gives, whenever its sources change."""
+        if (markup := self.computed(str(canvas.name), make, *sources)) is not None:
+            canvas.show(
+                note(in_words(markup), "alert") if isinstance(markup, Exception) else markup
+            )
+
+    def is_arranged(self, result: WholeResult) -> bool:
+        """If not, the items are given the places that they then keep in all groups and runs."""
+        if len(result.presentation.positions) == len(result.items):
+            return True
+        self.computed("places", lambda _: self.workspace.findings.arrange(), result)
+        return False
+
+    def figure(self, name: str, scene: Scene, for_file: Callable[[], Scene] | None = None) -> Html:
+        self._scenes[name] = for_file or (lambda: scene)
+        return fill("<figure>{}{}</figure>", to_svg(scene, live=True), format_buttons(name))
+
+    def figure_of_groups(
+        self, name: str, data: mixbn.Diary, make: Callable[[Names], Scene]
+    ) -> Html:
+        shown = make(Names(data, identifiers=True))
+        return self.figure(name, shown, lambda: make(Names(data, self.workspace.identifiers)))
+
+    def make_file(self, name: str) -> bytes:
+        stem, _, kind = name.rpartition(".")
+        if stem in self._scenes and kind in FORMATS:
+            return to_file(self._scenes[stem](), kind)
+        if not (result := self.workspace.settled):
+            raise mixbn.InputError("Files can be made once the run has ended or is paused.")
+        if name == exports.REPORT:
+            return self._report(result).encode()
+        return kinds.files(result)[name].make(result)
+
+    def _report(self, result: mixbn.AnyResult) -> str:
+        workspace, findings = self.workspace, self.workspace.findings
+        is_one = kinds.whole(result) and not result.groups
+        enough = findings.begin(mixbn.sufficiency, again=True) if is_one else None
+        classifying = workspace.classifying
+        return report_html(
+            result,
+            identifiers=workspace.identifiers,
+            sufficiency=answer(enough, wait=True),
+            forecast=answer(findings.job(mixbn.forecast_check)),
+            sensitivity=answer(findings.job(mixbn.sensitivity)),
+            stability=answer(findings.job(mixbn.stability)),
+            classification=answer(classifying.cohort) if classifying.data is result.data else None,
+            pairs=findings.compared,
+        )
+
+    def _pressed(self, key: str) -> None:
+        action, _, argument = key.partition(" ")
+        self.press(action, argument)
+
+
+def job_markup(
+    job: Job | None, name: str, label: str, describe: Callable[[Any], Html], about: str = ""
+) -> Html:
+    """A job's answer, its progress, or the button that starts it, if that has a `label`."""
+    if job and not job.done():
+        return about + fill(_PROGRESS, job.share, name)
+    if (found := answer(job)) is not None:
+        return describe(found)
+    return about + note(job and job.failure, "caution") + begin_button(name, label) * bool(label)
+
+
+def begin_button(name: str, label: str) -> Html:
+    return fill('<button class="outlined" data-key="begin {}">{}</button>', name, label)
+
+
+def job_state(job: Job | None) -> str:
+    """Changes when `job_markup` would give something new."""
+    return f"{id(job)} {job.done()} {job.share:.2f}" if job else ""
+
+
+def format_buttons(figure: str) -> Html:
+    return div("formats", *(file_button(f"{figure}.{kind}", kind.upper()) for kind in FORMATS))
