@@ -2,7 +2,6 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import numpy as np
@@ -10,31 +9,14 @@ import pytest
 
 import mixbn
 from mixbn_dashboard.cli import main
-from mixbn_dashboard.content import drawings
-from mixbn_dashboard.content import measures as pictures
-from mixbn_dashboard.figures import charts
+from mixbn_dashboard.content import drawings, links
 from mixbn_dashboard.figures.files import to_file
-from mixbn_dashboard.figures.network import Drawing, Link
-from mixbn_dashboard.figures.scene import Area, Box, Group, Label
-from mixbn_dashboard.markup import comma_separated
+from mixbn_dashboard.figures.scene import Area, Group, Label
 from mixbn_dashboard.report import figures, report_html
+from tests.dashboard.reading import Parsed
 from tests.helpers import small_series
 
 NAMES = ["<img src=x onerror=alert(1)>", "=1+1", "cost_$_in_$", "{{ 7*7 }} $\\frac$"]
-
-
-class Parsed(HTMLParser):
-    def __init__(self, markup):
-        super().__init__()
-        self.tags, self.attributes, self.text = set(), set(), ""
-        self.feed(markup)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.attributes |= {name for name, _ in attributes}
-
-    def handle_data(self, data):
-        self.text += data
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +62,7 @@ def test_figures_become_files_on_any_thread_with_names_as_text(result):
 
 
 def test_a_heatmap_has_from_in_its_rows_and_signed_weights(result):
-    scene = pictures.heatmap(result, "temporal", weights=True)
+    scene = links.heatmap(result, "temporal", weights=True)
     cells = [part for part in scene.parts if isinstance(part, Group)]
     [(box, number)] = [c.shapes for c in cells if c.tip.startswith(f"{NAMES[3]} predicts =1+1")]
     expected = mixbn.networks(result).query("network == 'temporal'").set_index(["from", "to"])
@@ -93,37 +75,13 @@ def test_a_heatmap_has_from_in_its_rows_and_signed_weights(result):
     assert (column.x, row.y) == pytest.approx((box.x + box.width / 2, box.y + box.height / 2))
 
 
-def test_a_huge_heatmap_marks_only_its_strongest_cells_and_says_so():
-    cells = np.random.default_rng(0).random((200, 200))
-    shading, names = charts.Shading("Probability", 0, 1, str), [*map(str, range(200))]
-    scene = charts.heatmap("", names, cells, shading, lambda *at: cells[at], doubtful=cells > 0)
-    assert sorted(group.tip for group in scene.groups()) == sorted(cells.flat)[-5000:]
-    assert any("Only the 5,000" in shape.text for shape in scene.parts if isinstance(shape, Label))
-
-
 def test_the_drawing_follows_the_threshold_and_the_supported_directions(result):
-    links = mixbn.links(result)
+    every = mixbn.links(result)
     for threshold in (0.02, 0.9):
         scene = drawings.figure(result.presented(threshold=threshold))
-        drawn = links[links["probability"] >= threshold]
+        drawn = every[every["probability"] >= threshold]
         assert len({p.edge for p in scene.parts if getattr(p, "edge", None)}) == len(drawn)
         assert sum(isinstance(s, Area) for s in scene.shapes()) == drawn["directed"].sum()
-
-
-@pytest.mark.parametrize("there", [(1, 0.5), (0.5, 1), (0.9, 0.1), (0.5, 0.5)])
-def test_an_arrowhead_lies_over_the_nodes_and_ends_beside_its_target(there):
-    links = [Link(0, 1, 1, -0.8, True, True, ""), Link(1, 1, 1, 0.5, True, True, "")]
-    scene = Drawing(["a", "a rather long name"]).scene(np.array([(0.5, 0.5), there]), links)
-    shapes = list(scene.shapes())
-    heads = [at for at, shape in enumerate(shapes) if isinstance(shape, Area)]
-    at, box = [(at, s) for at, s in enumerate(shapes) if isinstance(s, Box) and s.height > 20][-1]
-    assert len(heads) == 2
-    assert min(heads) > at
-    for head in heads:
-        offset = abs(shapes[head].points[0] - (box.x + box.width / 2, box.y + box.height / 2))
-        gap = max(offset - (box.width / 2, box.height / 2))
-        assert 0 < gap < 8 or there == (0.5, 0.5)
-        assert np.isfinite(shapes[head].points).all()
 
 
 def test_fit_writes_the_report_without_the_page_s_libraries(tmp_path):
@@ -135,7 +93,3 @@ def test_fit_writes_the_report_without_the_page_s_libraries(tmp_path):
     loaded = subprocess.check_output([sys.executable, "-c", program, *arguments], text=True)
     assert not {"panel", "bokeh", "holoviews", "matplotlib"} & set(loaded.split())
     assert "Based on 3 items" in (tmp_path / "report.html").read_text(encoding="utf-8")
-
-
-def test_a_listed_name_may_have_a_comma():
-    assert comma_separated(' a b ,, "c, ""d""",e"f ') == ["a b", 'c, "d"', 'e"f']

@@ -10,7 +10,7 @@ import tomllib
 import urllib.request
 
 from mixbn_dashboard import cli
-from mixbn_dashboard.commands.fit import NOT_CONVERGED
+from mixbn_dashboard.commands.steps import NOT_CONVERGED
 from tests.browser import driving
 from tests.docs.manual import ROOT
 from tests.helpers import wait_until
@@ -26,10 +26,10 @@ _SEEDED = ("fit", "classify", "simulate")
 _PORTS = ("8786", "8787")
 _SERVER_PRELUDE = """
 import os, socket
-from mixbn_dashboard import server
+from mixbn_dashboard.server import app
 bind = socket.socket.bind
 socket.socket.bind = lambda own, address: bind(own, ("127.0.0.1", address[1]))
-server._get_ready = lambda: None
+app._get_ready = lambda: None
 """
 _PASSWORD_PRELUDE = "os.environ['MIXBN_PASSWORD'] = 'correct horse'"
 

@@ -40,11 +40,11 @@ class Text(pn.pane.HTML):
         params = defaults | {"stylesheets": [STYLESHEET]} | params
         pn.pane.HTML.__init__(self, str(Html.escape(markup)), **params)
 
-    def show(self, markup: str) -> None:
+    def display(self, markup: str) -> None:
         self.object = str(Html.escape(markup))  # Panel's own escaping needs a plain string.
 
     def write(self, template: str, *texts: object) -> None:
-        self.show(fill(template, *texts))
+        self.display(fill(template, *texts))
 
 
 def heading(title: str, about: str = "", **params: Any) -> Text:

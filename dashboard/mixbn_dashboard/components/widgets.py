@@ -21,7 +21,7 @@ class _Control(ScriptComponent):
     sheets: ClassVar[list[str]] = [STYLESHEET]
 
     def __init__(self, **params: Any) -> None:
-        super().__init__(**{"sizing_mode": "stretch_width", "margin": 0} | params)
+        ScriptComponent.__init__(self, **{"sizing_mode": "stretch_width", "margin": 0} | params)
 
 
 class Picker(_Control):
@@ -54,7 +54,7 @@ class Canvas(_Control):
         super().__init__(markup=str(Html.escape(markup)))
         self._handlers = handlers
 
-    def show(self, markup: str) -> None:
+    def display(self, markup: str) -> None:
         self.markup = str(Html.escape(markup))
 
     def receive(self, message: Any) -> None:

@@ -15,7 +15,7 @@ class Figure(NamedTuple):
     """Calling it draws it. A figure of several pages is one of these for each."""
 
     topic: str
-    draw: Callable[[], Scene]
+    draw: Callable[..., Scene]
     subject: str = ""
     words: str = ""
     """For its title, if its topic and subject will not do."""

@@ -35,7 +35,7 @@ def headed(scene: Scene, title: str, about: str = "") -> Scene:
     """Under a line of text, with all that can be chosen or dragged."""
     head = Label(4, 11, title, 13, bold=True), Line([(0, _HEAD - 5), (scene.width, _HEAD - 5)])
     meaning = Label(14 + 1.04 * text_width(title, 13), 11, about, 11.5, colour=MUTED)
-    parts = [*head, meaning, *(moved(part, 0, _HEAD) for part in scene.parts)]
+    parts: list[Shape | Group] = [*head, meaning, *(moved(part, 0, _HEAD) for part in scene.parts)]
     return Scene(title, scene.width, scene.height + _HEAD, parts)
 
 

@@ -83,7 +83,7 @@ class AccuracyTab(View):
         if isinstance(judgement, Exception):
             judgement = Judgement(note(judgement, "alert"), {}, {})
         if judgement:
-            self._summary.show(judgement.markup)
+            self._summary.display(judgement.markup)
             self._roc.show(judgement.roc)
             self._precision.show(judgement.precision_recall)
 

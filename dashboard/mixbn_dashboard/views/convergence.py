@@ -76,7 +76,7 @@ class ConvergenceTab(View):
             self._heatmaps.show(workspace, result)
             self._too_many.visible = not (result or self._heatmaps.layout.visible)
             if result and (progress := kinds.of(result).progress):
-                self._done.show(progress(result, not self._heatmaps.layout.visible))
+                self._done.display(progress(result, not self._heatmaps.layout.visible))
         exact = workspace.exact_run.snapshot() if workspace.exact_run else None
         if self.changed("scatter", self._shown, exact, self._pair.value, workspace.working):
             self._show_scatter(self._shown, networks.of_group(exact, group))
@@ -89,7 +89,7 @@ class ConvergenceTab(View):
         self.changed("edges", None)
         self._chains.visible = not result or kinds.of(result).has_chains(result)
         self._progress.visible = bool(result and kinds.of(result).progress)
-        self._cautions.show(notes(result.sampler_notes if result else (), "caution"))
+        self._cautions.display(notes(result.sampler_notes if result else (), "caution"))
 
     def set_dark(self, dark: bool) -> None:
         self._heatmaps.set_dark(dark)
@@ -116,7 +116,7 @@ class ConvergenceTab(View):
         if self._pair.value == _EXACT:
             self._scatter.set_axes("Exact posterior", "All chains", tolerance)
             if result and exact and exact.status.over and kinds.has_findings(exact):
-                self._scatter.show(*(_scores_at(own, result.pairs) for own in (exact, result)))
+                self._scatter.show(_scores_at(exact, result), _scores_at(result, result))
             else:
                 solving = self.workspace.working or (exact and exact.status.busy)
                 self._scatter.clear("Solving…" if solving else "Not available")
@@ -131,8 +131,9 @@ class ConvergenceTab(View):
             self._scatter.clear()
 
 
-def _scores_at(result: Any, pairs: pd.DataFrame) -> NDArray[np.float64]:
-    scores = pd.concat({lag: result.matrix(lag=lag) for lag in (0, 1)})
+def _scores_at(result: Any, watched: Any) -> NDArray[np.float64]:
+    """For the edges in the `pairs` of `watched`."""
+    pairs, scores = watched.pairs, pd.concat({lag: result.matrix(lag=lag) for lag in (0, 1)})
     rows = scores.index.get_indexer(pd.MultiIndex.from_frame(pairs[["lag", "from"]]))
     return np.asarray(
         scores.to_numpy(float)[rows, scores.columns.get_indexer(pd.Index(pairs["to"]))]

@@ -62,12 +62,12 @@ class KnowledgeTab(View):
             if has_maps:
                 codes = beliefs.matrices(items, settings, roles.covariates, roles.regulators)
                 self._maps.draw(items, settings.mode, codes, "", bool(roles.covariates))
-            self._list.show(_listing(settings.knowledge))
+            self._list.display(_listing(settings.knowledge))
             self._clear.disabled = not settings.knowledge
         # A change of mode or fan-in can contradict knowledge that was fine when it was set.
         reason = self.computed("check", beliefs.contradiction, data, settings)
         if reason is not None:
-            self._contradiction.show(note(reason, "alert"))
+            self._contradiction.display(note(reason, "alert"))
 
     def set_dark(self, dark: bool) -> None:
         self._maps.set_dark(dark)

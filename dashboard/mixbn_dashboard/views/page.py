@@ -6,6 +6,7 @@ from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
+from panel_material_ui.template.base import Page as MaterialPage
 
 import mixbn_assets
 from mixbn_dashboard import kinds
@@ -82,7 +83,7 @@ class Page:
         self._address = Address(sizing_mode="fixed", width=0, height=0)
         self._menu = pmui.TabMenu(items=_NAMES, margin=(0, 0, 0, 130), sx=_MENU_STYLE)
         self._menu.param.watch(self._choose_tab, "active")
-        self.template = pmui.Page(
+        self.template = MaterialPage(
             title="mixbn",
             logo=_LOGO,
             favicon=_LOGO,

@@ -175,20 +175,20 @@ class Sidebar(View):
         scores = {name: name for name in (*scores_for(settings.mode), settings.score)}
         self._settings.show(settings.to_dict(), {"score": scores})
         self._pooling.visible = bool(data.groups)
-        self._pooling_note.show(note(explained(f"{_POOLING[settings.pooling]} [More](pooling)")))
+        self._pooling_note.display(note(explained(f"{_POOLING[settings.pooling]} [More](pooling)")))
         workspace.compile_ahead()
         for name, widget in self._settings.widgets.items():
             widget.disabled = not settings.applies(name)
         summary = mixbn.MODES[settings.mode].summary
-        self._mode_note.show(note(explained(f"{summary} [Which to choose?](network-kind)")))
+        self._mode_note.display(note(explained(f"{summary} [Which to choose?](network-kind)")))
         in_force = f"Prior knowledge is in force for {counted(len(settings.knowledge), 'edge')}."
-        self._knowledge_note.show(note(in_force * bool(settings.knowledge), "caution"))
+        self._knowledge_note.display(note(in_force * bool(settings.knowledge), "caution"))
         off = len(workspace.adjustments_off)
         self._unadjusted.visible = bool(off) and not data.is_experiment
         how_many = "The" if off == len(ADJUSTMENTS) else "Some"
-        self._unadjusted_note.show(note(explained(_UNADJUSTED.format(how_many)), "caution"))
+        self._unadjusted_note.display(note(explained(_UNADJUSTED.format(how_many)), "caution"))
         sent = f"Jobs and their data go to the cluster at {settings.scheduler}."
-        self._cluster_note.show(note(sent * bool(settings.scheduler), "caution"))
+        self._cluster_note.display(note(sent * bool(settings.scheduler), "caution"))
         size = f"{data.rows_read:,} rows, {len(data.roles.items):,} items."
         about = EXAMPLES[title].description if title in EXAMPLES else data.name
         self._data_note.write('<p class="note">{}<br><b>{}</b></p>', about, size)

@@ -34,7 +34,7 @@ class StatusStrip(View):
             self._alert.visible = bool(workspace.message)
         state = workspace.result, workspace.finished, workspace.working, self._is_compiled()
         if self.changed("strip", workspace.tab, *state):
-            self._strip.show(self._describe())
+            self._strip.display(self._describe())
 
     def _is_compiled(self) -> bool:
         """Other samplers, unless coupled, compile quickly once Start is pressed."""

@@ -95,7 +95,7 @@ class ColumnsCard(View):
         offered = [] if is_wide else [name for name in free if name not in data.roles.covariates]
         self._picker.param.update(options=offered, hints=dict(data.labels), visible=not is_wide)
         self._many.visible = self._typed_items.visible = is_wide
-        self._many.show(note(f"{len(items):,} items: {', '.join(items[:6])}, …"))
+        self._many.display(note(f"{len(items):,} items: {', '.join(items[:6])}, …"))
         offers = {"covariates": [] if is_wide else free, "regulators": items}
         for name, listed in self._lists.items():
             listed.show(getattr(data.reading, name), offers.get(name, ()))

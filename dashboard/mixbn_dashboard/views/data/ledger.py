@@ -16,14 +16,14 @@ class LedgerCard(View):
     def refresh(self) -> None:
         data, settings = self.workspace.data, self.workspace.settings
         if self.changed("guesses", data):
-            self._steps.show(note("Counting…"))
-            self._hint.show(notes(data.hints, "alert"))
-            self._guesses.show(div("scroll", notes(data.notes[len(data.hints) :])))
+            self._steps.display(note("Counting…"))
+            self._hint.display(notes(data.hints, "alert"))
+            self._guesses.display(div("scroll", notes(data.notes[len(data.hints) :])))
         markup = self.computed("steps", _describe, data, settings)
         # Large data take seconds to prepare, and the earlier counts must not pass for new ones.
         self._steps.styles = {"opacity": "0.4" if "steps" in self._awaited else "1"}
         if markup:
-            self._steps.show(note(markup, "alert") if isinstance(markup, Exception) else markup)
+            self._steps.display(note(markup, "alert") if isinstance(markup, Exception) else markup)
 
 
 def _describe(data: mixbn.Diary, settings: mixbn.Settings) -> Html:

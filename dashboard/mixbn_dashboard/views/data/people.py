@@ -59,9 +59,9 @@ class PeopleCard(View):
         self._answered.visible = not data.is_experiment
         markup = self.computed("compliance", _compliance, data)
         if isinstance(markup, Exception):
-            self._compliance.show(note(markup, "alert"))
+            self._compliance.display(note(markup, "alert"))
         elif markup:
-            self._compliance.show(markup)
+            self._compliance.display(markup)
             self._found, self._data = None, data
             self._offer_choices(data)
         if self._data is data:
@@ -105,7 +105,7 @@ class PeopleCard(View):
         cut = f"The first {_MOST_PROMPTS:,} of {len(own):,} prompts are shown."
         unknown = [] if len(found) else [f"No item has '{wanted}' in its name."]
         key = _key(has_baseline=not np.isnan(levels).all(), has_far=bool(far.any()))
-        self._cut.show(key + notes([cut] * (len(own) > _MOST_PROMPTS) + unknown))
+        self._cut.display(key + notes([cut] * (len(own) > _MOST_PROMPTS) + unknown))
 
     def _adjustments(
         self, prompts: NDArray[np.intp], shown: pd.DataFrame

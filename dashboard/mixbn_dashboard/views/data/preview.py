@@ -18,7 +18,7 @@ class PreviewCard(View):
 
     def refresh(self) -> None:
         if self.changed("table", self.workspace.data):
-            self._table.show(_first_rows(self.workspace.data))
+            self._table.display(_first_rows(self.workspace.data))
 
 
 def _first_rows(data: mixbn.Diary) -> Html:

@@ -32,7 +32,7 @@ class QuestionCard(View):
 
     def refresh(self) -> None:
         question = self.workspace.question
-        self._order.show(note(" < ".join(self._answers.get("answer_order", [])), "lead"))
+        self._order.display(note(" < ".join(self._answers.get("answer_order", [])), "lead"))
         if self.changed("question", question):
             self.layout.visible = bool(question)
             self._controls[:] = self._controls_for(question) if question else []

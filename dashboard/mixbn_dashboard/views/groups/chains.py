@@ -88,7 +88,7 @@ class ChainsSection(PagedSection):
             column.show(result, name)
         if result.coupled:
             about = note(side_by_side.ABOUT_COUPLING)
-            self._intervals.show(div("aside", self._interval_markup(result, start), about))
+            self._intervals.display(div("aside", self._interval_markup(result, start), about))
 
     def _add_cards(self, result: mixbn.GroupedResult) -> None:
         self._columns = [_GroupCard(result.coupled) for _ in page_from(result, 0)]

@@ -62,11 +62,11 @@ class ClassificationSection(Section):
         cohort, newcomers = result.cohort, result.newcomers
         if self.changed("cohort", result, job_state(cohort), self.workspace.settings):
             errors = partial(self._errors, result)
-            self._cohort.show(
+            self._cohort.display(
                 job_markup(cohort, "cohort", "Classify everyone", errors, note(_ABOUT))
             )
         if self.changed("new", result, job_state(newcomers)):
-            self._new.show(job_markup(newcomers, "newcomers", "", partial(_newcomers, result)))
+            self._new.display(job_markup(newcomers, "newcomers", "", partial(_newcomers, result)))
         checked = answer(cohort)
         self._each.visible = checked is not None
         if checked is not None:

@@ -42,7 +42,7 @@ class DifferencesSection(Section):
     def present(self, result: mixbn.GroupedResult) -> None:
         findings = self.workspace.findings
         if not self._pair:
-            first, second = (findings.compared or [list(result.groups)[:2]])[-1]
+            first, second = findings.compared[-1] if findings.compared else list(result.groups)[:2]
             self._pair = {"first": first, "second": second}
             shown = labelled(map(Names(result.data, identifiers=True).group, result.groups))
             choices = dict(zip(shown, result.groups, strict=True))
@@ -57,7 +57,7 @@ class DifferencesSection(Section):
             super().present(self._shown)
         else:
             waiting = job.failure or "Resampling…" if job else "Choose two different groups."
-            self._words.show(note(waiting, "lead"))
+            self._words.display(note(waiting, "lead"))
 
     def make_file(self, name: str) -> bytes:
         if name == _FILE and (shown := self._shown):

@@ -38,7 +38,7 @@ class PagedSection(Section):
         count = len(result.groups)
         start = min(self._page(result) * PAGE, max(count - PAGE, 0))
         self.pager.visible = count > PAGE
-        self.pager.show(fill(_PAGER, start + 1, start + PAGE, count))
+        self.pager.display(fill(_PAGER, start + 1, start + PAGE, count))
         return start
 
     def press(self, action: str, argument: str) -> None:

@@ -72,7 +72,7 @@ class HypernetworkSection(PagedSection):
 
     def build(self) -> object:
         drawing, maps = self.bound(self._network), self.bound(self._heatmaps)
-        drawing.show(PLACING)
+        drawing.display(PLACING)
         return wide_column(
             wide_card(heading("[Hypernetwork](hypernetwork)"), drawing),
             wide_card(heading("Its arrows", "rows are from, and columns are to"), maps),

@@ -127,7 +127,7 @@ class FlatTracesLesson(Lesson):
         end, limits = _revealed(self, len(steps)), (fits.min() - 3, fits.max() + 3)
         stage.trace.show(steps[:end], fits[:, :end], 0, until=steps[-1], limits=limits)
         each = enumerate(outcome.links(end))
-        stage.lower.show(cards(*(_chain(stage, outcome, *chain) for chain in each)))
+        stage.lower.display(cards(*(_chain(stage, outcome, *chain) for chain in each)))
         gap, r_hat = outcome.gap(end), f"[R-hat](r-hat) is {outcome.r_hat(end):.2f}"
         if gap > 0.5:
             words = f"{r_hat}, yet the chains differ by {gap:.2f} on a link's probability."

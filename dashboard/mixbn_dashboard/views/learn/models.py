@@ -67,7 +67,9 @@ class ModelLesson(Lesson):
         dashed = div("keys", Html('<span class="key">Dashed: to the next prompt</span>'))
         colours = div("keys", keys([("A real link", BLUE), ("Invented", RED)]))
         left = card("The truth", "it made the data", true, dashed)
-        stage.upper.show(cards(left, card(name, "links judged [present](evidence)", own, colours)))
+        stage.upper.display(
+            cards(left, card(name, "links judged [present](evidence)", own, colours))
+        )
         invented, real = outcome.invented, len(outcome.truth)
         words = f"This model finds {real - outcome.missed} of the {real} real links, and invents "
         if not invented:
@@ -108,10 +110,12 @@ class ArrowsLesson(Lesson):
             for title, links in (("Your network", editable), ("Its CPDAG", known))
         )
         left = card("Your network", "t−1 is the prompt before", own)
-        stage.upper.show(cards(left, card("Its [CPDAG](cpdag)", "what data could tell", pattern)))
+        stage.upper.display(
+            cards(left, card("Its [CPDAG](cpdag)", "what data could tell", pattern))
+        )
         title, twins = counted(len(outcome), "equivalent network"), map(_twin, outcome)
         about = "no data can choose among them" if free else "yours alone"
-        stage.lower.show(cards(card(title, about, div("twins", *twins))))
+        stage.lower.display(cards(card(title, about, div("twins", *twins))))
         same_time = sum(source < sketch.nodes for source, _ in sketch.arrows)
         if not same_time:
             return Takeaway("busy", "There is no same-time link. Click a faint line to add one.")
@@ -155,7 +159,7 @@ class DaysLesson(Lesson):
         faint = shown["evidence"] == "undecided"
         rows = shown.assign(faint=faint, colour=faint.map({True: ORANGE, False: BLUE}))
         picture = _patient(stage, outcome, "The fitted network", rows.to_dict("records"))
-        stage.upper.show(cards(card("The network", "faint links are undecided", picture)))
+        stage.upper.display(cards(card("The network", "faint links are undecided", picture)))
 
         verdict = "Converged" if result.converged else "Not converged"
         stage.name("scatter0", f"[{verdict}](convergence)", "the chains' agreement")
@@ -171,7 +175,7 @@ class DaysLesson(Lesson):
         )
         key = div("keys", keys((word.title(), colour) for word, colour in _EVIDENCE.items()))
         title = "[Evidence](evidence)", f"on {len(links)} possible links"
-        stage.lower.show(cards(card(*title, div("shares", bar), key)))
+        stage.lower.display(cards(card(*title, div("shares", bar), key)))
         real = len(outcome.truth)
         return Takeaway(
             "warning" if counts["undecided"] > len(links) / 4 else "good",

@@ -41,8 +41,8 @@ class OneStepLesson(Lesson):
 
     def draw(self, stage: Stage, outcome: mixbn.teaching.Walk) -> Takeaway:
         made = outcome.steps[: self.frame + 1]
-        stage.upper.show(_before_and_after(made[-1], outcome.items, stage.type_pixels))
-        stage.lower.show(cards(card(f"Step {len(made)}", "", _ledger(made[-1]))))
+        stage.upper.display(_before_and_after(made[-1], outcome.items, stage.type_pixels))
+        stage.lower.display(cards(card(f"Step {len(made)}", "", _ledger(made[-1]))))
         scores = np.array([[made[0].scores[0], *(step.scores[step.accepted] for step in made)]])
         stage.trace.show(np.arange(len(made) + 1), scores, 0, until=20, limits=_limits(outcome))
         accepted = [step for step in made if step.accepted]

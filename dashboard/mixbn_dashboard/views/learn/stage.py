@@ -83,7 +83,7 @@ class Stage:
             scatter.paint()
 
     def name(self, area: str, title: str, about: str = "", axes: Sequence[str] = ()) -> None:
-        self._titles[area].show(title_line(title, about))
+        self._titles[area].display(title_line(title, about))
         for axis, label in zip(self._plots[area].figure.axis, axes, strict=False):
             axis.axis_label = label
 

@@ -93,8 +93,8 @@ class LearnTab:
         if is_new or state != self._drawn:
             self._outcome, self._drawn = outcome, state
             keys = [each.key for each in COURSE]
-            self._menu.show(controls.menu(keys, self._number, self.link, self._projector))
-            self._controls.show(controls.controls(player))
+            self._menu.display(controls.menu(keys, self._number, self.link, self._projector))
+            self._controls.display(controls.controls(player))
             tone, words = self._draw(outcome, is_new)
             template = '<div class="takeaway {}" role="note"><span>{}</span></div>'
             self._takeaway.write(template, tone, explained(words))

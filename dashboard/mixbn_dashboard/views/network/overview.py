@@ -92,7 +92,7 @@ class OverviewSection(NetworkSection):
         self._baselines.refresh()
         job = self.workspace.findings.begin(mixbn.sufficiency)
         if self.changed("enough", job_state(job)):
-            self._enough.show(job_markup(job, "sufficiency", "Find out", checks.verdict))
+            self._enough.display(job_markup(job, "sufficiency", "Find out", checks.verdict))
 
     def _drawing(self, result: mixbn.Result, view: str) -> Html:
         if view != drawings.SIDE_BY_SIDE:

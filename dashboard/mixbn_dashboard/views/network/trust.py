@@ -44,7 +44,7 @@ class TrustSection(NetworkSection):
 
     def present(self, result: mixbn.Result) -> None:
         self.workspace.findings.begin(mixbn.sufficiency)
-        self._caution.show(note(_OF_A_GROUP if result.group else _JOIN))
+        self._caution.display(note(_OF_A_GROUP if result.group else _JOIN))
         holding, stable = partial(checks.sensitivity, result), partial(checks.stability, result)
         for canvas, check, label, about, describe in (
             (self._enough, mixbn.sufficiency, "Find out", "", _enough),
@@ -54,7 +54,7 @@ class TrustSection(NetworkSection):
         ):
             name, job = check.__name__, self.workspace.findings.job(check)
             if self.changed(name, job_state(job), result):
-                canvas.show(job_markup(job, name, label, describe, notes([about])))
+                canvas.display(job_markup(job, name, label, describe, notes([about])))
 
 
 def _enough(enough: mixbn.Sufficiency) -> Html:

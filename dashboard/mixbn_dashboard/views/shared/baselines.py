@@ -19,5 +19,5 @@ class BaselinesCard(Section):
             self.layout.visible = False
         elif job.done() and self.changed("found", job):
             found, failure = answer(job), note(job.failure, "caution")
-            self._found.show(baselines.patterns(result, found, live=True) if found else failure)
+            self._found.display(baselines.patterns(result, found, live=True) if found else failure)
             self.layout.visible = bool(self._found.markup)

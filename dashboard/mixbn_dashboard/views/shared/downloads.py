@@ -49,16 +49,18 @@ class DownloadsSection(Section):
         if not self.changed("texts", result, identifiers):
             return
         names, self._switch.value = Names(result.data, identifiers), identifiers
-        self._privacy.show(note(_PRIVACY[identifiers] + _NUMBERED * names.numbers_groups + _ALWAYS))
+        self._privacy.display(
+            note(_PRIVACY[identifiers] + _NUMBERED * names.numbers_groups + _ALWAYS)
+        )
         listed = [(exports.REPORT, "Report", _REPORT)]
         listed += [(name, file.label, file.about) for name, file in kinds.files(result).items()]
         files = [(file_button(name, label, "outlined"), about) for name, label, about in listed]
         figures = [(own.title, format_buttons(own.name)) for own in report.figures(result).values()]
-        self._files.show(div("facts", table(("", ""), files)))
-        self._figures.show(div("tall", div("facts", table(("", ""), figures))))
+        self._files.display(div("facts", table(("", ""), files)))
+        self._figures.display(div("tall", div("facts", table(("", ""), figures))))
         where = note(_WHERE + _STAND_IN * (not identifiers))
-        self._command.show(fill("<pre>{}</pre>", names.command(result)) + where)
-        self._methods.show(fill("<p>{}</p>", names.methods(result)))
+        self._command.display(fill("<pre>{}</pre>", names.command(result)) + where)
+        self._methods.display(fill("<p>{}</p>", names.methods(result)))
 
     def make_file(self, name: str) -> bytes:
         (stem, _, kind), result = name.rpartition("."), self.workspace.settled

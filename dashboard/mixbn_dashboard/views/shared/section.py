@@ -81,7 +81,7 @@ class Section(View):
     def draw(self, canvas: Canvas, make: Callable[..., Html], *sources: object) -> None:
         """Fill a canvas with the markup that `make` gives, whenever its sources change."""
         if (markup := self.computed(str(canvas.name), make, *sources)) is not None:
-            canvas.show(
+            canvas.display(
                 note(in_words(markup), "alert") if isinstance(markup, Exception) else markup
             )
 

@@ -74,7 +74,7 @@ class TabbedView(Section):
                 self._body.append(self._made[name].layout)
         is_empty = not (offered and self._made[name].subject())
         self._bar.visible, self._report_button.visible = bool(offered), self.has_report()
-        self._message.show(self.message(is_empty))
+        self._message.display(self.message(is_empty))
         for other, section in self._made.items():
             section.layout.visible = other == name and not is_empty
         if not is_empty:

@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 import mixbn
-from mixbn_dashboard.server import workspaces as registry
-from mixbn_dashboard.views.page import Page
 from mixbn_dashboard.workspace import Workspace, beliefs
 from mixbn_dashboard.workspace.history import MOST_RUNS
+from mixbn_dashboard.workspace.jobs import answer
 from tests.helpers import small_series, wait_until
 
 
@@ -115,41 +114,11 @@ def test_actions_run_in_order_off_the_caller_s_thread_and_survive_a_fault(worksp
     assert do(workspace, workspace.cancel) == ""
 
 
-def test_the_registry_pauses_then_forgets_what_no_page_shows():
-    known = registry.Registry(lambda workspace: workspace.change_settings(tolerance=0))
-    (key, used), (idle_key, idle) = known.find("chosen"), known.find("")
-    assert key not in ("chosen", idle_key)
-    do(used, used.start)
-    for workspace in (used, idle):
-        workspace.last_seen -= registry.PAUSE_AFTER_SECONDS
-    known.tidy()
-    assert known.find(key) == (key, used)
-    assert used.result.status is mixbn.Status.PAUSED
-    assert known.find(idle_key)[1] is not idle
-    used.last_seen -= registry.FORGET_AFTER_SECONDS
-    known.tidy()
-    assert used.result.status is mixbn.Status.STOPPED
-    assert known.find(key)[1] is not used
-
-
 def fitted(workspace, **changes):
     workspace.change_settings(**changes)
     workspace.start()
     workspace.run.wait()
     return workspace.settled
-
-
-def test_an_abandoned_workspace_is_freed_with_its_data_and_run():
-    known = registry.Registry()
-    workspaces = [known.find("")[1] for _ in range(2)]
-    for workspace, action in zip(workspaces, ("cancel", "start"), strict=True):
-        do(workspace, getattr(workspace, action))
-        Page(None).show_workspace("", workspace)
-        workspace.last_seen -= registry.FORGET_AFTER_SECONDS
-    held = [weakref.ref(each) for each in (workspaces[0].data, workspace.result.problem)]
-    del workspace, workspaces
-    known.tidy()
-    wait_until(lambda: gc.collect() >= 0 and not any(each() for each in held))
 
 
 def test_names_and_places_outlast_a_run_and_a_saved_file(workspace):
@@ -202,6 +171,6 @@ def test_a_check_blocks_no_action_and_ends_with_its_run(workspace):
     first.cancel()
     assert workspace.findings.begin(endless) is first
     second = workspace.findings.begin(endless, again=True)
-    assert second.running
+    assert not second.done()
     assert do(workspace, workspace.start) == ""
-    assert [(job.wait(), job.failure) for job in (first, second)] == [(None, "")] * 2
+    assert [(answer(job, wait=True), job.failure) for job in (first, second)] == [(None, "")] * 2

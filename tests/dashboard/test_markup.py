@@ -1,4 +1,6 @@
 import re
+from functools import partial
+from operator import add
 from pathlib import Path
 
 import pytest
@@ -7,7 +9,7 @@ import mixbn
 import mixbn_assets
 import mixbn_dashboard
 from mixbn_assets.texts import GLOSSARY
-from mixbn_dashboard.markup import explained, fill
+from mixbn_dashboard.markup import Html, bold, comma_separated, div, explained, fill, note, table
 
 
 def test_every_term_referred_to_exists():
@@ -32,3 +34,23 @@ def test_a_link_is_made_only_on_request_and_the_rest_stays_text():
     assert "<i>" not in markup
     with pytest.raises(KeyError):
         explained("[what](no-such-term)")
+
+
+def test_a_listed_name_may_have_a_comma_or_quotes():
+    assert comma_separated(' a b ,, "c, ""d""",e"f ') == ["a b", 'c, "d"', 'e"f']
+    assert comma_separated('"Happy" today, "a,b" , "c') == ['"Happy" today', "a,b", '"c']
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        note,
+        bold,
+        partial(div, "box"),
+        partial(add, Html("<p>")),
+        lambda text: table([text], [[text]]),
+    ],
+)
+def test_users_text_stays_text_however_it_is_put_in(make):
+    assert "&lt;i&gt;&#x27;{}&quot;" in make("<i>'{}\"")
+    assert "<i>" not in make("<i>")

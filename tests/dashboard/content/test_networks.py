@@ -9,15 +9,15 @@ import pandas as pd
 import pytest
 
 import mixbn
-from mixbn_dashboard.content import drawings, exports, networks, tables
-from mixbn_dashboard.content import links as link_tables
-from mixbn_dashboard.content.groups import differences as group_tables
+from mixbn_dashboard import kinds
+from mixbn_dashboard.content import drawings, links, networks, tables
+from mixbn_dashboard.content.groups.differences import Comparison
 from mixbn_dashboard.figures.svg import to_svg
 from mixbn_dashboard.look import sign_colour
 from mixbn_dashboard.privacy import Names
 from mixbn_dashboard.report import figures, report_html
+from tests.dashboard.reading import Parsed
 from tests.dashboard.studies import planted, read
-from tests.dashboard.test_report import Parsed
 
 PLANTED = {"temporal": "ab", "contemporaneous": "cd", "between": "ad"}
 TIPS = {
@@ -110,7 +110,7 @@ def test_a_chosen_link_is_found_either_way_round_and_may_be_missing(result):
 
 def test_the_link_table_holds_the_engine_s_numbers(result):
     every = networks.links(result)
-    rows, averaged = rows_of(link_tables.links(result, every)), mixbn.networks(result)
+    rows, averaged = rows_of(links.listing(result, every)), mixbn.networks(result)
     assert len(rows) == len(averaged) == 4 * 4 + 6 + 6
     for row in rows:
         mark, link = named_link(every, row)
@@ -123,8 +123,8 @@ def test_the_link_table_holds_the_engine_s_numbers(result):
 
 
 def test_the_sentences_give_the_planted_links_as_the_table_does(result):
-    said = [Parsed(text).text for text in re.findall("<li>.*?</li>", link_tables.sentences(result))]
-    sign, averaged = 1 if result.problem.group == "plus" else -1, mixbn.networks(result)
+    said = [Parsed(text).text for text in re.findall("<li>.*?</li>", links.sentences(result))]
+    sign, averaged = 1 if result.group == "plus" else -1, mixbn.networks(result)
     for network, pattern in SENTENCES.items():
         source, way, target = next(filter(None, (re.match(pattern, s) for s in said))).groups()
         ends = source + target if network == "temporal" else "".join(sorted(source + target))
@@ -141,12 +141,12 @@ def test_differences_have_one_set_of_numbers(grouped, pair):
     found, names = mixbn.differences(grouped, *pair), Names(grouped.data)
     columns = [f"In {pair[0]}", f"In {pair[1]}", "Difference (95%)"]
     keys = ["weight_first", "weight_second", "difference", "low", "high"]
-    links = rows_of(group_tables.differences(grouped, found, names, 50))
-    overall = rows_of(group_tables.connectivity(found, names))
-    sources = [named_link(networks.differences(found), row)[1] for row in links]
+    by_link = rows_of(Comparison(grouped, found, names).listing(50))
+    overall = rows_of(Comparison(grouped, found, names).connectivity())
+    sources = [named_link(Comparison(grouped, found, names).rows, row)[1] for row in by_link]
     listed = []
     for row, source in zip(
-        links + overall, sources + found.connectivity.to_dict("records"), strict=True
+        by_link + overall, sources + found.connectivity.to_dict("records"), strict=True
     ):
         listed.append(numbers(" ".join(row[column] for column in columns)))
         assert listed[-1] == pytest.approx([source[key] for key in keys], **TWO_DIGITS)
@@ -154,7 +154,7 @@ def test_differences_have_one_set_of_numbers(grouped, pair):
     claimed = [link for link in sources if link["differs"]]
     assert {link["network"] for link in claimed} == set(PLANTED)
     assert all((link["difference"] > 0) == (pair[1] == "plus") for link in claimed)
-    said = re.findall("<li>(.*?)</li>", group_tables.difference_sentences(found, names))
+    said = re.findall("<li>(.*?)</li>", Comparison(grouped, found, names).sentences())
     quoted = [set(numbers(html.unescape(sentence))) for sentence in said]
     for link in claimed:
         words = r"[Hh]igher {from} .*(higher|lower) {to} .* {weight_first:.2f} in".format(**link)
@@ -164,7 +164,7 @@ def test_differences_have_one_set_of_numbers(grouped, pair):
 
 def test_a_likely_link_of_unclear_sign_is_undecided_and_says_why(result):
     rows = mixbn.links(result).head(1).assign(evidence="undecided", probability=0.97, p_sign=0.6)
-    markup = link_tables.links(result, rows)
+    markup = links.listing(result, rows)
     assert "either sign" in rows_of(markup)[0]["Evidence"]
     assert "cut-off" not in markup
     assert "either sign" in tables.link_in_words(result, rows.iloc[0])
@@ -214,7 +214,7 @@ def test_long_names_get_drawings_of_full_size(result):
 
 
 def test_the_networks_are_offered_ahead_of_the_fitted_edges(grouped):
-    files = exports.files(grouped)
+    files = kinds.files(grouped)
     assert [*files].index("networks.csv") < [*files].index("edges.csv")
     for part in ("between", "connectivity"):
         expected = mixbn.table_csv(mixbn.all_differences(grouped, part=part))

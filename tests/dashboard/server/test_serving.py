@@ -21,12 +21,12 @@ PASSWORD, CANARY = "correct horse", "canary7391"
 PRELUDE = """
 import os, sys, tempfile, webbrowser
 from pathlib import Path
-from mixbn_dashboard import server
+from mixbn_dashboard.server import app
 os.environ["MIXBN_PASSWORD"] = {password!r}
 tempfile.tempdir = os.environ["TMPDIR"] = {folder!r} + "/temporary"
 sys.argv.remove("--no-browser")
 webbrowser.open = Path({folder!r}, "opened").write_text
-server._get_ready = lambda: None
+app._get_ready = lambda: None
 """
 
 

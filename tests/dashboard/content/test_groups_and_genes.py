@@ -6,25 +6,20 @@ import pandas as pd
 import pytest
 
 import mixbn
-from mixbn_dashboard import (
-    beliefs,
-    drawings,
-    exports,
-    gene_pictures,
-    group_pictures,
-    group_tables,
-    link_tables,
-    pictures,
-)
+from mixbn_dashboard import kinds
+from mixbn_dashboard.content import drawings, genes, links
+from mixbn_dashboard.content.groups import classification, side_by_side
+from mixbn_dashboard.content.groups.differences import Comparison
 from mixbn_dashboard.figures.files import to_file
 from mixbn_dashboard.figures.scene import Label, Line
 from mixbn_dashboard.privacy import Names
 from mixbn_dashboard.report import figures, report_html
 from mixbn_dashboard.views.convergence import ConvergenceTab
 from mixbn_dashboard.views.knowledge import KnowledgeTab
-from mixbn_dashboard.workspace import Workspace
+from mixbn_dashboard.workspace import Workspace, beliefs
+from mixbn_dashboard.workspace.jobs import answer
+from tests.dashboard.reading import Parsed
 from tests.dashboard.studies import GROUPS, cohort, read
-from tests.dashboard.test_report import Parsed
 from tests.helpers import small_series, wait_until
 
 
@@ -80,15 +75,13 @@ def test_groups_that_are_people_are_numbered_unless_identifiers_are_asked_for(po
 
 def test_the_groups_share_one_layout_and_one_scale(grouped):
     names = Names(grouped.data)
-    scene = group_pictures.drawn(grouped, GROUPS[:2], drawings.TOGETHER, names)
+    scene = side_by_side.drawn(grouped, drawings.TOGETHER, GROUPS[:2], names)
     nodes = [part.shapes[0] for part in scene.groups() if part.tip in grouped.items]
     left, right = np.array([(box.x, box.y) for box in nodes]).reshape(2, 4, 2)
     np.testing.assert_allclose(np.ptp(right - left, axis=0), 0, atol=1e-9)
-    most = max(pictures.weight_scale(own, "temporal") for own in grouped.groups.values())
+    most = max(links.weight_scale(own, "temporal") for own in grouped.groups.values())
     for name in GROUPS[:2]:
-        assert f"{most:g}" in texts(
-            group_pictures.heatmaps(grouped, [name], "temporal", True, names)
-        )
+        assert f"{most:g}" in texts(side_by_side.heatmaps(grouped, "temporal", True, [name], names))
 
 
 def test_the_legend_explains_the_links_of_every_group(grouped, monkeypatch):
@@ -96,9 +89,9 @@ def test_the_legend_explains_the_links_of_every_group(grouped, monkeypatch):
         drawings.bare,
         dict(zip(GROUPS, ("contemporaneous", "temporal"), strict=False)),
     )
-    monkeypatch.setattr(drawings, "bare", lambda own, _: draw(own, own_network[own.problem.group]))
+    monkeypatch.setattr(drawings, "bare", lambda own, _: draw(own, own_network[own.group]))
     both, one = (
-        texts(group_pictures.drawn(grouped, GROUPS[:count], drawings.TOGETHER, Names(grouped.data)))
+        texts(side_by_side.drawn(grouped, drawings.TOGETHER, GROUPS[:count], Names(grouped.data)))
         for count in (2, 1)
     )
     assert {"same moment", "next prompt"} <= set(both)
@@ -107,7 +100,7 @@ def test_the_legend_explains_the_links_of_every_group(grouped, monkeypatch):
 
 def test_a_classification_says_whether_it_beats_guessing(grouped):
     def verdict(data):
-        return group_tables.error_rates(mixbn.classify(data, seed=1), Names(data))
+        return classification.error_rates(mixbn.classify(data, seed=1), Names(data))
 
     table = cohort()[0]
     mixed_up = table.assign(group=pd.factorize(table["id"])[0] % 2)
@@ -120,23 +113,23 @@ def test_just_the_links_that_cannot_be_trusted_yet_are_marked(grouped):
     early = next(run for run in runs if 0 < run.groups[GROUPS[0]].trusted.mean() < 1)
     for result, is_early in ((early, True), (grouped, False)):
         own = result.groups[GROUPS[0]].presented(threshold=0)
-        links = mixbn.links(own)
-        doubted = links[~links["trusted"]]
-        assert (0 < len(doubted) < len(links)) == is_early
+        every = mixbn.links(own)
+        doubted = every[~every["trusted"]]
+        assert (0 < len(doubted) < len(every)) == is_early
         counts = int((doubted["lag"] == 0).sum()), int(doubted["lag"].sum())
         slashes = [
-            sum(isinstance(shape, Line) for shape in pictures.heatmap(own, network).shapes())
+            sum(isinstance(shape, Line) for shape in links.heatmap(own, network).shapes())
             for network in ("contemporaneous", "temporal")
         ]
         assert slashes == [2 * counts[0], counts[1]]
-        assert link_tables.links(own, links).count(">?<") == sum(counts)
+        assert links.listing(own, every).count(">?<") == sum(counts)
         assert texts(drawings.figure(own)).count("?") == doubted["weight"].count()
 
 
 def test_long_names_of_groups_stay_apart_in_a_table(grouped):
     found, names = mixbn.differences(grouped, *grouped.groups), Names(grouped.data)
     found = found._replace(first="treatment_condition 0", second="treatment_condition 1")
-    markup = group_tables.differences(grouped, found, names, 5)
+    markup = Comparison(grouped, found, names).listing(5)
     assert all(f"dition {n}</th>" in markup for n in "01")
 
 
@@ -155,15 +148,15 @@ def test_a_covariate_shows_at_the_same_time_in_a_dynamic_network():
 def test_the_workspace_shows_the_chosen_group_and_keeps_all_of_them(workspace, grouped):
     workspace.open({"saved.mixbn": grouped.to_bytes()})
     findings = workspace.findings
-    assert workspace.network.problem.group == GROUPS[0]
+    assert workspace.network.group == GROUPS[0]
     first = findings.begin(mixbn.sufficiency)
-    first.wait()
+    first.result()
     findings.choose(GROUPS[1])
     findings.rename(grouped.items[0], "Dread")
     assert workspace.network.edges.equals(grouped.groups[GROUPS[1]].edges)
     assert workspace.network.presentation.labels == {grouped.items[0]: "Dread"}
     assert findings.begin(mixbn.sufficiency) is not first
-    made = {name: file.make(workspace.settled) for name, file in exports.files(grouped).items()}
+    made = {name: file.make(workspace.settled) for name, file in kinds.files(grouped).items()}
     assert b"'=1+1" in made["differences.csv"]
     assert made["coupling.csv"].decode() == mixbn.table_csv(grouped.coupling)
     workspace.start()
@@ -184,7 +177,11 @@ def test_a_group_column_starts_the_compilation_and_new_data_end_a_classification
     workspace.classifying.begin(workspace.settings)
     job = workspace.classifying.cohort
     workspace.change_reading(group=None)
-    assert (job.wait(), job.cancelled, workspace.classifying.cohort) == (None, True, None)
+    assert (answer(job, wait=True), job.cancelled(), workspace.classifying.cohort) == (
+        None,
+        True,
+        None,
+    )
 
 
 def test_the_gene_example_lends_its_settings_and_the_score_follows_the_mode(workspace):
@@ -216,7 +213,7 @@ def test_thousands_of_genes_make_no_square_and_small_figures(workspace):
         if not workspace.run:
             workspace.start()
         result = workspace.run.wait()
-    scene = gene_pictures.neighbourhood(result, GROUPS[0][:12])
+    scene = genes.neighbourhood(result, GROUPS[0][:12])
     own, parent = [part for part in scene.groups() if part.key][:2]
     assert (own.key, parent.key, parent.tip) == ("gene 2999", "gene 1", "g1")
     assert parent.shapes[0].x < own.shapes[0].x
@@ -224,4 +221,4 @@ def test_thousands_of_genes_make_no_square_and_small_figures(workspace):
     markup = report_html(result)
     assert f"g1{GROUPS[0][:12]}>99%" in Parsed(markup).text
     assert len(markup) < 100_000
-    assert "traces.nc" not in exports.files(result)
+    assert "traces.nc" not in kinds.files(result)

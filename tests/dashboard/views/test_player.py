@@ -5,7 +5,7 @@ import pytest
 
 from mixbn_assets.texts import LESSONS
 from mixbn_dashboard.views.learn import player as playing
-from mixbn_dashboard.views.learn.chains import Closing
+from mixbn_dashboard.views.learn.chains import ClosingLesson
 from mixbn_dashboard.views.learn.tab import COURSE, LearnTab, lesson_number
 from tests.helpers import wait_until
 
@@ -37,7 +37,7 @@ def test_a_lesson_plays_slowly_enough_to_watch_and_then_stops(lesson, clock):
 def test_work_that_has_not_begun_is_dropped_when_a_lesson_is_left():
     begun, release = [], threading.Event()
 
-    class Slow(Closing):
+    class Slow(ClosingLesson):
         def work(self, seed):
             return (lambda: begun.append(self) or release.wait(),)
 

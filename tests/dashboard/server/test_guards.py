@@ -10,10 +10,9 @@ import pytest
 
 import mixbn
 from mixbn.run import run as run_module
-from mixbn_dashboard import server
 from mixbn_dashboard.cli import main
 from mixbn_dashboard.commands import serve
-from mixbn_dashboard.server import workspaces as registry
+from mixbn_dashboard.server import app, workspaces
 from tests.helpers import diary_of, small_series, wait_until
 
 
@@ -23,7 +22,7 @@ def started(monkeypatch):
     calls = []
     monkeypatch.delenv("MIXBN_PASSWORD", raising=False)
     monkeypatch.setattr(serve, "_free_port", lambda address, wanted: 5006)
-    monkeypatch.setattr(server, "serve", lambda *arguments: calls.append(arguments))
+    monkeypatch.setattr(app, "serve", lambda *arguments: calls.append(arguments))
     return calls
 
 
@@ -103,14 +102,14 @@ def test_a_server_opens_no_path_outside_its_folder(monkeypatch, tmp_path):
 
 
 def test_a_full_server_drops_only_what_nobody_has_used(monkeypatch):
-    monkeypatch.setattr(registry, "MOST_WORKSPACES", 3)
-    known = registry.Registry()
+    monkeypatch.setattr(workspaces, "MOST_WORKSPACES", 3)
+    known = workspaces.Workspaces()
     with_files, used, unused = known.find("", lambda _: None), known.find(""), known.find("")
     used[1].submit(used[1].cancel)
     with pytest.raises(mixbn.InputError, match="3 workspaces"):
         known.find("")
     for _, workspace in (with_files, used, unused):
-        workspace.last_seen -= registry.PAUSE_AFTER_SECONDS
+        workspace.last_seen -= workspaces.PAUSE_AFTER_SECONDS
     known.find("")
     known.tidy()
     assert (known.find(with_files[0]), known.find(used[0])) == (with_files, used)

@@ -16,7 +16,7 @@ from mixbn_dashboard.views.sidebar import Sidebar
 from mixbn_dashboard.views.status import StatusStrip
 from mixbn_dashboard.workspace import Workspace
 from tests.dashboard.studies import cohort
-from tests.dashboard.test_workspace import csv, do, fitted
+from tests.dashboard.workspace.test_workspace import csv, do, fitted
 from tests.helpers import small_series, wait_until
 
 PLAIN = {"mode": "mixed", "score": "bge", "sampler": "auto"}

@@ -7,16 +7,16 @@ import pytest
 import mixbn
 from mixbn_dashboard import kinds
 from mixbn_dashboard.cli import main
-from mixbn_dashboard.content import links as link_tables
-from mixbn_dashboard.content import measures as pictures
-from mixbn_dashboard.content.groups import differences as group_tables
+from mixbn_dashboard.content import baselines, links, measures, networks
+from mixbn_dashboard.content.groups import side_by_side
 from mixbn_dashboard.figures.scene import Label, Line
 from mixbn_dashboard.privacy import Names
 from mixbn_dashboard.report import report_html
-from mixbn_dashboard.workspace import ADJUSTMENTS, Workspace
+from mixbn_dashboard.workspace import Workspace
 from mixbn_dashboard.workspace.history import facts
+from mixbn_dashboard.workspace.inputs import ADJUSTMENTS
 from tests.dashboard import studies
-from tests.dashboard.test_report import Parsed
+from tests.dashboard.reading import Parsed
 from tests.helpers import TEXTBOOK
 
 HEADING = "Rhythms and changes"
@@ -77,7 +77,7 @@ def test_the_report_on_groups_has_the_patterns_of_all_and_names_no_one():
 )
 def test_a_step_is_drawn_where_it_happened_on_any_clock(result, index, mark):
     profile = pd.DataFrame({"mood": np.repeat([1.0, 4.0], [10, 30])}, index)
-    scene = pictures.profile(result, mixbn.Pattern("change in level", "", 3, profile))
+    scene = baselines.profile(result, mixbn.Pattern("change in level", "", 3, profile))
     [line] = [part for part in scene.parts if isinstance(part, Line) and part.width == 2]
     x, y = line.points.T
     assert (x - x[0]) / np.ptp(x) == pytest.approx(np.array([0, 9, 10, 39]) / 39)
@@ -91,11 +91,11 @@ def test_a_study_without_a_complete_row_does_not_read_as_empty():
     pooled = mixbn.fit(result.data, pooling="pooled", seed=1)
     assert kinds.size(result).endswith(f"{len(table)} partly answered rows")
     assert "rests on the answers that each row has" in report_html(pooled)
-    assert f"30{len(table) // 2}" in Parsed(group_tables.overview(result, Names(result.data))).text
-    group = kinds.one_network(result)
+    assert f"30{len(table) // 2}" in Parsed(side_by_side.overview(result, Names(result.data))).text
+    group = networks.of_group(result)
     [line] = [
         s
-        for s in pictures.answers(group, group.items[0]).shapes()
+        for s in measures.answers(group, group.items[0]).shapes()
         if isinstance(s, Line) and s.alpha < 1
     ]
     assert len(line.points) == group.data.answers[group.items[0]].count()
@@ -105,9 +105,7 @@ def test_an_undecided_link_never_looks_likelier_than_a_present_one(result):
     shares = {0.887: "undecided", 0.889: "present", 0.848: "undecided"}
     rows = mixbn.links(result).head(3).assign(network="temporal", p_sign=1.0)
     rows = rows.assign(probability=list(shares), evidence=list(shares.values()))
-    about, _, *lines = Parsed(link_tables.links(result, rows).replace("<tr>", "\n")).text.split(
-        "\n"
-    )
+    about, _, *lines = Parsed(links.listing(result, rows).replace("<tr>", "\n")).text.split("\n")
     assert "cut-off lies above 88%" in about
     expected = "present89%", "undecided under this network's cut-off88%", "undecided84%"
     assert all(text in line for text, line in zip(expected, lines, strict=True))
@@ -152,4 +150,4 @@ def test_the_patterns_are_found_again_only_for_new_names(workspace, result):
     findings.set_threshold(0.8)
     assert findings.baselines() is first
     findings.rename("mood", "Spirits")
-    assert any("Spirits" in found.sentence for found in findings.baselines().wait().patterns)
+    assert any("Spirits" in found.sentence for found in findings.baselines().result().patterns)
