@@ -138,7 +138,7 @@ class _Stretch:
         if rows.date is not None:
             return self.seen.date(rows.date[row])
         day = self.seen.study_day(rows.study_day[row])
-        if self.seen.data.roles.day:  # As the file numbers it.
+        if self.seen.cleaned.diary.roles.day:  # As the file numbers it.
             day = f"day {np.floor(rows.clock[row]):g}"
         return f"{day} of {self._period(at)}" if self.is_one_of_several else day
 

@@ -63,7 +63,7 @@ def _times_of_day(seen: PreparedDiary) -> _Levels:
     if len(beeps) > MOST_BEEPS:
         since_waking = pd.Series(seen.rows.clock - seen.rows.day)
         level = pd.factorize(pd.qcut(since_waking, _HOUR_BINS, duplicates="drop"), sort=True)[0]
-    is_timed = seen.data.roles.time and times.dtype.kind == "M"
+    is_timed = seen.cleaned.diary.roles.time and times.dtype.kind == "M"
     clock = (times.dt.hour + times.dt.minute / 60).to_numpy() if is_timed else position
     middles = pd.Series(clock).groupby(level).median().to_numpy()
     if not (is_timed or np.any(position % 1)):
