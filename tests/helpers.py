@@ -8,10 +8,12 @@ from scipy import special
 
 import mixbn
 from mixbn.model.building import bge_prior
+from mixbn.sampler_registry import SAMPLERS
 from tests import naive
 
 TEXTBOOK = mixbn.PRESETS["textbook"]
 """The model that tests/naive.py works out from a table alone."""
+COUPLED_SAMPLERS = [name for name, entry in SAMPLERS.items() if entry.make_coupled]
 
 
 def small_series(nodes, rows=30, seed=0, strength=0.5):
@@ -49,12 +51,12 @@ def enumerated(table, mode="mixed", self_loops=True, prior="sparse", knowledge=(
 def prior_of(result):
     """The BGe prior that a result was scored with, as keywords for tests/naive.py."""
     prior = bge_prior(result.problem.settings, result.observations.unexplained)
-    return {"scale": prior.scale, "mean_weight": prior.mean_weight, "freedom": prior.freedom}
+    return {"scale": prior.scale, "mean_weight": prior.mean_weight, "freedom": prior.dof}
 
 
 def enumerated_as_prepared(result):
     """The naive posterior, given the result's moments, effective size and odds of each edge."""
-    seen, target, prior = result.observations, result.problem.target, prior_of(result)
+    seen, edges, prior = result.observations, result.problem.prior, prior_of(result)
 
     def evidence(*columns):
         moments = seen.mean[[*columns]], seen.scatter[np.ix_(columns, columns)]
@@ -63,8 +65,13 @@ def enumerated_as_prepared(result):
     def score(_, child, parents):
         return evidence(child, *parents) - evidence(*parents)
 
-    chances = np.where(target.required, 1, special.expit(target.log_odds) * target.allowed)
+    chances = np.where(edges.required, 1, special.expit(edges.log_odds) * edges.allowed)
     return naive.posterior(None, chances.T, result.settings.fan_in, score=score)
+
+
+def with_more_freedom(statistics):
+    """Slightly wrong statistics, for a sampler that must then fail."""
+    return statistics._replace(degrees_of_freedom=statistics.degrees_of_freedom + 2)
 
 
 def assert_matches(result, scores, arrows, most_error=0.006):

@@ -1,8 +1,7 @@
 """The names that saved files give to the fields of the engine's own types.
 
 A name in a file never changes. To rename a field, map its old name to the new one here, as in
-`Schema("gram freedom", freedom="degrees_of_freedom")`. Options are saved under their public names,
-and a sampler's state under the keys that its `check_state` lists.
+`Schema("gram freedom", freedom="degrees_of_freedom")`. Options are saved under their public names.
 """
 
 from collections.abc import Mapping
@@ -26,9 +25,19 @@ ROLES = Schema("items id day beep time period group covariates covariate_targets
 SCHEDULE = Schema("rows series step day clock time_of_day notes hour timed")
 LEDGER_STEP = Schema("label lost left")
 PRESENTATION = Schema("labels positions threshold")
-TARGET = Schema("gram freedom size_score log_odds allowed required fan_in size_prior")
-RECORD = Schema("draws scores arrows batches trace graphs")
+GRAPH_PRIOR = Schema("log_odds allowed required fan_in size_prior")
+STATISTICS = Schema("gram freedom size_score", freedom="degrees_of_freedom")
+ACCUMULATOR = Schema(
+    "draws scores arrows batches trace graphs", scores="cpdag_counts", arrows="dag_counts"
+)
 TARGET_ESTIMATES = Schema(
     "score error weight weight_spread at_fan_in settled precision warm_up steps gap mixing traces "
     "watched chain_scores"
 )
+STATE_KEYS = {
+    "heats": "inverse_temperatures",
+    "sightings": "pilot_samples",
+    "strengths": "couplings",
+    "tallied": "counted",
+}
+"""From a file's name to the engine's. Any other key of a sampler's state is saved as it is."""

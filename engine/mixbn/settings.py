@@ -6,6 +6,7 @@ import param
 
 from mixbn.errors import InputError
 from mixbn.preprocess.options import UNADJUSTED, Preparation
+from mixbn.sampler_registry import CONTROLS, SAMPLERS
 
 
 class Mode(NamedTuple):
@@ -24,7 +25,6 @@ _LAGGED = tuple(name for name, mode in MODES.items() if mode.lagged)
 SCORES = {"bge": tuple(MODES), "nig": ("dynamic",)}
 """The modes that each score can fit. NIG scores A → B and B → A unequally, so it would make up
 directions for same-time links."""
-_CHAINED = ("auto", "structure", "order")
 APPLIES_WHEN: dict[str, dict[str, tuple[object, ...]]] = {
     "self_loops": {"mode": _LAGGED},
     "same_time_links": {"mode": _SAME_TIME, "prior": ("sparse",)},
@@ -40,11 +40,10 @@ APPLIES_WHEN: dict[str, dict[str, tuple[object, ...]]] = {
     "nig_scale": {"score": ("nig",)},
     "nig_signal_shape": {"score": ("nig",)},
     "nig_signal_scale": {"score": ("nig",)},
-    "tempering": {"sampler": ("auto",)},
-    "candidates": {"sampler": ("order",)},
-    "burn_in": {"sampler": _CHAINED},
-    "thinning": {"sampler": _CHAINED},
-    "start": {"sampler": ("auto", "structure")},
+    **{
+        control: {"sampler": tuple(name for name in SAMPLERS if control in SAMPLERS[name].controls)}
+        for control in CONTROLS
+    },
 }
 """The values that other settings must have for one to matter. Those not listed always do."""
 DEFAULT_TOLERANCE = 0.05
@@ -176,10 +175,9 @@ class Settings(Preparation):
     )
     sampler: param.Selector[str] = param.Selector(
         default="auto",
-        objects=["auto", "structure", "order", "exact"],
+        objects=list(SAMPLERS),
         label="Sampler",
-        doc="Auto is fast and unbiased. Structure is the classic single-edge MCMC. Order mixes "
-        "well but is biased. Exact solves small problems outright.",
+        doc=" ".join(entry.help for entry in SAMPLERS.values()),
     )
     tempering: param.Selector[str] = param.Selector(
         default="auto",

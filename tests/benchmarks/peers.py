@@ -118,7 +118,7 @@ def climb(problem, chains):
 
     A chain is a function from a number of draws to its next DAGs.
     """
-    totals = [np.zeros((2, *problem.target.allowed.shape))]
+    totals = [np.zeros((2, *problem.posterior.shape))]
     for rung, (made, length) in enumerate(itertools.pairwise([0, *LADDER])):
         counts = [sum(cpdag(dag).astype(int) for dag in take(length - made)) for take in chains]
         totals.append(totals[-1] + counts)
@@ -128,7 +128,7 @@ def climb(problem, chains):
 
 
 @numba.njit
-def score_families(target, child, sets, groups):
+def score_families(statistics, child, sets, groups):
     """Each set's score, and the log of their sum in each group. Sets are padded with -1."""
     family, factor = np.empty(FAN_IN + 1, np.int64), np.empty((FAN_IN + 1, FAN_IN + 1))
     scores, best = np.empty(len(sets)), np.full(groups[-1] + 1, -np.inf)
@@ -138,7 +138,7 @@ def score_families(target, child, sets, groups):
             family[size] = sets[row, size]
             size += 1
         family[size] = child
-        scores[row] = family_score(target, family[: size + 1], factor)
+        scores[row] = family_score(statistics, family[: size + 1], factor)
         best[groups[row]] = max(best[groups[row]], scores[row])
     sums = np.zeros_like(best)
     for row in range(len(sets)):
@@ -153,8 +153,8 @@ def subsets(members, most):
 class ScoreFile:
     """Gibby's input. Lagged parents are summed out, which leaves it a smaller, static problem."""
 
-    def __init__(self, target, path):
-        self.path, self.shape, self.seconds, self.tables = path, target.allowed.shape, 0.0, []
+    def __init__(self, posterior, path):
+        self.path, self.shape, self.seconds, self.tables = path, posterior.shape, 0.0, []
         nodes, columns = self.shape
         lagged = [subsets(range(nodes, columns), FAN_IN - size) for size in range(FAN_IN + 1)]
         same_time = subsets(range(nodes - 1), FAN_IN)
@@ -163,12 +163,12 @@ class ScoreFile:
         others = np.array(
             [(now + past + padding)[:FAN_IN] for now in same_time for past in lagged[len(now)]]
         )
-        score_families(target, nodes - 1, others[:1], groups[:1])
+        score_families(posterior.statistics, nodes - 1, others[:1], groups[:1])
         lines = [nodes]
         for child in range(nodes):
             sets = others + ((child <= others) & (others < nodes - 1))
             started = time.process_time()
-            scores, sums = score_families(target, child, sets, groups)
+            scores, sums = score_families(posterior.statistics, child, sets, groups)
             self.seconds += time.process_time() - started
             named = [[other + (other >= child) for other in now] for now in same_time]
             lines.append(f"{child} {len(named)}")
@@ -178,7 +178,7 @@ class ScoreFile:
             self.tables.append((masks, sets, np.cumsum(np.exp(scores - sums[groups]))))
         path.write_text("".join(f"{line}\n" for line in lines))
         started = time.process_time()
-        make_parent_sets(target)
+        make_parent_sets(posterior)
         self.seconds = min(self.seconds, time.process_time() - started)
 
     def completed(self, dags, rng):
@@ -249,7 +249,7 @@ def gibby_seconds(program, file, tuning, seed, draws):
 
 def time_gibby(program, problem, tuning, seeds, folder):
     """Every seed's length is found, and the chains of the median one are timed."""
-    file, runs = ScoreFile(problem.target, folder / "scores.jkl"), []
+    file, runs = ScoreFile(problem.posterior, folder / "scores.jkl"), []
     loading = min(gibby_seconds(program, file, tuning, 1, 0) for _ in range(2))
     pace = (gibby_seconds(program, file, tuning, 1, 1000) - loading) / 1000
     for seed in range(seeds):
@@ -267,17 +267,17 @@ def time_gibby(program, problem, tuning, seeds, folder):
 
 
 @contextmanager
-def bidag_chain(rscript, target, folder, seed, seconds):
+def bidag_chain(rscript, posterior, folder, seed, seconds):
     """Keeps the chain's set-up and sampling time up to date in `seconds`."""
     script = Path(__file__).with_name("peers_bidag.R")
-    command = [rscript, script, folder, *map(str, (len(target.allowed), FAN_IN, seed))]
+    command = [rscript, script, folder, *map(str, (posterior.shape[0], FAN_IN, seed))]
 
     def take(draws):
         run.stdin.write(b"%d\n" % draws)
         run.stdin.flush()
         seconds[:] = [float(word) for word in run.stdout.readline().split()]
         text = b"".join(run.stdout.readline().strip() for _ in range(draws))
-        return np.frombuffer(text, np.uint8).reshape(draws, *target.allowed.shape) == ord("1")
+        return np.frombuffer(text, np.uint8).reshape(draws, *posterior.shape) == ord("1")
 
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
         yield take
@@ -285,18 +285,19 @@ def bidag_chain(rscript, target, folder, seed, seconds):
 
 def time_bidag(rscript, problem, seeds, folder, most_seconds):
     """Stops once most seeds have sampled for `most_seconds` in vain, as the median has then too."""
-    target, runs = problem.target, []
-    columns = len(target.gram)
+    posterior, runs = problem.posterior, []
+    gram, dof, size_score = posterior.statistics
+    columns = len(gram)
     # BiDAG's R is not divided by a + m, so its constants are not made up for that.
-    powers = (target.freedom + 2 * np.arange(columns) + 1) / 2
-    constants = target.size_score[:columns] + powers * math.log(target.freedom)
-    gram = np.c_[target.gram * target.freedom, np.full(columns, target.freedom), constants]
+    powers = (dof + 2 * np.arange(columns) + 1) / 2
+    constants = size_score[:columns] + powers * math.log(dof)
+    gram = np.c_[gram * dof, np.full(columns, dof), constants]
     np.savetxt(folder / "gram.csv", gram, delimiter=",")
     np.savetxt(folder / "values.csv", problem.observations.values, delimiter=",")
     for seed in range(seeds):
         seconds = np.zeros((2, 2))
         first, second = (
-            bidag_chain(rscript, target, folder, 2 * seed + at, seconds[at]) for at in (0, 1)
+            bidag_chain(rscript, posterior, folder, 2 * seed + at, seconds[at]) for at in (0, 1)
         )
         with first as one, second as other:
             for draws, scores in climb(problem, [one, other]):
@@ -341,7 +342,7 @@ def measure(case, options, folder):
     for name, runs in everyone.items():
         each = (f"{cell([run])} ({run.draws} draws)" for run in runs)
         print(f"{case}, {name}: {'; '.join(each)}", flush=True)
-    if len(problem.target.allowed) <= MOST_EXACT_NODES:
+    if problem.posterior.shape[0] <= MOST_EXACT_NODES:
         truth = mixbn.fit(data, settings, sampler="exact", tolerance=0.01, seed=0).scores
         source = "exact"
     else:

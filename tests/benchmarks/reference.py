@@ -12,7 +12,7 @@ import pandas as pd
 import mixbn
 from mixbn.graph.cpdag import cpdag
 from mixbn.model.bge import family_score
-from mixbn.model.building import build_target
+from mixbn.model.building import build_posterior
 from mixbn.problems.single import NetworkProblem
 
 DATA_SETS = {"static11": "static", "mixed11": "mixed"}
@@ -27,11 +27,11 @@ def score_difference(reference, data, mode):
     problem = NetworkProblem.build(mixbn.read(data), SETTINGS.replace(mode=mode))
     scatter = np.cov(values.T) * (len(values) - 1)
     observations = replace(problem.observations, mean=values.mean(axis=0), scatter=scatter)
-    target = build_target(observations, problem.settings, problem.data.roles)
+    statistics = build_posterior(observations, problem.settings, problem.data.roles).statistics
     differences = []
     for row in pd.read_csv(reference, dtype={"parents": str}, keep_default_na=False).itertuples():
         family = np.array([*map(int, row.parents.split()), row.node])
-        score = family_score(target, family, np.empty_like(target.gram))
+        score = family_score(statistics, family, np.empty_like(statistics.gram))
         differences += [score - row.bidag, score - row.bnlearn]
     return np.abs(differences).max()
 

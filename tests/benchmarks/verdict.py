@@ -51,7 +51,7 @@ def main(seeds=20):
             data, settings = problem(seed)
             exact = mixbn.fit(data, settings, sampler="exact", seed=seed)
             result = mixbn.fit(data, settings, seed=seed, max_seconds=MOST_SECONDS)
-            tempered += result.rungs > 1
+            tempered += result.replicas > 1
             seconds.append(result.seconds)
             if result.converged:
                 errors.append(np.abs(result.scores - exact.scores).max())

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import mixbn
-from mixbn.model.building import bge_prior, build_target
+from mixbn.model.building import bge_prior, build_posterior
 from mixbn.problems.single import NetworkProblem
 from tests import naive
 from tests.helpers import diary_of
@@ -52,7 +52,7 @@ def from_the_model(seed, mode, nodes=5, rows=30, **changes):
         unexplained=1.0,
     )
     problem = NetworkProblem.build(
-        stand_in.data, settings, [build_target(seen, settings, stand_in.data.roles)]
+        stand_in.data, settings, [build_posterior(seen, settings, stand_in.data.roles)]
     )
     run = mixbn.Run(mixbn.Result(problem.new_tasks(), problem=problem))
     run.resume()

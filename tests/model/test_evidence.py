@@ -17,8 +17,8 @@ from tests import naive
 from tests.helpers import TEXTBOOK, diary_of, small_series
 
 
-def target_of(table, **settings):
-    return mixbn.start(diary_of(table), **TEXTBOOK, **settings).stop().problem.target
+def prior_of(table, **settings):
+    return mixbn.start(diary_of(table), **TEXTBOOK, **settings).stop().problem.prior
 
 
 @pytest.mark.parametrize("settings", [{}, {"prior": "uniform"}, {"fan_in": 2}])
@@ -26,7 +26,7 @@ def test_prior_link_probabilities_match_enumeration(settings):
     chances = naive.prior_chances(4, prior=settings.get("prior", "sparse"))
     _, arrows = naive.posterior(None, chances, settings.get("fan_in"), score=lambda *_: 0.0)
     arrows[:4] += arrows[:4].T.copy()
-    found = prior_links(target_of(small_series(4), **settings))
+    found = prior_links(prior_of(small_series(4), **settings))
     np.testing.assert_allclose(found, arrows.T, atol=0.005)
 
 
@@ -47,7 +47,7 @@ def test_present_goes_by_probability_and_absent_by_a_bayes_factor_of_ten(parent,
     """With 11 items, a self-loop has prior odds of 1, and another lagged edge 1 to 9."""
     links = np.zeros((11, 22))
     links[0, parent] = probability
-    assert evidence(target_of(small_series(11)), links, 1.0)[0, parent] == word
+    assert evidence(prior_of(small_series(11)), links, 1.0)[0, parent] == word
 
 
 def within_bounds(probabilities):
@@ -76,10 +76,10 @@ def test_equally_probable_links_stand_or_fall_together():
 def test_a_same_time_link_counts_once_towards_the_bound():
     few, links = int(FALSE_LINKS / (1 - LEAST_PRESENT) - 1e-9), np.zeros((11, 22))
     links[0, 1 : few + 1] = links[1 : few + 1, 0] = LEAST_PRESENT
-    target = target_of(small_series(11))
-    np.testing.assert_array_equal(evidence(target, links, 1.0) == "present", links > 0)
+    prior = prior_of(small_series(11))
+    np.testing.assert_array_equal(evidence(prior, links, 1.0) == "present", links > 0)
     links[0, 12:14] = LEAST_PRESENT
-    assert "present" not in evidence(target, links, 1.0)
+    assert "present" not in evidence(prior, links, 1.0)
 
 
 def test_a_link_that_rests_on_few_of_the_rows_needs_more_to_be_absent():

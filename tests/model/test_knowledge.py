@@ -16,17 +16,17 @@ ROWS = [("x0", "x1", 0, "required"), ("x1", "x2", 1, 0.25), ("x2", "x0", 0, "for
 TABLE = pd.DataFrame(ROWS, columns=["from", "to", "lag", "belief"])
 
 
-def target_of(knowledge, **settings):
+def prior_of(knowledge, **settings):
     settings = mixbn.Settings(knowledge=knowledge, **settings)
-    return NetworkProblem.build(diary_of(small_series(3)), settings).target
+    return NetworkProblem.build(diary_of(small_series(3)), settings).prior
 
 
 def test_beliefs_reach_the_target():
-    target = target_of(TABLE)
-    assert np.argwhere(target.required).tolist() == [[1, 0]]
-    assert target.allowed[2, 0]
-    assert not target.allowed[0, 2]
-    assert target.log_odds[2, 3 + 1] == pytest.approx(np.log(1 / 3))
+    prior = prior_of(TABLE)
+    assert np.argwhere(prior.required).tolist() == [[1, 0]]
+    assert prior.allowed[2, 0]
+    assert not prior.allowed[0, 2]
+    assert prior.log_odds[2, 3 + 1] == pytest.approx(np.log(1 / 3))
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_every_form_survives_json(knowledge):
 
 def test_repeats_and_doubts_about_absent_kinds_of_edge_are_harmless():
     rows = [ROWS[0], ("x0", "x1", 0, 1.0), ("x0", "x1", 1, "likely")]
-    assert target_of(rows, mode="static").required.sum() == 1
+    assert prior_of(rows, mode="static").required.sum() == 1
 
 
 def required(*edges, lag=0):
@@ -94,5 +94,5 @@ def required(*edges, lag=0):
 )
 def test_contradictions_are_named_before_the_run(knowledge, settings, message):
     with pytest.raises(mixbn.InputError, match=message) as refusal:
-        target_of(knowledge, **settings)
+        prior_of(knowledge, **settings)
     assert refusal.value.option == "knowledge"

@@ -22,10 +22,10 @@ CHANGES = {
 @pytest.mark.parametrize("name", CHANGES)
 @pytest.mark.parametrize("mode", mixbn.MODES)
 @pytest.mark.parametrize("prior", ["sparse", "uniform"])
-def test_a_model_setting_applies_exactly_when_it_changes_the_target(name, mode, prior):
+def test_a_model_setting_applies_exactly_when_it_changes_the_prior(name, mode, prior):
     data, settings = diary_of(small_series(4)), mixbn.Settings(mode=mode, prior=prior)
-    before = NetworkProblem.build(data, settings).target
-    after = NetworkProblem.build(data, settings.replace(**{name: CHANGES[name]})).target
+    before = NetworkProblem.build(data, settings).prior
+    after = NetworkProblem.build(data, settings.replace(**{name: CHANGES[name]})).prior
     changed = (before.allowed != after.allowed).any() or (before.log_odds != after.log_odds).any()
     assert settings.applies(name) == changed
 

@@ -23,8 +23,8 @@ def test_weights_are_the_mixture_of_each_graph_s_posterior():
             scale = np.linalg.inv(gram[np.ix_([*parents, 2], [*parents, 2])])
             precision = stats.wishart(2 + 24 + len(parents) + 1, scale).rvs(50_000, len(draws))
             draws.append(-precision[:, 0, -1] / precision[:, -1, -1])
-    target = mixbn.start(diary_of(table), **TEXTBOOK).stop().problem.target
-    weights = edge_weights(target, graphs)
+    statistics = mixbn.start(diary_of(table), **TEXTBOOK).stop().problem.statistics
+    weights = edge_weights(statistics, graphs)
     expected = [np.mean(draws), *np.quantile(draws, [0.025, 0.975])]
     np.testing.assert_allclose([part[2, 0] for part in weights], expected, atol=0.005)
     assert np.isnan(weights.mean[0, 1])

@@ -44,7 +44,7 @@ def test_graphml_has_the_drawn_network(hostile):
 def test_xarray_and_arviz_read_the_traces(small, tmp_path):
     (tmp_path / "traces.nc").write_bytes(mixbn.traces_netcdf(small))
     traces = xarray.load_dataset(tmp_path / "traces.nc")
-    expected = [chain.record.trace[:, 0] for chain in small.chains]
+    expected = [chain.accumulator.trace[:, 0] for chain in small.chains]
     assert traces["edges"].dims == ("chain", "draw")
     np.testing.assert_array_equal(traces["log_posterior"], expected)
     assert array_stats.rhat(traces["edges"].to_numpy()) == pytest.approx(1, abs=0.05)

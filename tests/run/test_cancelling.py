@@ -10,20 +10,21 @@ import pytest
 
 import mixbn
 from mixbn._numba.cancellation import current_alarm, watching
-from mixbn.model.coupling import couple
+from mixbn.model.coupled_posterior import couple
 from mixbn.problems.single import NetworkProblem
 from mixbn.run import workers
 from mixbn.samplers import dynamic_programming, parent_sets
-from mixbn.samplers.factory import COUPLED_SAMPLERS, make_sampler
-from tests.helpers import diary_of, small_series, wait_until
+from mixbn.samplers.base import Stepper
+from mixbn.samplers.factory import make_sampler
+from tests.helpers import COUPLED_SAMPLERS, diary_of, small_series, wait_until
 
 DATA = diary_of(small_series(5))
 
 
 def sampler_of(name, coupled, **options):
     settings = mixbn.Settings(sampler=name, **options)
-    target = NetworkProblem.build(DATA, settings).target
-    return make_sampler(couple(target, [target] * 2) if coupled else target, settings)
+    posterior = NetworkProblem.build(DATA, settings).posterior
+    return make_sampler(couple(posterior, [posterior] * 2) if coupled else posterior, settings)
 
 
 @pytest.mark.parametrize("options", [{"sampler": "order"}, {"sampler": "exact"}, {"fan_in": 2}])
@@ -31,10 +32,10 @@ def test_stop_ends_the_building_of_tables_and_frees_them(options, monkeypatch):
     unbroken = mixbn.fit(DATA, seed=1, **options)
     fill, tables, stopped = parent_sets._fill, [], threading.Event()
 
-    def held(target, table, *rest):
+    def held(posterior, table, *rest):
         tables.append((weakref.ref(table.cumulative), threading.current_thread()))
         stopped.wait(60)
-        fill(target, table, *rest)
+        fill(posterior, table, *rest)
 
     monkeypatch.setattr(parent_sets, "_fill", held)
     run = mixbn.start(DATA, seed=1, **options)
@@ -74,16 +75,16 @@ def test_sums_over_layers_do_not_depend_on_their_pieces(monkeypatch):
 @pytest.mark.parametrize("coupled", [False, True])
 @pytest.mark.parametrize("name", COUPLED_SAMPLERS)
 def test_a_draw_that_would_take_hours_ends_when_nobody_waits(name, coupled):
-    sampler, rng = sampler_of(name, coupled), np.random.default_rng(0)
+    sampler = sampler_of(name, coupled)
     sampler.prepare()
-    state, graphs = sampler.init(rng), np.zeros((1, *sampler.shape), np.bool_)
-    sampler.advance(state, rng, 0, graphs)
+    chain = Stepper(sampler, np.random.default_rng(0))
+    chain.draw(1)
     sampler.thinning, began, ended = 10**11, threading.Event(), threading.Event()
 
     def draw(_):
         began.set()
         with pytest.raises(CancelledError):
-            sampler.advance(state, rng, 1, graphs)
+            chain.draw(1)
         ended.set()
 
     with watching(began.is_set), pytest.raises(CancelledError):

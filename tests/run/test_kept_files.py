@@ -62,8 +62,10 @@ def test_its_settings_give_the_same_model_afresh(name):
     result = mixbn.load(FOLDER / f"{name}.mixbn")
     afresh = mixbn.fit(result.data, result.settings)
     for group in NUMBERS[name]:
-        saved, built = ((r.groups[group] if group else r).problem.target for r in (result, afresh))
-        for one, other in zip(saved, built, strict=True):
+        saved, built = ((r.groups[group] if group else r).problem for r in (result, afresh))
+        for one, other in zip(
+            (*saved.prior, *saved.statistics), (*built.prior, *built.statistics), strict=True
+        ):
             np.testing.assert_allclose(one, other, atol=1e-6)
 
 

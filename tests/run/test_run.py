@@ -123,9 +123,11 @@ def test_a_run_stopped_before_any_counted_draw_claims_nothing(data):
 def test_what_is_kept_does_not_grow_with_the_run():
     def kept_bytes(draws):
         data = diary_of(small_series(3))
-        record = mixbn.fit(data, tolerance=0, burn_in=0, iterations=draws).chains[0].record
-        assert sum(record.batches).tolist() == record.scores.tolist()
-        return sum(np.asarray(part).nbytes for part in vars(record).values())
+        accumulator = (
+            mixbn.fit(data, tolerance=0, burn_in=0, iterations=draws).chains[0].accumulator
+        )
+        assert sum(accumulator.batches).tolist() == accumulator.scores.tolist()
+        return sum(np.asarray(part).nbytes for part in vars(accumulator).values())
 
     assert kept_bytes(100_001) <= kept_bytes(1024) == kept_bytes(2**16)
 

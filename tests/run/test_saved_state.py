@@ -99,9 +99,9 @@ def test_a_changed_number_is_refused_or_leaves_chains_that_can_go_on(kind, seed)
         return
     run.run_longer()
     for own in run.wait(60).tasks:
-        assert np.isfinite(own.chains[0].record.trace).all()
+        assert np.isfinite(own.chains[0].accumulator.trace).all()
         for chain in own.chains:
-            own.sampler.check_draws(chain.latest.unpacked_graphs())
+            own.sampler.posterior.check_draws(chain.latest.unpacked_graphs())
 
 
 @pytest.mark.parametrize(

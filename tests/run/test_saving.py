@@ -62,7 +62,7 @@ def test_a_tempered_run_is_the_same_however_it_is_broken_up(monkeypatch):
     data, settings = two_modes(seed=0, rows=600)
     settings = settings.replace(seed=1)
     unbroken = mixbn.fit(data, settings)
-    assert unbroken.rungs > 1
+    assert unbroken.replicas > 1
     monkeypatch.setattr(run_module, "ROUND_SECONDS", 0.002)
     run, stops = mixbn.start(data, settings), 0
     while run.snapshot().steps < unbroken.traces.warm_up_steps - 200:

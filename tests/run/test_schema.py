@@ -13,8 +13,9 @@ from mixbn import schema
 from mixbn.diary.roles import Roles
 from mixbn.diary.schedule import Schedule
 from mixbn.diary.timeline import LedgerStep
-from mixbn.model.target import Target
-from mixbn.run.accumulator import Record
+from mixbn.model.bge import SufficientStatistics
+from mixbn.model.graph_prior import GraphPrior
+from mixbn.run.accumulator import Accumulator
 from mixbn.samplers.nodewise.block import Estimates
 from tests.run.test_kept_files import FOLDER
 
@@ -23,8 +24,9 @@ TYPES = {
     Schedule: schema.SCHEDULE,
     LedgerStep: schema.LEDGER_STEP,
     mixbn.Presentation: schema.PRESENTATION,
-    Target: schema.TARGET,
-    Record: schema.RECORD,
+    GraphPrior: schema.GRAPH_PRIOR,
+    SufficientStatistics: schema.STATISTICS,
+    Accumulator: schema.ACCUMULATOR,
     Estimates: schema.TARGET_ESTIMATES,
 }
 

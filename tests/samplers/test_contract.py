@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 
 import mixbn
-from mixbn.model.coupling import couple
+from mixbn.model.coupled_posterior import couple
 from mixbn.problems.single import NetworkProblem
-from mixbn.samplers.factory import COUPLED_SAMPLERS, SAMPLERS, make_sampler
-from tests.helpers import diary_of, small_series
+from mixbn.sampler_registry import SAMPLERS
+from mixbn.samplers.base import Stepper
+from mixbn.samplers.factory import make_sampler
+from tests.helpers import COUPLED_SAMPLERS, diary_of, small_series
 
 
 def test_every_choice_in_the_settings_exists():
@@ -19,14 +21,12 @@ def assert_splitting_changes_nothing(sampler):
     sampler.prepare()
 
     def draws(*cuts):
-        rng = np.random.default_rng(0)
-        state, graphs = sampler.init(rng), np.ones((200, *sampler.shape), np.bool_)
-        for first, part in zip((0, *cuts), np.split(graphs, cuts), strict=True):
-            sampler.advance(state, rng, first, part)
-        return graphs
+        chain = Stepper(sampler, np.random.default_rng(0))
+        parts = [chain.draw(count) for count in np.diff([0, *cuts, 200])]
+        return [np.concatenate(each) for each in zip(*parts, strict=True)]
 
-    assert (draws() <= sampler.target.allowed).all()
-    np.testing.assert_array_equal(draws(), draws(1, 2, 50, 123))
+    assert (draws()[0] <= sampler.prior.allowed).all()
+    np.testing.assert_equal(draws(), draws(1, 2, 50, 123))
 
 
 @pytest.mark.parametrize("mode", mixbn.MODES)
@@ -43,7 +43,8 @@ def test_draws_do_not_depend_on_how_they_are_split(name, mode):
 def test_nor_do_those_of_coupled_groups(name, fan_in):
     settings = mixbn.Settings(sampler=name, fan_in=fan_in, thinning=3, burn_in=300)
     groups = [
-        NetworkProblem.build(diary_of(small_series(4, seed=s)), settings).target for s in range(2)
+        NetworkProblem.build(diary_of(small_series(4, seed=s)), settings).posterior
+        for s in range(2)
     ]
     assert_splitting_changes_nothing(make_sampler(couple(groups[0], groups), settings))
 

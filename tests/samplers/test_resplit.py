@@ -1,4 +1,4 @@
-"""The re-split alone, where node scans cannot hide a fault in it."""
+"""The edge reversal alone, where node scans cannot hide a fault in it."""
 
 from collections import Counter
 
@@ -8,21 +8,21 @@ from scipy import stats
 
 import mixbn
 from mixbn.problems.single import NetworkProblem
-from mixbn.samplers.moves.reallocation import make_dealer
-from mixbn.samplers.moves.reversal import resplit
-from mixbn.samplers.moves.scored_graph import make_network, make_scorer, refresh
+from mixbn.samplers.moves.reallocation import make_allocation
+from mixbn.samplers.moves.reversal import reverse_edge
+from mixbn.samplers.moves.scored_graph import make_scored, make_scorer, refresh
 from tests import naive
 from tests.helpers import TEXTBOOK, diary_of, small_series
 
 
 @pytest.mark.parametrize(
-    ("heat", "options"),
+    ("inverse_temperature", "options"),
     [(1.0, {}), (0.4, {}), (1.0, {"fan_in": 2}), (1.0, {"self_loops": False})],
 )
-def test_it_keeps_the_posterior_over_the_graphs_that_it_joins(heat, options):
+def test_it_keeps_the_posterior_over_the_graphs_that_it_joins(inverse_temperature, options):
     table = small_series(3, rows=20, strength=0.3)
     settings = mixbn.Settings(knowledge=[("x0", "x1", 0, 0.6)], **TEXTBOOK, **options)
-    target = NetworkProblem.build(diary_of(table), settings).target
+    prior, statistics = NetworkProblem.build(diary_of(table), settings).posterior
     values = naive.design(table, lagged=True)
     chances = naive.prior_chances(3, self_loops=settings.self_loops)
     chances[0, 1] = 0.6
@@ -35,7 +35,7 @@ def test_it_keeps_the_posterior_over_the_graphs_that_it_joins(heat, options):
                 families = {tail: set(of_tail), head: {tail, *of_head}}
                 if {*of_tail, *of_head} != shared or max(
                     map(len, families.values())
-                ) > target.fan_in:
+                ) > prior.fan_in:
                     continue
                 graph = np.zeros((3, 6), bool)
                 for child, parents in families.items():
@@ -43,20 +43,24 @@ def test_it_keeps_the_posterior_over_the_graphs_that_it_joins(heat, options):
                 score = sum(naive.bge(values, child, families[child]) for child in families)
                 odds = np.prod((chances / (1 - chances)).T[graph])
                 if odds:
-                    weights[graph.tobytes()] = odds * np.exp(heat * score)
+                    weights[graph.tobytes()] = odds * np.exp(inverse_temperature * score)
 
     # Start each move from an exact draw: an exact move leaves the frequencies as they are.
-    rng, dealer, scorer = np.random.default_rng(0), make_dealer(6), make_scorer(target)
+    rng, allocation, scorer = (
+        np.random.default_rng(0),
+        make_allocation(statistics),
+        make_scorer(statistics),
+    )
     graphs = list(weights)
     probabilities = np.array(list(weights.values())) / sum(weights.values())
     seen, accepted, moves = Counter(), 0, 10_000
     for index in rng.choice(len(graphs), moves, p=probabilities):
-        network = make_network(np.frombuffer(graphs[index], bool).reshape(3, 6))
+        network = make_scored(np.frombuffer(graphs[index], bool).reshape(3, 6))
         dag = network.dag
         for node in (0, 1):
-            refresh(target, scorer, network, node)
+            refresh(scorer, network, node)
         ends = (0, 1) if dag.graph[1, 0] else (1, 0)
-        accepted += resplit(target, dealer, network, rng, *ends, heat)
+        accepted += reverse_edge(prior, allocation, network, rng, *ends, inverse_temperature)
         seen[dag.graph.tobytes()] += 1
     assert set(seen) <= set(graphs)
     assert accepted > moves / 5

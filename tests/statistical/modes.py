@@ -13,7 +13,7 @@ SETTINGS = {"mode": "static", "fan_in": 2, **TEXTBOOK}
 
 def chains_only():
     """A context or decorator in which "auto" runs chains, even where exact draws are cheap."""
-    return mock.patch.object(registry, "is_cheap", mock.Mock(return_value=False))
+    return mock.patch("mixbn.samplers.default._CHEAP_COST", 0)
 
 
 def two_modes(seed, rows=1000, tilt=0.0):

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import mixbn
-from mixbn.samplers import auto
 from mixbn.samplers.auto import AutoSampler
+from mixbn.samplers.default import auto_sampler
+from mixbn.samplers.tempering.replicas import NetworkMoves
 from tests.helpers import (
     TEXTBOOK,
     assert_matches,
@@ -14,6 +15,7 @@ from tests.helpers import (
     enumerated,
     enumerated_as_prepared,
     small_series,
+    with_more_freedom,
 )
 
 MODES = [("static", True), *((m, loops) for m in ("dynamic", "mixed") for loops in (True, False))]
@@ -30,7 +32,7 @@ KNOWLEDGE = [
 def check(table, tempering="never", **settings):
     fixed = {**TEXTBOOK, "tolerance": 0, "iterations": 15_000, "seed": 1}
     result = mixbn.fit(diary_of(table), tempering=tempering, **fixed, **settings)
-    assert (result.rungs > 1) == (tempering == "always")
+    assert (result.replicas > 1) == (tempering == "always")
     assert_matches(result, *enumerated(table, **settings))
 
 
@@ -79,14 +81,15 @@ def test_the_default_model_of_a_cohort_with_gaps(mode, sampler):
     assert_matches(result, *enumerated_as_prepared(result))
 
 
-def test_a_ladder_whose_first_rung_is_warm_fails(monkeypatch):
-    sweep_all = auto.sweep_all
+def test_a_ladder_whose_first_replica_is_warm_fails(monkeypatch):
+    sweep = NetworkMoves.sweep
 
-    def too_warm(target, graphs, plan, *rest):
-        heating = plan.heating._replace(reference=plan.heating.log_odds)
-        sweep_all(target, graphs, plan._replace(heats=0.9 * plan.heats, heating=heating), *rest)
+    def too_warm(moves, state, plan, *rest):
+        path = plan.path._replace(reference=plan.path.log_odds)
+        warm = plan._replace(inverse_temperatures=0.9 * plan.inverse_temperatures, path=path)
+        sweep(moves, state, warm, *rest)
 
-    monkeypatch.setattr(auto, "sweep_all", too_warm)
+    monkeypatch.setattr(NetworkMoves, "sweep", too_warm)
     with pytest.raises(AssertionError, match="not strictly ordered"):
         check(small_series(4, rows=60, seed=4), tempering="always")
 
@@ -99,9 +102,9 @@ def test_strong_links_whose_ratios_underflow(self_loops):
 @pytest.mark.parametrize(
     "spoil",
     [
-        lambda target: target._replace(log_odds=target.log_odds + 0.1),
-        lambda target: target._replace(freedom=target.freedom + 2),
-        lambda target: target._replace(fan_in=3),
+        lambda posterior: posterior.with_prior(log_odds=posterior.prior.log_odds + 0.1),
+        lambda posterior: posterior._replace(statistics=with_more_freedom(posterior.statistics)),
+        lambda posterior: posterior.with_prior(fan_in=3),
     ],
     ids=["prior odds", "degrees of freedom", "fan-in"],
 )
@@ -109,7 +112,7 @@ def test_a_slightly_wrong_sampler_fails(monkeypatch, spoil):
     advance = AutoSampler.advance
 
     def wrong_advance(sampler, *arguments):
-        advance(AutoSampler(spoil(sampler.target), sampler.settings), *arguments)
+        advance(auto_sampler(spoil(sampler.posterior), sampler.settings), *arguments)
 
     monkeypatch.setattr(AutoSampler, "advance", wrong_advance)
     with pytest.raises(AssertionError, match="not strictly ordered"):

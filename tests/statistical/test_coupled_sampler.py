@@ -5,7 +5,7 @@ import pytest
 import mixbn
 from mixbn.samplers.coupled import auto as coupled_auto
 from tests.groups.tiny import assert_matches_enumeration, grouped_diary, tiny_groups
-from tests.helpers import TEXTBOOK
+from tests.helpers import TEXTBOOK, with_more_freedom
 
 KNOWLEDGE = [("x0", "x1", 0, 1.0), ("x2", "x1", 0, 0.0), ("x0", "x2", 1, 0.8), ("x1", "x0", 1, 0.0)]
 NO_LOOPS = {"self_loops": False}
@@ -14,7 +14,7 @@ NO_LOOPS = {"self_loops": False}
 def check(tables, tempering="never", **settings):
     fixed = {**TEXTBOOK, "tolerance": 0, "iterations": 10_000, "seed": 1}
     result = mixbn.fit(grouped_diary(tables), tempering=tempering, **fixed, **settings)
-    assert (result.rungs > 1) == (tempering == "always")
+    assert (result.replicas > 1) == (tempering == "always")
     assert_matches_enumeration(result)
     return result
 
@@ -61,7 +61,7 @@ def test_an_item_that_is_constant_in_one_group(fan_in):
     "spoil",
     [
         lambda coupling: coupling._replace(log_partitions=coupling.log_partitions * 0.9),
-        lambda coupling: coupling._replace(freedom=coupling.freedom + 2),
+        lambda coupling: coupling._replace(statistics=with_more_freedom(coupling.statistics)),
     ],
     ids=["partition function", "degrees of freedom"],
 )

@@ -1,13 +1,14 @@
 """The thesis's two schemes for coupled groups against enumeration."""
 
 import functools
+import pkgutil
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import mixbn
-from mixbn.samplers.factory import COUPLED_SAMPLERS
+from mixbn.sampler_registry import SAMPLERS
 from tests import naive, naive_groups
 from tests.groups.tiny import assert_matches_enumeration, grouped_diary, tiny_groups
 from tests.helpers import TEXTBOOK, small_series
@@ -25,12 +26,13 @@ LOOSE_LEVELS = 100
 
 def spoil(monkeypatch, sampler, change):
     """Have the sampler see other log partition functions."""
-    before = COUPLED_SAMPLERS[sampler]
+    module, name = SAMPLERS[sampler].make_coupled.split(":")
+    before = pkgutil.resolve_name(f"{module}:{name}")
 
     def after(coupling, settings):
         return before(coupling._replace(log_partitions=change(coupling.log_partitions)), settings)
 
-    monkeypatch.setitem(COUPLED_SAMPLERS, sampler, after)
+    monkeypatch.setattr(f"{module}.{name}", after)
 
 
 def limited_groups(monkeypatch, sampler):

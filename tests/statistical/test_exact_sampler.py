@@ -15,7 +15,9 @@ def fit(table, **settings):
 
 
 def assert_draws_match_arrows(result):
-    drawn = np.mean([chain.record.arrows for chain in result.chains], axis=0) / result.draws
+    drawn = (
+        np.mean([chain.accumulator.dag_counts for chain in result.chains], axis=0) / result.draws
+    )
     exact = result.exact_arrows
     errors = np.sqrt(exact * (1 - exact) / (result.draws * len(result.chains)))
     np.testing.assert_array_less(abs(drawn - exact), 4.5 * errors + 2e-4)

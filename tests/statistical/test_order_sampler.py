@@ -49,7 +49,7 @@ def test_two_equally_good_orders_do_not_alternate_in_lockstep():
     data = diary_of(small_series(2, rows=500))
     result = mixbn.fit(data, mode="static", iterations=4000, thinning=2, **RUN)
     for chain in result.chains:
-        assert chain.record.arrows[0, 1] / result.draws == pytest.approx(0.5, abs=0.05)
+        assert chain.accumulator.dag_counts[0, 1] / result.draws == pytest.approx(0.5, abs=0.05)
 
 
 def test_candidates_are_the_best_single_parents_and_the_required():

@@ -61,5 +61,5 @@ def test_the_poisson_prior(mode, fan_in, sampler):
 
     _, before = posterior(lambda _, __, parents: np.log(by_size[min(len(parents), sizes[-1])]))
     before[:3] += before[:3].T
-    found = prior_links(result.problem.target)[result.problem.cells]
+    found = prior_links(result.problem.prior)[result.problem.cells]
     np.testing.assert_allclose(found, by_edge(result, before), atol=0.01)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mixbn
-from mixbn.graph.dag import make_dag, random_graph
+from mixbn.graph.dag import make_dag
 from mixbn.problems.single import NetworkProblem
 from mixbn.samplers import structure
 from tests.helpers import TEXTBOOK, assert_matches, diary_of, enumerated, small_series
@@ -42,25 +42,25 @@ def test_fails_without_the_hastings_ratio(monkeypatch):
         check(WEAK, prior="uniform", fan_in=2)
 
 
-def is_valid(target, graph):
+def is_valid(prior, graph):
     parents = {child: np.flatnonzero(row[: len(graph)]) for child, row in enumerate(graph)}
     try:
         graphlib.TopologicalSorter(parents).prepare()
     except graphlib.CycleError:
         return False
-    within = (target.required <= graph).all() and (graph <= target.allowed).all()
-    return within and graph.sum(axis=1).max() <= target.fan_in
+    within = (prior.required <= graph).all() and (graph <= prior.allowed).all()
+    return within and graph.sum(axis=1).max() <= prior.fan_in
 
 
-def neighbours(target, graph):
-    for child, parent in np.argwhere(target.allowed):
+def neighbours(prior, graph):
+    for child, parent in np.argwhere(prior.allowed):
         changed = graph.copy()
         changed[child, parent] ^= True
-        if is_valid(target, changed):
+        if is_valid(prior, changed):
             yield changed.copy()
         if graph[child, parent] and parent < len(graph):
             changed[parent, child] = True
-            if is_valid(target, changed):
+            if is_valid(prior, changed):
                 yield changed
 
 
@@ -73,15 +73,15 @@ def neighbours(target, graph):
     ],
 )
 def test_neighbourhood_sizes(nodes, graphs, settings):
-    target = NetworkProblem.build(diary_of(small_series(nodes)), mixbn.Settings(**settings)).target
-    moves, rng = structure.make_moves(target), np.random.default_rng(0)
+    prior = NetworkProblem.build(diary_of(small_series(nodes)), mixbn.Settings(**settings)).prior
+    moves, rng = structure.make_moves(prior), np.random.default_rng(0)
 
     def count(graph):
-        return structure.count_neighbours(moves, make_dag(graph), target.fan_in)
+        return structure.count_neighbours(moves, make_dag(graph), prior.fan_in)
 
     for _ in range(graphs):
-        graph = random_graph(target, rng, 2.0)
-        sizes = [count(neighbour) for neighbour in neighbours(target, graph)]
+        graph = prior.random_graph(rng, 2.0)
+        sizes = [count(neighbour) for neighbour in neighbours(prior, graph)]
         assert count(graph) == len(sizes)
         assert len(sizes) - min(sizes) <= structure.most_neighbours_lost(make_dag(graph))
 

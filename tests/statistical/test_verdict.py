@@ -17,7 +17,7 @@ def test_it_holds_in_19_runs_of_20():
     data = diary_of(small_series(7, rows=50))
     exact = mixbn.fit(data, sampler="exact", seed=0).scores
     results = [mixbn.fit(data, seed=seed) for seed in range(60)]
-    assert all(result.converged and result.rungs == 1 for result in results)
+    assert all(result.converged and result.replicas == 1 for result in results)
     assert sum(np.abs(result.scores - exact).max() > 0.05 for result in results) <= 3
     spread = np.std([result.scores for result in results], axis=0)
     stated = np.mean([result.edges["mc_error"] for result in results], axis=0)
@@ -33,7 +33,7 @@ def test_tempering_starts_by_itself_and_weighs_far_apart_modes(tilt):
     assert plain.verdict.stuck
     result = mixbn.fit(data, settings, seed=1)
     assert result.converged
-    assert result.rungs > 1
+    assert result.replicas > 1
     assert result.traces.warm_up_steps == result.steps - result.draws > 900
     assert error(result) < 0.05
 

@@ -17,7 +17,7 @@ def steps(result: mixbn.AnyResult) -> str:
 
 
 def effort(result: mixbn.Result | mixbn.GroupedResult) -> list[str]:
-    groups, rungs = len(result.groups), result.rungs
+    groups, rungs = len(result.groups), result.replicas
     tempered = [f"[tempered](tempering) at {rungs} heats"] * (rungs > 1)
     return [*[f"{groups} groups"] * bool(groups), steps(result), *tempered]
 

@@ -18,7 +18,7 @@ class Mixing(NamedTuple):
 
 
 def mixing(series: Floats) -> Mixing:
-    """Judge [series, chain, point]. Too few points give NaN.
+    """Diagnose [series, chain, point]. Too few points give NaN.
 
     A series that is the same constant in all chains has no error. One that is stuck at different
     values has an infinite R-hat, and about one effective draw for each chain.
@@ -28,12 +28,12 @@ def mixing(series: Floats) -> Mixing:
     if points >= FEWEST_POINTS:
         half = points // 2
         halves = series[:, :, points - 2 * half :].reshape(count, 2 * chains, half)
-        _judge(np.array(halves, np.float64, order="C"), results)
+        _diagnose(np.array(halves, np.float64, order="C"), results)
     return Mixing(*results)
 
 
 @kernel
-def _judge(series: Floats, results: Floats) -> None:
+def _diagnose(series: Floats, results: Floats) -> None:
     _, halves, points = series.shape
     for index, values in enumerate(series):
         between = _centre(values)

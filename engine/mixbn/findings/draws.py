@@ -18,7 +18,9 @@ def joint_draws(result: Result) -> ParameterDraws:
     """Of the fitted model, one for each graph. The same result always gives the same draws."""
     require_draws(result)
     rng = np.random.default_rng(result.problem.settings.seed)
-    return draw_parameters(result.problem.target, _thinned(result.graphs, len(result.graphs)), rng)
+    return draw_parameters(
+        result.problem.statistics, _thinned(result.graphs, len(result.graphs)), rng
+    )
 
 
 def parameter_draws(
@@ -26,10 +28,12 @@ def parameter_draws(
 ) -> ParameterDraws:
     """As many for every fit of this size, each link as uncertain as its own effective size."""
     if not len(graphs):
-        graphs = np.zeros((1, *problem.target.allowed.shape), np.bool_)
+        graphs = np.zeros((1, *problem.posterior.shape), np.bool_)
     # Groups that shared their random numbers would seem to differ more surely than they do.
     rng = np.random.default_rng([seed, *problem.group.encode()])
-    return draw_parameters(problem.target, _thinned(graphs, most), rng, problem.observations.shares)
+    return draw_parameters(
+        problem.statistics, _thinned(graphs, most), rng, problem.observations.shares
+    )
 
 
 def _thinned(graphs: Bools, most: int) -> Bools:

@@ -115,11 +115,13 @@ def _impact(result: Result, raised: int) -> Floats:
         impact += estimate.draws[..., raised]
     elif mode_of(result).same_time:
         # Each item's shock is regressed on the raised one's, so no graph has a say.
-        target = result.problem.target
+        statistics = result.problem.statistics
         to_shocks = np.hstack([np.eye(items), -estimate.averaged_weight[:items, items:]])
-        shocks = to_shocks @ target.gram @ to_shocks.T
+        shocks = to_shocks @ statistics.gram @ to_shocks.T
         slopes = shocks[raised] / shocks[raised, raised]
-        spread = (shocks / shocks[raised, raised] - np.outer(slopes, slopes)) / target.freedom
+        spread = (
+            shocks / shocks[raised, raised] - np.outer(slopes, slopes)
+        ) / statistics.degrees_of_freedom
         rng, shares = np.random.default_rng(0), result.observations.shares[:items, raised]
         noise = rng.multivariate_normal(0 * slopes, spread, len(impact), method="eigh")
         pooled = np.outer(pooling_factors(result.observations, len(impact)), slopes)

@@ -103,14 +103,14 @@ def largest_first(table: pd.DataFrame, *keys: pd.Series) -> pd.DataFrame:
 
 def claim(result: Result, link: Mapping[Any, Any], weight: float) -> str:
     """What a link with a weight of this sign says."""
-    source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
+    source, posterior = (result.presentation.label(link[end]) for end in ("from", "to"))
     way, habit = ("higher", "linger") if weight > 0 else ("lower", "swing back")
     return {
-        "same time": f"Higher {source} goes with {way} {target} at the same moment",
-        "lagged": f"Higher {source} predicts {way} {target} at the next prompt",
+        "same time": f"Higher {source} goes with {way} {posterior} at the same moment",
+        "lagged": f"Higher {source} predicts {way} {posterior} at the next prompt",
         "self-loop": f"{source} tends to {habit}: a high answer predicts a {way} one at the next "
         "prompt",
-        "between people": f"People with higher {source} on average tend to have {way} {target} on "
+        "between people": f"People with higher {source} on average tend to have {way} {posterior} on "
         "average",
     }[link["kind"]]
 

@@ -4,15 +4,21 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
+
+from mixbn.arrays import Bools
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.knowledge import parse_beliefs
-from mixbn.model.target import Target
+from mixbn.model.posterior import GraphPosterior
 from mixbn.problems.single import NetworkProblem
 from mixbn.results.single import Result
 from mixbn.run import lockstep
 from mixbn.run.executors import executor_for
 from mixbn.run.tasks import Tasks
+from mixbn.sampler_registry import CONTROLS
+from mixbn.samplers.base import Stepper
+from mixbn.samplers.default import auto_sampler
 from mixbn.settings import MODES, Settings
 
 Progress = Callable[[float], None] | None
@@ -20,10 +26,7 @@ Progress = Callable[[float], None] | None
 _Outcome = TypeVar("_Outcome")
 _POLL_SECONDS = 0.1
 MOST_STEPS = 5000
-_SAMPLING = [
-    *("sampler", "tempering", "candidates", "tolerance"),
-    *("iterations", "burn_in", "thinning", "start"),
-]
+_SAMPLING = ("sampler", "tolerance", "iterations", *CONTROLS)
 
 
 def report(progress: Progress, share: float) -> None:
@@ -58,19 +61,31 @@ def rerun(data: Diary, settings: Settings) -> Result:
     return _sampled(NetworkProblem.build(data, settings))
 
 
-def refit(problem: NetworkProblem, target: Target, steps: int = MOST_STEPS) -> Result:
-    """Chains on another target. No seed or clock has a say, so its findings never change."""
+def refit(problem: NetworkProblem, posterior: GraphPosterior, steps: int = MOST_STEPS) -> Result:
+    """Chains on another posterior. No seed or clock has a say, so its findings never change."""
     settings = default_sampling(
         problem.settings, seed=0, chains=Settings.chains, iterations=steps, max_seconds=None
     )
     return _sampled(
-        NetworkProblem(problem.data, settings, problem.observations, target, problem.group)
+        NetworkProblem(problem.data, settings, problem.observations, posterior, problem.group)
     )
 
 
 def _sampled(problem: NetworkProblem) -> Result:
     chains = lockstep.sample(problem.new_tasks()[0])
     return Result(Tasks([chains]), chains.status, chains.seconds, problem=problem)
+
+
+def short_chain(
+    posterior: GraphPosterior, settings: Settings, seed: list[int], start: Bools | None
+) -> Stepper:
+    """With no verdict, and so no pilot chains. Its warm-up anneals it out of its first mode.
+
+    The settings are those of `default_sampling`, which is too slow to call for every chain.
+    """
+    sampler, rng = auto_sampler(posterior, settings), np.random.default_rng(seed)
+    graph = sampler.starting_graph(rng) if start is None else start & posterior.prior.allowed
+    return Stepper(sampler, rng, sampler.start_from(graph[None]))
 
 
 def for_jobs(data: Diary, settings: Settings) -> Diary:

@@ -7,9 +7,7 @@ import numpy as np
 from mixbn._numba.decorators import inlined_kernel, inner_kernel, kernel
 from mixbn._numba.intrinsics import lowest_bit
 from mixbn.arrays import Bits, Bools, Ints
-from mixbn.model.target import Target
-
-_ONE = np.uint64(1)
+from mixbn.graph.bitsets import ONE, has_member, to_bits
 
 
 class Dag(NamedTuple):
@@ -25,30 +23,18 @@ class Dag(NamedTuple):
 def make_dag(graph: Bools) -> Dag:
     """For a stack of graphs, each of the arrays is a stack too."""
     *stacked, nodes, _ = graph.shape
-    words = -(-nodes // 64)
-    children = np.zeros((*stacked, nodes, words * 64), np.bool_)
-    children[..., :nodes] = graph[..., :nodes].swapaxes(-1, -2)
+    children = to_bits(graph[..., :nodes].swapaxes(-1, -2))
     return Dag(
         graph=graph.copy(),
         parent_count=graph.sum(axis=-1, dtype=np.int64),
-        children=np.packbits(children, axis=-1, bitorder="little").view("<u8"),
-        reached=np.zeros((*stacked, words), np.uint64),
+        children=children,
+        reached=np.zeros((*stacked, children.shape[-1]), np.uint64),
         stack=np.zeros((*stacked, nodes + 1), np.int64),
     )
 
 
-def random_graph(target: Target, rng: np.random.Generator, parents: float) -> Bools:
-    """A valid graph in a random order, with about so many optional parents for each node."""
-    nodes, columns = target.allowed.shape
-    dag = make_dag(target.required)
-    optional = target.allowed & ~target.required
-    chosen = optional & (rng.random((nodes, columns)) < min(parents / columns, 0.5))
-    _add_where_valid(dag, rng.permutation(np.argwhere(chosen)).copy(order="C"), target.fan_in)
-    return dag.graph
-
-
 @kernel
-def _add_where_valid(dag: Dag, edges: Ints, fan_in: int) -> None:
+def add_where_valid(dag: Dag, edges: Ints, fan_in: int) -> None:
     for index in range(len(edges)):
         child, parent = edges[index, 0], edges[index, 1]
         mark_descendants(dag, child)
@@ -62,7 +48,7 @@ def toggle(dag: Dag, child: int, parent: int) -> None:
     dag.graph[child, parent] = not dag.graph[child, parent]
     dag.parent_count[child] += 1 if dag.graph[child, parent] else -1
     if parent < len(dag.graph):
-        dag.children[parent, child >> 6] ^= _ONE << np.uint64(child & 63)
+        dag.children[parent, child >> 6] ^= ONE << np.uint64(child & 63)
 
 
 @inner_kernel
@@ -81,15 +67,13 @@ def mark_descendants(dag: Dag, root: int) -> None:
             while fresh:
                 dag.stack[height] = 64 * word + lowest_bit(fresh)
                 height += 1
-                fresh &= fresh - _ONE
+                fresh &= fresh - ONE
 
 
 @inlined_kernel
 def is_marked(dag: Dag, column: int) -> bool:
     """Whether the last `mark_descendants` reached this column. It never reaches a lagged one."""
-    if column >= len(dag.graph):
-        return False
-    return bool((dag.reached[column >> 6] >> np.uint64(column & 63)) & _ONE)
+    return column < len(dag.graph) and has_member(dag.reached, column)
 
 
 @inlined_kernel
@@ -101,7 +85,7 @@ def is_only_path(dag: Dag, parent: int, child: int) -> bool:
         while middles:
             if dag.graph[child, 64 * word + lowest_bit(middles)]:
                 return False
-            middles &= middles - _ONE
+            middles &= middles - ONE
     toggle(dag, child, parent)
     mark_descendants(dag, parent)
     toggle(dag, child, parent)

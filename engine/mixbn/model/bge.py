@@ -10,9 +10,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn._numba.decorators import inlined_kernel, inner_kernel, kernel
+from mixbn._numba.decorators import inlined_kernel, inner_kernel, view_kernel
 from mixbn.arrays import Bools, Floats, Ints
-from mixbn.model.target import Target
+
+
+class SufficientStatistics(NamedTuple):
+    """All that the score needs of the data. For coupled groups, each field is a stack."""
+
+    gram: Floats
+    """The BGe posterior scale matrix R over all parents, divided by a + m."""
+    degrees_of_freedom: float
+    """a + m: the prior's spare degrees of freedom plus the number of observations."""
+    size_score: Floats
+    """c(p): the part of a family's score that depends only on its size, with the prior's."""
+
+
+@view_kernel
+def statistics_at(stack: SufficientStatistics, group: int) -> SufficientStatistics:
+    dof = stack.degrees_of_freedom[group]  # type: ignore[index]
+    return SufficientStatistics(stack.gram[group], dof, stack.size_score[group])
 
 
 class BgePrior(NamedTuple):
@@ -20,41 +36,43 @@ class BgePrior(NamedTuple):
     """t: the Wishart scale matrix is t times the identity."""
     mean_weight: float
     """v: how many observations the prior mean of 0 is worth."""
-    freedom: float
+    dof: float
     """a: the degrees of freedom beyond the number of variables."""
 
     def gram(self, scatter: Floats, mean: Floats, count: float) -> Floats:
         shrinkage = self.mean_weight * count / (self.mean_weight + count)
         gram = self.scale * np.eye(len(mean)) + scatter + shrinkage * np.outer(mean, mean)
-        return np.ascontiguousarray(gram / (self.freedom + count))
+        return np.ascontiguousarray(gram / (self.dof + count))
 
     def size_score(self, parents: int, count: float) -> float:
-        freedom = self.freedom + count
+        dof = self.dof + count
         return (
             math.log(self.mean_weight / (self.mean_weight + count)) / 2
             - count / 2 * math.log(math.pi)
-            + math.lgamma((freedom + parents + 1) / 2)
-            - math.lgamma((self.freedom + parents + 1) / 2)
-            + (self.freedom + 2 * parents + 1) / 2 * math.log(self.scale)
-            - (freedom + 2 * parents + 1) / 2 * math.log(freedom)
+            + math.lgamma((dof + parents + 1) / 2)
+            - math.lgamma((self.dof + parents + 1) / 2)
+            + (self.dof + 2 * parents + 1) / 2 * math.log(self.scale)
+            - (dof + 2 * parents + 1) / 2 * math.log(dof)
         )
 
 
 @inlined_kernel
-def score_from(target: Target, parents: int, log_det: float, residual: float) -> float:
+def score_from(
+    statistics: SufficientStatistics, parents: int, log_det: float, residual: float
+) -> float:
     """A family's score from logdet R[P] and s."""
-    fit = (target.freedom + parents + 1) * math.log(residual)
-    return float(target.size_score[parents] - (log_det + fit) / 2)
+    fit = (statistics.degrees_of_freedom + parents + 1) * math.log(residual)
+    return float(statistics.size_score[parents] - (log_det + fit) / 2)
 
 
 @inner_kernel
-def family_score(target: Target, family: Ints, factor: Floats) -> float:
+def family_score(statistics: SufficientStatistics, family: Ints, factor: Floats) -> float:
     """The score of the last of `family` given the others. `factor` is left as their Cholesky."""
     parents = len(family) - 1
     log_det = residual = 0.0
     for row in range(parents + 1):
         for column in range(row + 1):
-            residual = target.gram[family[row], family[column]]
+            residual = statistics.gram[family[row], family[column]]
             for earlier in range(column):
                 residual -= factor[row, earlier] * factor[column, earlier]
             if column < row:
@@ -62,7 +80,7 @@ def family_score(target: Target, family: Ints, factor: Floats) -> float:
         factor[row, row] = math.sqrt(residual)
         if row < parents:
             log_det += math.log(residual)
-    return score_from(target, parents, log_det, residual)
+    return score_from(statistics, parents, log_det, residual)
 
 
 @inner_kernel
@@ -73,21 +91,3 @@ def list_parents(graph: Bools, child: int, parents: Ints) -> int:
         parents[count] = parent
         count += graph[child, parent]
     return count
-
-
-@kernel
-def family_log_posteriors(target: Target, graphs: Bools) -> Floats:
-    """[graph, node]: each family's log score plus its log prior, up to a constant."""
-    columns = graphs.shape[2]
-    family = np.empty(columns + 1, np.int64)
-    factor = np.empty((columns, columns))
-    totals = np.zeros(graphs.shape[:2])
-    for index in range(len(graphs)):
-        graph = graphs[index]
-        for child in range(len(graph)):
-            count = list_parents(graph, child, family)
-            family[count] = child
-            totals[index, child] += family_score(target, family[: count + 1], factor)
-            for parent in family[:count]:
-                totals[index, child] += target.log_odds[child, parent]
-    return totals

@@ -1,4 +1,4 @@
-"""Resolves the mode, prior and knowledge into a target, so that no sampler knows of them."""
+"""Resolves the mode, prior and knowledge into a posterior, so that no sampler knows of them."""
 
 import math
 
@@ -9,9 +9,10 @@ from mixbn import knowledge
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.diary.roles import Roles
 from mixbn.errors import InputError
-from mixbn.model.bge import BgePrior
+from mixbn.model.bge import BgePrior, SufficientStatistics
+from mixbn.model.graph_prior import GraphPrior
+from mixbn.model.posterior import GraphPosterior
 from mixbn.model.size_prior import log_set_priors, usual_log_odds
-from mixbn.model.target import Target
 from mixbn.preprocess.observations import Observations
 from mixbn.settings import MODES, Settings
 
@@ -34,7 +35,7 @@ def check_item_count(count: int) -> None:
         )
 
 
-def build_target(observations: Observations, settings: Settings, roles: Roles) -> Target:
+def build_posterior(observations: Observations, settings: Settings, roles: Roles) -> GraphPosterior:
     items = observations.items
     allowed = _allowed_edges(observations, settings, roles)
     columns = allowed.shape[1]
@@ -49,23 +50,21 @@ def build_target(observations: Observations, settings: Settings, roles: Roles) -
             log_odds[edge] = special.logit(chance) - usual_odds if 0 < chance < 1 else 0.0
     log_odds -= _shortfall(observations) * (allowed & ~required)
     knowledge.check_required(required, items, fan_in)
-    no_data = np.zeros((0, 0)), 0.0, size_prior
-    prior = Target(*no_data, log_odds, allowed, required, fan_in, size_prior)
-    return given(prior, observations, settings)
+    return given(
+        GraphPrior(log_odds, allowed, required, fan_in, size_prior), observations, settings
+    )
 
 
-def given(prior: Target, observations: Observations, settings: Settings) -> Target:
-    """The same graph prior with these data. An item that is constant in them gets no edges."""
+def given(prior: GraphPrior, observations: Observations, settings: Settings) -> GraphPosterior:
+    """The posterior given these data. An item that is constant in them gets no edges."""
     bge = bge_prior(settings, observations.unexplained)
     count, columns = observations.effective_count, prior.allowed.shape[1]
     sizes = np.array([bge.size_score(parents, count) for parents in range(columns + 1)])
     varies = np.array([item not in observations.constant for item in observations.items])
-    return prior._replace(
-        gram=bge.gram(observations.scatter, observations.mean, count),
-        freedom=float(bge.freedom + count),
-        size_score=sizes + prior.size_prior,
-        allowed=prior.allowed & (np.outer(varies, np.resize(varies, columns)) | prior.required),
-    )
+    allowed = prior.allowed & (np.outer(varies, np.resize(varies, columns)) | prior.required)
+    gram = bge.gram(observations.scatter, observations.mean, count)
+    statistics = SufficientStatistics(gram, float(bge.dof + count), sizes + prior.size_prior)
+    return GraphPosterior(prior._replace(allowed=allowed), statistics)
 
 
 def bge_prior(settings: Settings, unexplained: float = 1.0) -> BgePrior:
@@ -123,7 +122,7 @@ def _size_prior(
     if settings.prior != "poisson" or not candidates:
         return np.zeros(columns + 1), 0.0
     found = log_set_priors(candidates, fan_in, settings.poisson_shape, settings.poisson_rate)
-    # Larger sets never occur, but a re-split passes through them and needs finite weights.
+    # Larger sets never occur, but a reversal passes through them and needs finite weights.
     padded = np.pad(found, (0, columns + 1 - len(found)), mode="edge")
     return padded, usual_log_odds(found, candidates)
 

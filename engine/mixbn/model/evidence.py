@@ -10,7 +10,7 @@ from mixbn._numba.decorators import kernel
 from mixbn.arrays import Floats, Ints
 from mixbn.graph.dag import Dag, is_marked, make_dag, mark_descendants, toggle
 from mixbn.graph.edge_index import at_lag, either_way, reverse
-from mixbn.model.target import Target
+from mixbn.model.graph_prior import GraphPrior
 
 LEAST_PRESENT = 0.85
 FALSE_SHARE, FALSE_LINKS = 0.05, 0.5
@@ -32,12 +32,12 @@ def least_present(probabilities: Floats) -> float:
     return float(np.nextafter(levels[::-1][too_many][0], 1)) if too_many.any() else LEAST_PRESENT
 
 
-def evidence(target: Target, links: Floats, shares: Floats | float) -> NDArray[np.str_]:
+def evidence(prior: GraphPrior, links: Floats, shares: Floats | float) -> NDArray[np.str_]:
     """[child, parent]. `shares` are as in `grade`."""
-    once = links * target.allowed
+    once = links * prior.allowed
     same_time = at_lag(once, 0)
     same_time[:] = np.tril(np.maximum(same_time, same_time.T))
-    return np.take(GRADES, grade(links, prior_links(target), least_present(once), shares))
+    return np.take(GRADES, grade(links, prior_links(prior), least_present(once), shares))
 
 
 def grade(links: Floats, prior: Floats, least: Floats | float, shares: Floats | float) -> Ints:
@@ -57,31 +57,30 @@ def normal_log_bayes_factor(estimates: Floats, errors: Floats, width: Floats | f
     return np.asarray((np.log1p(-shrinkage) + shrinkage * (estimates / errors) ** 2) / 2)
 
 
-def prior_links(target: Target) -> Floats:
+def prior_links(prior: GraphPrior) -> Floats:
     """Each link's probability before the data. Acyclicity and fan-in keep it below its odds."""
-    arrays = target.log_odds, target.allowed, target.required, target.size_prior
-    key = target.allowed.shape, target.fan_in, *(array.tobytes() for array in arrays)
-    no_data = target._replace(gram=np.zeros((0, 0)), freedom=0.0, size_score=target.size_prior)
-    return _links_under(_Prior(key, no_data)).copy()
+    arrays = prior.log_odds, prior.allowed, prior.required, prior.size_prior
+    key = prior.allowed.shape, prior.fan_in, *(array.tobytes() for array in arrays)
+    return _links_under(_Hashable(key, prior)).copy()
 
 
 @dataclass(frozen=True)
-class _Prior:
-    """Equal for targets that differ only in their data, as most groups do."""
+class _Hashable:
+    """Most groups have equal priors, which are then sampled once."""
 
     key: tuple[object, ...]
-    target: Target = field(compare=False)
+    prior: GraphPrior = field(compare=False)
 
 
 @functools.lru_cache(maxsize=4)
-def _links_under(prior: _Prior) -> Floats:
-    target = prior.target
-    sweeps = max(_EDGE_VISITS // target.allowed.size, 20)
-    arrows = target.required.astype(np.float64)
-    _sample_prior(target, make_dag(target.required), np.random.default_rng(0), sweeps, arrows)
+def _links_under(cached: _Hashable) -> Floats:
+    prior = cached.prior
+    sweeps = max(_EDGE_VISITS // prior.allowed.size, 20)
+    arrows = prior.required.astype(np.float64)
+    _sample_prior(prior, make_dag(prior.required), np.random.default_rng(0), sweeps, arrows)
     links = either_way(arrows)
     # Links that the prior treats alike are pooled, which removes most of the noise.
-    odds = np.select([target.required, ~target.allowed], [np.inf, -np.inf], target.log_odds)
+    odds = np.select([prior.required, ~prior.allowed], [np.inf, -np.inf], prior.log_odds)
     forward = np.unique(odds, return_inverse=True)[1] + 1
     kind = np.unique(forward * (forward.max() + 1) + reverse(forward), return_inverse=True)[1]
     means = np.bincount(kind.ravel(), links.ravel()) / np.bincount(kind.ravel())
@@ -90,7 +89,7 @@ def _links_under(prior: _Prior) -> Floats:
 
 @kernel
 def _sample_prior(
-    target: Target, dag: Dag, rng: np.random.Generator, sweeps: int, arrows: Floats
+    prior: GraphPrior, dag: Dag, rng: np.random.Generator, sweeps: int, arrows: Floats
 ) -> None:
     """Add to `arrows` each optional edge's mean conditional probability under a Gibbs sampler."""
     nodes, columns = arrows.shape
@@ -98,15 +97,15 @@ def _sample_prior(
         for child in range(nodes):
             mark_descendants(dag, child)
             for parent in range(columns):
-                if not target.allowed[child, parent] or target.required[child, parent]:
+                if not prior.allowed[child, parent] or prior.required[child, parent]:
                     continue
                 present = dag.graph[child, parent]
-                full = dag.parent_count[child] >= target.fan_in
+                full = dag.parent_count[child] >= prior.fan_in
                 if not present and (full or is_marked(dag, parent)):
                     continue
                 others = dag.parent_count[child] - present
-                growth = target.size_prior[others + 1] - target.size_prior[others]
-                chance = 1 / (1 + np.exp(-target.log_odds[child, parent] - growth))
+                growth = prior.size_prior[others + 1] - prior.size_prior[others]
+                chance = 1 / (1 + np.exp(-prior.log_odds[child, parent] - growth))
                 arrows[child, parent] += chance / sweeps if sweep >= 0 else 0.0
                 if (rng.random() < chance) != present:
                     toggle(dag, child, parent)

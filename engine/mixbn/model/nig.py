@@ -22,7 +22,7 @@ _SIZES_AT_ONCE = 32
 
 
 class NigPrior(NamedTuple):
-    freedom: float
+    dof: float
     """ν: the noise variance is inverse-gamma(ν / 2, scale / 2)."""
     scale: float
     signal_shape: float
@@ -31,7 +31,7 @@ class NigPrior(NamedTuple):
 
     def table(self, count: float, most_parents: int, least_residual: float) -> tuple[Floats, int]:
         """[size, piece × term], and the number of trailing bits that lie within a piece."""
-        power = (self.freedom + count) / 2
+        power = (self.dof + count) / 2
         # A cubic's error grows with N, and falls sixteenfold with each bit.
         bits = 5 + max(math.ceil(math.log(power / 8, 16)), 0)
         octaves = math.ceil(math.log2(1 + power / least_residual))

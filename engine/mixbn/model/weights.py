@@ -1,12 +1,13 @@
 """Signed weights: each arrow's regression coefficient, averaged over the graphs that have it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from mixbn.arrays import Bools, Floats, Ints
-from mixbn.model.target import Target
+from mixbn.model.bge import SufficientStatistics
 
 _INTERVAL = (0.025, 0.975)
 _MOST_STEPS = 40
@@ -41,7 +42,10 @@ class ParameterDraws(NamedTuple):
 
 
 def draw_parameters(
-    target: Target, graphs: Bools, rng: np.random.Generator, shares: Floats | None = None
+    statistics: SufficientStatistics,
+    graphs: Bools,
+    rng: np.random.Generator,
+    shares: Floats | None = None,
 ) -> ParameterDraws:
     """`shares` are of the effective size, by [child, parent]. A smaller one spreads the draws."""
     widening = np.ones(graphs.shape[1:]) if shares is None else shares**-0.5
@@ -52,8 +56,10 @@ def draw_parameters(
         rows = np.flatnonzero(sizes == size)
         parents = parent_sets[rows].nonzero()[1].reshape(len(rows), size)
         family = np.column_stack([parents, rows % graphs.shape[1]])
-        factor = np.linalg.cholesky(target.gram[family[:, :, None], family[:, None, :]])
-        noise = factor[:, -1, -1] / np.sqrt(rng.chisquare(target.freedom + size + 1, len(rows)))
+        factor = np.linalg.cholesky(statistics.gram[family[:, :, None], family[:, None, :]])
+        noise = factor[:, -1, -1] / np.sqrt(
+            rng.chisquare(statistics.degrees_of_freedom + size + 1, len(rows))
+        )
         drawn = np.array([factor[:, -1, :-1], noise[:, None] * rng.standard_normal(parents.shape)])
         for column in reversed(range(size)):
             drawn[..., column] /= factor[:, column, column]
@@ -61,33 +67,33 @@ def draw_parameters(
         coefficients[rows[:, None], parents] = (
             drawn[0] + drawn[1] * widening[family[:, -1:], parents]
         )
-        variances[rows] = target.freedom * noise**2
+        variances[rows] = statistics.degrees_of_freedom * noise**2
     return ParameterDraws(coefficients.reshape(graphs.shape), variances.reshape(graphs.shape[:2]))
 
 
-def edge_weights(target: Target, graphs: Bools) -> Weights:
-    weights = np.full((3, target.allowed.size), np.nan)
+def edge_weights(statistics: SufficientStatistics, graphs: Bools) -> Weights:
+    weights = np.full((3, math.prod(graphs.shape[1:])), np.nan)
     if graphs.any():
-        parts = _coefficients(target, graphs)
+        parts = _coefficients(statistics, graphs)
         edges, member = np.unique(parts.edge, return_inverse=True)
         share = parts.graphs / np.bincount(member, parts.graphs)[member]
         weights[0, edges] = np.bincount(member, share * parts.location)
         weights[1:, edges] = [_quantile(parts, member, share, level) for level in _INTERVAL]
-    return Weights(*weights.reshape(3, *target.allowed.shape))
+    return Weights(*weights.reshape(3, *graphs.shape[1:]))
 
 
-def _coefficients(target: Target, graphs: Bools) -> _Coefficients:
+def _coefficients(statistics: SufficientStatistics, graphs: Bools) -> _Coefficients:
     children, parent_sets, counts = _distinct_families(graphs)
     sizes = parent_sets.sum(axis=1)
     parts = []
     for size in np.unique(sizes[sizes > 0]):
         chosen = sizes == size
         child, parents = children[chosen, None], parent_sets[chosen].nonzero()[1].reshape(-1, size)
-        inverse = np.linalg.inv(target.gram[parents[:, :, None], parents[:, None, :]])
-        cross = target.gram[child, parents]
+        inverse = np.linalg.inv(statistics.gram[parents[:, :, None], parents[:, None, :]])
+        cross = statistics.gram[child, parents]
         location = np.einsum("fij,fj->fi", inverse, cross)
-        residual = target.gram[child, child] - (cross * location).sum(axis=1, keepdims=True)
-        dof = target.freedom + size + 1
+        residual = statistics.gram[child, child] - (cross * location).sum(axis=1, keepdims=True)
+        dof = statistics.degrees_of_freedom + size + 1
         scale = np.sqrt(residual * inverse.diagonal(axis1=1, axis2=2) / dof)
         edge = child * graphs.shape[2] + parents
         parts.append(np.broadcast_arrays(edge, counts[chosen, None], location, scale, dof))

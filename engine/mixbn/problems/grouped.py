@@ -8,9 +8,10 @@ from typing import Self
 
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
-from mixbn.model.building import build_target, check_item_count, given
-from mixbn.model.coupling import couple, marginal_log_odds
-from mixbn.model.target import Target
+from mixbn.model.building import build_posterior, check_item_count, given
+from mixbn.model.coupled_posterior import couple
+from mixbn.model.coupling import marginal_log_odds
+from mixbn.model.posterior import GraphPosterior
 from mixbn.preprocess.observations import prepare_groups
 from mixbn.problems.base import seeded
 from mixbn.problems.single import NetworkProblem
@@ -30,7 +31,7 @@ MOST_EDGES = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class GroupedProblem(NetworkProblem):
-    """Its own observations and target are those of all groups pooled.
+    """Its own observations and posterior are those of all groups pooled.
 
     Its graph prior is that of each separate group, or of the hypernetwork.
     """
@@ -38,20 +39,22 @@ class GroupedProblem(NetworkProblem):
     parts: dict[str, NetworkProblem] = field(kw_only=True)
 
     @classmethod
-    def build(cls, data: Diary, settings: Settings, saved: Sequence[Target] = ()) -> Self:
-        """`saved` has the pooled target, and then each group's."""
+    def build(cls, data: Diary, settings: Settings, saved: Sequence[GraphPosterior] = ()) -> Self:
+        """`saved` has the pooled posterior, and then each group's."""
         settings, coupled = seeded(settings), settings.pooling == "coupled"
         _check(data, settings)
         seen = prepare_groups(data, settings, lagged=MODES[settings.mode].lagged)
         if saved:
-            pooled, *targets = saved
+            pooled, *posteriors = saved
         else:
-            pooled = build_target(seen.pooled, settings, data.roles)
-            prior = pooled._replace(log_odds=marginal_log_odds(pooled)) if coupled else pooled
-            targets = [given(prior, own, settings) for own in seen.groups.values()]
+            pooled = build_posterior(seen.pooled, settings, data.roles)
+            prior = pooled.prior
+            if coupled:
+                prior = prior._replace(log_odds=marginal_log_odds(prior))
+            posteriors = [given(prior, own, settings) for own in seen.groups.values()]
         parts = {
-            name: NetworkProblem(data.of_group(name), settings, own, target, name)
-            for (name, own), target in zip(seen.groups.items(), targets, strict=True)
+            name: NetworkProblem(data.of_group(name), settings, own, posterior, name)
+            for (name, own), posterior in zip(seen.groups.items(), posteriors, strict=True)
         }
         return cls(data, settings, seen.pooled, pooled, parts=parts)
 
@@ -60,9 +63,9 @@ class GroupedProblem(NetworkProblem):
         return bool(self.settings.pooling == "coupled")
 
     def new_tasks(self) -> Tasks[ChainSet]:
-        targets = [part.target for part in self.parts.values()]
-        sampled = [couple(self.target, targets)] if self.coupled else targets
-        samplers = [make_sampler(target, self.settings) for target in sampled]
+        posteriors = [part.posterior for part in self.parts.values()]
+        sampled = [couple(self.posterior, posteriors)] if self.coupled else posteriors
+        samplers = [make_sampler(posterior, self.settings) for posterior in sampled]
         return Tasks(ChainSet.new(sampler, 1 / len(samplers)) for sampler in samplers)
 
     def driver(self, tasks: Tasks[ChainSet]) -> Driver:

@@ -15,8 +15,9 @@ from mixbn.problems.base import Problem, seeded
 from mixbn.problems.nodewise_jobs import Blocks
 from mixbn.run.jobs import JobsDriver
 from mixbn.run.tasks import Driver, Tasks
+from mixbn.sampler_registry import SAMPLERS
 from mixbn.samplers.nodewise.block import Estimates
-from mixbn.samplers.nodewise.enumeration import count_sets, listing_cost
+from mixbn.samplers.nodewise.enumeration import count_sets, enumeration_cost
 from mixbn.samplers.nodewise.priors import Priors, make_priors
 from mixbn.settings import Settings
 
@@ -58,7 +59,7 @@ class NodewiseProblem(Problem):
         seen = transitions(data, settings)
         _check_size(seen)
         priors = make_priors(seen, settings)
-        exact = _should_list(priors, settings)
+        exact = _should_enumerate(priors, settings)
         return cls(data, settings, seen, priors, exact, _block_size(priors, exact))
 
     def new_tasks(self) -> Tasks[Estimates | None]:
@@ -95,13 +96,11 @@ def _check_settings(data: Diary, settings: Settings) -> None:
             "Leave out the group column, or fit each group's rows alone.",
             option="group",
         )
-    if settings.sampler == "order":
-        raise InputError(
-            "Order MCMC orders same-time links, and this network has none. Choose auto, exact, "
-            "or structure for chains.",
-            option="sampler",
-        )
-    if settings.sampler != "exact" and (settings.iterations or math.inf) <= (settings.burn_in or 0):
+    entry = SAMPLERS[settings.sampler]
+    if not (entry.enumerates_targets or entry.samples_targets):
+        message = f"{entry.why_not_by_target} Choose auto, exact, or structure for chains."
+        raise InputError(message, option="sampler")
+    if entry.samples_targets and (settings.iterations or math.inf) <= (settings.burn_in or 0):
         message = f"{settings.iterations:,} iterations leave no step after the warm-up."
         raise InputError(message, option="iterations")
 
@@ -120,10 +119,10 @@ def _check_size(seen: Transitions) -> None:
         )
 
 
-def _should_list(priors: Priors, settings: Settings) -> bool:
+def _should_enumerate(priors: Priors, settings: Settings) -> bool:
     (targets, columns), fan_in = priors.log_odds.shape, priors.fan_in
-    cost = listing_cost(columns, fan_in)
-    if settings.sampler == "exact":
+    entry, cost = SAMPLERS[settings.sampler], enumeration_cost(columns, fan_in)
+    if not entry.samples_targets:
         if cost > _MOST_TARGET_COST or cost * targets > _MOST_EXACT_COST:
             sets = count_sets(columns, fan_in)
             many = f"{sets:.1g}" if sets < 1e100 else "over 1e+100"
@@ -135,7 +134,7 @@ def _should_list(priors: Priors, settings: Settings) -> bool:
         return True
     # About twice what chains were measured to cost, as an exact answer is worth a little wait.
     chains_cost = max(20_000, 100 * columns) * (columns + 100)
-    return settings.sampler == "auto" and bool(cost < chains_cost or cost * targets < _QUICK_COST)
+    return entry.enumerates_targets and bool(cost < chains_cost or cost * targets < _QUICK_COST)
 
 
 def _block_size(priors: Priors, exact: bool) -> int:
@@ -143,5 +142,5 @@ def _block_size(priors: Priors, exact: bool) -> int:
     targets, columns = priors.log_odds.shape
     if not exact:
         return max(min(16, 2000 // columns, targets // 16), 1)
-    size = np.clip(_JOB_COST // listing_cost(columns, priors.fan_in), *_BLOCK_SIZES)
+    size = np.clip(_JOB_COST // enumeration_cost(columns, priors.fan_in), *_BLOCK_SIZES)
     return min(int(size), math.ceil(targets / 4))

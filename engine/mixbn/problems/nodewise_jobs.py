@@ -18,7 +18,12 @@ from mixbn.samplers.nodewise import enumeration, sampling
 from mixbn.samplers.nodewise.block import Block, Estimates
 from mixbn.samplers.nodewise.priors import Priors, inclusion_chances
 from mixbn.samplers.nodewise.regression import Design, Responses, make_design
-from mixbn.samplers.nodewise.sampling import FEWEST_STEPS, Effort, Method, heats_for
+from mixbn.samplers.nodewise.sampling import (
+    FEWEST_STEPS,
+    Attempt,
+    ChainSettings,
+    inverse_temperatures_for,
+)
 from mixbn.settings import Settings
 
 _FIRST_PATIENCE, _LATER_PATIENCE = 64, 4
@@ -43,8 +48,8 @@ class Blocks:
     size: int
 
     @property
-    def shared(self) -> tuple[Design, Method]:
-        return self._regression[0], self._method
+    def shared(self) -> tuple[Design, ChainSettings]:
+        return self._regression[0], self._chain_settings
 
     def is_compiled(self, tasks: Sequence[_Found]) -> bool:
         return self.exact in _ready
@@ -87,18 +92,20 @@ class Blocks:
         targets = self._targets(at)
         if self.exact:
             return None if found else Job(at, partial(solve, self._block(targets), []))
-        efforts = {}
+        attempts = {}
         for row, target in enumerate(targets):
             made, warm_up = (int(found.steps[row]), int(found.warm_up[row])) if found else (0, 0)
             settled = bool(found and found.settled[row])
             if not (settled and self.settings.tolerance and made >= limits.fewest_steps[target]):
-                efforts[row] = self._effort(int(limits.most_steps[target]), made, warm_up, settled)
-        if not (rows := [row for row, effort in efforts.items() if effort]):
+                attempts[row] = self._attempt(
+                    int(limits.most_steps[target]), made, warm_up, settled
+                )
+        if not (rows := [row for row, attempt in attempts.items() if attempt]):
             return None
-        work = partial(solve, self._block(targets[rows]), [*filter(None, efforts.values())])
+        work = partial(solve, self._block(targets[rows]), [*filter(None, attempts.values())])
         return Job(at, work, partial(found.updated, np.array(rows))) if found else Job(at, work)
 
-    def _effort(self, limit: int, made: int, warm_up: int, settled: bool) -> Effort | None:
+    def _attempt(self, limit: int, made: int, warm_up: int, settled: bool) -> Attempt | None:
         """What to try for a target whose chains have made so many counted steps, if anything."""
         settings, candidates = self.settings, self.priors.log_odds.shape[1]
         fewest = 2 * made or FEWEST_STEPS * (1 if candidates < 100 else 2)
@@ -110,8 +117,8 @@ class Blocks:
         warm_up = min(fewest // 4, limit // 5) if settings.burn_in is None else settings.burn_in
         patience = _LATER_PATIENCE if made else _FIRST_PATIENCE
         most = limit - warm_up if settings.iterations else patience * fewest
-        every_rung = settings.tempering == "always" or (made > 0 and not settled)
-        return Effort(warm_up, min(fewest, most), most, every_rung)
+        every_level = settings.tempering == "always" or (made > 0 and not settled)
+        return Attempt(warm_up, min(fewest, most), most, every_level)
 
     @cached_property
     def _regression(self) -> tuple[Design, Responses]:
@@ -122,12 +129,14 @@ class Blocks:
         )
 
     @property
-    def _method(self) -> Method:
+    def _chain_settings(self) -> ChainSettings:
         settings, count = self.settings, self.observations.effective_count
-        return Method(
+        return ChainSettings(
             seed=int(settings.seed or 0),
             chains=settings.chains,
-            heats=np.ones(1) if settings.tempering == "never" else heats_for(count),
+            inverse_temperatures=np.ones(1)
+            if settings.tempering == "never"
+            else inverse_temperatures_for(count),
             far_starts=settings.start == "random",
             tolerance=settings.verdict_tolerance,
             risk=RISK / len(self.observations.targets),
@@ -147,10 +156,12 @@ class Blocks:
         )
 
 
-def solve(block: Block, efforts: list[Effort], design: Design, method: Method) -> Estimates:
+def solve(
+    block: Block, attempts: list[Attempt], design: Design, chain_settings: ChainSettings
+) -> Estimates:
     """With an effort for each target, or exactly if there is none."""
-    if efforts:
-        return workers.in_turns(sampling.sample(block, efforts, design, method))
+    if attempts:
+        return workers.in_turns(sampling.sample(block, attempts, design, chain_settings))
     return workers.in_turns(enumeration.solve(block, design))
 
 
@@ -164,7 +175,7 @@ def precompile(exact: bool) -> None:
         design, responses = make_design(noise, noise[:, :1], 10, 2, Settings())
         odds, sizes = np.zeros((2, 1, 3))
         block = Block(np.arange(1), *responses, odds, odds.astype(np.bool_), sizes)
-        efforts = [] if exact else [Effort(4, 16, 16, False)]
-        solve(block, efforts, design, Method(0, 2, np.ones(2), True, 0.05, 0.01))
+        attempts = [] if exact else [Attempt(4, 16, 16, False)]
+        solve(block, attempts, design, ChainSettings(0, 2, np.ones(2), True, 0.05, 0.01))
         inclusion_chances(odds[0], sizes[0])
         _ready.add(exact)

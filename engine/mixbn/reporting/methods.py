@@ -9,7 +9,7 @@ from mixbn.findings.networks.between import has_between
 from mixbn.findings.networks.estimate import CLEAR_SIGN
 from mixbn.findings.networks.fitted import SUPPORTED_DIRECTION
 from mixbn.model.building import bge_prior
-from mixbn.model.coupling import MOST_STRENGTH
+from mixbn.model.coupling import MOST_COUPLING
 from mixbn.model.evidence import FALSE_LINKS, FALSE_SHARE, LEAST_PRESENT, STRONG_BAYES_FACTOR
 from mixbn.preprocess.baseline.terms import described
 from mixbn.preprocess.cleaning import Cleaned
@@ -20,16 +20,10 @@ from mixbn.results.archive import versions
 from mixbn.results.grouped import GroupedResult
 from mixbn.results.nodewise.result import TargetResult
 from mixbn.results.single import Result
-from mixbn.samplers.factory import method_of
+from mixbn.sampler_registry import SAMPLERS
 from mixbn.settings import MODES, Settings
 from mixbn.wording import counted, listing
 
-_SAMPLERS = {
-    "auto": "MCMC over directed acyclic graphs with Gibbs scans of parents and edge reversals",
-    "structure": "structure MCMC with single-edge moves",
-    "order": "order MCMC, which is biased towards graphs that fit many orders",
-    "exact": "independent draws from the exact posterior",
-}
 _TRANSFORMS = {
     "log": "Answers were log-transformed.",
     "rank-normal": "Answers were replaced by the normal scores of their ranks.",
@@ -42,7 +36,7 @@ _DRIFT = {
 _POOLING = {
     "coupled": "Each group had its own network, coupled to a hypernetwork by a Gibbs prior on the "
     "number of edges in which they differ (Werhli and Husmeier's model), with a strength β of its "
-    f"own, uniform on [0, {MOST_STRENGTH:g}]. The graph prior was that of the hypernetwork.",
+    f"own, uniform on [0, {MOST_COUPLING:g}]. The graph prior was that of the hypernetwork.",
     "separate": "Each group's network was fitted separately.",
     "pooled": "One network was fitted to all groups pooled.",
 }
@@ -203,9 +197,7 @@ def _score(result: AnyResult) -> str:
         )
     seen = result.observations
     prior = bge_prior(settings, seen.unexplained if isinstance(seen, Observations) else 1.0)
-    return (
-        f"the BGe score (t = {prior.scale:.3g}, ν = {prior.mean_weight:g}, a = {prior.freedom:g})"
-    )
+    return f"the BGe score (t = {prior.scale:.3g}, ν = {prior.mean_weight:g}, a = {prior.dof:g})"
 
 
 def _prior(settings: Settings) -> str:
@@ -226,11 +218,11 @@ def _prior(settings: Settings) -> str:
 
 def _chains(result: Result | GroupedResult) -> Iterator[str]:
     settings, each = result.problem.settings, len(result.tasks) > 1
-    heated = f", with parallel tempering on up to {result.rungs} rungs" * (result.rungs > 1)
+    tempered = f", with parallel tempering on up to {result.replicas} rungs" * (result.replicas > 1)
     shortest = min(result.tasks, key=lambda task: task.draws)
-    method = _SAMPLERS[method_of(shortest.sampler)]
+    method = SAMPLERS[shortest.sampler.method].description
     yield (
-        f"Graphs came from {method}{heated}: {settings.chains} chains of "
+        f"Graphs came from {method}{tempered}: {settings.chains} chains of "
         f"{'at least ' * each}{counted(result.draws, 'draw')}{' for each group' * each} (warm-up "
         f"{shortest.traces().warm_up_steps:,} steps, thinning "
         f"{shortest.sampler.thinning:,}, seed {settings.seed})."

@@ -18,22 +18,24 @@ from mixbn import schema
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.io.limits import check_compression
-from mixbn.model.target import Target
-from mixbn.run.accumulator import Record
+from mixbn.model.bge import SufficientStatistics
+from mixbn.model.graph_prior import GraphPrior
+from mixbn.model.posterior import GraphPosterior
+from mixbn.model.validation import check_dags, check_layout, check_saved_posterior, require
+from mixbn.run.accumulator import Accumulator
 from mixbn.run.chain import Chain
 from mixbn.run.chain_set import ChainSet
 from mixbn.run.status import Status
-from mixbn.samplers.base import Sampler
-from mixbn.samplers.factory import maker_of
-from mixbn.samplers.tempering.ladder import untaught
+from mixbn.samplers.base import AnySampler, State
+from mixbn.samplers.tempering.ladder import unadapted
 from mixbn.samplers.tempering.reference import plain_reference
-from mixbn.samplers.validation import check_layout, check_target, require
 from mixbn.settings import PRESETS, Settings
 
 SUFFIX = ".mixbn"
 FORMAT_VERSION = 3
 _MOST_UNPACKED_BYTES = 4 * 2**30
 _CHECKSUM = "seal"
+_SAVED_KEYS = {key: name for name, key in schema.STATE_KEYS.items()}
 
 Folders = dict[str, dict[str, Any]]
 """Arrays by folder and name."""
@@ -69,15 +71,23 @@ def progress_facts(run: Any) -> dict[str, Any]:
     return {"status": status, "seconds": run.seconds, "failure": getattr(run, "failure", None)}
 
 
+def saved_posterior(posterior: GraphPosterior) -> dict[str, Any]:
+    return schema.STATISTICS.saved(posterior.statistics) | schema.GRAPH_PRIOR.saved(posterior.prior)
+
+
 def saved_chains(run: ChainSet, prefix: str) -> tuple[dict[str, Any], Folders]:
     """What `Archive.chains` needs."""
     folders: Folders = {}
     if run.exact_arrows is not None:
         folders[f"{prefix}exact"] = {"arrows": run.exact_arrows}
     for number, chain in enumerate(run.chains):
-        folders[f"{prefix}chains/{number}/state"] = chain.state
-        for index, record in enumerate((*chain.discarded, chain.record)):
-            folders[f"{prefix}chains/{number}/records/{index}"] = schema.RECORD.saved(record)
+        folders[f"{prefix}chains/{number}/state"] = {
+            _SAVED_KEYS.get(key, key): array for key, array in chain.state.items()
+        }
+        for index, accumulator in enumerate((*chain.discarded, chain.accumulator)):
+            folders[f"{prefix}chains/{number}/records/{index}"] = schema.ACCUMULATOR.saved(
+                accumulator
+            )
     chains = [
         {"generator": c.generator, "warm_up_left": c.warm_up_left, "records": len(c.discarded) + 1}
         for c in run.chains
@@ -142,22 +152,26 @@ class Archive:
     def _array(self, path: str) -> Any:
         return np.asarray(np.load(io.BytesIO(self.file.read(path)), allow_pickle=False), order="C")
 
-    def target(self, folder: str) -> Target:
+    def posterior(self, folder: str) -> GraphPosterior:
         saved = {key: a if a.ndim else a.item() for key, a in self.folder(folder).items()}
         if self.manifest["format"] == 1:
             saved["size_prior"] = np.zeros_like(saved["size_score"])
-        target = Target(**schema.TARGET.restored(saved))
-        check_target(target)
-        return target
+        check_saved_posterior(saved)
+        statistics = {field: saved.pop(name) for name, field in schema.STATISTICS.fields.items()}
+        prior = GraphPrior(**schema.GRAPH_PRIOR.restored(saved))
+        check_dags(prior, prior.required)
+        return GraphPosterior(prior, SufficientStatistics(**statistics))
 
     def chains(self, new: ChainSet, prefix: str, facts: dict[str, Any]) -> ChainSet:
         """The saved chains, in place of the new ones of the same problem."""
-        sampler = maker_of(self.folder(f"{prefix}chains/0/state"), new.sampler)
+        sampler = new.sampler.maker_of(self._state(f"{prefix}chains/0"))
         chains = tuple(
             self._chain(sampler, f"{prefix}chains/{number}", own)
             for number, own in enumerate(facts["chains"])
         )
-        stages = {(c.warm_up_left, *(r.draws for r in (*c.discarded, c.record))) for c in chains}
+        stages = {
+            (c.warm_up_left, *(r.draws for r in (*c.discarded, c.accumulator))) for c in chains
+        }
         require(len(chains) == len(new.chains) and len(stages) == 1, "chains")
         if exact := self.folder(f"{prefix}exact"):
             check_layout(exact, {"arrows": (np.float64, sampler.shape)})
@@ -167,16 +181,20 @@ class Archive:
         )
         return saved.diagnosed()
 
-    def _chain(self, sampler: Sampler, folder: str, facts: dict[str, Any]) -> Chain:
+    def _state(self, folder: str) -> State:
+        saved = self.folder(f"{folder}/state")
+        return {schema.STATE_KEYS.get(name, name): array for name, array in saved.items()}
+
+    def _chain(self, sampler: AnySampler, folder: str, facts: dict[str, Any]) -> Chain:
         names = (f"{folder}/records/{index}" for index in range(facts["records"]))
-        saved = (schema.RECORD.restored(self.folder(name)) for name in names)
-        *discarded, record = (Record.restored(sampler, arrays) for arrays in saved)
-        state = self.folder(f"{folder}/state")
-        if self.manifest["format"] == 1 and "heats" in state:
-            state |= untaught(plain_reference(sampler.target.log_odds))
-        if state or record.draws or any(earlier.draws for earlier in discarded):
+        saved = (schema.ACCUMULATOR.restored(self.folder(name)) for name in names)
+        *discarded, accumulator = (Accumulator.restored(sampler, arrays) for arrays in saved)
+        state = self._state(folder)
+        if self.manifest["format"] == 1 and "inverse_temperatures" in state:
+            state |= unadapted(plain_reference(sampler.prior.log_odds))
+        if state or accumulator.draws or any(earlier.draws for earlier in discarded):
             sampler.check_state(state)
         left, generator = operator.index(facts["warm_up_left"]), np.random.PCG64(0)
         require(len(discarded) > 0 and left >= 0, "warm-up")
         generator.state = facts["generator"]
-        return Chain(state, dict(generator.state), tuple(discarded), left, record)
+        return Chain(state, dict(generator.state), tuple(discarded), left, accumulator)

@@ -11,6 +11,7 @@ from mixbn.results.base import Explanation
 from mixbn.results.network import NetworkTables
 from mixbn.run.status import Status
 from mixbn.run.workers import CORES
+from mixbn.sampler_registry import SAMPLERS
 from mixbn.wording import listing
 
 _EDGES_NAMED = 3
@@ -27,8 +28,8 @@ def explain(run: NetworkTables) -> Explanation:
         detail = "The first start on a computer compiles it. Sampling follows by itself."
         return Explanation("Preparing the sampler", detail)
     if verdict and verdict.converged:
-        biased = run.problem.settings.sampler == "order"
-        value = "its value under order MCMC, which is biased" if biased else "its true value"
+        bias = SAMPLERS[run.problem.settings.sampler].bias
+        value = f"its value under {bias}" if bias else "its true value"
         detail = (
             f"Every edge score is within {verdict.tolerance:g} of {value}, in at least 19 runs of "
             f"20. {NOT_THE_DATA}"
@@ -86,7 +87,7 @@ def _disagreement(run: NetworkTables, edge: int) -> str:
 def _advice(run: NetworkTables) -> str:
     settings = run.problem.settings
     if not run.status.over:
-        idle = run.rungs > 1 and len(run.chains) < CORES <= (settings.threads or CORES)
+        idle = run.replicas > 1 and len(run.chains) < CORES <= (settings.threads or CORES)
         return f"With {CORES} chains, all {CORES} cores would share the work." if idle else ""
     if not run.verdict or not run.verdict.stuck:
         return "Run longer."
@@ -102,7 +103,7 @@ def fan_in_notes(runs: Mapping[str, NetworkTables]) -> list[str]:
     limited = {name: items for name, run in runs.items() if (items := _items_at_fan_in(run))}
     if not limited:
         return []
-    fan_in = runs[next(iter(limited))].problem.target.fan_in
+    fan_in = runs[next(iter(limited))].problem.prior.fan_in
     names = ", ".join(dict.fromkeys(itertools.chain(*limited.values())))
     return [fan_in_note(fan_in, names + (f" in {listing(limited)}" if any(limited) else ""))]
 
@@ -115,11 +116,11 @@ def fan_in_note(fan_in: int, items: str) -> str:
 
 
 def _items_at_fan_in(run: NetworkTables) -> list[str]:
-    target = run.problem.target
-    limited = target.allowed.sum(axis=1) > target.fan_in
+    prior = run.problem.prior
+    limited = prior.allowed.sum(axis=1) > prior.fan_in
     if not run.draws or not limited.any():
         return []
-    full = (run.graphs.sum(axis=2) >= target.fan_in).mean(axis=0)
+    full = (run.graphs.sum(axis=2) >= prior.fan_in).mean(axis=0)
     return [run.items[node] for node in np.flatnonzero(limited & (full > BINDING_SHARE))]
 
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixbn import schema
 from mixbn.arrays import Bools
 from mixbn.diagnostics.convergence import Verdict
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
+from mixbn.model.validation import require
 from mixbn.problems.grouped import GroupedProblem
-from mixbn.results.archive import Archive, Folders, progress_facts, saved_chains
+from mixbn.results.archive import Archive, Folders, progress_facts, saved_chains, saved_posterior
 from mixbn.results.base import Explanation, derived
 from mixbn.results.explanation import fan_in_notes
 from mixbn.results.sampled import SampledResult
@@ -22,7 +22,6 @@ from mixbn.results.single import Result
 from mixbn.run.chain_set import ChainSet, Traces
 from mixbn.run.status import Status
 from mixbn.run.tasks import Tasks
-from mixbn.samplers.validation import require
 from mixbn.settings import Settings
 from mixbn.wording import listing
 
@@ -92,10 +91,12 @@ class GroupedResult(SampledResult[GroupedProblem]):
     def hypernetwork(self) -> pd.DataFrame:
         """For each allowed edge: the `probability` that the hypernetwork has it, and `mc_error`."""
         joint = self._joint
-        cells, records = self.problem.cells, [chain.latest for chain in joint.chains]
-        counts = np.mean([record.scores[-1][cells] for record in records], axis=0)
+        cells, accumulators = self.problem.cells, [chain.latest for chain in joint.chains]
+        counts = np.mean(
+            [accumulator.cpdag_counts[-1][cells] for accumulator in accumulators], axis=0
+        )
         return self.problem.pairs.assign(
-            probability=counts / (records[0].draws or np.nan),
+            probability=counts / (accumulators[0].draws or np.nan),
             mc_error=joint.verdict.errors[-1][cells] if joint.verdict else np.nan,
         )
 
@@ -116,7 +117,7 @@ class GroupedResult(SampledResult[GroupedProblem]):
         done = sum(task.converged for task in self.tasks)
         so_far = f"{done} of {len(self.tasks)} groups have converged. "
         if self.coupled:
-            is_stuck = slowest.rungs > 1 and slowest.verdict and slowest.verdict.stuck
+            is_stuck = slowest.replicas > 1 and slowest.verdict and slowest.verdict.stuck
             so_far = _TRY_SEPARATE if is_stuck else ""
         return Explanation(headline, f"{so_far}Group '{self.slowest}' is slowest. {detail}")
 
@@ -168,7 +169,7 @@ class GroupedResult(SampledResult[GroupedProblem]):
     def _saved(self) -> tuple[dict[str, Any], Folders]:
         problems, runs = (self.problem, *self.problem.parts.values()), []
         folders = {
-            f"targets/{at}": schema.TARGET.saved(own.target) for at, own in enumerate(problems)
+            f"targets/{at}": saved_posterior(own.posterior) for at, own in enumerate(problems)
         }
         for at, task in enumerate(self.tasks):
             facts, arrays = saved_chains(task, f"runs/{at}/")
@@ -179,12 +180,14 @@ class GroupedResult(SampledResult[GroupedProblem]):
     @classmethod
     def _restored(cls, archive: Archive) -> tuple[GroupedProblem, Tasks[ChainSet]]:
         manifest = archive.manifest
-        targets = [archive.target(f"targets/{at}") for at in range(len(manifest["groups"]) + 1)]
-        pooled = targets[0]
-        for own in targets:
+        posteriors = [
+            archive.posterior(f"targets/{at}") for at in range(len(manifest["groups"]) + 1)
+        ]
+        pooled = posteriors[0].prior
+        for own, _ in posteriors:
             require(own.allowed.shape == pooled.allowed.shape, "group")
             require((own.allowed <= pooled.allowed) & (own.required == pooled.required), "group")
-        problem = GroupedProblem.build(archive.data, archive.settings, targets)
+        problem = GroupedProblem.build(archive.data, archive.settings, posteriors)
         problem.check_shape()
         runs = enumerate(zip(problem.new_tasks(), manifest["runs"], strict=True))
         return problem, Tasks(

@@ -47,7 +47,7 @@ class NetworkTables(SampledResult[NetworkProblem]):
     @derived
     def chain_scores(self) -> Floats:
         """[chain, edge]: each chain's own estimate."""
-        counts = np.array([chain.latest.scores[self.problem.cells] for chain in self.chains])
+        counts = np.array([chain.latest.cpdag_counts[self.problem.cells] for chain in self.chains])
         return np.asarray(counts / (self.chains[0].latest.draws or np.nan))
 
     @derived
@@ -75,10 +75,10 @@ class NetworkTables(SampledResult[NetworkProblem]):
 
     @derived
     def edges(self) -> pd.DataFrame:
-        target, cells = self.problem.target, self.problem.cells
+        (prior, statistics), cells = self.problem.posterior, self.problem.cells
         links = either_way(self.arrows)
-        words = evidence(target, links, self.observations.decisive_shares)[cells]
-        weights = edge_weights(target, self.graphs)
+        words = evidence(prior, links, self.observations.decisive_shares)[cells]
+        weights = edge_weights(statistics, self.graphs)
         errors = self.verdict.errors[cells] if self.verdict else np.full(len(self.pairs), np.nan)
         table = self.pairs.assign(
             score=self.scores,
@@ -110,7 +110,7 @@ class NetworkTables(SampledResult[NetworkProblem]):
         """[child, parent]: the probability of each arrow in the DAG."""
         if self.exact_arrows is not None:
             return self.exact_arrows
-        counts = np.mean([chain.latest.arrows for chain in self.chains], axis=0)
+        counts = np.mean([chain.latest.dag_counts for chain in self.chains], axis=0)
         return np.asarray(counts / (self.chains[0].latest.draws or np.nan))
 
     def _exact_where_lagged(self, sampled: Floats, exact: Floats) -> Floats:

@@ -30,9 +30,9 @@ class SampledResult(BaseResult[_Problem, ChainSet]):
         return max(task.total_draws * task.sampler.thinning for task in self.tasks)
 
     @property
-    def rungs(self) -> int:
+    def replicas(self) -> int:
         """In the longest tempering ladder, with the chain itself. 1 without tempering."""
-        return max(task.rungs for task in self.tasks)
+        return max(task.replicas for task in self.tasks)
 
     @property
     def sampler_notes(self) -> tuple[str, ...]:

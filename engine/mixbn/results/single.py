@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from mixbn import schema
 from mixbn.errors import InputError
 from mixbn.problems.single import NetworkProblem
 from mixbn.results import explanation
-from mixbn.results.archive import Archive, Folders, saved_chains
+from mixbn.results.archive import Archive, Folders, saved_chains, saved_posterior
 from mixbn.results.base import Explanation
 from mixbn.results.network import NetworkTables
 from mixbn.run.chain_set import ChainSet
@@ -37,11 +36,13 @@ class Result(NetworkTables):
         if self.group:
             raise InputError("One group cannot be saved alone. Save the result of all groups.")
         facts, folders = saved_chains(self.tasks[0], "")
-        # The target is kept too, so the results stand even if data come to be prepared differently.
-        return facts, folders | {"target": schema.TARGET.saved(self.problem.target)}
+        # With the posterior, the results stand even if data come to be prepared differently.
+        return facts, folders | {"target": saved_posterior(self.problem.posterior)}
 
     @classmethod
     def _restored(cls, archive: Archive) -> tuple[NetworkProblem, Tasks[ChainSet]]:
-        problem = NetworkProblem.build(archive.data, archive.settings, [archive.target("target")])
+        problem = NetworkProblem.build(
+            archive.data, archive.settings, [archive.posterior("target")]
+        )
         problem.check_shape()
         return problem, Tasks([archive.chains(problem.new_tasks()[0], "", archive.manifest)])

@@ -10,12 +10,12 @@ from mixbn._numba.decorators import kernel
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.diagnostics.convergence import MOST_BATCHES
 from mixbn.graph.cpdag import fill_cpdag
-from mixbn.samplers.base import Sampler
-from mixbn.samplers.validation import Layout, check_layout, require
+from mixbn.model.posterior import TRACES, Draws
+from mixbn.model.validation import Layout, check_layout, require
+from mixbn.samplers.base import AnySampler
 
 MOST_TRACE_POINTS = 1024
 MOST_GRAPHS = 256
-TRACES = Sampler.trace_names
 Counts = NDArray[np.uint32]
 
 
@@ -25,33 +25,33 @@ def stride(draws: int, capacity: int) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
+class Accumulator:
     """Never changed once made, so a reader on another thread needs no lock.
 
     For coupled groups, every array has the layer as one more axis, before the child or quantity.
     """
 
     draws: int
-    scores: Ints
+    cpdag_counts: Ints
     """[child, parent]: the draws whose CPDAG has this edge."""
-    arrows: Ints
+    dag_counts: Ints
     """The draws whose DAG has it."""
     batches: tuple[Counts, ...]
-    """`scores`, split into consecutive batches of equal length. The last may be unfinished."""
+    """`cpdag_counts`, in consecutive batches of equal length. The last may be unfinished."""
     trace: Floats
     """[point, quantity of TRACES], evenly thinned."""
     graphs: NDArray[np.uint8]
     """Evenly thinned graphs, with their parents packed into bits."""
 
     @classmethod
-    def empty(cls, sampler: Sampler) -> Self:
+    def empty(cls, sampler: AnySampler) -> Self:
         zeros = np.zeros(sampler.shape, np.int64)
-        no_trace = np.zeros((0, *zeros.shape[:-2], len(sampler.trace_names)))
+        no_trace = np.zeros((0, *zeros.shape[:-2], len(sampler.posterior.trace_names)))
         no_graphs = np.packbits(np.zeros((0, *zeros.shape), np.bool_), axis=-1)
         return cls(0, zeros, zeros, (), no_trace, no_graphs)
 
     @classmethod
-    def restored(cls, sampler: Sampler, arrays: dict[str, Any]) -> Self:
+    def restored(cls, sampler: AnySampler, arrays: dict[str, Any]) -> Self:
         """From a file's arrays. Raises ValueError unless the sampler could have left them."""
         empty, draws, batches = cls.empty(sampler), int(arrays["draws"]), arrays["batches"]
 
@@ -60,8 +60,8 @@ class Record:
 
         layout: Layout = {
             "draws": (np.int64, ()),
-            "scores": (np.int64, sampler.shape),
-            "arrows": (np.int64, sampler.shape),
+            "cpdag_counts": (np.int64, sampler.shape),
+            "dag_counts": (np.int64, sampler.shape),
             "batches": (np.uint32, kept(MOST_BATCHES, sampler.shape)),
             "trace": (np.float64, kept(MOST_TRACE_POINTS, empty.trace.shape[1:])),
             "graphs": (np.uint8, kept(MOST_GRAPHS, empty.graphs.shape[1:])),
@@ -69,18 +69,18 @@ class Record:
         if not len(batches):
             layout["batches"] = np.float64, (0,)
         check_layout(arrays, layout)
-        record = replace(cls(**arrays), draws=draws, batches=tuple(batches))
-        for counts in (record.scores, record.arrows):
+        accumulator = replace(cls(**arrays), draws=draws, batches=tuple(batches))
+        for counts in (accumulator.cpdag_counts, accumulator.dag_counts):
             require((counts >= 0) & (counts <= draws), "counts")
-        sampler.check_draws(record.unpacked_graphs())
-        return record
+        sampler.posterior.check_draws(accumulator.unpacked_graphs())
+        return accumulator
 
-    def of_layer(self, layer: int) -> "Record":
-        """One group's part of the record of coupled groups."""
-        return Record(
+    def of_layer(self, layer: int) -> "Accumulator":
+        """One group's part of the accumulator of coupled groups."""
+        return Accumulator(
             self.draws,
-            self.scores[layer],
-            self.arrows[layer],
+            self.cpdag_counts[layer],
+            self.dag_counts[layer],
             tuple(batch[layer] for batch in self.batches),
             self.trace[:, layer, : len(TRACES)],
             self.graphs[:, layer],
@@ -94,40 +94,40 @@ class Record:
         return self.batches[: self.draws // self.batch_length]
 
     def unpacked_graphs(self, every: int = 1) -> Bools:
-        columns = self.scores.shape[-1]
+        columns = self.cpdag_counts.shape[-1]
         return np.unpackbits(self.graphs[::every], axis=-1, count=columns).view(np.bool_)
 
     def trace_draws(self) -> Ints:
         """The draw that each point of the trace comes from."""
         return np.arange(0, self.draws, stride(self.draws, MOST_TRACE_POINTS))
 
-    def extended(self, sampler: Sampler, graphs: Bools, strengths: Floats) -> "Record":
-        draws = self.draws + len(graphs)
+    def extended(self, sampler: AnySampler, new: Draws) -> "Accumulator":
+        graphs, draws = new.graphs, self.draws + len(new.graphs)
         length = stride(draws, MOST_BATCHES)
         begun = self.draws % length
-        fresh = np.zeros((-(-(begun + len(graphs)) // length), *self.scores.shape), np.uint32)
-        arrows = self.arrows.copy()
-        stack = (-1, *arrows.shape[-2:])
+        fresh = np.zeros((-(-(begun + len(graphs)) // length), *self.cpdag_counts.shape), np.uint32)
+        dag_counts = self.dag_counts.copy()
+        stack = (-1, *dag_counts.shape[-2:])
         _count_edges(
             graphs.reshape(len(graphs), *stack),
             sampler.one_way,
             begun,
             length,
             fresh.reshape(len(fresh), *stack),
-            arrows.reshape(stack),
+            dag_counts.reshape(stack),
         )
-        scores = self.scores + fresh.sum(axis=0, dtype=np.int64)
+        cpdag_counts = self.cpdag_counts + fresh.sum(axis=0, dtype=np.int64)
         batches = self._merged_batches(length)
         if begun:
             fresh[0] += batches.pop()
 
         kept_trace, traced = self._thinning(draws, MOST_TRACE_POINTS)
-        points = sampler.trace(np.ascontiguousarray(graphs[traced]), strengths[traced])
+        points = sampler.posterior.trace(new.take(traced))
         kept_graphs, sampled = self._thinning(draws, MOST_GRAPHS)
-        return Record(
+        return Accumulator(
             draws=draws,
-            scores=scores,
-            arrows=arrows,
+            cpdag_counts=cpdag_counts,
+            dag_counts=dag_counts,
             batches=(*batches, *(batch.copy() for batch in fresh)),
             trace=np.concatenate([self.trace[kept_trace], points]),
             graphs=np.concatenate(
@@ -149,9 +149,9 @@ class Record:
 
 @kernel
 def _count_edges(
-    graphs: Bools, one_way: Bools, begun: int, length: int, batches: Counts, arrows: Ints
+    graphs: Bools, one_way: Bools, begun: int, length: int, batches: Counts, dag_counts: Ints
 ) -> None:
-    layers, nodes, columns = arrows.shape
+    layers, nodes, columns = dag_counts.shape
     pattern = np.empty((nodes, columns), np.bool_)
     scratch = np.empty((2, nodes), np.int64)
     for layer in range(layers):
@@ -164,4 +164,4 @@ def _count_edges(
             for child in range(nodes):
                 for parent in range(columns):
                     batch[child, parent] += scored[child, parent]
-                    arrows[layer, child, parent] += graph[child, parent]
+                    dag_counts[layer, child, parent] += graph[child, parent]

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mixbn.run.accumulator import Record
-from mixbn.samplers.base import Sampler, State
+from mixbn.run.accumulator import Accumulator
+from mixbn.samplers.base import AnySampler, State, Stepper
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,52 +16,57 @@ class Chain:
     state: State
     """Empty until the first draw."""
     generator: dict[str, Any]
-    discarded: tuple[Record, ...]
+    discarded: tuple[Accumulator, ...]
     """The warm-up, after any earlier warm-ups and the draws that followed them."""
     warm_up_left: int
-    record: Record
+    accumulator: Accumulator
 
     @property
-    def latest(self) -> Record:
+    def latest(self) -> Accumulator:
         """The counted draws or, until there are any, the last of the others."""
-        made = (record for record in (self.record, *self.discarded[::-1]) if record.draws)
-        return next(made, self.record)
+        made = (
+            accumulator
+            for accumulator in (self.accumulator, *self.discarded[::-1])
+            if accumulator.draws
+        )
+        return next(made, self.accumulator)
 
     @property
     def total_draws(self) -> int:
-        return sum(record.draws for record in (*self.discarded, self.record))
+        return sum(accumulator.draws for accumulator in (*self.discarded, self.accumulator))
 
-    def advanced(self, sampler: Sampler, draws: int) -> "Chain":
+    def advanced(self, sampler: AnySampler, draws: int) -> "Chain":
         """The chain so many draws later. They must not straddle the end of the warm-up."""
         *earlier, warm_up = self.discarded
         rng = np.random.Generator(np.random.PCG64(0))
         rng.bit_generator.state = self.generator
-        state = {name: array.copy() for name, array in self.state.items()} or sampler.init(rng)
-        graphs = np.empty((draws, *sampler.shape), np.bool_)
-        strengths = sampler.advance(state, rng, warm_up.draws + self.record.draws, graphs)
-        strengths = np.zeros((draws, 0)) if strengths is None else strengths
-        moved = replace(self, state=state, generator=dict(rng.bit_generator.state))
+        state = {name: array.copy() for name, array in self.state.items()}
+        stepper = Stepper(sampler, rng, state, warm_up.draws + self.accumulator.draws)
+        new = stepper.draw(draws)
+        moved = replace(self, state=stepper.state, generator=dict(rng.bit_generator.state))
         if not self.warm_up_left:
-            return replace(moved, record=self.record.extended(sampler, graphs, strengths))
-        # Batches serve only the verdict, and are most of a record's memory.
-        warm_up, left = warm_up.extended(sampler, graphs, strengths), self.warm_up_left - draws
+            return replace(moved, accumulator=self.accumulator.extended(sampler, new))
+        # Batches serve only the verdict, and are most of a accumulator's memory.
+        warm_up, left = warm_up.extended(sampler, new), self.warm_up_left - draws
         discarded = (*earlier, warm_up if left else replace(warm_up, batches=()))
         return replace(moved, discarded=discarded, warm_up_left=left)
 
     def of_layer(self, layer: int) -> "Chain":
         """One group's part of a coupled chain. It can be read, but not advanced."""
-        discarded = tuple(record.of_layer(layer) for record in self.discarded)
-        return replace(self, discarded=discarded, record=self.record.of_layer(layer))
+        discarded = tuple(accumulator.of_layer(layer) for accumulator in self.discarded)
+        return replace(self, discarded=discarded, accumulator=self.accumulator.of_layer(layer))
 
-    def restarted(self, sampler: Sampler, state: State, warm_up: int) -> "Chain":
+    def restarted(self, sampler: AnySampler, state: State, warm_up: int) -> "Chain":
         """The chain at the start of a new warm-up, with all its draws discarded."""
-        empty = Record.empty(sampler)
-        finished = (replace(record, batches=()) for record in (*self.discarded, self.record))
+        empty = Accumulator.empty(sampler)
+        finished = (
+            replace(accumulator, batches=()) for accumulator in (*self.discarded, self.accumulator)
+        )
         return Chain(state, self.generator, (*finished, empty), warm_up, empty)
 
 
-def new_chains(sampler: Sampler) -> tuple[Chain, ...]:
-    empty, warm_up = Record.empty(sampler), sampler.warm_up_draws
+def new_chains(sampler: AnySampler) -> tuple[Chain, ...]:
+    empty, warm_up = Accumulator.empty(sampler), sampler.warm_up_draws
     seeds = np.random.SeedSequence(sampler.settings.seed).spawn(sampler.settings.chains)
     return tuple(
         Chain({}, dict(np.random.PCG64(seed).state), (empty,), warm_up, empty) for seed in seeds

@@ -13,7 +13,7 @@ from mixbn.run import workers
 from mixbn.run.chain import Chain, new_chains
 from mixbn.run.diagnosis import diagnose, next_check
 from mixbn.run.status import Status
-from mixbn.samplers.base import Sampler
+from mixbn.samplers.base import AnySampler
 
 _MOST_ROUND_BYTES = 2**24
 
@@ -37,7 +37,7 @@ class StoppingRule(NamedTuple):
 class ChainSet:
     """It holds no row of the data and no name, so it may go to a cluster."""
 
-    sampler: Sampler
+    sampler: AnySampler
     chains: tuple[Chain, ...]
     risk_share: float = 1.0
     """Its part of the risk that "Converged" takes, where one verdict is made of several."""
@@ -47,7 +47,7 @@ class ChainSet:
     exact_arrows: Floats | None = None
 
     @classmethod
-    def new(cls, sampler: Sampler, risk_share: float = 1.0) -> Self:
+    def new(cls, sampler: AnySampler, risk_share: float = 1.0) -> Self:
         return cls(sampler, new_chains(sampler), risk_share)
 
     @property
@@ -56,31 +56,38 @@ class ChainSet:
 
     @property
     def draws(self) -> int:
-        return self.chains[0].record.draws
+        return self.chains[0].accumulator.draws
 
     @property
     def total_draws(self) -> int:
         return self.chains[0].total_draws
 
     @property
-    def rungs(self) -> int:
-        return max(len(chain.state.get("heats", [1])) for chain in self.chains)
+    def replicas(self) -> int:
+        return max(len(chain.state.get("inverse_temperatures", [1])) for chain in self.chains)
 
     def traces(self) -> Traces:
         first, thinning = self.chains[0], self.sampler.thinning
-        records = [(*chain.discarded, chain.record) for chain in self.chains]
-        starts = np.cumsum([0, *(record.draws for record in first.discarded)])
-        draws = [at + record.trace_draws() for at, record in zip(starts, records[0], strict=True)]
-        points = np.array([np.concatenate([record.trace for record in chain]) for chain in records])
+        accumulators = [(*chain.discarded, chain.accumulator) for chain in self.chains]
+        starts = np.cumsum([0, *(accumulator.draws for accumulator in first.discarded)])
+        draws = [
+            at + accumulator.trace_draws()
+            for at, accumulator in zip(starts, accumulators[0], strict=True)
+        ]
+        points = np.array(
+            [np.concatenate([accumulator.trace for accumulator in chain]) for chain in accumulators]
+        )
         return Traces(
             steps=(np.concatenate(draws) + 1) * thinning,
-            values=dict(zip(self.sampler.trace_names, np.moveaxis(points, -1, 0), strict=False)),
+            values=dict(
+                zip(self.sampler.posterior.trace_names, np.moveaxis(points, -1, 0), strict=False)
+            ),
             warm_up_steps=int(starts[-1] + first.warm_up_left) * thinning,
         )
 
     def latest_trace(self, name: str) -> Floats:
         """One quantity in the latest draws of all chains, one chain after the other."""
-        column = self.sampler.trace_names.index(name)
+        column = self.sampler.posterior.trace_names.index(name)
         return np.concatenate([chain.latest.trace[..., column] for chain in self.chains])
 
     def of_layer(self, layer: int) -> Self:

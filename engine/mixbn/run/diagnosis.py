@@ -15,9 +15,9 @@ from mixbn.diagnostics.convergence import (
     joint_precision,
 )
 from mixbn.diagnostics.mixing import FEWEST_POINTS, mixing
-from mixbn.run.accumulator import Record, stride
+from mixbn.run.accumulator import Accumulator, stride
 from mixbn.run.chain import Chain
-from mixbn.samplers.base import Sampler
+from mixbn.samplers.base import AnySampler
 from mixbn.settings import DEFAULT_TOLERANCE
 
 _STUCK_R_HAT = 2.0
@@ -31,22 +31,26 @@ def next_check(draws: int, fewest: int) -> int:
     return -(-due // spacing) * spacing
 
 
-def diagnose(sampler: Sampler, chains: Sequence[Chain], risk_share: float) -> Verdict | None:
+def diagnose(sampler: AnySampler, chains: Sequence[Chain], risk_share: float) -> Verdict | None:
     """The verdict on the counted draws, if there are any."""
-    records = [chain.record for chain in chains]
-    draws, tolerance = records[0].draws, sampler.settings.verdict_tolerance
+    accumulators = [chain.accumulator for chain in chains]
+    draws, tolerance = accumulators[0].draws, sampler.settings.verdict_tolerance
     if not draws:
         return None
     fewest = sampler.draws_to_trust(chains[0].state)
-    errors, edge_r_hats = _edge_mixing(records)
-    names, points = sampler.trace_names, len(records[0].trace)
-    traces = mixing(np.stack([record.trace.reshape(points, -1).T for record in records], axis=1))
-    gap = float(np.ptp([record.scores for record in records], axis=0).max() / draws)
+    errors, edge_r_hats = _edge_mixing(accumulators)
+    names, points = sampler.posterior.trace_names, len(accumulators[0].trace)
+    traces = mixing(
+        np.stack([accumulator.trace.reshape(points, -1).T for accumulator in accumulators], axis=1)
+    )
+    gap = float(
+        np.ptp([accumulator.cpdag_counts for accumulator in accumulators], axis=0).max() / draws
+    )
     risk = RISK * risk_share
     precision = 1.0 if np.isnan(errors).any() else joint_precision(errors[errors > 0], risk)
-    arrows = np.mean([record.arrows for record in records], axis=0) / draws
+    arrows = np.mean([accumulator.dag_counts for accumulator in accumulators], axis=0) / draws
     states = [chain.state for chain in chains]
-    doubt = sampler.doubts_the_modes(states, arrows, records[0].unpacked_graphs(every=4))
+    doubt = sampler.doubts_the_modes(states, arrows, accumulators[0].unpacked_graphs(every=4))
     settled = not doubt and gap < STUCK_GAP and traces.r_hat.max() < MOST_R_HAT
     frozen = (edge_r_hats > _STUCK_R_HAT) & (errors > DEFAULT_TOLERANCE / 2)
     converged = bool(precision <= tolerance and settled and draws >= fewest)
@@ -66,10 +70,10 @@ def diagnose(sampler: Sampler, chains: Sequence[Chain], risk_share: float) -> Ve
     )
 
 
-def _edge_mixing(records: Sequence[Record]) -> Floats:
+def _edge_mixing(accumulators: Sequence[Accumulator]) -> Floats:
     """[2, child, parent]: each score's error, and the R-hat of its batch means."""
-    shape, length = records[0].scores.shape, records[0].batch_length
-    batches = [record.full_batches() for record in records]
+    shape, length = accumulators[0].cpdag_counts.shape, accumulators[0].batch_length
+    batches = [accumulator.full_batches() for accumulator in accumulators]
     if len(batches[0]) < FEWEST_POINTS:
         return np.full((2, *shape), np.nan)
     found = np.empty((2, math.prod(shape)))

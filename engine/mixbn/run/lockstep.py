@@ -5,11 +5,11 @@ import math
 import time
 from dataclasses import replace
 
+from mixbn.model.coupled_posterior import CoupledPosterior
 from mixbn.run import precompile
 from mixbn.run.chain_set import ChainSet, StoppingRule
 from mixbn.run.tasks import AnySnapshot, Snapshot, Tasks
-from mixbn.samplers.base import Sampler
-from mixbn.samplers.factory import variant_of
+from mixbn.samplers.base import AnySampler
 
 _FIRST_ROUND_DRAWS = 2
 _MOST_GROWTH = 16
@@ -19,18 +19,19 @@ _SET_UP_SHARE = 0.2
 
 
 class LockstepDriver:
-    def __init__(self, sampler: Sampler) -> None:
-        self._variant, self._wanted = variant_of(sampler), _FIRST_ROUND_DRAWS
-        self._draws_a_second = 0.0
+    def __init__(self, sampler: AnySampler) -> None:
+        self._method = sampler.method
+        self._coupled = isinstance(sampler.posterior, CoupledPosterior)
+        self._wanted, self._draws_a_second = _FIRST_ROUND_DRAWS, 0.0
 
     def check(self) -> None:
         """Threads are always there."""
 
     def is_compiled(self) -> bool:
-        return precompile.is_compiled(**self._variant)
+        return precompile.is_compiled(self._method, coupled=self._coupled)
 
     def precompile(self) -> None:
-        precompile.compile_kernels(**self._variant)
+        precompile.compile_kernels(self._method, coupled=self._coupled)
 
     def prepare(self, tasks: Tasks[ChainSet]) -> Tasks[ChainSet]:
         [chains] = tasks

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from mixbn.diary.diary import read
-from mixbn.model.building import build_target
-from mixbn.model.coupling import couple
+from mixbn.model.building import build_posterior
+from mixbn.model.coupled_posterior import couple
 from mixbn.model.evidence import prior_links
 from mixbn.preprocess.observations import prepare
 from mixbn.run.chain import new_chains
@@ -32,13 +32,13 @@ def compile_kernels(sampler: str = "auto", *, coupled: bool = False) -> None:
     noise = np.random.default_rng(0).normal(size=(20, 3))
     data = read(pd.DataFrame(noise, columns=["a", "b", "c"]), items=["a", "b", "c"])
     settings = Settings(sampler=sampler, burn_in=0, thinning=1, seed=0)
-    target = build_target(prepare(data, settings, lagged=True), settings, data.roles)
-    toy = make_sampler(couple(target, [target] * 2) if coupled else target, settings)
+    posterior = build_posterior(prepare(data, settings, lagged=True), settings, data.roles)
+    toy = make_sampler(couple(posterior, [posterior] * 2) if coupled else posterior, settings)
     toy.prepare()
     chains = [chain.advanced(toy, 8) for chain in new_chains(toy)]
-    toy.node_log_posteriors(chains[0].record.unpacked_graphs())
+    toy.posterior.node_log_posteriors(chains[0].accumulator.unpacked_graphs())
     diagnose(toy, chains, 1.0)
-    prior_links(target)
-    lagged = target.allowed & (np.arange(6) >= 3)
-    NodewiseChain(target._replace(allowed=lagged), 0, 1).scan(np.arange(3), BATCHES)
+    prior_links(posterior.prior)
+    lagged = posterior.prior.allowed & (np.arange(6) >= 3)
+    NodewiseChain(posterior.with_prior(allowed=lagged), 0, 1).scan(np.arange(3), BATCHES)
     _ready.add((sampler, coupled))

@@ -1,1 +1,1 @@
-"""Ways to draw graphs from a target, over plain arrays."""
+"""Ways to draw graphs from a posterior, over plain arrays."""

@@ -5,21 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mixbn._numba.cancellation import check_cancelled, current_alarm
+from mixbn._numba.cancellation import current_alarm
 from mixbn._numba.decorators import inlined_kernel, inner_kernel, kernel
 from mixbn.arrays import Bits, Bools, Floats, Ints
-from mixbn.model.bge import family_score
-from mixbn.model.target import Target
+from mixbn.graph.bitsets import add_member
+from mixbn.model.bge import SufficientStatistics, family_score
+from mixbn.model.graph_prior import GraphPrior
+from mixbn.model.posterior import Draws, GraphPosterior
+from mixbn.model.validation import check_layout, check_order
 from mixbn.samplers.base import Sampler, State
-from mixbn.samplers.parent_sets import (
-    ParentSets,
-    add_member,
-    check_size,
-    draw_family,
-    make_parent_sets,
-    needs_order,
-)
-from mixbn.samplers.validation import check_layout, check_order
+from mixbn.samplers.parent_sets import ParentSets, check_size, draw_family, make_parent_sets
 from mixbn.settings import Settings
 
 NEGLIGIBLE = 1e-18
@@ -29,35 +24,35 @@ _BIAS = (
 )
 
 
-class OrderSampler(Sampler):
+class OrderSampler(Sampler[GraphPosterior]):
     default_burn_in = 10_000
     default_thinning = 10
 
-    def __init__(self, target: Target, settings: Settings) -> None:
-        super().__init__(target, settings)
-        check_size(target, "Order MCMC", settings.candidates)
-        self.notes = notes_on_order(target, settings.candidates)
+    def __init__(self, posterior: GraphPosterior, settings: Settings) -> None:
+        super().__init__(posterior, settings)
+        check_size(self.prior, "Order MCMC", settings.candidates)
+        self.notes = notes_on_order(self.prior, settings.candidates)
 
     def prepare(self) -> None:
-        allowed = best_candidates(self.target, self.settings.candidates, [self.target])
-        self._table = make_parent_sets(self.target._replace(allowed=allowed))
+        allowed = best_candidates(self.prior, self.settings.candidates, [self.posterior])
+        self._table = make_parent_sets(self.posterior.with_prior(allowed=allowed))
         self._decay = decays(self._table.log_weights)
 
     def init(self, rng: np.random.Generator) -> State:
-        return {"order": random_order(self.target, rng)}
+        return {"order": random_order(self.prior, rng)}
 
-    def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> None:
-        _draw(self._table, self._decay, state["order"], rng, self.thinning, current_alarm(), graphs)
-        check_cancelled()
+    def advance(self, state: State, rng: np.random.Generator, first: int, draws: Draws) -> None:
+        order, alarm = state["order"], current_alarm()
+        _draw(self._table, self._decay, order, rng, self.thinning, alarm, draws.graphs)
 
     def check_state(self, state: State) -> None:
         check_layout(state, {"order": (np.int64, self.shape[:1])})
-        check_order(self.target, state["order"])
+        check_order(self.prior, state["order"])
 
 
-def notes_on_order(target: Target, candidates: int | None) -> tuple[str, ...]:
-    notes = [_BIAS] if needs_order(target).any() else []
-    if candidates and candidates < target.allowed.sum(axis=1).max():
+def notes_on_order(prior: GraphPrior, candidates: int | None) -> tuple[str, ...]:
+    notes = [_BIAS] if prior.needs_order().any() else []
+    if candidates and candidates < prior.allowed.sum(axis=1).max():
         notes.append(
             f"Only each item's {candidates} best single parents were considered. "
             "Other arrows have probability 0 for that reason, whatever the data say."
@@ -65,12 +60,12 @@ def notes_on_order(target: Target, candidates: int | None) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def random_order(target: Target, rng: np.random.Generator) -> Ints:
+def random_order(prior: GraphPrior, rng: np.random.Generator) -> Ints:
     """One in which required parents come before their children."""
-    waiting = rng.permutation(len(target.required)).tolist()
+    waiting = rng.permutation(len(prior.required)).tolist()
     order = []
     while waiting:
-        order.append(next(n for n in waiting if not target.required[n, waiting].any()))
+        order.append(next(n for n in waiting if not prior.required[n, waiting].any()))
         waiting.remove(order[-1])
     return np.array(order, np.int64)
 
@@ -80,26 +75,30 @@ def decays(log_weights: Floats) -> Floats:
     return np.asarray(np.exp(np.minimum(np.diff(log_weights, append=0.0), 0.0)))
 
 
-def best_candidates(target: Target, count: int | None, groups: Sequence[Target]) -> Bools:
+def best_candidates(
+    prior: GraphPrior, count: int | None, groups: Sequence[GraphPosterior]
+) -> Bools:
     """Each node's required parents, and so many others that do best as its only parent."""
-    optional = target.allowed & ~target.required
-    merit = np.where(optional, target.log_odds, -np.inf)
+    optional = prior.allowed & ~prior.required
+    merit = np.where(optional, prior.log_odds, -np.inf)
     for group in groups:
-        _add_single_parent_gains(group, merit)
+        _add_single_parent_gains(group.statistics, group.prior.allowed, merit)
     rank = np.argsort(np.argsort(-merit, axis=1, kind="stable"), axis=1)
-    return np.asarray(target.required | (optional & (rank < (count or rank.size))))
+    return np.asarray(prior.required | (optional & (rank < (count or rank.size))))
 
 
 @kernel
-def _add_single_parent_gains(target: Target, merit: Floats) -> None:
+def _add_single_parent_gains(
+    statistics: SufficientStatistics, allowed: Bools, merit: Floats
+) -> None:
     family, factor = np.empty(2, np.int64), np.empty((2, 2))
     for child in range(merit.shape[0]):
         family[0] = child
-        alone = family_score(target, family[:1], factor)
+        alone = family_score(statistics, family[:1], factor)
         for parent in range(merit.shape[1]):
-            if target.allowed[child, parent]:
+            if allowed[child, parent]:
                 family[0], family[1] = parent, child
-                merit[child, parent] += family_score(target, family, factor) - alone
+                merit[child, parent] += family_score(statistics, family, factor) - alone
 
 
 @kernel

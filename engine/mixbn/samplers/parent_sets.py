@@ -17,13 +17,14 @@ from mixbn._numba.decorators import inlined_kernel, inner_kernel, kernel
 from mixbn._numba.intrinsics import lowest_bit
 from mixbn.arrays import Bits, Bools, Floats, Ints
 from mixbn.errors import InputError
-from mixbn.model.bge import list_parents, score_from
-from mixbn.model.target import Target
+from mixbn.graph.bitsets import ONE, add_member, has_member, to_bits
+from mixbn.model.bge import SufficientStatistics, list_parents, score_from
+from mixbn.model.graph_prior import GraphPrior
+from mixbn.model.posterior import GraphPosterior
 
 MOST_FAMILIES = 125_000_000
 """1 GB of them."""
 MOST_PARENT_SETS = 5_000_000
-_ONE = np.uint64(1)
 
 
 class ParentSets(NamedTuple):
@@ -46,44 +47,38 @@ class ParentSets(NamedTuple):
     """[candidates, room]: the number of subsets that fit."""
 
 
-def needs_order(target: Target) -> Bools:
-    """The nodes that could lie on a cycle. One that can have no parent, a covariate, cannot."""
-    has_parents = target.allowed.any(axis=1)
-    return np.asarray(has_parents & target.allowed[:, np.flatnonzero(has_parents)].any())
-
-
-def _ordered_columns(target: Target) -> Bools:
-    columns = np.zeros(target.allowed.shape[1], np.bool_)
-    columns[: len(target.allowed)] = needs_order(target)
+def _ordered_columns(prior: GraphPrior) -> Bools:
+    columns = np.zeros(prior.allowed.shape[1], np.bool_)
+    columns[: len(prior.allowed)] = prior.needs_order()
     return columns
 
 
 def check_size(
-    target: Target, method: str, candidates: int | None = None, most: int = MOST_FAMILIES
+    prior: GraphPrior, method: str, candidates: int | None = None, most: int = MOST_FAMILIES
 ) -> None:
     """Refuse a table that would be too big, and name the largest fan-in that would do."""
-    same_time = target.required | (target.allowed & _ordered_columns(target))
+    same_time = prior.required | (prior.allowed & _ordered_columns(prior))
 
     def fits(fan_in: int) -> bool:
-        limited = target._replace(fan_in=fan_in)
+        limited = prior._replace(fan_in=fan_in)
         parent_sets = count_families(limited._replace(allowed=same_time), candidates)
         return count_families(limited, candidates) <= most and parent_sets <= MOST_PARENT_SETS
 
     fan_in = 0
-    while fan_in < target.fan_in and fits(fan_in + 1):
+    while fan_in < prior.fan_in and fits(fan_in + 1):
         fan_in += 1
-    if fan_in < target.fan_in:
+    if fan_in < prior.fan_in:
         raise InputError(
-            f"{method} scores every possible set of parents, and {len(target.allowed)} items have "
+            f"{method} scores every possible set of parents, and {len(prior.allowed)} items have "
             f"too many. Set the fan-in to {fan_in} or less, choose fewer "
             f"{'candidate parents' if candidates else 'items'}, or use the auto sampler.",
             option="fan_in",
         )
 
 
-def count_families(target: Target, candidates: int | None = None) -> int:
-    sizes = (target.allowed & ~target.required).sum(axis=1).clip(max=candidates)
-    rooms = target.fan_in - target.required.sum(axis=1)
+def count_families(prior: GraphPrior, candidates: int | None = None) -> int:
+    sizes = (prior.allowed & ~prior.required).sum(axis=1).clip(max=candidates)
+    rooms = prior.fan_in - prior.required.sum(axis=1)
     return sum(map(_count_subsets, sizes.tolist(), rooms.tolist()))
 
 
@@ -92,18 +87,19 @@ def _count_subsets(candidates: int, room: int) -> int:
     return sum(math.comb(candidates, size) for size in range(min(room, candidates) + 1))
 
 
-def make_parent_sets(target: Target) -> ParentSets:
-    optional, ordered = target.allowed & ~target.required, _ordered_columns(target)
+def make_parent_sets(posterior: GraphPosterior) -> ParentSets:
+    prior = posterior.prior
+    optional, ordered = prior.allowed & ~prior.required, _ordered_columns(prior)
     same_time, lagged = optional & ordered, optional & ~ordered
     sizes = optional.sum(axis=1)
-    rooms = np.minimum(target.fan_in - target.required.sum(axis=1), sizes).tolist()
+    rooms = np.minimum(prior.fan_in - prior.required.sum(axis=1), sizes).tolist()
     bounds = np.cumsum([0, *map(_count_subsets, same_time.sum(axis=1).tolist(), rooms)])
     families = np.cumsum([0, *map(_count_subsets, sizes.tolist(), rooms)])
     counts = [
         [_count_subsets(size, room) for room in range(max(rooms) + 1)]
         for size in range(lagged.sum(axis=1).max() + 1)
     ]
-    required = to_bits((target.required & ordered)[:, : len(optional)])
+    required = to_bits((prior.required & ordered)[:, : len(optional)])
     table = ParentSets(
         bounds=bounds,
         members=np.repeat(required, np.diff(bounds), axis=0),
@@ -111,7 +107,7 @@ def make_parent_sets(target: Target) -> ParentSets:
         first_family=np.empty(bounds[-1], np.int64),
         room=np.empty(bounds[-1], np.int64),
         cumulative=np.empty(families[-1]),
-        required=target.required,
+        required=prior.required,
         lagged=np.argsort(~lagged, axis=1, kind="stable"),
         lagged_count=lagged.sum(axis=1, dtype=np.int64),
         subset_count=np.minimum(np.array(counts, np.float64), MOST_FAMILIES).astype(np.int64),
@@ -120,64 +116,71 @@ def make_parent_sets(target: Target) -> ParentSets:
     candidates = np.argsort(2 * ~optional + same_time, axis=1, kind="stable")
     for node, (size, room) in enumerate(zip(sizes.tolist(), rooms, strict=True)):
         check_cancelled()
-        _fill(target, table, node, candidates[node, :size], room, families[node : node + 2])
+        _fill(posterior, table, node, candidates[node, :size], room, families[node : node + 2])
         _sort_by_weight(table, node)
     return table
 
 
-def list_families(target: Target, node: int) -> tuple[Bits, Floats]:
+def list_families(posterior: GraphPosterior, node: int) -> tuple[Bits, Floats]:
     """The members and the log weight of each of the node's families, heaviest first."""
     check_cancelled()
-    candidates = np.flatnonzero(target.allowed[node] & ~target.required[node])
-    room = min(target.fan_in - int(target.required[node].sum()), len(candidates))
+    prior = posterior.prior
+    candidates = np.flatnonzero(prior.allowed[node] & ~prior.required[node])
+    room = min(prior.fan_in - int(prior.required[node].sum()), len(candidates))
     scores = np.empty(_count_subsets(len(candidates), room))
-    members = np.tile(to_bits(target.required[node]), (len(scores), 1))
-    _score_families(target, node, candidates, room, scores)
+    members = np.tile(to_bits(prior.required[node]), (len(scores), 1))
+    _score_families(posterior, node, candidates, room, scores)
     _list_subsets(candidates, room, members)
     order = np.argsort(-scores, kind="stable")
     return members[order], scores[order] - scores.max()
 
 
-def to_bits(flags: Bools) -> Bits:
-    """The last axis, 64 to a word."""
-    whole = np.zeros((*flags.shape[:-1], -(-flags.shape[-1] // 64) * 64), np.bool_)
-    whole[..., : flags.shape[-1]] = flags
-    return np.packbits(whole, axis=-1, bitorder="little").view("<u8")
-
-
 def _fill(
-    target: Target, table: ParentSets, node: int, candidates: Ints, room: int, families: Ints
+    posterior: GraphPosterior,
+    table: ParentSets,
+    node: int,
+    candidates: Ints,
+    room: int,
+    families: Ints,
 ) -> None:
     """The node's part of the table. `families` has the bounds of its part of `cumulative`."""
-    _score_families(target, node, candidates, room, table.cumulative[families[0] : families[1]])
+    _score_families(posterior, node, candidates, room, table.cumulative[families[0] : families[1]])
     same_time = candidates[table.lagged_count[node] :]
     _list_subsets(same_time, room, table.members[table.bounds[node] : table.bounds[node + 1]])
     _sum_out_lagged(table, node, len(same_time), room, families[0])
 
 
 @kernel
-def _score_families(target: Target, node: int, candidates: Ints, room: int, scores: Floats) -> None:
+def _score_families(
+    posterior: GraphPosterior, node: int, candidates: Ints, room: int, scores: Floats
+) -> None:
     """Each subset's score plus log prior, up to a constant for the node."""
-    columns, size = target.required.shape[1], len(candidates)
+    prior, statistics = posterior
+    columns, size = prior.required.shape[1], len(candidates)
     kept, log_odds = np.full(columns + 2, node), np.zeros(size)
     for at, candidate in enumerate(candidates):
-        kept[at], log_odds[at] = candidate, target.log_odds[node, candidate]
-    count = size + 1 + list_parents(target.required, node, kept[size + 1 :])
+        kept[at], log_odds[at] = candidate, prior.log_odds[node, candidate]
+    count = size + 1 + list_parents(prior.required, node, kept[size + 1 :])
     gram = np.empty((count, count))
     for row in range(count):
         for column in range(count):
-            gram[row, column] = target.gram[kept[row], kept[column]]
+            gram[row, column] = statistics.gram[kept[row], kept[column]]
     # Take out what the required parents explain.
     for pivot in range(count - 1, size, -1):
         for row in range(pivot):
             for column in range(pivot):
                 gram[row, column] -= gram[row, pivot] * gram[pivot, column] / gram[pivot, pivot]
-    _score_subsets(target, gram, log_odds, count - size - 1, room, scores)
+    _score_subsets(statistics, gram, log_odds, count - size - 1, room, scores)
 
 
 @kernel
 def _score_subsets(
-    target: Target, gram: Floats, log_odds: Floats, required: int, room: int, scores: Floats
+    statistics: SufficientStatistics,
+    gram: Floats,
+    log_odds: Floats,
+    required: int,
+    room: int,
+    scores: Floats,
 ) -> None:
     """Each subset adds a row to an earlier one's Cholesky factor. In `gram`, the child follows."""
     child = len(log_odds)
@@ -188,7 +191,7 @@ def _score_subsets(
         variances[0, column], covariances[0, column] = gram[column, column], gram[child, column]
     chosen, size = np.zeros(room + 1, np.int64), 0
     chosen[0] = child
-    scores[0] = score_from(target, required, 0.0, gram[child, child])
+    scores[0] = score_from(statistics, required, 0.0, gram[child, child])
     for subset in range(1, len(scores)):
         size = _next_subset(chosen, size, room)
         added, before = chosen[size], size - 1
@@ -197,7 +200,7 @@ def _score_subsets(
         variances[size, child] = variances[before, child] - loading * loading
         log_dets[size] = log_dets[before] + math.log(variances[before, added])
         log_priors[size] = log_priors[before] + log_odds[added]
-        score = score_from(target, required + size, log_dets[size], variances[size, child])
+        score = score_from(statistics, required + size, log_dets[size], variances[size, child])
         scores[subset] = score + log_priors[size]
         for column in range(added if size < room else 0):
             entry = gram[added, column]
@@ -271,16 +274,6 @@ def _families(table: ParentSets, node: int, entry: int) -> slice:
     return slice(first, first + table.subset_count[table.lagged_count[node], table.room[entry]])
 
 
-@inlined_kernel
-def add_member(members: Bits, node: int) -> None:
-    members[node >> 6] |= _ONE << np.uint64(node & 63)
-
-
-@inlined_kernel
-def has_member(members: Bits, node: int) -> bool:
-    return bool((members[node >> 6] >> np.uint64(node & 63)) & _ONE)
-
-
 @inner_kernel
 def draw_family(
     table: ParentSets, node: int, entry: int, rng: np.random.Generator, graph: Bools
@@ -292,7 +285,7 @@ def draw_family(
         members = table.members[entry, word]
         while members:
             graph[node, 64 * word + lowest_bit(members)] = True
-            members &= members - _ONE
+            members &= members - ONE
     cumulative, point = table.cumulative[_families(table, node, entry)], rng.random()
     passed, room = 0, table.room[entry]
     for candidate in range(table.lagged_count[node] - 1, -1, -1):

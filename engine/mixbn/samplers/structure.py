@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn._numba.cancellation import check_cancelled
 from mixbn._numba.decorators import inlined_kernel, inner_kernel, kernel
 from mixbn._numba.intrinsics import count_bits, lowest_bit
 from mixbn.arrays import Bits, Bools, Ints
+from mixbn.graph.bitsets import to_bits
 from mixbn.graph.dag import (
     Dag,
     copy_graph,
@@ -23,14 +23,15 @@ from mixbn.graph.dag import (
     mark_descendants,
     toggle,
 )
-from mixbn.model.target import Target
+from mixbn.model.graph_prior import GraphPrior
+from mixbn.model.posterior import Draws, GraphPosterior
 from mixbn.samplers.base import Sampler, State
-from mixbn.samplers.moves.scored_graph import Network, Scorer, make_network, make_scorer, refresh
+from mixbn.samplers.moves.scored_graph import ScoredGraph, Scorer, make_scored, make_scorer, refresh
 from mixbn.settings import Settings
 
 
-class Moves(NamedTuple):
-    """What the target permits, whatever the graph."""
+class PossibleMoves(NamedTuple):
+    """What the prior permits, whatever the graph."""
 
     possible: Ints
     """Rows of child, parent, and 1 to reverse that edge or 0 to add or delete it."""
@@ -42,17 +43,17 @@ class Moves(NamedTuple):
     """[node, word]: the children whose edge from it may be turned around."""
 
 
-def make_moves(target: Target) -> Moves:
-    nodes = len(target.allowed)
-    same_time = target.allowed[:, :nodes]
-    reversible = np.zeros_like(target.allowed)
-    reversible[:, :nodes] = same_time & ~target.one_way()
-    return Moves(
-        possible=np.argwhere(np.dstack([target.allowed & ~target.required, reversible])).copy("C"),
-        allowed_count=target.allowed.sum(axis=1, dtype=np.int64),
-        required_count=target.required.sum(axis=1, dtype=np.int64),
-        allowed_parents=make_dag(same_time.T).children,
-        reversible_children=make_dag(reversible).children,
+def make_moves(prior: GraphPrior) -> PossibleMoves:
+    nodes = len(prior.allowed)
+    same_time = prior.allowed[:, :nodes]
+    reversible = np.zeros_like(prior.allowed)
+    reversible[:, :nodes] = same_time & ~prior.one_way()
+    return PossibleMoves(
+        possible=np.argwhere(np.dstack([prior.allowed & ~prior.required, reversible])).copy("C"),
+        allowed_count=prior.allowed.sum(axis=1, dtype=np.int64),
+        required_count=prior.required.sum(axis=1, dtype=np.int64),
+        allowed_parents=to_bits(same_time),
+        reversible_children=to_bits(reversible[:, :nodes].T),
     )
 
 
@@ -64,30 +65,29 @@ class Proposal(NamedTuple):
     """The uniform number that decides."""
 
 
-class StructureSampler(Sampler):
+class StructureSampler(Sampler[GraphPosterior]):
     default_burn_in = 500_000
     default_thinning = 200
 
-    def __init__(self, target: Target, settings: Settings) -> None:
-        super().__init__(target, settings)
-        self._moves = make_moves(target)
+    def __init__(self, posterior: GraphPosterior, settings: Settings) -> None:
+        super().__init__(posterior, settings)
+        self._moves = make_moves(self.prior)
 
-    def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> None:
-        target, network = self.target, make_network(state["graph"])
-        _draw(target, self._moves, make_scorer(target), network, rng, self.thinning, graphs)
-        check_cancelled()
+    def advance(self, state: State, rng: np.random.Generator, first: int, draws: Draws) -> None:
+        scorer, network = make_scorer(self.posterior.statistics), make_scored(state["graph"])
+        _draw(self.prior, self._moves, scorer, network, rng, self.thinning, draws.graphs)
         state["graph"] = network.dag.graph
 
     def foresee(self, state: State, rng: np.random.Generator) -> Proposal:
         """What the next step will weigh. It changes neither the state nor the generator."""
         twin, dag = np.random.Generator(copy.copy(rng.bit_generator)), make_dag(state["graph"])
-        neighbours = _make_proposed_move(self._moves, dag, self.target.fan_in, twin)
+        neighbours = _make_proposed_move(self._moves, dag, self.prior.fan_in, twin)
         return Proposal(dag.graph, neighbours, twin.random())
 
 
 @kernel
 def _make_proposed_move(
-    moves: Moves, dag: Dag, fan_in: int, rng: np.random.Generator
+    moves: PossibleMoves, dag: Dag, fan_in: int, rng: np.random.Generator
 ) -> tuple[int, int]:
     before = count_neighbours(moves, dag, fan_in)
     child, parent, reverse = _propose(moves, dag, fan_in, rng)
@@ -96,31 +96,31 @@ def _make_proposed_move(
 
 @kernel
 def _draw(
-    target: Target,
-    moves: Moves,
+    prior: GraphPrior,
+    moves: PossibleMoves,
     scorer: Scorer,
-    network: Network,
+    network: ScoredGraph,
     rng: np.random.Generator,
     thinning: int,
     graphs: Bools,
 ) -> None:
     for node in range(len(network.stale)):
-        refresh(target, scorer, network, node)
-    neighbours = count_neighbours(moves, network.dag, target.fan_in)
+        refresh(scorer, network, node)
+    neighbours = count_neighbours(moves, network.dag, prior.fan_in)
     for draw in range(len(graphs)):
         for _ in range(thinning if neighbours else 0):
             if scorer.alarm[0]:
                 return
-            neighbours = step(target, moves, scorer, network, rng, neighbours)
+            neighbours = step(prior, moves, scorer, network, rng, neighbours)
         copy_graph(network.dag.graph, graphs[draw])
 
 
 @inlined_kernel
 def step(
-    target: Target,
-    moves: Moves,
+    prior: GraphPrior,
+    moves: PossibleMoves,
     scorer: Scorer,
-    network: Network,
+    network: ScoredGraph,
     rng: np.random.Generator,
     neighbours: int,
 ) -> int:
@@ -130,30 +130,32 @@ def step(
     neighbours before, over their number after.
     """
     dag = network.dag
-    child, parent, reverse = _propose(moves, dag, target.fan_in, rng)
-    log_ratio = network.gains[child, parent] + target.log_odds[child, parent]
+    child, parent, reverse = _propose(moves, dag, prior.fan_in, rng)
+    log_ratio = network.gains[child, parent] + prior.log_odds[child, parent]
     if dag.graph[child, parent]:
         log_ratio = -log_ratio
     if reverse:
-        log_ratio += network.gains[parent, child] + target.log_odds[parent, child]
+        log_ratio += network.gains[parent, child] + prior.log_odds[parent, child]
     # The move is accepted if it leaves fewer neighbours than this, so most need no count.
     limit = neighbours * math.exp(log_ratio) / rng.random()
     if limit <= max(neighbours - most_neighbours_lost(dag), 1):
         return neighbours
-    proposed = _move_and_count(moves, dag, target.fan_in, child, parent, reverse, neighbours)
+    proposed = _move_and_count(moves, dag, prior.fan_in, child, parent, reverse, neighbours)
     if not proposed < limit:
         _move(dag, child, parent, reverse)
         return neighbours
     network.stale[child] = True
-    refresh(target, scorer, network, child)
+    refresh(scorer, network, child)
     if reverse:
         network.stale[parent] = True
-        refresh(target, scorer, network, parent)
+        refresh(scorer, network, parent)
     return proposed
 
 
 @inlined_kernel
-def _propose(moves: Moves, dag: Dag, fan_in: int, rng: np.random.Generator) -> tuple[int, int, int]:
+def _propose(
+    moves: PossibleMoves, dag: Dag, fan_in: int, rng: np.random.Generator
+) -> tuple[int, int, int]:
     """A uniform choice among the valid moves: draw from all possible ones until one is.
 
     There must be a valid move.
@@ -184,7 +186,13 @@ def _move(dag: Dag, child: int, parent: int, reverse: int) -> None:
 
 @inlined_kernel
 def _move_and_count(
-    moves: Moves, dag: Dag, fan_in: int, child: int, parent: int, reverse: int, neighbours: int
+    moves: PossibleMoves,
+    dag: Dag,
+    fan_in: int,
+    child: int,
+    parent: int,
+    reverse: int,
+    neighbours: int,
 ) -> int:
     if parent < len(dag.graph):
         _move(dag, child, parent, reverse)
@@ -207,7 +215,7 @@ def most_neighbours_lost(dag: Dag) -> int:
 
 
 @inner_kernel
-def count_neighbours(moves: Moves, dag: Dag, fan_in: int) -> int:
+def count_neighbours(moves: PossibleMoves, dag: Dag, fan_in: int) -> int:
     count = 0
     for node in range(len(dag.graph)):
         count += _count_moves_into(moves, dag, fan_in, node)
@@ -215,7 +223,7 @@ def count_neighbours(moves: Moves, dag: Dag, fan_in: int) -> int:
 
 
 @inlined_kernel
-def _count_moves_into(moves: Moves, dag: Dag, fan_in: int, node: int) -> int:
+def _count_moves_into(moves: PossibleMoves, dag: Dag, fan_in: int, node: int) -> int:
     """The valid deletions of the node's parents, and additions and reversals that give it one."""
     if dag.parent_count[node] >= fan_in:
         return int(dag.parent_count[node] - moves.required_count[node])

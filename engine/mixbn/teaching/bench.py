@@ -7,9 +7,8 @@ import pandas as pd
 
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.diary.diary import Diary
-from mixbn.model.bge import family_log_posteriors
 from mixbn.problems.single import NetworkProblem
-from mixbn.samplers.base import Sampler
+from mixbn.samplers.base import AnySampler, Stepper
 from mixbn.samplers.factory import make_sampler
 from mixbn.settings import PRESETS, Settings
 
@@ -30,21 +29,6 @@ class Arrows(NamedTuple):
         return np.asarray(abs(estimates - self.exact).max(axis=-1))
 
 
-class Walker:
-    """One chain."""
-
-    def __init__(self, sampler: Sampler, rng: np.random.Generator) -> None:
-        self.sampler, self.rng, self.draws = sampler, rng, 0
-        self.state = sampler.init(rng)
-
-    def walk(self, draws: int) -> Bools:
-        """The next graphs, as [draw, child, parent]."""
-        graphs = np.empty((draws, *self.sampler.target.allowed.shape), np.bool_)
-        self.sampler.advance(self.state, self.rng, self.draws, graphs)
-        self.draws += draws
-        return graphs
-
-
 class Bench:
     """One posterior, for any of the samplers to work on."""
 
@@ -54,19 +38,19 @@ class Bench:
         )
         self.items = self._problem.observations.items
 
-    def sampler(self, name: str, **settings: Any) -> Sampler:
+    def sampler(self, name: str, **settings: Any) -> AnySampler:
         chosen = self._problem.settings.replace(sampler=name, **settings)
-        sampler = make_sampler(self._problem.target, chosen)
+        sampler = make_sampler(self._problem.posterior, chosen)
         sampler.prepare()
         return sampler
 
-    def walkers(self, sampler: Sampler, count: int = CHAINS) -> list[Walker]:
+    def steppers(self, sampler: AnySampler, count: int = CHAINS) -> list[Stepper]:
         seeds = np.random.SeedSequence(self._problem.settings.seed).spawn(count)
-        return [Walker(sampler, np.random.default_rng(seed)) for seed in seeds]
+        return [Stepper(sampler, np.random.default_rng(seed)) for seed in seeds]
 
-    def draw(self, sampler: Sampler, draws: int) -> Bools:
+    def draw(self, sampler: AnySampler, draws: int) -> Bools:
         """[chain, draw, child, parent], from the very first draw."""
-        return np.array([walker.walk(draws) for walker in self.walkers(sampler)])
+        return np.array([chain.draw(draws).graphs for chain in self.steppers(sampler)])
 
     def arrows(self) -> Arrows:
         exact = self.sampler("exact").exact_arrows
@@ -80,7 +64,7 @@ class Bench:
     def log_posteriors(self, graphs: Bools) -> Floats:
         """For [..., child, parent]."""
         stack = np.ascontiguousarray(graphs.reshape(-1, *graphs.shape[-2:]))
-        totals = family_log_posteriors(self._problem.target, stack).sum(axis=1)
+        totals = self._problem.posterior.node_log_posteriors(stack).sum(axis=1)
         return np.asarray(totals.reshape(graphs.shape[:-2]))
 
 

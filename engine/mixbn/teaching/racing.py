@@ -41,16 +41,16 @@ def _run(
 ) -> tuple[Any, Any]:
     settings, stretch = _RUNNERS[name]
     # A false start, in which any compiling is done.
-    [walker] = bench.walkers(bench.sampler(name, **settings), 1)
-    walker.walk(1)
+    [chain] = bench.steppers(bench.sampler(name, **settings), 1)
+    chain.draw(1)
 
     started = clock()
-    [walker] = bench.walkers(sampler := bench.sampler(name, **settings), 1)
-    graphs = [walker.walk(sampler.warm_up_draws)]
-    marks = [(clock() - started, walker.draws)]
+    [chain] = bench.steppers(sampler := bench.sampler(name, **settings), 1)
+    graphs = [chain.draw(sampler.warm_up_draws).graphs]
+    marks = [(clock() - started, chain.made)]
     while marks[-1][0] < max(times):
-        graphs.append(walker.walk(stretch))
-        marks.append((clock() - started, walker.draws))
+        graphs.append(chain.draw(stretch).graphs)
+        marks.append((clock() - started, chain.made))
     seconds, draws = np.array(marks).T
     ends = np.interp(times, seconds, draws, left=0).astype(np.int64)
     firsts = np.maximum(ends // 5, sampler.warm_up_draws)

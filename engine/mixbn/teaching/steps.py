@@ -57,11 +57,11 @@ def walk(seed: int) -> Walk:
     bench = Bench(simulated(FOUR_FEELINGS, ROWS, seed), seed, mode="static")
     sampler = bench.sampler("structure", thinning=1, start="empty")
     assert isinstance(sampler, StructureSampler)
-    [walker] = bench.walkers(sampler, 1)
-    graphs, proposals = [walker.state["graph"]], []
+    [chain] = bench.steppers(sampler, 1)
+    graphs, proposals = [chain.state["graph"]], []
     for _ in range(STEPS):
-        proposals.append(sampler.foresee(walker.state, walker.rng))
-        graphs.extend(walker.walk(1))
+        proposals.append(sampler.foresee(chain.state, chain.rng))
+        graphs.extend(chain.draw(1).graphs)
     pairs = np.array([graphs[:-1], [proposal.graph for proposal in proposals]]).swapaxes(0, 1)
     scores = bench.log_posteriors(pairs)
     moved = [not np.array_equal(*pair) for pair in itertools.pairwise(graphs)]

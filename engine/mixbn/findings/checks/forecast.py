@@ -12,7 +12,6 @@ from mixbn.findings.draws import joint_draws
 from mixbn.findings.inputs import require_one_network
 from mixbn.findings.reruns import Progress, for_jobs, in_mode, rerun, rerun_settings, run_jobs
 from mixbn.knowledge import parse_beliefs
-from mixbn.model.bge import family_log_posteriors
 from mixbn.model.weights import ParameterDraws, draw_parameters
 from mixbn.preprocess.incomplete import gaps_by_count
 from mixbn.problems.single import NetworkProblem
@@ -83,12 +82,14 @@ def _in_mode(settings: Settings, parts: Split, mode: str) -> Settings:
 
 def _self_loops_alone(parts: Split, dynamic: Settings) -> ParameterDraws:
     """Each self-loop is weighed, not forced: on noise, any network would beat forced ones."""
-    target = NetworkProblem.build(parts.earlier, dynamic.replace(self_loops=True)).target
-    nodes, rng = len(target.allowed), np.random.default_rng(dynamic.seed)
-    own = np.eye(nodes, 2 * nodes, nodes, np.bool_) & target.allowed
-    without, with_loop = family_log_posteriors(target, np.array([np.zeros_like(own), own]))
+    posterior = NetworkProblem.build(parts.earlier, dynamic.replace(self_loops=True)).posterior
+    nodes, rng = posterior.shape[0], np.random.default_rng(dynamic.seed)
+    own = np.eye(nodes, 2 * nodes, nodes, np.bool_) & posterior.prior.allowed
+    without, with_loop = posterior.node_log_posteriors(np.array([np.zeros_like(own), own]))
     kept = rng.random((_DRAWS, nodes)) < special.expit(with_loop - without)
-    return draw_parameters(target, own & (kept[..., None] | target.required), rng)
+    return draw_parameters(
+        posterior.statistics, own & (kept[..., None] | posterior.prior.required), rng
+    )
 
 
 def scores_of(draws: ParameterDraws, parts: Split) -> Floats:

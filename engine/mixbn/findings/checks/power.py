@@ -36,14 +36,14 @@ class StudyDesign(NamedTuple):
 
 def designs_of(result: Result) -> dict[str, StudyDesign]:
     """For each kind of link."""
-    settings, target, nodes = result.problem.settings, result.problem.target, len(result.items)
+    settings, nodes = result.problem.settings, len(result.items)
     mode, persistence, items = mode_of(result), 0.0, item_count(result)
     if mode.lagged and settings.self_loops:
         scatter = result.observations.scatter
         own = scatter.diagonal(nodes) / scatter.diagonal()[nodes:].clip(1e-9)
         persistence = float(np.clip(np.median(own[:items]), 0, _MOST_PERSISTENT))
     prior = bge_prior(settings, result.observations.unexplained)
-    chances, designs, rows = prior_links(target), {}, result.observations.rows
+    chances, designs, rows = prior_links(result.problem.prior), {}, result.observations.rows
     efficiency = EFFICIENCY if rows.preparation.robust else 1.0
     for lag, kind in enumerate(("same time", "lagged")):
         if mode[lag]:
@@ -91,11 +91,11 @@ def _is_present(scatter: Floats, design: StudyDesign) -> Bools:
         entry = scatter[one, other] + prior.scale * (one == other)
         if others:
             entry -= scatter[0, one] * scatter[0, other] / (scatter[0, 0] + prior.scale)
-        return np.asarray(entry / (prior.freedom + count))
+        return np.asarray(entry / (prior.dof + count))
 
     source, before = gram(1, 1), gram(2, 2)
     after = before - gram(1, 2) ** 2 / source
-    dof = prior.freedom + count + others + 1
+    dof = prior.dof + count + others + 1
     fit = dof * np.log(before) - (dof + 1) * np.log(after) - np.log(source)
     gain = prior.size_score(others + 1, count) - prior.size_score(others, count) + fit / 2
     return np.asarray(gain + special.logit(design.link_prior) >= special.logit(LEAST_PRESENT))

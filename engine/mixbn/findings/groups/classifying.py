@@ -22,7 +22,7 @@ from mixbn.findings.groups.predictive import (
     starting_graphs,
 )
 from mixbn.findings.reruns import Progress, default_sampling, for_jobs, in_mode, report, run_jobs
-from mixbn.model.building import build_target, check_item_count
+from mixbn.model.building import build_posterior, check_item_count
 from mixbn.preprocess.cleaning import clean
 from mixbn.preprocess.observations import Observations
 from mixbn.problems.base import seeded
@@ -129,7 +129,7 @@ def _cohorts(data: Diary, models: list[Settings]) -> _Cohorts:
         first = next(iter(cohorts[own.mode].values()))
         if set(first.items) <= {*first.constant, *first.covariates}:
             raise InputError("No item varies in every group.", option="items")
-        build_target(first, own, data.roles)
+        build_posterior(first, own, data.roles)
     return cohorts
 
 

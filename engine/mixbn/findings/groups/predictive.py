@@ -11,12 +11,12 @@ from scipy import special
 from mixbn.arrays import Bools, Floats
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
-from mixbn.findings.short_chains import ShortChain, joined
-from mixbn.model.bge import family_log_posteriors
-from mixbn.model.building import build_target, given
+from mixbn.findings.reruns import short_chain
+from mixbn.model.building import build_posterior, given
 from mixbn.preprocess.held_out import HeldOutObservations, HeldOutPerson
 from mixbn.preprocess.observations import Observations, prepare_groups
 from mixbn.run import workers
+from mixbn.samplers.base import Stepper
 from mixbn.settings import DEFAULT_TOLERANCE, MODES, Settings
 
 _ROUND_DRAWS = 128
@@ -103,32 +103,32 @@ class _PosteriorPredictive:
         starts: Bools | None,
     ) -> None:
         self._group, self._settings = group, settings
-        self._target = target = build_target(group, settings, data.roles)
-        fits = starts is not None and starts.shape[1:] == target.allowed.shape
+        self._posterior = posterior = build_posterior(group, settings, data.roles)
+        fits = starts is not None and starts.shape[1:] == posterior.shape
         origins = list(starts) if starts is not None and fits else [None] * settings.chains
         self._chains = [
-            ShortChain(target, settings, [*seed, at], start) for at, start in enumerate(origins)
+            short_chain(posterior, settings, [*seed, at], start) for at, start in enumerate(origins)
         ]
         self._scored = np.isin(group.items, group.covariates + group.constant, invert=True)
         self._rounds: list[Floats] = []
 
     def draw(self, count: int) -> Bools:
-        work = partial(ShortChain.draw, count=count)
+        work = partial(Stepper.draw_after_warm_up, count=count)
         return np.concatenate(workers.run_all(work, self._chains, self._settings.threads))
 
     def hold_out(self, people: list[HeldOutObservations]) -> None:
-        self._joined = [joined(self._group, own) for own in people]
+        self._joined = [_joined(self._group, own) for own in people]
         self._jacobians = [p.effective_count * np.log(p.scale[self._scored]).sum() for p in people]
 
     def refined(self) -> tuple[Floats, Floats]:
         """After one more round, each person's log predictive probability, and its variance by
         jackknifing chains."""
         graphs, count = self.draw(_ROUND_DRAWS), len(self._chains)
-        alone = family_log_posteriors(self._target, graphs)
+        alone = self._posterior.node_log_posteriors(graphs)
 
         def averaged(with_person: Observations) -> Floats:
-            together = given(self._target, with_person, self._settings)
-            ratios = (family_log_posteriors(together, graphs) - alone)[:, self._scored]
+            together = given(self._posterior.prior, with_person, self._settings)
+            ratios = (together.node_log_posteriors(graphs) - alone)[:, self._scored]
             # Without same-time links each node's parents are independent of the others', so
             # each has an average of its own, which is far more precise.
             if MODES[self._settings.mode].same_time:
@@ -179,3 +179,11 @@ def _log_mean(logs: Floats, axis: int) -> Floats:
     """scipy's logsumexp takes several times as long on arrays this small."""
     top = logs.max(axis=axis, keepdims=True)
     return np.asarray(np.log(np.exp(logs - top).mean(axis=axis)) + top.squeeze(axis))
+
+
+def _joined(one: Observations, other: Observations | HeldOutObservations) -> Observations:
+    """With the moments of both sets of rows: enough to score, though `values` are `one`'s."""
+    count = one.effective_count + other.effective_count
+    share, gap = other.effective_count / count, other.mean - one.mean
+    scatter = one.scatter + other.scatter + one.effective_count * share * np.outer(gap, gap)
+    return replace(one, effective_count=count, mean=one.mean + share * gap, scatter=scatter)

@@ -14,7 +14,7 @@ from mixbn.findings.networks.contemporaneous import contemporaneous
 from mixbn.findings.networks.estimate import Estimate
 from mixbn.findings.networks.fitted import fitted_draws
 from mixbn.findings.reruns import MOST_STEPS, refit
-from mixbn.model.building import build_target
+from mixbn.model.building import build_posterior
 from mixbn.preprocess import incomplete
 from mixbn.preprocess.observations import LEAST_SHARE, unexplained_share
 from mixbn.preprocess.steps import robust
@@ -73,10 +73,10 @@ def between_fit(result: Result, steps: int = MOST_STEPS, times: Ints | None = No
         constant=result.observations.constant + result.observations.covariates,
     )
     settings = result.problem.settings.replace(mode="static", knowledge=[])
-    target = build_target(seen, settings, result.data.roles)
+    posterior = build_posterior(seen, settings, result.data.roles)
     shares = np.pad((sizes / size).clip(LEAST_SHARE, 1), (0, nodes - items), constant_values=1)
     problem = replace(result.problem, settings=settings, observations=replace(seen, shares=shares))
-    return refit(problem, target, steps)
+    return refit(problem, posterior, steps)
 
 
 between_chains = once_for_data(between_fit)

@@ -51,8 +51,8 @@ def contemporaneous(result: Result, draws: ParameterDraws) -> Estimate:
 
 def _shown_directly(result: Result) -> Floats:
     """The probability of each partial correlation, at even odds and with no graph assumed."""
-    target, nodes = result.problem.target, len(result.items)
-    partials = partial_correlations(np.linalg.inv(target.gram).astype(float))[:nodes, :nodes]
+    statistics, nodes = result.problem.statistics, len(result.items)
+    partials = partial_correlations(np.linalg.inv(statistics.gram).astype(float))[:nodes, :nodes]
     shares = at_lag(result.observations.shares, 0)
-    errors = 1 / np.sqrt(target.freedom * np.minimum(shares, shares.T))
+    errors = 1 / np.sqrt(statistics.degrees_of_freedom * np.minimum(shares, shares.T))
     return np.asarray(special.expit(normal_log_bayes_factor(partials, errors, USUAL_WEIGHT)))

@@ -21,7 +21,7 @@ _FITS_ROUGHLY, _OBJECTION = 6.0, 1.0
 def replicable(result: Result, arrows: Bools) -> Bools:
     """Those of these [child, parent] that are assumed, or supported with nothing against them."""
     parents, kept = result.arrows > 0.5, arrows.copy()
-    for child, parent in np.argwhere(at_lag(arrows, 0) & ~result.problem.target.one_way()):
+    for child, parent in np.argwhere(at_lag(arrows, 0) & ~result.problem.prior.one_way()):
         others = sorted({*np.flatnonzero(parents[child] | parents[parent])} - {child, parent})
         forward = _misfits(result, parent, child, others)
         backward = _misfits(result, child, parent, others)
@@ -39,8 +39,8 @@ def _misfits(result: Result, tail: int, head: int, others: list[int]) -> Floats:
 
 def _z_scores(result: Result, child: int, parents: list[int]) -> Floats:
     """The size of each coefficient of one regression, in its standard errors."""
-    target, family = result.problem.target, [*parents, child]
-    precision = np.linalg.inv(target.gram[np.ix_(family, family)]).astype(float)
+    statistics, family = result.problem.statistics, [*parents, child]
+    precision = np.linalg.inv(statistics.gram[np.ix_(family, family)]).astype(float)
     squares = partial_correlations(precision)[-1, :-1] ** 2
-    sizes = target.freedom * result.observations.shares[child, parents]
+    sizes = statistics.degrees_of_freedom * result.observations.shares[child, parents]
     return np.asarray(np.sqrt(sizes * squares / (1 - squares)))

@@ -24,7 +24,7 @@ def empirical_prior(problem: NetworkProblem, learnt: Bools) -> tuple[Floats, Flo
     The odds also hold the ratio of the two priors' densities at the link's estimate. That makes the
     score's wide prior on weights act as the learnt one: exactly so for uncorrelated predictors.
     """
-    log_odds = problem.target.log_odds.copy()
+    log_odds = problem.prior.log_odds.copy()
     if not learnt.any():
         return log_odds, special.expit(log_odds)
     weights, errors, wide = _full_regressions(problem, learnt)
@@ -56,14 +56,14 @@ def empirical_prior(problem: NetworkProblem, learnt: Bools) -> tuple[Floats, Flo
 def _full_regressions(problem: NetworkProblem, learnt: Bools) -> tuple[Floats, Floats, Floats]:
     """Of each learnt link, given every predictor: its estimate and standard error with the score's
     prior taken out again, and that prior's standard deviation."""
-    target, seen = problem.target, problem.observations
-    scale = bge_prior(problem.settings, seen.unexplained).scale / target.freedom
-    predictors = np.flatnonzero(target.allowed.any(axis=0))
-    inverse = np.linalg.inv(target.gram[np.ix_(predictors, predictors)])
-    cross = target.gram[: len(learnt), predictors]
+    statistics, seen = problem.statistics, problem.observations
+    scale = bge_prior(problem.settings, seen.unexplained).scale / statistics.degrees_of_freedom
+    predictors = np.flatnonzero(problem.prior.allowed.any(axis=0))
+    inverse = np.linalg.inv(statistics.gram[np.ix_(predictors, predictors)])
+    cross = statistics.gram[: len(learnt), predictors]
     means = cross @ inverse
-    noise = target.gram.diagonal()[: len(learnt)] - np.sum(cross * means, axis=1)
-    noise = np.broadcast_to(noise.clip(0)[:, None] / target.freedom, means.shape)
+    noise = statistics.gram.diagonal()[: len(learnt)] - np.sum(cross * means, axis=1)
+    noise = np.broadcast_to(noise.clip(0)[:, None] / statistics.degrees_of_freedom, means.shape)
     from_data = (1 - scale * inverse.diagonal()).clip(1e-3)
     weights, errors = means / from_data, np.sqrt(noise * inverse.diagonal() / from_data)
     chosen = learnt[:, predictors]

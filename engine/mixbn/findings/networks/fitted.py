@@ -25,8 +25,8 @@ def fitted(result: Result) -> Estimate:
 
 def of_graph(result: Result, coefficients: Floats) -> Estimate:
     """A same-time link has the coefficient of whichever arrow a graph gives it."""
-    target, items = result.problem.target, item_count(result)
-    forward, doubted = np.zeros(target.allowed.shape), np.zeros_like(target.allowed)
+    prior, items = result.problem.prior, item_count(result)
+    forward, doubted = np.zeros(prior.allowed.shape), np.zeros_like(prior.allowed)
     forward[result.problem.cells] = np.nan_to_num(result.scores)
     doubted[result.problem.cells] = ~result.trusted
     child, parent = np.indices(forward.shape)
@@ -38,12 +38,12 @@ def of_graph(result: Result, coefficients: Floats) -> Estimate:
     draws = coefficients.copy()
     draws[:, :items, :items] += coefficients[:, :items, :items].swapaxes(1, 2)
     return Estimate(
-        listed=target.allowed & (leads | ~reverse(target.allowed)),
+        listed=prior.allowed & (leads | ~reverse(prior.allowed)),
         draws=draws,
         probability=probability,
-        prior=prior_links(target),
+        prior=prior_links(prior),
         decisive_shares=result.observations.decisive_shares,
-        required=target.required | reverse(target.required),
+        required=prior.required | reverse(prior.required),
         trusted=~(doubted | reverse(doubted)),
         p_direction=p_direction,
         directed=one_way | ((p_direction >= SUPPORTED_DIRECTION) & (probability > 0.5)),

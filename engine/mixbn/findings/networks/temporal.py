@@ -17,7 +17,7 @@ from mixbn.findings.networks.empirical_prior import empirical_prior
 from mixbn.findings.networks.estimate import Estimate
 from mixbn.graph.edge_index import at_lag
 from mixbn.model.evidence import prior_links
-from mixbn.model.target import Target
+from mixbn.model.posterior import GraphPosterior
 from mixbn.problems.single import NetworkProblem
 from mixbn.results.network import TRUSTED_ERRORS
 from mixbn.results.single import Result
@@ -32,26 +32,29 @@ _KEPT_EDGES = 200_000
 
 def reduced_form(result: Result, most_draws: int = MOST_DRAWS, tolerance: float = 0) -> Estimate:
     """Without a tolerance, it has the result's."""
-    problem, target, seen = result.problem, result.problem.target, result.observations
-    predictors = np.arange(target.allowed.shape[1]) >= item_count(result)
-    allowed, required = target.allowed & predictors, target.required & predictors
+    problem, seen = result.problem, result.observations
+    whole = problem.prior
+    predictors = np.arange(whole.allowed.shape[1]) >= item_count(result)
+    allowed, required = whole.allowed & predictors, whole.required & predictors
     # A covariate that is meant for one item reaches the others through it. Left out of their
     # regressions, it would pass for lagged links.
-    reached = np.outer(target.allowed.any(axis=1), allowed.any(axis=0))
+    reached = np.outer(whole.allowed.any(axis=1), allowed.any(axis=0))
     at_lag(reached, 1)[:] = at_lag(allowed, 1)
-    problem = replace(problem, target=target._replace(allowed=reached, required=required))
+    problem = replace(
+        problem, posterior=problem.posterior.with_prior(allowed=reached, required=required)
+    )
     learnt = _learnt(problem)
     log_odds, prior = empirical_prior(problem, learnt)
-    target, tolerance = (
-        problem.target._replace(log_odds=log_odds),
+    posterior, tolerance = (
+        problem.posterior.with_prior(log_odds=log_odds),
         tolerance or problem.settings.verdict_tolerance,
     )
-    graphs, chances, trusted = _sampled(target, most_draws, tolerance, problem.settings.threads)
+    graphs, chances, trusted = _sampled(posterior, most_draws, tolerance, problem.settings.threads)
     return Estimate(
         listed=allowed,
         draws=parameter_draws(problem, graphs, 0, most_draws).coefficients,
         probability=chances,
-        prior=np.where(learnt, prior, prior_links(problem.target)),
+        prior=np.where(learnt, prior, prior_links(problem.prior)),
         decisive_shares=seen.decisive_shares,
         required=required,
         trusted=trusted,
@@ -62,15 +65,17 @@ def reduced_form(result: Result, most_draws: int = MOST_DRAWS, tolerance: float 
 
 
 def _sampled(
-    target: Target, most_draws: int, tolerance: float, threads: int | None
+    posterior: GraphPosterior, most_draws: int, tolerance: float, threads: int | None
 ) -> tuple[Bools, Floats, Bools]:
     """Graphs, each edge's probability, and whether that is within the tolerance.
 
     A node's scans double until all its edges are, as batch means from all the chains show.
     """
-    rounds = _SCANS[(min(_KEPT_EDGES / target.allowed.size, most_draws / _CHAINS) <= _SCANS)]
-    chains = [NodewiseChain(target, seed, int(rounds[0])) for seed in range(_CHAINS)]
-    children = np.arange(len(target.allowed))
+    rounds = _SCANS[
+        (min(_KEPT_EDGES / posterior.prior.allowed.size, most_draws / _CHAINS) <= _SCANS)
+    ]
+    chains = [NodewiseChain(posterior, seed, int(rounds[0])) for seed in range(_CHAINS)]
+    children = np.arange(posterior.shape[0])
 
     def scan(scans: int) -> None:
         workers.run_all(lambda chain: chain.scan(children, scans), chains, threads)
@@ -88,7 +93,7 @@ def _sampled(
 
 def _learnt(problem: NetworkProblem) -> Bools:
     """The lagged links between items that have the sparse prior, and no belief of their own."""
-    settings, allowed = problem.settings, problem.target.allowed
+    settings, allowed = problem.settings, problem.prior.allowed
     learnt: Bools = allowed & (settings.prior == "sparse")
     at_lag(learnt, 0)[:] = False
     np.fill_diagonal(at_lag(learnt, 1), False)

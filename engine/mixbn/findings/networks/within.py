@@ -52,7 +52,7 @@ def combined(
         estimate = of_graph(result, draws.coefficients)
     if borrows:
         estimate = _with_limited_borrowing(estimate)
-    if same_time and result.steps and result.problem.target.allowed[:, items:].any():
+    if same_time and result.steps and result.problem.prior.allowed[:, items:].any():
         return temporal(result).with_same_time(estimate, items)
     return estimate
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from mixbn import schema
 from mixbn.diary.diary import Diary
+from mixbn.model.validation import require
 from mixbn.problems.nodewise import NodewiseProblem, is_by_target
 from mixbn.results.archive import Archive, Folders
 from mixbn.results.base import Explanation
@@ -12,7 +13,6 @@ from mixbn.results.nodewise import explanation
 from mixbn.results.nodewise.queries import Queries
 from mixbn.run.tasks import Tasks
 from mixbn.samplers.nodewise.block import Estimates
-from mixbn.samplers.validation import require
 from mixbn.settings import Settings
 
 

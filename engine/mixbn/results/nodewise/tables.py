@@ -10,10 +10,10 @@ from scipy import special
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.diagnostics.convergence import STUCK_GAP, Verdict
 from mixbn.model.evidence import GRADES, grade, least_present
+from mixbn.model.posterior import TRACES
 from mixbn.preprocess.transitions import Transitions
 from mixbn.problems.nodewise import NodewiseProblem
 from mixbn.results.base import BaseResult, derived
-from mixbn.run.accumulator import TRACES
 from mixbn.run.chain_set import Traces
 from mixbn.samplers.nodewise.block import COUNTED_POINTS, WARM_UP_POINTS, Estimates
 
@@ -168,8 +168,8 @@ class NodewiseTables(BaseResult[NodewiseProblem, Estimates | None]):
         targets, row_of = np.unique(rows, return_inverse=True)
         prior = self.problem.priors.arrows(targets)[row_of, columns]
         # The Student's t with the mixture's own mean and variance.
-        freedom = self.observations.effective_count + 2
-        reach = spread * special.stdtrit(freedom, 0.975) * np.sqrt(1 - 2 / freedom)
+        dof = self.observations.effective_count + 2
+        reach = spread * special.stdtrit(dof, 0.975) * np.sqrt(1 - 2 / dof)
         separable = ~np.isin(self.problem.sources, self.observations.inseparable)[columns]
         table = self._named(rows, columns).assign(
             score=score,

@@ -14,8 +14,8 @@ from mixbn._numba.decorators import inlined_kernel, inner_kernel
 from mixbn._numba.intrinsics import count_bits, lowest_bit
 from mixbn._numba.vectors import vector_exp
 from mixbn.arrays import Bits, Floats, Ints
-from mixbn.model.coupling import MOST_STRENGTH, SLACKS, STRENGTHS
-from mixbn.model.target import Target
+from mixbn.model.coupling import COUPLINGS, MOST_COUPLING, SLACKS
+from mixbn.model.posterior import GraphPosterior
 from mixbn.samplers.order import NEGLIGIBLE, decays
 from mixbn.samplers.parent_sets import list_families
 
@@ -31,8 +31,8 @@ class Families(NamedTuple):
     decay: Floats
 
 
-def make_families(groups: Sequence[Target]) -> Families:
-    parts = [list_families(own, node) for own in groups for node in range(len(own.allowed))]
+def make_families(groups: Sequence[GraphPosterior]) -> Families:
+    parts = [list_families(own, node) for own in groups for node in range(own.shape[0])]
     members, log_weights = (np.concatenate(column) for column in zip(*parts, strict=True))
     bounds = np.cumsum([0, *(len(weights) for _, weights in parts)])
     return Families(bounds, members, log_weights, decays(log_weights))
@@ -49,7 +49,7 @@ def sum_by_mismatches(
     if heaviest < 0:
         return -math.inf
     members, decay = table.members[heaviest:], table.decay[heaviest : table.bounds[part + 1]]
-    weight, least = 1.0, NEGLIGIBLE * vector_exp(-MOST_STRENGTH * its_mismatches)
+    weight, least = 1.0, NEGLIGIBLE * vector_exp(-MOST_COUPLING * its_mismatches)
     for entry in range(len(decay)):
         fits, mismatches = _compare(members, entry, blocked, shared)
         sums[np.uint64(mismatches)] += weight * fits
@@ -68,7 +68,7 @@ def log_penalised(sums: Floats, fan_in: int, level: int) -> float:
     # Two families differ in at most twice the fan-in.
     for count in range(min(fewest + 2 * fan_in, len(sums) - 1), fewest - 1, -1):
         total = total * SLACKS[level] + sums[count]
-    return float(math.log(total) - fewest * STRENGTHS[level])
+    return float(math.log(total) - fewest * COUPLINGS[level])
 
 
 @inner_kernel
@@ -77,7 +77,7 @@ def add_up(
     part: int,
     blocked: Bits,
     shared: Bits,
-    strength: float,
+    coupling: float,
     goal: float,
     scratch: Floats,
 ) -> tuple[float, int]:
@@ -89,10 +89,10 @@ def add_up(
     heaviest, its_mismatches = _heaviest(table, part, blocked, shared)
     for count in range(len(apart)):
         apart[count] = 0.0
-        penalties[count] = vector_exp(min(strength * (its_mismatches - count), _LARGEST_POWER))
+        penalties[count] = vector_exp(min(coupling * (its_mismatches - count), _LARGEST_POWER))
     members, decay = table.members[heaviest:], table.decay[heaviest : table.bounds[part + 1]]
     # Low enough for the sum to hold also once an edge of the hypernetwork has changed.
-    least = NEGLIGIBLE * vector_exp(-strength * (its_mismatches + 1))
+    least = NEGLIGIBLE * vector_exp(-coupling * (its_mismatches + 1))
     total, weight, last = 0.0, 1.0, 0
     for entry in range(len(decay)):
         fits, mismatches = _compare(members, entry, blocked, shared)

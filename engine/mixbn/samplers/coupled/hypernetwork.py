@@ -8,44 +8,37 @@ from mixbn._numba.decorators import inlined_kernel, inner_kernel
 from mixbn._numba.vectors import vector_exp, vector_log
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.graph.dag import is_marked, mark_descendants, toggle
-from mixbn.model.coupling import (
-    EDGE_LOG_PARTITIONS,
-    SLACKS,
-    STRENGTHS,
-    Coupling,
-    count_held,
-    count_mismatches,
-    group_target,
-)
-from mixbn.samplers.moves.scored_graph import Network, Scorer, network_at, refresh, scorer_at
+from mixbn.model.coupled_posterior import CoupledPosterior, count_held, count_mismatches
+from mixbn.model.coupling import COUPLINGS, EDGE_LOG_PARTITIONS, SLACKS
+from mixbn.samplers.moves.scored_graph import ScoredGraph, Scorer, refresh, scored_at, scorer_at
 
 CERTAIN = 100.0
 """Log odds that no β can outweigh."""
 
 
-class Cohort(NamedTuple):
+class CoupledState(NamedTuple):
     """One state of the whole model, with its working space."""
 
-    networks: Network
+    networks: ScoredGraph
     """A stack. Of the hypernetwork, its last layer, only the graph is kept up."""
     scorers: Scorer
     levels: Ints
     """[group]: its β, as a place in STRENGTHS."""
     log_odds: Floats
-    """The hypernetwork's prior, which tempering may heat."""
+    """The hypernetwork's prior, which may be tempered."""
     weights: Floats
     """Room for a number for each level, or for each parent."""
     fields: Floats = np.zeros((0, 0, 0))
-    """[group, child, parent]: log odds that stand in for a loosened coupling, in joint moves."""
+    """[group, child, parent]: log odds that stand in for a loosened posterior, in joint moves."""
 
 
-def make_weights(coupling: Coupling) -> Floats:
-    return np.zeros(max(len(STRENGTHS), coupling.free.shape[2]))
+def make_weights(posterior: CoupledPosterior) -> Floats:
+    return np.zeros(max(len(COUPLINGS), posterior.free.shape[2]))
 
 
 @inlined_kernel
 def passed_on(log_odds: float, slack: float) -> float:
-    """The log odds that an edge gets across one coupling, from these on the other side.
+    """The log odds that an edge gets across one posterior, from these on the other side.
 
     That side is summed out, with a mismatch weighing `slack`, which is exp(-β).
     """
@@ -54,25 +47,29 @@ def passed_on(log_odds: float, slack: float) -> float:
 
 
 @inner_kernel
-def draw_strengths(
-    coupling: Coupling, graphs: Bools, rng: np.random.Generator, levels: Ints, weights: Floats
+def draw_couplings(
+    posterior: CoupledPosterior,
+    graphs: Bools,
+    rng: np.random.Generator,
+    levels: Ints,
+    weights: Floats,
 ) -> None:
     """Draw each β afresh, so a chain need not remember them.
 
     Given the graphs, a level's weight is exp(-β × mismatches) / Z.
     """
-    count, limited = len(STRENGTHS), len(coupling.log_partitions) > 0
+    count, limited = len(COUPLINGS), len(posterior.log_partitions) > 0
     for group in range(len(levels)):
         mismatches = free = 0
         for node in range(graphs.shape[1]):
-            mismatches += count_mismatches(coupling, graphs, group, node)
+            mismatches += count_mismatches(posterior, graphs, group, node)
             for parent in range(0 if limited else graphs.shape[2]):
-                free += coupling.free[group, node, parent]
+                free += posterior.free[group, node, parent]
         for level in range(count):
-            weights[level] = -mismatches * STRENGTHS[level] - free * EDGE_LOG_PARTITIONS[level]
+            weights[level] = -mismatches * COUPLINGS[level] - free * EDGE_LOG_PARTITIONS[level]
         for node in range(graphs.shape[1] if limited else 0):
-            held = count_held(coupling, graphs, group, node)
-            log_partitions = coupling.log_partitions[coupling.kinds[group, node], held]
+            held = count_held(posterior, graphs, group, node)
+            log_partitions = posterior.log_partitions[posterior.kinds[group, node], held]
             for level in range(count):
                 weights[level] -= log_partitions[level]
         levels[group] = draw_index(weights[:count], rng)
@@ -98,11 +95,11 @@ def draw_index(log_weights: Floats, rng: np.random.Generator) -> int:
 
 @inner_kernel
 def scan_hypernetwork(
-    coupling: Coupling,
-    cohort: Cohort,
+    posterior: CoupledPosterior,
+    state: CoupledState,
     rng: np.random.Generator,
     child: int,
-    heat: float,
+    inverse_temperature: float,
     groups_follow: bool,
 ) -> None:
     """Redraw each of the hypernetwork's edges into the child.
@@ -111,10 +108,10 @@ def scan_hypernetwork(
     Only so can an edge come or go while strong couplings hold all groups to it. Copies may stay
     as they are when the edge does, since they are a draw given that edge already.
     """
-    graphs, hyper, stay = cohort.networks.dag.graph, coupling.hyper, cohort.weights
-    for group in range(len(cohort.levels) if groups_follow else 0):
-        mark_descendants(network_at(cohort.networks, group).dag, child)
-    _chances_to_stay(coupling, cohort, child, heat, groups_follow)
+    graphs, hyper, stay = state.networks.dag.graph, posterior.prior, state.weights
+    for group in range(len(state.levels) if groups_follow else 0):
+        mark_descendants(scored_at(state.networks, group).dag, child)
+    _chances_to_stay(posterior, state, child, inverse_temperature, groups_follow)
     threshold, survival = rng.random(), 1.0
     for parent in range(graphs.shape[2]):
         if hyper.allowed[child, parent] and not hyper.required[child, parent]:
@@ -124,34 +121,38 @@ def scan_hypernetwork(
         threshold, survival = rng.random(), 1.0
         graphs[-1, child, parent] = not graphs[-1, child, parent]
         if groups_follow:
-            _follow(coupling, cohort, rng, child, parent, heat)
-        if groups_follow or len(coupling.log_partitions):
-            _chances_to_stay(coupling, cohort, child, heat, groups_follow)
+            _follow(posterior, state, rng, child, parent, inverse_temperature)
+        if groups_follow or len(posterior.log_partitions):
+            _chances_to_stay(posterior, state, child, inverse_temperature, groups_follow)
 
 
 @inner_kernel
 def _chances_to_stay(
-    coupling: Coupling, cohort: Cohort, child: int, heat: float, groups_follow: bool
+    posterior: CoupledPosterior,
+    state: CoupledState,
+    child: int,
+    inverse_temperature: float,
+    groups_follow: bool,
 ) -> None:
     """Leave in the cohort's weights, for each parent, the chance that a Gibbs draw keeps it so."""
-    graphs, log_odds = cohort.networks.dag.graph, cohort.weights
+    graphs, log_odds = state.networks.dag.graph, state.weights
     shared = graphs[-1, child]
     for parent in range(len(shared)):
-        log_odds[parent] = cohort.log_odds[child, parent]
-    for group, level in enumerate(cohort.levels):
+        log_odds[parent] = state.log_odds[child, parent]
+    for group, level in enumerate(state.levels):
         own, free, pull = (
             graphs[group, child],
-            coupling.free[group, child],
-            cohort.scorers.spare_row,
+            posterior.free[group, child],
+            state.scorers.spare_row,
         )
         if groups_follow:
-            _fill_own_odds(coupling, cohort, group, child, heat)
+            _fill_own_odds(posterior, state, group, child, inverse_temperature)
             for parent in range(len(shared)):
                 pull[parent] = passed_on(pull[parent], SLACKS[level])
         else:
             for parent in range(len(shared)):
-                pull[parent] = STRENGTHS[level] if own[parent] else -STRENGTHS[level]
-        if_held, if_not = _partition_steps(coupling, graphs, group, child, level)
+                pull[parent] = COUPLINGS[level] if own[parent] else -COUPLINGS[level]
+        if_held, if_not = _partition_steps(posterior, graphs, group, child, level)
         for parent in range(len(shared)):
             step = if_held if shared[parent] else if_not
             log_odds[parent] += pull[parent] - step if free[parent] else 0.0
@@ -162,52 +163,57 @@ def _chances_to_stay(
 
 @inlined_kernel
 def _partition_steps(
-    coupling: Coupling, graphs: Bools, group: int, child: int, level: int
+    posterior: CoupledPosterior, graphs: Bools, group: int, child: int, level: int
 ) -> tuple[float, float]:
     """What an edge adds to log Z, if the hypernetwork has it now and if not."""
-    if not len(coupling.log_partitions):
+    if not len(posterior.log_partitions):
         return 0.0, 0.0
-    table = coupling.log_partitions[coupling.kinds[group, child]]
-    held = count_held(coupling, graphs, group, child)
+    table = posterior.log_partitions[posterior.kinds[group, child]]
+    held = count_held(posterior, graphs, group, child)
     fewer, more = max(held - 1, 0), min(held + 1, len(table) - 1)
     return table[held, level] - table[fewer, level], table[more, level] - table[held, level]
 
 
 @inlined_kernel
-def _fill_own_odds(coupling: Coupling, cohort: Cohort, group: int, child: int, heat: float) -> None:
+def _fill_own_odds(
+    posterior: CoupledPosterior,
+    state: CoupledState,
+    group: int,
+    child: int,
+    inverse_temperature: float,
+) -> None:
     """Leave in the spare row what the group's own data say of each edge into the child."""
-    network, row = network_at(cohort.networks, group), cohort.scorers.spare_row
-    refresh_group(coupling, cohort, group, child)
-    dag, gains, fields = network.dag, network.gains[child], cohort.fields[group, child]
-    full = dag.parent_count[child] >= coupling.hyper.fan_in
+    network, row = scored_at(state.networks, group), state.scorers.spare_row
+    refresh_group(state, group, child)
+    dag, gains, fields = network.dag, network.gains[child], state.fields[group, child]
+    full = dag.parent_count[child] >= posterior.prior.fan_in
     for parent in range(dag.graph.shape[1]):
         blocked = (full | is_marked(dag, parent)) & ~dag.graph[child, parent]
-        row[parent] = -CERTAIN if blocked else heat * gains[parent] + fields[parent]
+        row[parent] = -CERTAIN if blocked else inverse_temperature * gains[parent] + fields[parent]
 
 
 @inner_kernel
 def _follow(
-    coupling: Coupling,
-    cohort: Cohort,
+    posterior: CoupledPosterior,
+    state: CoupledState,
     rng: np.random.Generator,
     child: int,
     parent: int,
-    heat: float,
+    inverse_temperature: float,
 ) -> None:
     """Redraw each group's copy of an edge, given the hypernetwork's and its own data."""
-    sign = 1.0 if cohort.networks.dag.graph[-1, child, parent] else -1.0
-    for group, level in enumerate(cohort.levels):
-        if not coupling.free[group, child, parent]:
+    sign = 1.0 if state.networks.dag.graph[-1, child, parent] else -1.0
+    for group, level in enumerate(state.levels):
+        if not posterior.free[group, child, parent]:
             continue
-        _fill_own_odds(coupling, cohort, group, child, heat)
-        own, network = cohort.scorers.spare_row[parent], network_at(cohort.networks, group)
-        chance = 1 / (1 + vector_exp(-own - sign * STRENGTHS[level])) if own > -CERTAIN else 0.0
+        _fill_own_odds(posterior, state, group, child, inverse_temperature)
+        own, network = state.scorers.spare_row[parent], scored_at(state.networks, group)
+        chance = 1 / (1 + vector_exp(-own - sign * COUPLINGS[level])) if own > -CERTAIN else 0.0
         if (rng.random() < chance) != network.dag.graph[child, parent]:
             toggle(network.dag, child, parent)
             network.stale[child] = True
 
 
 @inner_kernel
-def refresh_group(coupling: Coupling, cohort: Cohort, group: int, child: int) -> None:
-    target = group_target(coupling, group, cohort.log_odds)
-    refresh(target, scorer_at(cohort.scorers, group), network_at(cohort.networks, group), child)
+def refresh_group(state: CoupledState, group: int, child: int) -> None:
+    refresh(scorer_at(state.scorers, group), scored_at(state.networks, group), child)

@@ -1,7 +1,7 @@
-"""The re-split of one edge in the hypernetwork and, at once, in the groups that follow it.
+"""The reversal of one edge in the hypernetwork and, at once, in the groups that follow it.
 
 For each parent, the hypernetwork's choice is drawn with the groups' choices summed out, and then
-each group's choice given it. A group that could turn the edge sits out with a chance that falls
+each group's choice given it. A group that could reverse the edge sits out with a chance that falls
 with its β, so that any subset of loosely coupled groups can move.
 """
 
@@ -12,20 +12,21 @@ import numpy as np
 
 from mixbn._numba.decorators import inlined_kernel, inner_kernel
 from mixbn.arrays import Bools, Floats, Ints
-from mixbn.model.coupling import SLACKS, STRENGTHS, Coupling, group_target, node_log_prior
-from mixbn.samplers.coupled.hypernetwork import Cohort
+from mixbn.model.coupled_posterior import CoupledPosterior, group_prior, node_log_prior
+from mixbn.model.coupling import COUPLINGS, SLACKS
+from mixbn.samplers.coupled.hypernetwork import CoupledState
 from mixbn.samplers.moves import reallocation
 from mixbn.samplers.moves.reallocation import (
     FIRST_PARENT,
     HEAD,
     KEEP_BOTH,
     TAIL,
-    Dealer,
-    Weights,
-    dealer_at,
+    Allocation,
+    Chances,
+    allocation_at,
 )
-from mixbn.samplers.moves.reversal import can_turn, shuffle, turn
-from mixbn.samplers.moves.scored_graph import network_at
+from mixbn.samplers.moves.reversal import apply_reversal, can_reverse, shuffle
+from mixbn.samplers.moves.scored_graph import scored_at
 
 _SITTING_OUT = 0.5
 """A group sits out with the chance exp(-β × this)."""
@@ -33,14 +34,14 @@ _SHARED_CHOICES = 4
 """The hypernetwork's choice has a bit for each end that keeps the parent: 1 tail, 2 head."""
 
 
-class Table(NamedTuple):
-    """One chain's working space for `joint_resplit`."""
+class JointWorkspace(NamedTuple):
+    """One chain's working space for `reverse_jointly`."""
 
-    dealers: Dealer
+    allocations: Allocation
     parents: Ints
     """The parents of either end in any group that takes part."""
     sizes: Ints
-    """[group]: its dealer's members, or 0 if it takes no part."""
+    """[group]: its allocation's members, or 0 if it takes no part."""
     positions: Ints
     """[group]: the member that its pass has come to."""
     weights: Floats
@@ -49,10 +50,10 @@ class Table(NamedTuple):
     """A stack of graphs, of which only the two ends' rows are filled in."""
 
 
-def make_table(coupling: Coupling) -> Table:
-    groups, nodes, columns = coupling.free.shape
-    return Table(
-        dealers=reallocation.make_dealer(columns, groups),
+def make_workspace(posterior: CoupledPosterior) -> JointWorkspace:
+    groups, nodes, columns = posterior.free.shape
+    return JointWorkspace(
+        allocations=reallocation.make_allocation(posterior.statistics),
         parents=np.zeros(columns + 1, np.int64),
         sizes=np.zeros(groups, np.int64),
         positions=np.zeros(groups, np.int64),
@@ -62,46 +63,55 @@ def make_table(coupling: Coupling) -> Table:
 
 
 @inner_kernel
-def joint_resplit(
-    coupling: Coupling,
-    table: Table,
-    cohort: Cohort,
+def reverse_jointly(
+    posterior: CoupledPosterior,
+    space: JointWorkspace,
+    state: CoupledState,
     rng: np.random.Generator,
     tail: int,
     head: int,
-    heat: float,
+    inverse_temperature: float,
 ) -> bool:
-    """Try to turn tail -> head, which the hypernetwork has one way only. Scores must be fresh.
+    """Try to reverse tail -> head, which the hypernetwork has one way only. Scores must be fresh.
 
-    As in `resplit`, the Hastings ratio is P(replay) / P(proposal), here times that of the choice
-    of groups. The way back takes the same groups, whose parents of either end are still the same.
+    As in `reverse_edge`, the Hastings ratio is P(replay) / P(proposal), here times that of the
+    choice of groups. The way back takes the same groups, whose ends still have the same parents.
     """
-    graphs, proposal, hyper = cohort.networks.dag.graph, table.proposal, coupling.hyper
+    graphs, proposal, hyper = state.networks.dag.graph, space.proposal, posterior.prior
     if hyper.required[head, tail] or not hyper.allowed[tail, head]:
         return False
-    log_ratio = _choose_groups(coupling, table, cohort, rng, tail, head)
+    log_ratio = _choose_groups(posterior, space, state, rng, tail, head)
     if log_ratio == -math.inf:
         return False
-    count = _set_up(coupling, table, cohort, rng, tail, head)
-    forward = _deal(coupling, table, cohort, rng, tail, head, count, HEAD, heat)
+    count = _set_up(space, state, rng, tail, head)
+    forward = _allocate(posterior, space, state, rng, tail, head, count, HEAD, inverse_temperature)
     if forward == -math.inf:
         return False
-    for group, size in enumerate(table.sizes):
+    for group, size in enumerate(space.sizes):
         if size:
-            target = group_target(coupling, group, cohort.fields[group])
-            dealer, network = dealer_at(table.dealers, group), network_at(cohort.networks, group)
-            log_ratio += reallocation.proposal_gain(target, dealer, network, size, heat)
+            prior = group_prior(posterior, group, state.fields[group])
+            allocation, network = (
+                allocation_at(space.allocations, group),
+                scored_at(state.networks, group),
+            )
+            log_ratio += reallocation.proposal_gain(
+                prior, allocation, network, size, inverse_temperature
+            )
     for end in (tail, head):
-        log_ratio += node_log_prior(coupling, cohort.log_odds, proposal, cohort.levels, end)
-        log_ratio -= node_log_prior(coupling, cohort.log_odds, graphs, cohort.levels, end)
+        log_ratio += node_log_prior(posterior, state.log_odds, proposal, state.levels, end)
+        log_ratio -= node_log_prior(posterior, state.log_odds, graphs, state.levels, end)
     least_backward = math.log(rng.random()) + forward - log_ratio
     if not least_backward < 0:
         return False
-    if not least_backward < _deal(coupling, table, cohort, rng, tail, head, count, TAIL, heat):
+    if not least_backward < _allocate(
+        posterior, space, state, rng, tail, head, count, TAIL, inverse_temperature
+    ):
         return False
-    for group, size in enumerate(table.sizes):
+    for group, size in enumerate(space.sizes):
         if size:
-            turn(dealer_at(table.dealers, group), network_at(cohort.networks, group), size)
+            apply_reversal(
+                allocation_at(space.allocations, group), scored_at(state.networks, group), size
+            )
     for end in (tail, head):
         for parent in range(graphs.shape[2]):
             graphs[-1, end, parent] = proposal[-1, end, parent]
@@ -110,23 +120,28 @@ def joint_resplit(
 
 @inner_kernel
 def _choose_groups(
-    coupling: Coupling, table: Table, cohort: Cohort, rng: np.random.Generator, tail: int, head: int
+    posterior: CoupledPosterior,
+    space: JointWorkspace,
+    state: CoupledState,
+    rng: np.random.Generator,
+    tail: int,
+    head: int,
 ) -> float:
     """Mark those that take part, and return that choice's log Hastings ratio: -inf if none does.
 
     Those that take part are as likely to on the way back, so only those that sit out count.
     """
     log_ratio, anyone = 0.0, False
-    for group, level in enumerate(cohort.levels):
-        target = group_target(coupling, group, cohort.fields[group])
-        dag, log_chance = network_at(cohort.networks, group).dag, -_SITTING_OUT * STRENGTHS[level]
-        table.sizes[group] = 0
-        if dag.graph[head, tail] and can_turn(target, dag, tail, head):
+    for group, level in enumerate(state.levels):
+        prior = group_prior(posterior, group, state.fields[group])
+        dag, log_chance = scored_at(state.networks, group).dag, -_SITTING_OUT * COUPLINGS[level]
+        space.sizes[group] = 0
+        if dag.graph[head, tail] and can_reverse(prior, dag, tail, head):
             if rng.random() < math.exp(log_chance):
                 log_ratio -= log_chance
             else:
-                table.sizes[group], anyone = FIRST_PARENT, True
-        elif dag.graph[tail, head] and can_turn(target, dag, head, tail):
+                space.sizes[group], anyone = FIRST_PARENT, True
+        elif dag.graph[tail, head] and can_reverse(prior, dag, head, tail):
             # It has the new direction already, so on the way back it would have to sit out.
             log_ratio += log_chance
     return log_ratio if anyone else -math.inf
@@ -134,57 +149,58 @@ def _choose_groups(
 
 @inner_kernel
 def _set_up(
-    coupling: Coupling, table: Table, cohort: Cohort, rng: np.random.Generator, tail: int, head: int
+    space: JointWorkspace, state: CoupledState, rng: np.random.Generator, tail: int, head: int
 ) -> int:
     """Begin the proposal, list all parents in one random order, and count them."""
-    graphs, proposal, count = cohort.networks.dag.graph, table.proposal, 0
+    graphs, proposal, count = state.networks.dag.graph, space.proposal, 0
     for layer in range(len(graphs)):
         for end in (tail, head):
             for column in range(graphs.shape[2]):
                 proposal[layer, end, column] = graphs[layer, end, column]
-        if layer == len(table.sizes) or table.sizes[layer]:
+        if layer == len(space.sizes) or space.sizes[layer]:
             proposal[layer, head, tail], proposal[layer, tail, head] = False, True
     for column in range(graphs.shape[2]):
         wanted = False
-        for group, size in enumerate(table.sizes):
+        for group, size in enumerate(space.sizes):
             wanted |= (size > 0) & (graphs[group, tail, column] | graphs[group, head, column])
-        table.parents[count] = column
+        space.parents[count] = column
         count += wanted & (column != tail)
-    shuffle(table.parents[:count], rng)
-    for group, size in enumerate(table.sizes):
+    shuffle(space.parents[:count], rng)
+    for group, size in enumerate(space.sizes):
         if size:
-            dealer = dealer_at(table.dealers, group)
-            for parent in table.parents[:count]:
-                dealer.members[size] = parent
+            allocation = allocation_at(space.allocations, group)
+            for parent in space.parents[:count]:
+                allocation.members[size] = parent
                 size += graphs[group, tail, parent] | graphs[group, head, parent]
-            table.sizes[group] = size
-            target = group_target(coupling, group, cohort.fields[group])
-            reallocation.set_up(target, dealer, graphs[group], tail, head, size)
+            space.sizes[group] = size
+            reallocation.set_up(allocation, graphs[group], tail, head, size)
     return count
 
 
 @inner_kernel
-def _deal(
-    coupling: Coupling,
-    table: Table,
-    cohort: Cohort,
+def _allocate(
+    posterior: CoupledPosterior,
+    space: JointWorkspace,
+    state: CoupledState,
     rng: np.random.Generator,
     tail: int,
     head: int,
     count: int,
     source: int,
-    heat: float,
+    inverse_temperature: float,
 ) -> float:
     """Draw (from the head) or replay (from the tail) a pass, and return its log probability."""
-    graphs, proposal, shared = cohort.networks.dag.graph, table.proposal, table.weights[-1]
-    for group, size in enumerate(table.sizes):
-        table.positions[group] = size - 1
+    graphs, proposal, shared = state.networks.dag.graph, space.proposal, space.weights[-1]
+    for group, size in enumerate(space.sizes):
+        space.positions[group] = size - 1
         if size:
-            reallocation.begin_pass(dealer_at(table.dealers, group), size, source)
+            reallocation.begin_pass(allocation_at(space.allocations, group), size, source)
     log_probability = 0.0
     for index in range(count - 1, -1, -1):
-        parent = table.parents[index]
-        if not _weigh_shared_choices(coupling, table, cohort, tail, head, parent, heat):
+        parent = space.parents[index]
+        if not _weigh_shared_choices(
+            posterior, space, state, tail, head, parent, inverse_temperature
+        ):
             return -math.inf
         kept = graphs[-1, tail, parent] + 2 * graphs[-1, head, parent]
         if source == HEAD:
@@ -193,50 +209,56 @@ def _deal(
             kept += point >= shared[0] + shared[1] + shared[2]
             proposal[-1, tail, parent], proposal[-1, head, parent] = kept & 1, kept >> 1
         probability = shared[kept]
-        for group in range(len(table.sizes)):
-            if not _is_next(table, group, parent):
+        for group in range(len(space.sizes)):
+            if not _is_next(space, group, parent):
                 continue
-            slacks = _slacks(coupling, cohort, group, tail, head, parent)
-            weights = _given(table.weights[group], slacks, kept)
+            slacks = _slacks(posterior, state, group, tail, head, parent)
+            weights = _given(space.weights[group], slacks, kept)
             total, position = (
                 weights[TAIL] + weights[HEAD] + weights[KEEP_BOTH],
-                table.positions[group],
+                space.positions[group],
             )
-            dealer = dealer_at(table.dealers, group)
+            allocation = allocation_at(space.allocations, group)
             if source == HEAD:
-                dealer.choices[HEAD, position] = choice = reallocation.pick(
+                allocation.choices[HEAD, position] = choice = reallocation.pick(
                     weights, rng.random() * total
                 )
                 proposal[group, tail, parent] = choice != TAIL
                 proposal[group, head, parent] = choice != HEAD
-            probability *= weights[dealer.choices[source, position]] / total
-            reallocation.make_choice(dealer, position, dealer.choices[source, position])
-            table.positions[group] -= 1
+            probability *= weights[allocation.choices[source, position]] / total
+            reallocation.make_choice(allocation, position, allocation.choices[source, position])
+            space.positions[group] -= 1
         log_probability += math.log(probability)
     return log_probability
 
 
 @inner_kernel
 def _weigh_shared_choices(
-    coupling: Coupling, table: Table, cohort: Cohort, tail: int, head: int, parent: int, heat: float
+    posterior: CoupledPosterior,
+    space: JointWorkspace,
+    state: CoupledState,
+    tail: int,
+    head: int,
+    parent: int,
+    inverse_temperature: float,
 ) -> bool:
     """Fill in the chances of the hypernetwork's choices, and say whether any is possible."""
-    graphs, hyper, shared = cohort.networks.dag.graph, coupling.hyper, table.weights[-1]
+    graphs, hyper, shared = state.networks.dag.graph, posterior.prior, space.weights[-1]
     for kept in range(_SHARED_CHOICES):
         shared[kept] = 1.0
     for bit, end in enumerate((tail, head)):
-        keeping = math.exp(cohort.log_odds[end, parent]) * hyper.allowed[end, parent]
+        keeping = math.exp(state.log_odds[end, parent]) * hyper.allowed[end, parent]
         for kept in range(_SHARED_CHOICES):
             shared[kept] *= keeping if kept >> bit & 1 else 1.0 - hyper.required[end, parent]
-    for group in range(len(table.sizes)):
-        slacks, own = _slacks(coupling, cohort, group, tail, head, parent), table.weights[group]
-        if _is_next(table, group, parent):
-            target, dealer = (
-                group_target(coupling, group, cohort.fields[group]),
-                dealer_at(table.dealers, group),
+    for group in range(len(space.sizes)):
+        slacks, own = _slacks(posterior, state, group, tail, head, parent), space.weights[group]
+        if _is_next(space, group, parent):
+            prior, allocation = (
+                group_prior(posterior, group, state.fields[group]),
+                allocation_at(space.allocations, group),
             )
             own[0], own[1], own[2] = reallocation.weigh_choices(
-                target, dealer, table.positions[group], heat
+                prior, allocation, space.positions[group], inverse_temperature
             )
             for kept in range(_SHARED_CHOICES):
                 weights = _given(own, slacks, kept)
@@ -254,17 +276,17 @@ def _weigh_shared_choices(
 
 
 @inlined_kernel
-def _is_next(table: Table, group: int, parent: int) -> bool:
-    position = table.positions[group]
-    return bool(position >= FIRST_PARENT and table.dealers.members[group, position] == parent)
+def _is_next(space: JointWorkspace, group: int, parent: int) -> bool:
+    position = space.positions[group]
+    return bool(position >= FIRST_PARENT and space.allocations.members[group, position] == parent)
 
 
 @inlined_kernel
 def _slacks(
-    coupling: Coupling, cohort: Cohort, group: int, tail: int, head: int, parent: int
+    posterior: CoupledPosterior, state: CoupledState, group: int, tail: int, head: int, parent: int
 ) -> tuple[float, float]:
     """The weight of a mismatch at each end."""
-    slack, free = SLACKS[cohort.levels[group]], coupling.free[group]
+    slack, free = SLACKS[state.levels[group]], posterior.free[group]
     return slack if free[tail, parent] else 1.0, slack if free[head, parent] else 1.0
 
 
@@ -274,7 +296,7 @@ def _agreement(slacks: tuple[float, float], mismatches: int) -> float:
 
 
 @inlined_kernel
-def _given(own: Floats, slacks: tuple[float, float], kept: int) -> Weights:
+def _given(own: Floats, slacks: tuple[float, float], kept: int) -> Chances:
     """A group's weights, given the hypernetwork's choice."""
     return (
         own[TAIL] * _agreement(slacks, kept ^ 0b10),

@@ -9,21 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn._numba.cancellation import check_cancelled, current_alarm
+from mixbn._numba.cancellation import current_alarm
 from mixbn._numba.decorators import inlined_kernel, inner_kernel, kernel
 from mixbn._numba.vectors import vector_log
 from mixbn.arrays import Bits, Bools, Floats, Ints
+from mixbn.graph.bitsets import has_member, to_bits
 from mixbn.graph.dag import copy_graph
-from mixbn.model.coupling import (
-    EDGE_LOG_PARTITIONS,
-    SLACKS,
-    STRENGTHS,
-    Coupling,
-    count_held,
-    group_target,
-)
-from mixbn.samplers.base import State
-from mixbn.samplers.coupled.base import CoupledSampler
+from mixbn.model.bge import statistics_at
+from mixbn.model.coupled_posterior import CoupledPosterior, count_held
+from mixbn.model.coupling import COUPLINGS, EDGE_LOG_PARTITIONS, SLACKS
+from mixbn.model.posterior import Draws, GraphPosterior
+from mixbn.model.validation import Layout, check_edges, check_layout, check_order, require
+from mixbn.samplers.base import Sampler, State
 from mixbn.samplers.coupled.family_sums import (
     Families,
     add_up,
@@ -33,23 +30,17 @@ from mixbn.samplers.coupled.family_sums import (
 )
 from mixbn.samplers.coupled.warm_up import highest_levels
 from mixbn.samplers.order import best_candidates, notes_on_order, random_order
-from mixbn.samplers.parent_sets import (
-    check_size,
-    has_member,
-    needs_order,
-    to_bits,
-)
-from mixbn.samplers.validation import Layout, check_edges, check_layout, check_order, require
+from mixbn.samplers.parent_sets import check_size
 from mixbn.settings import Settings
 
 MOST_FAMILIES = 20_000_000
 """In all groups together. Every step reads a good part of them."""
-_STRIDES = (len(STRENGTHS), len(STRENGTHS) // 32)
+_STRIDES = (len(COUPLINGS), len(COUPLINGS) // 32)
 """How far β may move: its posterior is flat for groups that agree, and narrow otherwise."""
 
 
 class _Model(NamedTuple):
-    coupling: Coupling
+    posterior: CoupledPosterior
     table: Families
     ordered: Bools
     """[node]: whether it can be a parent only of those that follow it."""
@@ -78,37 +69,42 @@ class _Walk(NamedTuple):
     alarm: Bools
 
 
-class CoupledOrderSampler(CoupledSampler):
+class CoupledOrderSampler(Sampler[CoupledPosterior]):
     default_burn_in = 2000
     default_thinning = 10
 
-    def __init__(self, coupling: Coupling, settings: Settings) -> None:
-        super().__init__(coupling, settings)
-        groups = len(coupling.allowed)
+    def __init__(self, posterior: CoupledPosterior, settings: Settings) -> None:
+        super().__init__(posterior, settings)
+        groups = len(posterior.allowed)
         method = f"Order MCMC for {groups} coupled groups"
-        check_size(self.target, method, settings.candidates, MOST_FAMILIES // groups)
-        self.notes = notes_on_order(self.target, settings.candidates)
+        check_size(self.prior, method, settings.candidates, MOST_FAMILIES // groups)
+        self.notes = notes_on_order(self.prior, settings.candidates)
 
     def prepare(self) -> None:
-        coupling, no_odds = self.coupling, np.zeros_like(self.target.log_odds)
-        groups = [group_target(coupling, at, no_odds) for at in range(len(coupling.allowed))]
+        posterior, no_odds = self.posterior, np.zeros_like(self.prior.log_odds)
+        groups = [
+            GraphPosterior(
+                prior._replace(log_odds=no_odds), statistics_at(posterior.statistics, at)
+            )
+            for at, prior in enumerate(posterior.group_priors())
+        ]
         # The same for all groups: different lists would force mismatches, and so lower β.
-        kept = best_candidates(self.target, self.settings.candidates, groups)
-        table = make_families([own._replace(allowed=own.allowed & kept) for own in groups])
-        free_count = coupling.free.sum(axis=2, dtype=np.int64)
-        self._model = _Model(coupling, table, needs_order(self.target), to_bits(kept), free_count)
+        kept = best_candidates(self.prior, self.settings.candidates, groups)
+        table = make_families([own.with_prior(allowed=own.prior.allowed & kept) for own in groups])
+        free_count = posterior.free.sum(axis=2, dtype=np.int64)
+        self._model = _Model(posterior, table, self.prior.needs_order(), to_bits(kept), free_count)
 
     def init(self, rng: np.random.Generator) -> State:
-        groups = len(self.coupling.allowed)
+        groups = len(self.posterior.allowed)
         return {
-            "orders": np.tile(random_order(self.target, rng), (groups, 1)),
+            "orders": np.tile(random_order(self.prior, rng), (groups, 1)),
             "levels": np.zeros(groups, np.int64),
-            "hypernetwork": self.target.required[None].copy(),
+            "hypernetwork": self.prior.required[None].copy(),
         }
 
-    def advance(self, state: State, rng: np.random.Generator, first: int, graphs: Bools) -> Floats:
+    def advance(self, state: State, rng: np.random.Generator, first: int, draws: Draws) -> None:
         layers, nodes, columns = self.shape
-        shared = to_bits(state["hypernetwork"] & self.coupling.allowed)
+        shared = to_bits(state["hypernetwork"] & self.posterior.allowed)
         walk = _Walk(
             orders=state["orders"],
             levels=state["levels"],
@@ -120,24 +116,21 @@ class CoupledOrderSampler(CoupledSampler):
             scratch=np.zeros((3, columns + 1)),
             alarm=current_alarm(),
         )
-        strengths = np.zeros((len(graphs), layers - 1))
-        highest = highest_levels(first, len(graphs), self.warm_up_draws)
-        _draw(self._model, walk, rng, self.thinning, highest, graphs, strengths)
-        check_cancelled()
-        return strengths
+        highest = highest_levels(first, len(draws.graphs), self.warm_up_draws)
+        _draw(self._model, walk, rng, self.thinning, highest, draws)
 
     def check_state(self, state: State) -> None:
-        groups, nodes, columns = self.coupling.allowed.shape
+        groups, nodes, columns = self.posterior.allowed.shape
         layout: Layout = {
             "orders": (np.int64, (groups, nodes)),
             "levels": (np.int64, (groups,)),
             "hypernetwork": (np.bool_, (1, nodes, columns)),
         }
         check_layout(state, layout)
-        require((state["levels"] >= 0) & (state["levels"] < len(STRENGTHS)), "coupling")
-        check_edges(self.target, state["hypernetwork"])
+        require((state["levels"] >= 0) & (state["levels"] < len(COUPLINGS)), "coupling")
+        check_edges(self.prior, state["hypernetwork"])
         for order in state["orders"]:
-            check_order(self.target, order)
+            check_order(self.prior, order)
 
 
 @kernel
@@ -147,26 +140,25 @@ def _draw(
     rng: np.random.Generator,
     thinning: int,
     highest: Ints,
-    graphs: Bools,
-    strengths: Floats,
+    draws: Draws,
 ) -> None:
     groups, nodes = walk.orders.shape
     for group in range(groups):
         _block_later(model, walk.orders[group], walk.blocked[group])
         for node in range(nodes):
             _sum(model, walk, group, node, group)
-    for draw in range(len(graphs)):
+    for draw in range(len(draws.graphs)):
         for _ in range(thinning):
             if walk.alarm[0]:
                 return
             for group in range(groups):
                 _flip(model, walk, rng, group)
-                _move_strength(model, walk, rng, group, highest[draw])
+                _move_coupling(model, walk, rng, group, highest[draw])
             _scan_hypernetwork(model, walk, rng, int(rng.random() * nodes))
         for group in range(groups):
-            _draw_graph(model, walk, rng, group, graphs[draw, group])
-            strengths[draw, group] = STRENGTHS[walk.levels[group]]
-        copy_graph(walk.hyper[0], graphs[draw, groups])
+            _draw_graph(model, walk, rng, group, draws.graphs[draw, group])
+            draws.couplings[draw, group] = COUPLINGS[walk.levels[group]]
+        copy_graph(walk.hyper[0], draws.graphs[draw, groups])
 
 
 @inner_kernel
@@ -190,17 +182,17 @@ def _sum(model: _Model, walk: _Walk, group: int, node: int, into: int) -> None:
 
 @inlined_kernel
 def _log_weight(model: _Model, walk: _Walk, group: int, node: int, level: int) -> float:
-    relative = log_penalised(walk.sums[group, node], model.coupling.hyper.fan_in, level)
+    relative = log_penalised(walk.sums[group, node], model.posterior.prior.fan_in, level)
     return float(walk.log_units[group, node] + relative)
 
 
 @inlined_kernel
 def _log_partition(model: _Model, group: int, node: int, held: int, level: int) -> float:
-    coupling = model.coupling
-    if not len(coupling.log_partitions):
+    posterior = model.posterior
+    if not len(posterior.log_partitions):
         return float(model.free_count[group, node] * EDGE_LOG_PARTITIONS[level])
     held = min(max(held, 0), model.free_count[group, node])
-    return float(coupling.log_partitions[coupling.kinds[group, node], held, level])
+    return float(posterior.log_partitions[posterior.kinds[group, node], held, level])
 
 
 @inner_kernel
@@ -235,7 +227,7 @@ def _is_affected(walk: _Walk, group: int, node: int) -> bool:
 
 
 @inner_kernel
-def _move_strength(
+def _move_coupling(
     model: _Model, walk: _Walk, rng: np.random.Generator, group: int, highest: int
 ) -> None:
     present = _log_posterior(model, walk, group, walk.levels[group])
@@ -251,7 +243,7 @@ def _move_strength(
 def _log_posterior(model: _Model, walk: _Walk, group: int, level: int) -> float:
     total = 0.0
     for node in range(len(model.ordered)):
-        held = count_held(model.coupling, walk.hyper, group, node)
+        held = count_held(model.posterior, walk.hyper, group, node)
         total += _log_weight(model, walk, group, node, level)
         total -= _log_partition(model, group, node, held, level)
     return total
@@ -260,7 +252,7 @@ def _log_posterior(model: _Model, walk: _Walk, group: int, level: int) -> float:
 @inner_kernel
 def _scan_hypernetwork(model: _Model, walk: _Walk, rng: np.random.Generator, child: int) -> None:
     """A Gibbs pass over its edges into the child."""
-    prior, edges, log_odds = model.coupling.hyper, walk.hyper[0, child], walk.scratch[2]
+    prior, edges, log_odds = model.posterior.prior, walk.hyper[0, child], walk.scratch[2]
     changed = False
     _fill_odds_of_change(model, walk, child, log_odds)
     for parent in range(len(edges)):
@@ -269,7 +261,9 @@ def _scan_hypernetwork(model: _Model, walk: _Walk, rng: np.random.Generator, chi
         if rng.random() * (1 + math.exp(-log_odds[parent])) < 1:
             edges[parent], changed = not edges[parent], True
             for group in range(len(walk.levels)):
-                bit = np.uint64(model.coupling.free[group, child, parent]) << np.uint64(parent & 63)
+                bit = np.uint64(model.posterior.free[group, child, parent]) << np.uint64(
+                    parent & 63
+                )
                 walk.shared[group, child, parent >> 6] ^= bit
             _fill_odds_of_change(model, walk, child, log_odds)
     for group in range(len(walk.levels) if changed else 0):
@@ -278,16 +272,16 @@ def _scan_hypernetwork(model: _Model, walk: _Walk, rng: np.random.Generator, chi
 
 @inner_kernel
 def _fill_odds_of_change(model: _Model, walk: _Walk, child: int, log_odds: Floats) -> None:
-    coupling, edges, apart = model.coupling, walk.hyper[0, child], walk.scratch[0]
+    posterior, edges, apart = model.posterior, walk.hyper[0, child], walk.scratch[0]
     for parent in range(len(edges)):
-        log_odds[parent] = coupling.hyper.log_odds[child, parent] * (-1 if edges[parent] else 1)
+        log_odds[parent] = posterior.prior.log_odds[child, parent] * (-1 if edges[parent] else 1)
     for group, level in enumerate(walk.levels):
         total, _ = _add_up(model, walk, group, child, math.inf)
-        held, slack = count_held(coupling, walk.hyper, group, child), SLACKS[level]
+        held, slack = count_held(posterior, walk.hyper, group, child), SLACKS[level]
         present = _log_partition(model, group, child, held, level)
         dropping = present - _log_partition(model, group, child, held - 1, level)
         adding = present - _log_partition(model, group, child, held + 1, level)
-        free = coupling.free[group, child]
+        free = posterior.free[group, child]
         for parent in range(len(edges)):
             # A change mends the families that were mismatched there, and spoils the others.
             share = min(apart[parent] / total, 1.0)
@@ -298,9 +292,9 @@ def _fill_odds_of_change(model: _Model, walk: _Walk, child: int, log_odds: Float
 
 @inlined_kernel
 def _add_up(model: _Model, walk: _Walk, group: int, node: int, goal: float) -> tuple[float, int]:
-    part, strength = group * len(model.ordered) + node, STRENGTHS[walk.levels[group]]
+    part, coupling = group * len(model.ordered) + node, COUPLINGS[walk.levels[group]]
     blocked, shared = walk.blocked[group, node], walk.shared[group, node]
-    return add_up(model.table, part, blocked, shared, strength, goal, walk.scratch)
+    return add_up(model.table, part, blocked, shared, coupling, goal, walk.scratch)
 
 
 @inner_kernel

@@ -9,25 +9,25 @@ from mixbn._numba.vectors import vector_exp
 from mixbn.arrays import Floats
 from mixbn.graph.dag import is_marked, mark_descendants, toggle
 from mixbn.model.bge import list_parents
-from mixbn.model.target import Target
-from mixbn.samplers.moves.scored_graph import Network, Scorer, refresh
+from mixbn.model.graph_prior import GraphPrior
+from mixbn.samplers.moves.scored_graph import ScoredGraph, Scorer, refresh
 
 
 @inner_kernel
 def scan_node(
-    target: Target,
+    prior: GraphPrior,
     scorer: Scorer,
-    network: Network,
+    network: ScoredGraph,
     rng: np.random.Generator,
     child: int,
-    heat: float,
+    inverse_temperature: float,
 ) -> None:
     """Redraw each edge into the child in turn, given all others.
 
     An edge that would close a cycle or pass the fan-in has probability 0, and so stays absent.
     """
     dag, stay = network.dag, scorer.spare_row
-    _chances_to_stay(target, scorer, network, child, heat, stay)
+    _chances_to_stay(prior, scorer, network, child, inverse_temperature, stay)
     marked = False
     # One uniform draw decides a whole run of edges that stay as they are.
     threshold, survival = rng.random(), 1.0
@@ -37,7 +37,7 @@ def scan_node(
             continue
         threshold, survival = rng.random(), 1.0
         if not dag.graph[child, parent]:
-            if dag.parent_count[child] >= target.fan_in:
+            if dag.parent_count[child] >= prior.fan_in:
                 continue
             if not marked and parent < len(dag.graph):
                 mark_descendants(dag, child)
@@ -46,30 +46,35 @@ def scan_node(
                 continue
         toggle(dag, child, parent)
         network.stale[child] = True
-        _chances_to_stay(target, scorer, network, child, heat, stay)
+        _chances_to_stay(prior, scorer, network, child, inverse_temperature, stay)
 
 
 @inlined_kernel
 def _chances_to_stay(
-    target: Target, scorer: Scorer, network: Network, child: int, heat: float, stay: Floats
+    prior: GraphPrior,
+    scorer: Scorer,
+    network: ScoredGraph,
+    child: int,
+    inverse_temperature: float,
+    stay: Floats,
 ) -> None:
-    refresh(target, scorer, network, child)
+    refresh(scorer, network, child)
     gains, present = network.gains[child], network.dag.graph[child]
-    allowed, required = target.allowed[child], target.required[child]
+    allowed, required = prior.allowed[child], prior.required[child]
     for parent in range(len(present)):
-        log_odds = heat * gains[parent] + target.log_odds[child, parent]
+        log_odds = inverse_temperature * gains[parent] + prior.log_odds[child, parent]
         chance = 1 / (1 + vector_exp(-log_odds if present[parent] else log_odds))
         stay[parent] = chance if allowed[parent] & ~required[parent] else 1.0
 
 
 @inner_kernel
 def replace_parent(
-    target: Target,
+    prior: GraphPrior,
     scorer: Scorer,
-    network: Network,
+    network: ScoredGraph,
     rng: np.random.Generator,
     child: int,
-    heat: float,
+    inverse_temperature: float,
 ) -> None:
     """Drop a random parent and draw one in its place: the only way on for a node that is full.
 
@@ -79,17 +84,19 @@ def replace_parent(
     dag, weights = network.dag, scorer.spare_row
     count = list_parents(dag.graph, child, scorer.parents)
     dropped = scorer.parents[int(rng.random() * count)]
-    if target.required[child, dropped]:
+    if prior.required[child, dropped]:
         return
     toggle(dag, child, dropped)
     network.stale[child] = True
-    refresh(target, scorer, network, child)
+    refresh(scorer, network, child)
     mark_descendants(dag, child)
     columns, largest = dag.graph.shape[1], -math.inf
     for parent in range(columns):
         taken = dag.graph[child, parent] | is_marked(dag, parent)
-        log_odds = heat * network.gains[child, parent] + target.log_odds[child, parent]
-        weights[parent] = log_odds if target.allowed[child, parent] & ~taken else -math.inf
+        log_odds = (
+            inverse_temperature * network.gains[child, parent] + prior.log_odds[child, parent]
+        )
+        weights[parent] = log_odds if prior.allowed[child, parent] & ~taken else -math.inf
         largest = max(largest, weights[parent])
     for parent in range(columns):
         log_weight = weights[parent] - largest

@@ -1,8 +1,8 @@
-"""The re-split: reverse a same-time edge, and deal its two ends' other parents between them afresh.
+"""Edge reversal with parent reallocation: the two ends share out their other parents afresh.
 
-One pass of the deal draws the proposal. A second, in the old direction, replays the present graph
-for the Hastings ratio. The scores in that ratio are exact, so the deal's rough weights cost a few
-rejections and no accuracy.
+One pass of the reallocation draws the proposal. A second, in the old direction, replays the present
+graph for the Hastings ratio. The scores in that ratio are exact, so a pass's rough weights cost a
+few rejections and no accuracy.
 """
 
 import math
@@ -12,67 +12,70 @@ import numpy as np
 from mixbn._numba.decorators import inlined_kernel, inner_kernel
 from mixbn.arrays import Ints
 from mixbn.graph.dag import Dag, is_only_path, toggle
-from mixbn.model.target import Target
+from mixbn.model.graph_prior import GraphPrior
 from mixbn.samplers.moves import reallocation
-from mixbn.samplers.moves.reallocation import FIRST_PARENT, HEAD, KEEP_BOTH, TAIL, Dealer
-from mixbn.samplers.moves.scored_graph import Network
+from mixbn.samplers.moves.reallocation import FIRST_PARENT, HEAD, KEEP_BOTH, TAIL, Allocation
+from mixbn.samplers.moves.scored_graph import ScoredGraph
 
 
 @inlined_kernel
-def resplit(
-    target: Target,
-    dealer: Dealer,
-    network: Network,
+def reverse_edge(
+    prior: GraphPrior,
+    allocation: Allocation,
+    network: ScoredGraph,
     rng: np.random.Generator,
     tail: int,
     head: int,
-    heat: float,
+    inverse_temperature: float,
 ) -> bool:
-    """Try to turn tail -> head around, and say whether it was. Both scores must be up to date.
+    """Try to reverse tail -> head, and say whether it was. Both scores must be up to date.
 
     The edge must be the only path between its ends, and each of their other parents stays a parent
-    of at least one. So no cycle can form, and the way back is a re-split of the same parents. In
+    of at least one. So no cycle can form, and the way back is a reversal of the same parents. In
     one order of them, it is accepted with posterior ratio × P(replay) / P(proposal).
     """
-    graph, members = network.dag.graph, dealer.members
-    if not can_turn(target, network.dag, tail, head):
+    graph, members = network.dag.graph, allocation.members
+    if not can_reverse(prior, network.dag, tail, head):
         return False
     size = FIRST_PARENT
     for column in range(graph.shape[1]):
         members[size] = column
         size += (graph[tail, column] | graph[head, column]) & (column != tail)
     shuffle(members[FIRST_PARENT:size], rng)
-    reallocation.set_up(target, dealer, graph, tail, head, size)
-    forward = _deal(target, dealer, rng, size, HEAD, heat)
+    reallocation.set_up(allocation, graph, tail, head, size)
+    forward = _allocate(prior, allocation, rng, size, HEAD, inverse_temperature)
     if forward == 0:
         return False
-    log_ratio = reallocation.proposal_gain(target, dealer, network, size, heat)
+    log_ratio = reallocation.proposal_gain(prior, allocation, network, size, inverse_temperature)
     # Most proposals would fail even if the way back were certain, and then need no replay.
     least_backward = rng.random() * forward * math.exp(-log_ratio)
-    if not (least_backward < 1 and least_backward < _deal(target, dealer, rng, size, TAIL, heat)):
+    if not (
+        least_backward < 1
+        and least_backward < _allocate(prior, allocation, rng, size, TAIL, inverse_temperature)
+    ):
         return False
-    turn(dealer, network, size)
+    apply_reversal(allocation, network, size)
     return True
 
 
 @inlined_kernel
-def can_turn(target: Target, dag: Dag, tail: int, head: int) -> bool:
-    if target.required[head, tail] or not target.allowed[tail, head]:
+def can_reverse(prior: GraphPrior, dag: Dag, tail: int, head: int) -> bool:
+    if prior.required[head, tail] or not prior.allowed[tail, head]:
         return False
     return is_only_path(dag, tail, head)
 
 
 @inner_kernel
-def turn(dealer: Dealer, network: Network, size: int) -> None:
+def apply_reversal(allocation: Allocation, network: ScoredGraph, size: int) -> None:
     """Carry out the proposal."""
-    dag, members, choices = network.dag, dealer.members, dealer.choices
+    dag, members, choices = network.dag, allocation.members, allocation.choices
     toggle(dag, members[HEAD], members[TAIL])
     toggle(dag, members[TAIL], members[HEAD])
     for end in (TAIL, HEAD):
         for position in range(FIRST_PARENT, size):
             if (choices[HEAD, position] == end) != (choices[TAIL, position] == end):
                 toggle(dag, members[end], members[position])
-        network.scores[members[end]] = dealer.scores[end]
+        network.scores[members[end]] = allocation.scores[end]
         network.stale[members[end]] = True
 
 
@@ -84,22 +87,27 @@ def shuffle(values: Ints, rng: np.random.Generator) -> None:
 
 
 @inlined_kernel
-def _deal(
-    target: Target, dealer: Dealer, rng: np.random.Generator, size: int, source: int, heat: float
+def _allocate(
+    prior: GraphPrior,
+    allocation: Allocation,
+    rng: np.random.Generator,
+    size: int,
+    source: int,
+    inverse_temperature: float,
 ) -> float:
     """Make a pass with the edge leaving the `source` end, and return its choices' probability.
 
     From the head it draws the choices; from the tail it replays them.
     """
-    reallocation.begin_pass(dealer, size, source)
-    choices, probability = dealer.choices[source], 1.0
+    reallocation.begin_pass(allocation, size, source)
+    choices, probability = allocation.choices[source], 1.0
     for position in range(size - 1, FIRST_PARENT - 1, -1):
-        weights = reallocation.weigh_choices(target, dealer, position, heat)
+        weights = reallocation.weigh_choices(prior, allocation, position, inverse_temperature)
         total = weights[TAIL] + weights[HEAD] + weights[KEEP_BOTH]
         if total == 0:
             return 0.0
         if source == HEAD:
             choices[position] = reallocation.pick(weights, rng.random() * total)
         probability *= weights[choices[position]] / total
-        reallocation.make_choice(dealer, position, choices[position])
+        reallocation.make_choice(allocation, position, choices[position])
     return probability

@@ -9,12 +9,10 @@ from mixbn._numba.decorators import inner_kernel, view_kernel
 from mixbn._numba.vectors import padded, padded_zeros, subtract_multiple, vector_log
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.graph.dag import Dag, make_dag
-from mixbn.model.bge import list_parents, score_from
-from mixbn.model.coupling import Coupling
-from mixbn.model.target import Target
+from mixbn.model.bge import SufficientStatistics, list_parents, score_from, statistics_at
 
 
-class Network(NamedTuple):
+class ScoredGraph(NamedTuple):
     dag: Dag
     scores: Floats
     gains: Floats
@@ -23,25 +21,25 @@ class Network(NamedTuple):
     """Set where a node's parents have changed since its last `refresh`."""
 
 
-def make_network(graph: Bools) -> Network:
+def make_scored(graph: Bools) -> ScoredGraph:
     nodes = graph.shape[:-1]
-    return Network(
+    return ScoredGraph(
         make_dag(graph), np.zeros(nodes), padded_zeros(*graph.shape), np.ones(nodes, np.bool_)
     )
 
 
 @view_kernel
-def network_at(networks: Network, at: int | slice) -> Network:
+def scored_at(networks: ScoredGraph, at: int | slice) -> ScoredGraph:
     """Part of a stack, sharing its memory."""
     graph, parent_count, children, reached, stack = networks.dag
     dag = Dag(graph[at], parent_count[at], children[at], reached[at], stack[at])
-    return Network(dag, networks.scores[at], networks.gains[at], networks.stale[at])
+    return ScoredGraph(dag, networks.scores[at], networks.gains[at], networks.stale[at])
 
 
 class Scorer(NamedTuple):
     """One chain's working space for `refresh`. Rows are padded to whole blocks."""
 
-    gram: Floats
+    statistics: SufficientStatistics
     gram_diagonal: Floats
     parents: Ints
     rows: Floats
@@ -51,11 +49,11 @@ class Scorer(NamedTuple):
     """See `current_alarm`. One sweep of a large, dense graph can take minutes."""
 
 
-def make_scorer(target: Target | Coupling) -> Scorer:
-    columns = target.gram.shape[-1]
+def make_scorer(statistics: SufficientStatistics) -> Scorer:
+    columns = statistics.gram.shape[-1]
     return Scorer(
-        gram=padded(target.gram),
-        gram_diagonal=padded(target.gram.diagonal(axis1=-2, axis2=-1)),
+        statistics=statistics._replace(gram=padded(statistics.gram)),
+        gram_diagonal=padded(statistics.gram.diagonal(axis1=-2, axis2=-1)),
         parents=np.zeros(columns + 1, np.int64),
         rows=padded_zeros(columns + 1, columns),
         diagonal=padded_zeros(columns),
@@ -66,13 +64,14 @@ def make_scorer(target: Target | Coupling) -> Scorer:
 
 @view_kernel
 def scorer_at(scorers: Scorer, group: int) -> Scorer:
-    """Coupled groups differ in their gram matrices, and share the rest."""
-    grams, gram_diagonals, parents, rows, diagonal, spare_row, alarm = scorers
-    return Scorer(grams[group], gram_diagonals[group], parents, rows, diagonal, spare_row, alarm)
+    """Coupled groups differ in their statistics, and share the rest."""
+    statistics, gram_diagonals, parents, rows, diagonal, spare_row, alarm = scorers
+    own = statistics_at(statistics, group)
+    return Scorer(own, gram_diagonals[group], parents, rows, diagonal, spare_row, alarm)
 
 
 @inner_kernel
-def refresh(target: Target, scorer: Scorer, network: Network, child: int) -> None:
+def refresh(scorer: Scorer, network: ScoredGraph, child: int) -> None:
     """Bring the child's score and gains up to date, unless all work is being dropped."""
     if not network.stale[child] or scorer.alarm[0]:
         return
@@ -82,11 +81,11 @@ def refresh(target: Target, scorer: Scorer, network: Network, child: int) -> Non
     log_det = _sweep(scorer, count)
     cross, diagonal = scorer.rows[count], scorer.diagonal
     residual = cross[child]
-    size = target.size_score
+    size = scorer.statistics.size_score
     log_residual = vector_log(residual)
     adding = size[count + 1] - size[count] - log_residual / 2
     dropping = size[count] - size[max(count - 1, 0)] - log_residual / 2
-    power = target.freedom + count + 1
+    power = scorer.statistics.degrees_of_freedom + count + 1
     for column in range(len(gains)):
         # After the sweep, the diagonal is negative at the parents and positive elsewhere.
         pivot = diagonal[column]
@@ -94,7 +93,7 @@ def refresh(target: Target, scorer: Scorer, network: Network, child: int) -> Non
         residual_ratio = 1 - cross[column] * cross[column] / (pivot * residual)
         cost = vector_log(abs(pivot)) + (power + sign) * vector_log(abs(residual_ratio))
         gains[column] = (dropping if pivot < 0 else adding) - sign * cost / 2
-    network.scores[child] = score_from(target, count, log_det, residual)
+    network.scores[child] = score_from(scorer.statistics, count, log_det, residual)
     network.stale[child] = False
 
 
@@ -105,11 +104,11 @@ def _sweep(scorer: Scorer, count: int) -> float:
     Only the diagonal and the child's row are finished: at other columns they hold the variance and
     the covariance with the child given the parents; at parents, -inverse[x, x] and the coefficient.
     """
-    gram, gram_diagonal, parents, rows, diagonal, _, _ = scorer
+    statistics, gram_diagonal, parents, rows, diagonal, _, _ = scorer
     width = len(diagonal)
     subtract_multiple(diagonal, gram_diagonal, 0.0, gram_diagonal, width)
     for position in range(count + 1):
-        source = gram[parents[position]]
+        source = statistics.gram[parents[position]]
         subtract_multiple(rows[position], source, 0.0, source, width)
     log_det = 0.0
     for position in range(count):

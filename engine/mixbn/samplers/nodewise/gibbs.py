@@ -9,39 +9,37 @@ from mixbn._numba.cancellation import check_cancelled
 from mixbn._numba.decorators import kernel
 from mixbn._numba.vectors import vector_exp
 from mixbn.arrays import Bools, Floats, Ints
-from mixbn.graph.dag import random_graph
-from mixbn.model.target import Target
+from mixbn.model.graph_prior import GraphPrior
+from mixbn.model.posterior import GraphPosterior
 from mixbn.samplers.base import STARTING_PARENTS
 from mixbn.samplers.moves.gibbs import replace_parent, scan_node
-from mixbn.samplers.moves.scored_graph import Network, Scorer, make_network, make_scorer, refresh
+from mixbn.samplers.moves.scored_graph import ScoredGraph, Scorer, make_scored, make_scorer, refresh
 
 BATCHES = 4
 
 
 class NodewiseChain:
-    def __init__(self, target: Target, seed: int, kept: int) -> None:
-        self._target, self._rng = target, np.random.default_rng(seed)
-        self._network = make_network(random_graph(target, self._rng, STARTING_PARENTS))
-        self.graphs: Bools = np.zeros((kept, *target.allowed.shape), np.bool_)
+    def __init__(self, posterior: GraphPosterior, seed: int, kept: int) -> None:
+        self._posterior, self._rng = posterior, np.random.default_rng(seed)
+        self._network = make_scored(posterior.random_graph(self._rng, STARTING_PARENTS))
+        self.graphs: Bools = np.zeros((kept, *posterior.shape), np.bool_)
         """An even sample of each node's latest scans."""
-        self.means: Floats = np.zeros((BATCHES, *target.allowed.shape))
+        self.means: Floats = np.zeros((BATCHES, *posterior.shape))
         """[batch, child, parent]: each edge's probability in the same scans."""
 
     def scan(self, children: Ints, scans: int) -> None:
         """`scans` is a multiple of the batches."""
-        scorer = make_scorer(self._target)
+        prior, scorer = self._posterior.prior, make_scorer(self._posterior.statistics)
         self.means[:, children] = 0
-        _scan(
-            self._target, scorer, self._network, self._rng, children, scans, self.graphs, self.means
-        )
+        _scan(prior, scorer, self._network, self._rng, children, scans, self.graphs, self.means)
         check_cancelled()
 
 
 @kernel
 def _scan(
-    target: Target,
+    prior: GraphPrior,
     scorer: Scorer,
-    network: Network,
+    network: ScoredGraph,
     rng: np.random.Generator,
     children: Ints,
     scans: int,
@@ -55,14 +53,14 @@ def _scan(
                 return
             # Scans alone seldom get from one of two near-duplicate predictors to the other.
             if network.dag.parent_count[child]:
-                replace_parent(target, scorer, network, rng, child, 1.0)
-            scan_node(target, scorer, network, rng, child, 1.0)
-            refresh(target, scorer, network, child)
-            has_room = network.dag.parent_count[child] < target.fan_in
+                replace_parent(prior, scorer, network, rng, child, 1.0)
+            scan_node(prior, scorer, network, rng, child, 1.0)
+            refresh(scorer, network, child)
+            has_room = network.dag.parent_count[child] < prior.fan_in
             for parent in range(len(present)):
-                log_odds = network.gains[child, parent] + target.log_odds[child, parent]
-                possible = target.allowed[child, parent] & (has_room | present[parent])
+                log_odds = network.gains[child, parent] + prior.log_odds[child, parent]
+                possible = prior.allowed[child, parent] & (has_room | present[parent])
                 chance = 1 / (1 + vector_exp(-log_odds)) if possible else 0.0
-                chance = 1.0 if target.required[child, parent] else chance
+                chance = 1.0 if prior.required[child, parent] else chance
                 means[scan * len(means) // scans, child, parent] += chance * len(means) / scans
                 graphs[scan * len(graphs) // scans, child, parent] = present[parent]

@@ -19,7 +19,7 @@ class Design(NamedTuple):
     gram: Floats
     """[candidate, candidate]"""
     is_nig: bool
-    freedom: float
+    dof: float
     """a + m for BGe, and (ν + n) / 2 for NIG."""
     table: Floats
     """[size, ...]: c(p) alone for BGe, and the cubic pieces for NIG."""
@@ -56,15 +56,15 @@ def make_design(
         total = nig.scale + own + len(y) * y_mean**2
         least, unit = float(nig.scale / total.max()), np.sqrt(total)
         table, shift = nig.table(count, fan_in + _SHRINKAGE_ROWS, least)
-        power = (nig.freedom + count) / 2
+        power = (nig.dof + count) / 2
         design = Design(scatter, True, power, table, shift, least, len(x) - 1, fan_in)
         return design, Responses(cross / unit[:, None], (nig.scale + own) / total, unit)
     bge = bge_prior(settings)
     # The blocks of `bge.gram` that are needed: the whole of it has targets × targets.
-    shrinkage, freedom = bge.mean_weight * count / (bge.mean_weight + count), bge.freedom + count
-    cross = (cross + shrinkage * np.outer(y_mean, x_mean)) / freedom
-    own = (bge.scale + own + shrinkage * y_mean**2) / freedom
+    shrinkage, dof = bge.mean_weight * count / (bge.mean_weight + count), bge.dof + count
+    cross = (cross + shrinkage * np.outer(y_mean, x_mean)) / dof
+    own = (bge.scale + own + shrinkage * y_mean**2) / dof
     table = np.array([[bge.size_score(size, count)] for size in range(fan_in + 1)])
-    gram, least = bge.gram(scatter, x_mean, count), bge.scale / freedom
-    design = Design(gram, False, float(freedom), table, 0, float(least), len(gram), fan_in)
+    gram, least = bge.gram(scatter, x_mean, count), bge.scale / dof
+    design = Design(gram, False, float(dof), table, 0, float(least), len(gram), fan_in)
     return design, Responses(cross, own, np.ones_like(own))

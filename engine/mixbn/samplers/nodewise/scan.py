@@ -26,7 +26,7 @@ _RECIPROCAL, _VOLUME, _CROSS, SCORE, WEIGHT, _BASE_MEAN, _BASE_SPREAD = range(7)
 that no target changes, and its covariance with the target. The last two are by member."""
 
 
-class Base(NamedTuple):
+class BaseSet(NamedTuple):
     """Entries at a depth describe the first so many members."""
 
     members: Ints
@@ -42,11 +42,11 @@ class Base(NamedTuple):
     """Numbers for each candidate, from the latest scan."""
 
 
-def new_base(design: Design) -> Base:
+def new_base(design: Design) -> BaseSet:
     depths, columns = design.fan_in + 1, len(design.gram)
     spare = np.zeros((depths, columns))
     spare[0] = design.gram.diagonal()
-    return Base(
+    return BaseSet(
         members=np.zeros(depths, np.int64),
         ranks=np.zeros(depths, np.int64),
         log_dets=np.zeros(depths),
@@ -87,7 +87,7 @@ def _residualise(into: Floats, start: Floats, rows: Floats, along: Floats, first
 
 
 @inner_kernel
-def push(design: Design, base: Base, depth: int, member: int, first: int) -> None:
+def push(design: Design, base: BaseSet, depth: int, member: int, first: int) -> None:
     """Put a member at this depth. Only candidates from `first` on may follow it.
 
     This is one step of a Cholesky factorisation of the gram matrix, and of the factor's inverse.
@@ -121,7 +121,7 @@ def _least_share(design: Design) -> float:
 
 
 @inner_kernel
-def open_scan(design: Design, base: Base, depth: int, first: int) -> None:
+def open_scan(design: Design, base: BaseSet, depth: int, first: int) -> None:
     """The part of a scan that all targets share."""
     spare, whole = base.spare[depth, first:], base.spare[0, first:]
     reciprocal = base.lines[_RECIPROCAL, first:]
@@ -139,7 +139,7 @@ def open_scan(design: Design, base: Base, depth: int, first: int) -> None:
 
 
 @inlined_kernel
-def project(base: Base, depth: int, cross: Floats, along: Floats) -> float:
+def project(base: BaseSet, depth: int, cross: Floats, along: Floats) -> float:
     """Fill in a target's component along the member at this depth, and return its square."""
     member = base.members[depth]
     value = cross[member]
@@ -150,48 +150,50 @@ def project(base: Base, depth: int, cross: Floats, along: Floats) -> float:
 
 
 @inlined_kernel
-def base_score(design: Design, base: Base, depth: int, residual: float) -> float:
+def base_score(design: Design, base: BaseSet, depth: int, residual: float) -> float:
     residual = max(residual, design.least_residual)
     if design.is_nig:
-        return look_up(design.table[depth], design.shift, fit_of(design.freedom, residual))
-    fit = (design.freedom + depth + 1) * math.log(residual)
+        return look_up(design.table[depth], design.shift, fit_of(design.dof, residual))
+    fit = (design.dof + depth + 1) * math.log(residual)
     return float(design.table[depth, 0] - (base.log_dets[depth] + fit) / 2)
 
 
 @inner_kernel
 def score_additions(
-    design: Design, base: Base, first: int, cross: Floats, along: Floats, residual: float
+    design: Design, base: BaseSet, first: int, cross: Floats, along: Floats, residual: float
 ) -> None:
     """Fill the line SCORE. `along` has one component for each member of the base.
 
     A candidate lowers the residual by the square of its covariance with the target, over its
     variance, both given the base.
     """
-    size, least, freedom = len(along) + 1, design.least_residual, design.freedom
+    size, least, dof = len(along) + 1, design.least_residual, design.dof
     _residualise(base.lines[_CROSS], cross, base.rows, along, first)
     left, reciprocal = base.lines[_CROSS, first:], base.lines[_RECIPROCAL, first:]
     scores = base.lines[SCORE, first:]
     if design.is_nig:
         for at in range(len(scores)):
             unexplained = max(residual - left[at] * left[at] * reciprocal[at], least)
-            scores[at] = fit_of(freedom, unexplained)
+            scores[at] = fit_of(dof, unexplained)
         row, shift = design.table[size], design.shift
         for at in range(len(scores)):
             scores[at] = look_up(row, shift, scores[at])
     else:
-        volume, power = base.lines[_VOLUME, first:], (freedom + size + 1) / 2
+        volume, power = base.lines[_VOLUME, first:], (dof + size + 1) / 2
         for at in range(len(scores)):
             unexplained = max(residual - left[at] * left[at] * reciprocal[at], least)
             scores[at] = volume[at] - power * vector_log(unexplained)
 
 
 @inner_kernel
-def weigh(lines: Floats, first: int, heat: float, odds: Floats, offset: float) -> float:
-    """Fill the line WEIGHT with exp(heat × score + odds + offset), and return its sum."""
+def weigh(
+    lines: Floats, first: int, inverse_temperature: float, odds: Floats, offset: float
+) -> float:
+    """Fill the line WEIGHT with exp(tempered score + odds + offset), and return its sum."""
     scores, weights, odds = lines[SCORE, first:], lines[WEIGHT, first:], odds[first:]
     total = 0.0
     for at in range(len(scores)):
-        exponent = heat * scores[at] + odds[at] + offset
+        exponent = inverse_temperature * scores[at] + odds[at] + offset
         weight = vector_exp(exponent) if exponent > _NO_WEIGHT else 0.0
         weights[at] = weight
         total = reassociated_add(total, weight)
@@ -199,11 +201,13 @@ def weigh(lines: Floats, first: int, heat: float, odds: Floats, offset: float) -
 
 
 @inner_kernel
-def heaviest(lines: Floats, first: int, heat: float, odds: Floats) -> tuple[int, float]:
-    """The candidate with the highest heat × score + odds, and that number."""
+def heaviest(
+    lines: Floats, first: int, inverse_temperature: float, odds: Floats
+) -> tuple[int, float]:
+    """The candidate with the highest tempered score + odds, and that number."""
     best, highest = first, -np.inf
     for candidate in range(first, len(odds)):
-        value = heat * lines[SCORE, candidate] + odds[candidate]
+        value = inverse_temperature * lines[SCORE, candidate] + odds[candidate]
         if value > highest:
             best, highest = candidate, value
     return best, highest
@@ -212,7 +216,7 @@ def heaviest(lines: Floats, first: int, heat: float, odds: Floats) -> tuple[int,
 @inner_kernel
 def add_moments(
     design: Design,
-    base: Base,
+    base: BaseSet,
     first: int,
     along: Floats,
     residual: float,
@@ -268,10 +272,10 @@ def _shrinkage(design: Design, size: int, residual: float) -> tuple[float, float
     """E[w], E[w²] and E[w σ²], where w shrinks the fitted coefficients: δ² / (1 + δ²) for NIG."""
     residual = max(residual, design.least_residual)
     if not design.is_nig:
-        return 1.0, 1.0, residual / (design.freedom + size - 1)
-    fit = fit_of(design.freedom, residual)
+        return 1.0, 1.0, residual / (design.dof + size - 1)
+    fit = fit_of(design.dof, residual)
     score = look_up(design.table[size], design.shift, fit)
     lost = math.exp(look_up(design.table[size + 2], design.shift, fit) - score)
     lost_twice = math.exp(look_up(design.table[size + 4], design.shift, fit) - score)
     once, twice = 1 - lost, 1 - 2 * lost + lost_twice
-    return once, twice, (once - (1 - residual) * twice) / (2 * design.freedom - 2)
+    return once, twice, (once - (1 - residual) * twice) / (2 * design.dof - 2)

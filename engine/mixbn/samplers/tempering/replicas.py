@@ -1,123 +1,154 @@
-"""The default sampler's step: a sweep of each of a chain's graphs, then exchanges between them."""
+"""The default sampler's step: a sweep of each of a chain's graphs, then swaps between them."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from mixbn._numba.cancellation import check_cancelled
-from mixbn._numba.decorators import inner_kernel, kernel
+from mixbn._numba.decorators import kernel
 from mixbn.arrays import Bools, Floats
 from mixbn.graph.dag import Dag, copy_graph, make_dag
-from mixbn.model.target import Target
-from mixbn.samplers.moves.gibbs import replace_parent, scan_node
-from mixbn.samplers.moves.reallocation import Dealer, make_dealer
-from mixbn.samplers.moves.reversal import resplit
+from mixbn.model.graph_prior import GraphPrior
+from mixbn.model.posterior import Draws, GraphPosterior
+from mixbn.samplers.base import State
+from mixbn.samplers.moves.reallocation import Allocation, make_allocation
 from mixbn.samplers.moves.scored_graph import (
-    Network,
+    ScoredGraph,
     Scorer,
-    make_network,
+    make_scored,
     make_scorer,
-    network_at,
-    refresh,
+    scored_at,
 )
-from mixbn.samplers.tempering.reference import Heating, fill_heated_odds
-from mixbn.samplers.tempering.swap import exchange
-from mixbn.samplers.tempering.swap_statistics import Tallies, count_turnover, count_useful
+from mixbn.samplers.moves.sweep import sweep
+from mixbn.samplers.tempering import ladder
+from mixbn.samplers.tempering.reference import TemperingPath, fill_tempered_odds, plain_reference
+from mixbn.samplers.tempering.swap import swap_clusters
+from mixbn.samplers.tempering.swap_statistics import SwapStatistics, count_turnover, count_useful
+
+_FIRST_INVERSE_TEMPERATURE = 0.25
+_FIRST_ROWS = 10
+"""The hottest pilot starts as if it had seen so few rows, unless that would fill a large graph."""
+_CHEAP_FAN_IN = 32
 
 
 class Plan(NamedTuple):
     """The draws to make."""
 
-    heats: Floats
-    """[draw, rung]"""
-    efforts: Floats
-    """[rung, move]: the chance of a re-split for each edge, and of a scan for each node."""
-    heating: Heating
+    inverse_temperatures: Floats
+    """[draw, replica]"""
+    move_chances: Floats
+    """[replica, move]: the chance of a reversal for each edge, and of a scan for each node."""
+    path: TemperingPath
     thinning: int
 
 
-class _Space(NamedTuple):
+class _Workspace(NamedTuple):
     scorer: Scorer
-    dealer: Dealer
+    allocation: Allocation
     union: Dag
 
 
-def sweep_all(
-    target: Target,
-    graphs: Bools,
-    plan: Plan,
-    tallies: Tallies,
-    rng: np.random.Generator,
-    draws: Bools,
-) -> None:
-    """Advance each rung's graph in place, and fill `draws` with the first."""
-    space = _Space(make_scorer(target), make_dealer(len(target.gram)), make_dag(graphs[0]))
-    networks, heated = make_network(graphs), target._replace(log_odds=target.log_odds.copy())
-    _draw(heated, space, networks, plan, tallies, rng, draws)
-    check_cancelled()
-    graphs[:] = networks.dag.graph
+class ReplicaMoves(Protocol):
+    """What the default sampler needs of a model, to temper it."""
+
+    def sweep(
+        self,
+        state: State,
+        plan: Plan,
+        swaps: SwapStatistics,
+        rng: np.random.Generator,
+        draws: Draws,
+    ) -> None:
+        """Advance each replica's graph in place, and fill `draws` with the first."""
+
+    def pilot_inverse_temperatures(self, pilots: int) -> Floats:
+        """Where the annealing of each pilot chain starts."""
+
+    def new_ladder(self, graphs: Bools, level: int) -> State: ...
+
+    def tuning(self, graph: Bools) -> State:
+        """What a ladder keeps for these moves alone, given its coldest graph."""
+
+    def check_tuning(self, state: State) -> None:
+        """Raise ValueError if that part of a saved state is impossible."""
+
+
+class NetworkMoves:
+    def __init__(self, posterior: GraphPosterior) -> None:
+        self._prior, self._statistics = posterior
+
+    def sweep(
+        self,
+        state: State,
+        plan: Plan,
+        swaps: SwapStatistics,
+        rng: np.random.Generator,
+        draws: Draws,
+    ) -> None:
+        graphs, statistics = state["graphs"], self._statistics
+        space = _Workspace(
+            make_scorer(statistics), make_allocation(statistics), make_dag(graphs[0])
+        )
+        networks = make_scored(graphs)
+        tempered = self._prior._replace(log_odds=self._prior.log_odds.copy())
+        _draw(tempered, space, networks, plan, swaps, rng, draws.graphs)
+        check_cancelled()
+        graphs[:] = networks.dag.graph
+
+    def pilot_inverse_temperatures(self, pilots: int) -> Floats:
+        hottest = _FIRST_INVERSE_TEMPERATURE
+        if self._prior.fan_in <= _CHEAP_FAN_IN:
+            hottest = min(_FIRST_ROWS / self._statistics.degrees_of_freedom, hottest)
+        return np.geomspace(_FIRST_INVERSE_TEMPERATURE, hottest, pilots)
+
+    def new_ladder(self, graphs: Bools, level: int) -> State:
+        hottest = ladder.first_hottest(self._statistics.degrees_of_freedom)
+        return ladder.new_ladder(graphs, level, hottest, plain_reference(self._prior.log_odds))
+
+    def tuning(self, graph: Bools) -> State:
+        return {}
+
+    def check_tuning(self, state: State) -> None:
+        pass
 
 
 @kernel
 def _draw(
-    target: Target,
-    space: _Space,
-    networks: Network,
+    prior: GraphPrior,
+    space: _Workspace,
+    networks: ScoredGraph,
     plan: Plan,
-    tallies: Tallies,
+    swaps: SwapStatistics,
     rng: np.random.Generator,
     draws: Bools,
 ) -> None:
-    rejections = tallies.rejections
+    rejections = swaps.rejections
     for step in range(len(draws) * plan.thinning):
         draw = step // plan.thinning
-        heats = plan.heats[draw]
-        for rung, heat in enumerate(heats):
-            network = network_at(networks, rung)
-            fill_heated_odds(plan.heating, heat, target.log_odds)
-            turning, scanning = plan.efforts[rung, 0], plan.efforts[rung, 1]
-            sweep(target, space.scorer, space.dealer, network, rng, heat, turning, scanning)
+        inverse_temperatures = plan.inverse_temperatures[draw]
+        for replica, inverse_temperature in enumerate(inverse_temperatures):
+            network = scored_at(networks, replica)
+            fill_tempered_odds(plan.path, inverse_temperature, prior.log_odds)
+            reversing, scanning = plan.move_chances[replica, 0], plan.move_chances[replica, 1]
+            sweep(
+                prior,
+                space.scorer,
+                space.allocation,
+                network,
+                rng,
+                inverse_temperature,
+                reversing,
+                scanning,
+            )
             if space.scorer.alarm[0]:
                 return
-            count_useful(network.dag.graph, network.gains, tallies.useful)
+            count_useful(network.dag.graph, network.gains, swaps.useful)
         # Even pairs, then odd: a cluster that is climbing or falling keeps its direction.
         for parity in range(2):
             for lower in range(parity, len(rejections), 2):
-                cold, hot = network_at(networks, lower), network_at(networks, lower + 1)
-                gap = heats[lower] - heats[lower + 1]
-                exchange(plan.heating, space.union, cold, hot, gap, rng, rejections[lower])
+                cold, hot = scored_at(networks, lower), scored_at(networks, lower + 1)
+                gap = inverse_temperatures[lower] - inverse_temperatures[lower + 1]
+                swap_clusters(plan.path, space.union, cold, hot, gap, rng, rejections[lower])
         if len(rejections):
-            count_turnover(networks.dag.graph, tallies)
+            count_turnover(networks.dag.graph, swaps)
         copy_graph(networks.dag.graph[0], draws[draw])
-
-
-@inner_kernel
-def sweep(
-    target: Target,
-    scorer: Scorer,
-    dealer: Dealer,
-    network: Network,
-    rng: np.random.Generator,
-    heat: float,
-    resplit_chance: float,
-    scan_chance: float,
-) -> None:
-    """Only the score is heated here; `target` has the odds for this heat. It leaves all fresh."""
-    graph = network.dag.graph
-    for node in range(len(graph)):
-        refresh(target, scorer, network, node)
-    for one in range(len(graph)):
-        for other in range(one):
-            if (graph[one, other] | graph[other, one]) and rng.random() < resplit_chance:
-                if scorer.alarm[0]:
-                    return
-                tail, head = (other, one) if graph[one, other] else (one, other)
-                resplit(target, dealer, network, rng, tail, head, heat)
-    for node in range(len(graph)):
-        if scorer.alarm[0]:
-            return
-        if network.dag.parent_count[node] == target.fan_in:
-            replace_parent(target, scorer, network, rng, node, heat)
-        refresh(target, scorer, network, node)
-        if rng.random() < scan_chance:
-            scan_node(target, scorer, network, rng, node, heat)

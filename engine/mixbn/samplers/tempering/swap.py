@@ -1,8 +1,8 @@
-"""The exchange between two rungs of a tempering ladder, one cluster of nodes at a time.
+"""A swap between neighbouring replicas, one cluster of nodes at a time.
 
-Swapping whole graphs would ask every node to suit the other heat at once. But the score is a sum
-over nodes, and any cycle lies within one strongly connected component of the two graphs' union. So
-the parent sets of each component can be swapped alone. The union stays as it is, which makes the
+Swapping whole graphs would ask every node to suit the other temperature at once. But the score is a
+sum over nodes, and any cycle lies within one strongly connected component of the two graphs' union.
+So the parent sets of each component can be swapped alone. The union stays as it is, which makes the
 move its own reverse.
 """
 
@@ -11,18 +11,18 @@ import numpy as np
 from mixbn._numba.decorators import inlined_kernel, inner_kernel
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.graph.dag import Dag, is_marked, mark_descendants, toggle
-from mixbn.samplers.moves.scored_graph import Network
-from mixbn.samplers.tempering.reference import Heating, heated_prior
+from mixbn.samplers.moves.scored_graph import ScoredGraph
+from mixbn.samplers.tempering.reference import TemperingPath, tempered_log_prior
 from mixbn.samplers.tempering.swap_statistics import is_swapped
 
 
 @inner_kernel
-def exchange(
-    heating: Heating,
+def swap_clusters(
+    path: TemperingPath,
     union: Dag,
-    cold: Network,
-    hot: Network,
-    heat_gap: float,
+    cold: ScoredGraph,
+    hot: ScoredGraph,
+    cooling: float,
     rng: np.random.Generator,
     rejections: Floats,
 ) -> None:
@@ -43,10 +43,10 @@ def exchange(
         cluster = union.stack[:size]
         lead = 0.0
         for node in cluster:
-            lead += hot.scores[node] + heated_prior(heating, hot.dag.graph, node)
-            lead -= cold.scores[node] + heated_prior(heating, cold.dag.graph, node)
-        # Large clusters count most in spacing the rungs, since they carry the modes.
-        if is_swapped(heat_gap * lead, size**2, rng, rejections):
+            lead += hot.scores[node] + tempered_log_prior(path, hot.dag.graph, node)
+            lead -= cold.scores[node] + tempered_log_prior(path, cold.dag.graph, node)
+        # Large clusters count most in spacing the replicas, since they carry the modes.
+        if is_swapped(cooling * lead, size**2, rng, rejections):
             for node in cluster:
                 _swap_family(cold, hot, node)
 
@@ -70,7 +70,7 @@ def _find_cluster(union: Dag, one: Bools, other: Bools, first: int, cluster_of: 
 
 
 @inlined_kernel
-def _swap_family(one: Network, other: Network, node: int) -> None:
+def _swap_family(one: ScoredGraph, other: ScoredGraph, node: int) -> None:
     for parent in range(one.dag.graph.shape[1]):
         if one.dag.graph[node, parent] != other.dag.graph[node, parent]:
             toggle(one.dag, node, parent)

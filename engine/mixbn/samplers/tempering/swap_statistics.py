@@ -11,20 +11,22 @@ from mixbn.arrays import Bools, Floats, Ints
 USEFUL_GAIN = 2.0
 
 
-class Tallies(NamedTuple):
-    """Without exchanges, all are empty. Layers of coupled groups lie one below the other."""
+class SwapStatistics(NamedTuple):
+    """Without swaps, all are empty. Layers of coupled groups lie one below the other."""
 
     rejections: Floats
-    """For each two neighbouring rungs: the weighted chances of rejection, and the weights."""
+    """For each two neighbouring replicas: the weighted chances of rejection, and the weights."""
     turnover: Ints
-    """[arrow or link, child, parent]: how often the number of rungs that have it has changed."""
+    """[arrow or link, child, parent]: how often the number of replicas that have it has changed."""
     useful: Ints
     """[child, parent]: the graphs in which the edge added at least USEFUL_GAIN to the score."""
     holders: Ints
-    """[before and after a step, child, parent]: how many rungs have each edge."""
+    """[before and after a step, child, parent]: how many replicas have each edge."""
 
 
-NO_EXCHANGES = Tallies(np.zeros((0, 2)), *(np.zeros((0,) * axes, np.int64) for axes in (3, 2, 3)))
+NO_SWAPS = SwapStatistics(
+    np.zeros((0, 2)), *(np.zeros((0,) * axes, np.int64) for axes in (3, 2, 3))
+)
 
 
 @inlined_kernel
@@ -45,12 +47,12 @@ def count_useful(graph: Bools, gains: Floats, useful: Ints) -> None:
 
 
 @inner_kernel
-def count_turnover(graphs: Bools, tallies: Tallies) -> None:
-    """Exchanges only move edges between rungs, so this sees the other moves alone.
+def count_turnover(graphs: Bools, swaps: SwapStatistics) -> None:
+    """Swaps only move edges between replicas, so this sees the other moves alone.
 
-    `graphs` holds every layer of the first rung, then those of the next.
+    `graphs` holds every layer of the first replica, then those of the next.
     """
-    before, after, turnover = tallies.holders[0], tallies.holders[1], tallies.turnover
+    before, after, turnover = swaps.holders[0], swaps.holders[1], swaps.turnover
     _, nodes, columns = graphs.shape
     layers = len(after) // nodes
     for row in range(len(after)):

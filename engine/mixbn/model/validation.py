@@ -1,6 +1,6 @@
 """Checks on arrays from a file. Kernels check no bounds, so they must see nothing else first.
 
-Each raises ValueError, which `saving.opened` reports as damage.
+Each raises ValueError, which `archive.opened` reports as damage.
 """
 
 from collections.abc import Mapping
@@ -10,8 +10,7 @@ import numpy as np
 
 from mixbn.arrays import Bools, Ints
 from mixbn.graph.cpdag import are_acyclic
-from mixbn.model.target import Target
-from mixbn.samplers.parent_sets import needs_order
+from mixbn.model.graph_prior import GraphPrior
 
 Layout = dict[str, tuple[type, tuple[int, ...]]]
 """Each array's type and shape, by its name."""
@@ -36,8 +35,9 @@ def check_layout(arrays: Mapping[str, Any], layout: Layout) -> None:
         require(-largest <= values.min(initial=0) <= values.max(initial=0) <= largest, name)
 
 
-def check_target(target: Target) -> None:
-    nodes, columns = target.allowed.shape
+def check_saved_posterior(saved: Mapping[str, Any]) -> None:
+    """By the names in the file."""
+    nodes, columns = saved["allowed"].shape
     edges, sizes = (nodes, columns), (columns + 1,)
     layout: Layout = {
         "gram": (np.float64, (columns, columns)),
@@ -49,29 +49,28 @@ def check_target(target: Target) -> None:
         "fan_in": (np.int64, ()),
         "size_prior": (np.float64, sizes),
     }
-    check_layout(target._asdict(), layout)
-    require(columns in (nodes, 2 * nodes) and not target.allowed.diagonal().any(), "edges")
-    require(target.freedom > 0 and 0 < target.fan_in <= columns, "freedom or fan-in")
-    scale = np.sqrt(np.abs(target.gram.diagonal()))
-    require(np.abs(target.gram - target.gram.T) < _ROUNDING * np.outer(scale, scale), "gram")
+    check_layout(saved, layout)
+    require(columns in (nodes, 2 * nodes) and not saved["allowed"].diagonal().any(), "edges")
+    require(saved["freedom"] > 0 and 0 < saved["fan_in"] <= columns, "freedom or fan-in")
+    gram, scale = saved["gram"], np.sqrt(np.abs(saved["gram"].diagonal()))
+    require(np.abs(gram - gram.T) < _ROUNDING * np.outer(scale, scale), "gram")
     # Its LinAlgError is a ValueError.
-    np.linalg.cholesky(target.gram + np.diag(_ROUNDING * scale**2))
-    check_dags(target, target.required)
+    np.linalg.cholesky(gram + np.diag(_ROUNDING * scale**2))
 
 
-def check_edges(target: Target, graphs: Bools) -> None:
+def check_edges(prior: GraphPrior, graphs: Bools) -> None:
     """[..., child, parent]: every required edge, and no forbidden one."""
-    require((target.required <= graphs) & (graphs <= target.allowed), "edges")
+    require((prior.required <= graphs) & (graphs <= prior.allowed), "edges")
 
 
-def check_dags(target: Target, graphs: Bools) -> None:
-    check_edges(target, graphs)
-    require(graphs.sum(axis=-1) <= target.fan_in, "number of parents")
-    require(are_acyclic(graphs.reshape(-1, *target.allowed.shape).copy()), "cycle")
+def check_dags(prior: GraphPrior, graphs: Bools) -> None:
+    check_edges(prior, graphs)
+    require(graphs.sum(axis=-1) <= prior.fan_in, "number of parents")
+    require(are_acyclic(graphs.reshape(-1, *prior.allowed.shape).copy()), "cycle")
 
 
-def check_order(target: Target, order: Ints) -> None:
+def check_order(prior: GraphPrior, order: Ints) -> None:
     """Each node once, and after those of its required parents that need an order."""
     require(np.sort(order) == np.arange(len(order)), "order")
-    earlier = target.required[:, : len(order)] & needs_order(target)
+    earlier = prior.required[:, : len(order)] & prior.needs_order()
     require(~np.triu(earlier[np.ix_(order, order)]), "order")
