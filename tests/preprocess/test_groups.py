@@ -116,7 +116,7 @@ def test_a_drift_in_one_group_is_removed_from_all(trend, note):
     frame = staged(people=8, days=60)
     frame["sad"] += (frame["stage"] == "mild") * frame["day"] / 10
     found = grouped(frame, trend=trend)
-    assert {each.lines_removed for each in found.groups.values()} == {"personal"}
+    assert {each.rows.adjustment.baseline.lines for each in found.groups.values()} == {"personal"}
     assert has_note(found, note)
 
 
@@ -160,7 +160,7 @@ def test_a_member_prepared_as_a_newcomer_gets_the_same_rows(transform, flaws):
     group = grouped(frame, **UNADJUSTED | {"trend": "line-if-found"}, transform=transform).groups[
         "mild"
     ]
-    assert (group.lines_removed == "none") == (not flaws)
+    assert (group.rows.adjustment.baseline.lines == "none") == (not flaws)
     own_file = frame.loc[frame["id"] == 2, ["day", *ITEMS[::-1]]]
     for diary in (mixbn.read(frame, group="stage").of_people([2]), mixbn.read(own_file)):
         new = mixbn.prepare_like(group, diary)

@@ -32,7 +32,10 @@ def assert_has_its_numbers(result, name):
     for group, expected in NUMBERS[name].items():
         own = result.groups[group] if group else result
         seen = own.observations
-        assert (seen.count, seen.lines_removed) == (expected["count"], expected["lines_removed"])
+        assert (seen.count, seen.rows.adjustment.baseline.lines) == (
+            expected["count"],
+            expected["lines_removed"],
+        )
         assert [f"{s.label}: {s.lost}, {s.left}" for s in seen.ledger] == expected["ledger"]
         found = {
             "effective_count": seen.effective_count,

@@ -27,6 +27,8 @@ from mixbn.wording import listing
 
 @dataclass(frozen=True, eq=False)
 class Diary(Structure):
+    """What `read` gives. Its parts and other readings of it are diaries too."""
+
     _files: Mapping[str, bytes] | None = field(repr=False, default=None)
     _cut: "tuple[Diary, Callable[[Diary], Diary]] | None" = field(repr=False, default=None)
     """The diary that this one is a part of, and how to take that part again."""
@@ -75,8 +77,7 @@ class Diary(Structure):
     @cached_property
     def compliance(self) -> pd.DataFrame:
         """By person: prompts `due`, `answered` and `complete`, `pairs`, and `share` answered."""
-        people = self.answers.index.get_level_values("person")
-        return compliance(self.timeline, people)
+        return compliance(self.timeline, self.answers.index.get_level_values("person"))
 
     @property
     def is_experiment(self) -> bool:

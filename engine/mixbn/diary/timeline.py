@@ -89,6 +89,10 @@ class Timeline(Schedule):
         gaps = np.where(same, np.diff(moved.step, prepend=0), FAR)
         return replace(moved, series=np.cumsum(~same) - 1, step=np.cumsum(gaps))
 
+    def without_gaps(self, *, items_only: bool) -> Self:
+        gaps = np.isnan(self.answers if items_only else self.values)
+        return self.take(gaps.sum(axis=1) == 0, "prompts answered in part")
+
     def select(self, keep: Bools) -> Self:
         """Some of the columns."""
         items = tuple(compress(self.items, keep))

@@ -56,12 +56,13 @@ def _checked(edges: pd.DataFrame) -> pd.DataFrame:
 def _matrix_as_list(table: pd.DataFrame) -> pd.DataFrame:
     if isinstance(table.index.dtype, pd.StringDtype):
         table = table.reset_index()
-    if table.shape[1] < 2:
-        raise _unknown_layout()
-    matrix = table.iloc[:, 1:].set_axis(_names(table.iloc[:, 0]))
-    parents = {name.removesuffix(LAGGED_SUFFIX) for name in matrix.index}
-    if not set(matrix) <= parents:
-        raise _unknown_layout()
+    names = _names(table.iloc[:, 0]) if table.shape[1] > 1 else None
+    if names is None or not set(table.columns[1:]) <= {*names.str.removesuffix(LAGGED_SUFFIX)}:
+        raise InputError(
+            "A table of edges needs the columns 'from' and 'to', or must be a matrix "
+            "whose first column names the same items as its header."
+        )
+    matrix = table.iloc[:, 1:].set_axis(names)
     edges = matrix.fillna(0).stack().rename_axis([None, None]).reset_index()
     edges.columns = pd.Index(["from", "to", "weight"])
     edges["weight"] = pd.to_numeric(edges["weight"], errors="coerce")
@@ -72,10 +73,3 @@ def _matrix_as_list(table: pd.DataFrame) -> pd.DataFrame:
     edges["from"] = edges["from"].str.removesuffix(LAGGED_SUFFIX)
     edges = edges[edges["weight"] != 0]
     return edges.drop(columns="weight") if (edges["weight"] == 1).all() else edges
-
-
-def _unknown_layout() -> InputError:
-    return InputError(
-        "A table of edges needs the columns 'from' and 'to', or must be a matrix "
-        "whose first column names the same items as its header."
-    )

@@ -10,13 +10,13 @@ NO_COLUMN = "none"
 """Given for a role, it says that the file has no such column."""
 
 
-def _column(label: str, holds: str) -> "param.String[Any]":
-    doc = f"The column that {holds}. Guessed if left out; '{NO_COLUMN}' if there is none."
-    return param.String(default=None, allow_None=True, label=label, doc=doc)
-
-
 def _text(label: str, doc: str) -> "param.String[Any]":
     return param.String(default=None, allow_None=True, label=label, doc=doc)
+
+
+def _column(label: str, holds: str) -> "param.String[Any]":
+    doc = f"The column that {holds}. Guessed if left out; '{NO_COLUMN}' if there is none."
+    return _text(label, doc)
 
 
 def _texts(label: str, doc: str) -> "param.List[Any]":
@@ -43,12 +43,10 @@ class Reading(Options):
         "and nothing predicts them. COVARIATE:ITEM lets one predict that item only.",
     )
     daily_cycle = param.Boolean(
-        default=False,
         label="Daily cycle",
         doc="Add the sine and cosine of the time of day as covariates.",
     )
     elapsed_time = param.Boolean(
-        default=False,
         label="Elapsed time",
         doc="Add the time since the start, such as a plant's age, as a covariate.",
     )
@@ -58,13 +56,11 @@ class Reading(Options):
         "also a text file with a name on each line.",
     )
     genes_in_rows = param.Boolean(
-        default=False,
         label="Genes in rows",
         doc="Each row is a gene and each column a time point, such as 4h, T4_rep1 or r2_4h.",
     )
     min_answered = param.Integer(
         default=None,
-        allow_None=True,
         bounds=(1, None),
         label="Fewest prompts answered",
         doc="Leave out people who answered fewer prompts than this, in whole or in part. A common "

@@ -17,11 +17,12 @@ from mixbn.preprocess.baseline.confounding import inseparable
 from mixbn.preprocess.baseline.given_terms import given_terms, in_force
 from mixbn.preprocess.baseline.regression import Baseline
 from mixbn.preprocess.baseline.terms import Term, described
-from mixbn.preprocess.lag_pairs import counted_observations, ledger_of, unit, usable_rows
+from mixbn.preprocess.lag_pairs import LagPairs, unit
 from mixbn.preprocess.options import Preparation
 from mixbn.preprocess.rows import RowCounts, Rows
 from mixbn.preprocess.steps import robust
 from mixbn.preprocess.steps.adjustment import Adjustment, adjust
+from mixbn.preprocess.steps.imputation import usable_rows
 from mixbn.preprocess.steps.standardising import Standardiser, varying
 from mixbn.wording import counted, listing
 
@@ -36,8 +37,6 @@ class Cleaned(RowCounts):
     groups: dict[str, Rows] = field(repr=False)
     """Empty without a group column."""
     notes: tuple[str, ...]
-    inseparable: tuple[str, ...]
-    """The covariates whose effects cannot be told from a change of baseline."""
     unadjusted: Timeline = field(repr=False)
     """The same rows, with the standardiser's columns and only standardised."""
 
@@ -74,7 +73,7 @@ def _cleaned(diary: Diary, preparation: Preparation, lagged: bool) -> Cleaned:
     standardiser, timeline = Standardiser.fit_transform(diary, preparation, notes, lagged=lagged)
     apart = not (one_row_each or _centres_together(diary, preparation, notes))
     timeline = usable_rows(timeline, preparation, lagged=lagged, apart=apart)
-    _require_enough(timeline, [*diary.notes, *notes], lagged)
+    _require_enough(LagPairs(timeline, lagged), [*diary.notes, *notes])
     if diary.groups:
         timeline = _large_groups(timeline, diary.groups, lagged, notes)
     given = given_terms(timeline, preparation, notes, apart=apart)
@@ -84,10 +83,10 @@ def _cleaned(diary: Diary, preparation: Preparation, lagged: bool) -> Cleaned:
     if preparation.robust:
         _winsorise(adjusted, apart=apart)
     shared = adjustment.shared_coefficients / len(timeline.step)
-    rows = Rows(adjusted, keep[keep], lagged, standardiser, adjustment, shared)
-    groups = _split(rows, keep) if diary.groups else {}
     confounded = inseparable(timeline, adjustment.baseline)
     confounded = tuple(name for name in confounded if name in adjusted.covariates)
+    rows = Rows(adjusted, lagged, keep[keep], standardiser, adjustment, shared, confounded)
+    groups = _split(rows, keep) if diary.groups else {}
     if found := described(adjustment.found, timeline):
         notes.append(f"Taken out, so that it cannot make links: {found}.")
     notes += checks.inseparable_covariates(confounded)
@@ -98,7 +97,7 @@ def _cleaned(diary: Diary, preparation: Preparation, lagged: bool) -> Cleaned:
     parts = groups or {"": rows}
     sizes = {name: (len(own.whole), own.effective_count) for name, own in parts.items()}
     notes += checks.few_observations(sizes, unit(lagged), len(adjusted.items))
-    return Cleaned(rows, diary, groups, tuple(notes), confounded, timeline)
+    return Cleaned(rows, diary, groups, tuple(notes), timeline)
 
 
 def _has_one_row_each(diary: Diary, lagged: bool, notes: list[str]) -> bool:
@@ -125,11 +124,11 @@ def _centres_together(diary: Diary, preparation: Preparation, notes: list[str]) 
     return bool(together)
 
 
-def _require_enough(timeline: Timeline, notes: list[str], lagged: bool) -> None:
-    if (count := len(counted_observations(timeline, lagged=lagged))) < 3:
-        first, *losses = ledger_of(timeline, lagged=lagged)
+def _require_enough(pairs: LagPairs, notes: list[str]) -> None:
+    if (count := len(pairs.whole)) < 3:
+        (first, *losses), lagged = pairs.ledger, pairs.lagged
         causes = "".join(f"; {step.lost:,} {step.label}" for step in losses if step.lost > 0)
-        if careless := int(np.sum(timeline.weight == 0)):
+        if careless := int(np.sum(pairs.timeline.weight == 0)):
             causes += f"; {careless:,} with the same answer to every item"
         noun = "lag pair" if lagged else "complete row"
         advice = with_code(notes, Code.COSTLIEST_ITEM, Code.NOT_FINITE)
@@ -142,10 +141,8 @@ def _large_groups(
     timeline: Timeline, groups: tuple[str, ...], lagged: bool, notes: list[str]
 ) -> Timeline:
     """The rows of the groups that are large enough, one group after another."""
-    counts = np.bincount(
-        timeline.group[counted_observations(timeline, lagged=lagged)],
-        minlength=len(timeline.groups),
-    )
+    observed = LagPairs(timeline, lagged).whole
+    counts = np.bincount(timeline.group[observed], minlength=len(timeline.groups))
     sizes = dict(zip(timeline.groups, counts, strict=True))
     small = [name for name in groups if sizes[name] < FEWEST_IN_GROUP]
     fault = f"fewer than {FEWEST_IN_GROUP} {unit(lagged)}s: {listing(small, 20)}."

@@ -9,13 +9,12 @@ from mixbn.diary.diary import Diary
 from mixbn.diary.timeline import Timeline
 from mixbn.errors import InputError
 from mixbn.preprocess.baseline.terms import Scope
-from mixbn.preprocess.lag_pairs import usable_rows
 from mixbn.preprocess.moments import moments
 from mixbn.preprocess.observations import Observations
 from mixbn.preprocess.rows import Rows
 from mixbn.preprocess.steps import robust
 from mixbn.preprocess.steps.adjustment import LEAST_SPREAD, Adjustment, adjust
-from mixbn.preprocess.steps.imputation import filled_in
+from mixbn.preprocess.steps.imputation import filled_in, usable_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +92,7 @@ class HeldOutPerson:
     def _rows(self, timeline: Timeline, fitted: Rows) -> Rows:
         timeline = timeline.select(self._keep)
         varies = robust.spread_of(timeline.values) > LEAST_SPREAD
-        return Rows(timeline, varies, fitted.lagged, fitted.standardiser, self._adjustment)
+        return Rows(timeline, fitted.lagged, varies, fitted.standardiser, self._adjustment)
 
 
 def _without_shared(timeline: Timeline, fitted: Rows, scopes: tuple[Scope, ...]) -> Timeline:

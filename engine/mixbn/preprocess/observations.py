@@ -9,7 +9,6 @@ import numpy as np
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
-from mixbn.preprocess.baseline.regression import Lines
 from mixbn.preprocess.cleaning import Cleaned, clean
 from mixbn.preprocess.incomplete import regularised
 from mixbn.preprocess.moments import moments
@@ -52,10 +51,6 @@ class Observations(RowCounts):
         return self.rows.timeline.columns
 
     @property
-    def inseparable(self) -> tuple[str, ...]:
-        return self.cleaned.inseparable
-
-    @property
     def values(self) -> Floats:
         """A row for each complete prompt, X(t), or for each complete lag pair, [X(t), X(t-1)],
         times the root of its weight."""
@@ -80,10 +75,6 @@ class Observations(RowCounts):
     def centred(self) -> bool:
         """Whether there were several series, each centred on its own mean."""
         return self.rows.centring is not None and self.rows.timeline.has_several_series
-
-    @property
-    def lines_removed(self) -> Lines:
-        return self.rows.adjustment.baseline.lines
 
     @property
     def is_clear(self) -> Bools:

@@ -19,7 +19,6 @@ class Preparation(Options):
     )
     time_of_day: "param.Boolean[bool | None]" = param.Boolean(
         default=None,
-        allow_None=True,
         label="Remove time of day",
         doc="Subtract each item's daily rhythm, so that it makes no links. Unless this is set, "
         "that is done where a rhythm is found.",
@@ -72,7 +71,6 @@ class Preparation(Options):
     )
     resample = param.Number(
         default=None,
-        allow_None=True,
         bounds=(0, None),
         inclusive_bounds=(False, True),
         label="Resample every",

@@ -6,17 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from mixbn.arrays import Bools, Floats, Ints
-from mixbn.diary.timeline import Ledger, LedgerStep, Timeline, side_by_side
+from mixbn.diary.timeline import Ledger
 from mixbn.preprocess import effective_size
 from mixbn.preprocess.baseline.centring import Centring
 from mixbn.preprocess.effective_size import Sizes
-from mixbn.preprocess.lag_pairs import (
-    complete_observations,
-    counted_observations,
-    ledger_of,
-    observation_weights,
-    unit,
-)
+from mixbn.preprocess.lag_pairs import LagPairs
 from mixbn.preprocess.options import Preparation
 from mixbn.preprocess.steps.adjustment import Adjustment
 from mixbn.preprocess.steps.robust import LOW_WEIGHT, without_own_past
@@ -27,31 +21,21 @@ _MOST_COMPARED = 500
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
-    """Of one group or of all. Gaps are NaN, and an observation is a row with the one before it."""
+class Rows(LagPairs):
+    """Of one group or of all. Gaps are NaN."""
 
-    timeline: Timeline
     varies: Bools
-    lagged: bool
     standardiser: Standardiser
     adjustment: Adjustment
     """With `standardiser`, the fitted steps that made these rows."""
     shared_cost: float = 0.0
     """The share of the degrees of freedom spent on the terms that were found for everyone."""
+    inseparable: tuple[str, ...] = ()
+    """The covariates whose effects cannot be told from a change of baseline."""
 
     @property
     def preparation(self) -> Preparation:
         return self.standardiser.preparation
-
-    @cached_property
-    def used(self) -> Ints:
-        """The row at time t of each complete observation."""
-        return complete_observations(self.timeline, lagged=self.lagged)
-
-    @cached_property
-    def whole(self) -> Ints:
-        """The same for every observation that counts, with or without gaps."""
-        return counted_observations(self.timeline, lagged=self.lagged)
 
     @cached_property
     def unpaired(self) -> Ints:
@@ -59,29 +43,6 @@ class Rows:
         lone = (self.timeline.weight > 0) & (self.preparation.missing == "available")
         lone[self.whole] = False
         return np.flatnonzero(lone)
-
-    def weights(self, rows: Ints) -> Floats:
-        """Of the observations that end at these rows."""
-        return observation_weights(self.timeline, rows, lagged=self.lagged)
-
-    def stacked(self, rows: Ints) -> Floats:
-        """The observations that end at these rows."""
-        values = self.timeline.values
-        return side_by_side(values, rows) if self.lagged else values[rows]
-
-    def weighted(self, rows: Ints) -> Floats:
-        values = self.stacked(rows)
-        values *= np.sqrt(self.weights(rows))[:, None]
-        return values
-
-    @cached_property
-    def people(self) -> Ints:
-        """Those who have observations, by their numbers in the timeline."""
-        return np.unique(self.timeline.person[np.r_[self.used, self.whole]])
-
-    def person(self, rows: Ints) -> Ints:
-        """For each of these rows, its place in `people`."""
-        return np.searchsorted(self.people, self.timeline.person[rows])
 
     @cached_property
     def other_rows(self) -> int:
@@ -111,9 +72,8 @@ class Rows:
         same_time = self._sizes(shocks, None, weights, person)
         discount = 1 - (1 - fresh**2) * weights[self.unpaired].sum() / weights.sum()
         same_time = Sizes(same_time.usual * discount, same_time.by_link * discount)
-        return same_time, self._sizes(
-            shocks[whole], values[whole - 1], weights[whole], person[whole]
-        )
+        lagged = self._sizes(shocks[whole], values[whole - 1], weights[whole], person[whole])
+        return same_time, lagged
 
     def _sizes(self, now: Floats, before: Floats | None, weights: Floats, person: Ints) -> Sizes:
         judged = self.varies[:_MOST_COMPARED] & (np.arange(now.shape[1]) < len(self.timeline.items))
@@ -137,11 +97,6 @@ class Rows:
     def effective_count(self) -> float:
         """The size of the same-time links, less the degrees of freedom that the baseline took."""
         return max(1.0, self.sizes[0].usual * self.share_left())
-
-    @cached_property
-    def ledger(self) -> Ledger:
-        last = LedgerStep(f"{unit(self.lagged)}s used", 0, len(self.used))
-        return (*ledger_of(self.timeline, lagged=self.lagged), last)
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,3 +135,7 @@ class RowCounts:
     def covariates(self) -> tuple[str, ...]:
         """The last columns. They have no parents, and their values at t-1 predict nothing."""
         return self.rows.timeline.covariates
+
+    @property
+    def inseparable(self) -> tuple[str, ...]:
+        return self.rows.inseparable

@@ -29,9 +29,11 @@ class Transitions(RowCounts):
     """[transition, regulator], at t-1."""
     beside: Floats
     """[transition, covariate], at t."""
-    effective_count: float
     notes: tuple[str, ...]
-    inseparable: tuple[str, ...]
+
+    @property
+    def effective_count(self) -> float:
+        return self.rows.effective_count
 
 
 def transitions(diary: Diary, preparation: Preparation | None = None) -> Transitions:
@@ -55,16 +57,7 @@ def transitions(diary: Diary, preparation: Preparation | None = None) -> Transit
     values, roots = rows.timeline.values, np.sqrt(rows.weights(rows.used))[:, None]
     # So that the sums of squares are those of the effective number of rows.
     roots *= np.sqrt(rows.sizes[0].usual / np.sum(roots**2))
-    return Transitions(
-        rows,
-        cleaned,
-        targets,
-        regulators,
-        allowed,
-        after=roots * values[rows.used, : len(targets)],
-        before=roots * values[:, [place[name] for name in regulators]][rows.used - 1],
-        beside=roots * values[rows.used, len(targets) :],
-        effective_count=rows.effective_count,
-        notes=notes,
-        inseparable=cleaned.inseparable,
-    )
+    after = roots * values[rows.used, : len(targets)]
+    before = roots * values[:, [place[name] for name in regulators]][rows.used - 1]
+    beside = roots * values[rows.used, len(targets) :]
+    return Transitions(rows, cleaned, targets, regulators, allowed, after, before, beside, notes)

@@ -42,7 +42,7 @@ def test_a_missing_covariate_costs_one_pair_and_its_trend_is_no_drift():
     frame = FRAME.assign(dose=FRAME["day"] + FRAME["sad"] ** 2)
     frame.loc[10, "dose"] = np.nan
     found = pairs(frame, covariates=["dose"])
-    assert (found.count, found.lines_removed) == (3 * 29 - 1, "none")
+    assert (found.count, found.rows.adjustment.baseline.lines) == (3 * 29 - 1, "none")
     assert found.ledger[-2].label == "with a covariate missing"
 
 

@@ -44,7 +44,7 @@ def test_held_out_rows_never_reach_the_preparation(
     seen = mixbn.prepare(mixbn.read(table[table["day"] <= 9]), preparation, lagged=True)
     assert_same(mixbn.prepare(one.earlier, preparation, lagged=True), seen)
     if not adjusted:
-        assert seen.lines_removed == lines
+        assert seen.rows.adjustment.baseline.lines == lines
     elif drift:  # So the search had something to fit: lines, or a cohort's days.
         assert len(seen.rows.adjustment.baseline.kinds) > 1
 

@@ -11,7 +11,6 @@ import pandas as pd
 from mixbn.arrays import Floats
 from mixbn.errors import UnsettledError
 from mixbn.io import cells
-from mixbn.io.column import Column
 from mixbn.io.options import NO_COLUMN, Reading
 from mixbn.io.table import Table
 from mixbn.notes import Code, Note, code_of
@@ -89,11 +88,6 @@ def unreadable(table: Table, names: list[str]) -> UnsettledError:
         return UnsettledError(message, option="answer_order", choices=words)
     message = f"{listing(names)} cannot be an item: it holds {listing(words, 3) or 'no answers'}."
     return UnsettledError(message, option="items", choices=table.columns)
-
-
-def looks_like_scale(column: Column) -> bool:
-    most = min(11, len(column.cells) / 3)
-    return column.cells.dtype.kind == "O" and 1 < len(set(column.first_words())) <= most
 
 
 def with_text(stray: "pd.Series[Any]") -> str:

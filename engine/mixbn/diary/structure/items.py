@@ -7,16 +7,11 @@ import pandas as pd
 
 from mixbn.diary.roles import COLUMN_ROLES, Roles
 from mixbn.diary.schedule import Schedule
-from mixbn.diary.structure.answers import (
-    Answers,
-    about,
-    looks_like_scale,
-    read_answers,
-    unreadable,
-)
+from mixbn.diary.structure.answers import Answers, about, read_answers, unreadable
 from mixbn.diary.structure.non_items import reason_by_name, reasons_by_values
 from mixbn.diary.structure.wide import every_measurement
 from mixbn.errors import UnsettledError
+from mixbn.io.column import Column
 from mixbn.io.options import Reading
 from mixbn.io.table import Table
 from mixbn.notes import Code, with_code
@@ -72,7 +67,7 @@ def _guess_items(
         if name in reasons and with_code(answers.notes, Code.NOT_FINITE):
             reasons[name] += ", once infinite or absurdly large values count as missing"
     items = {name: answers for name, answers in numeric.items() if name not in reasons}
-    wordy = [name for name in found if name not in numeric and looks_like_scale(table[name])]
+    wordy = [name for name in found if name not in numeric and _looks_like_scale(table[name])]
     if len(items) < 2 <= len(wordy):
         raise unreadable(table, wordy)
     left_out = _names_by_text((name, reasons[name]) for name in free if name in reasons)
@@ -84,3 +79,8 @@ def _names_by_text(pairs: Iterable[tuple[str, str]]) -> Iterable[tuple[str, list
     for name, text in pairs:
         names[text].append(name)
     return names.items()
+
+
+def _looks_like_scale(column: Column) -> bool:
+    most = min(11, len(column.cells) / 3)
+    return column.cells.dtype.kind == "O" and 1 < len(set(column.first_words())) <= most

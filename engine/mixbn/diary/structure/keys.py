@@ -34,7 +34,7 @@ def assign_keys(table: Table, reading: Reading) -> tuple[Roles, pd.DataFrame, li
     if group := finder.names.get("group"):
         keys["group"], group_notes = complete_groups(keys, group)
         notes += group_notes
-    return Roles.from_dict(dict(finder.names)), keys, notes
+    return Roles.from_dict(finder.names), keys, notes
 
 
 class _KeyFinder:

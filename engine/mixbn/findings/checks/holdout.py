@@ -12,7 +12,7 @@ from mixbn.diary.timeline import Timeline, side_by_side
 from mixbn.errors import InputError
 from mixbn.preprocess.baseline.terms import SLOW
 from mixbn.preprocess.cleaning import Cleaned, clean
-from mixbn.preprocess.lag_pairs import complete_observations
+from mixbn.preprocess.lag_pairs import LagPairs
 from mixbn.preprocess.options import Preparation
 from mixbn.preprocess.steps.adjustment import Adjustment
 from mixbn.preprocess.steps.robust import spread_of
@@ -55,7 +55,7 @@ def split(data: Diary, preparation: Preparation, is_early: Bools | None = None) 
     timeline = replace(timeline, series=series[timeline.series])
     timeline = timeline.take(timeline.series >= 0)
     with_gaps = preparation.missing == "available"
-    pairs = timeline.pairs if with_gaps else complete_observations(timeline, lagged=True)
+    pairs = timeline.pairs if with_gaps else LagPairs(timeline, lagged=True).used
     pairs = pairs[~np.isin(timeline.rows[pairs], early.rows)]
     _require_pairs(len(rows.whole), len(pairs))
     values, spread = _deviations(rows.adjustment, fitted, timeline)

@@ -45,8 +45,9 @@ def baselines(source: AnyResult | Diary, preparation: Preparation | None = None)
     fitted, index = seen.cleaned.unadjusted, seen.cleaned.diary.answers.index
     levels, places = pd.DataFrame(np.nan, index, list(seen.cleaned.items)), seen.places(fitted)
     levels.iloc[places] = seen.in_answers(seen.baseline.levels(fitted)[:, seen.columns])
-    weight = pd.Series(np.nan, index)
-    weight.iloc[places] = seen.cleaned.rows.timeline.weight
+    weights = np.full(len(index), np.nan)
+    weights[places] = seen.cleaned.rows.timeline.weight
+    weight = pd.Series(weights, index)
     return Baselines(patterns, list(_notes(seen)), levels, weight, weight < LOW_WEIGHT)
 
 

@@ -35,20 +35,20 @@ def find_drift(timeline: Timeline, values: Floats) -> tuple[Bools, Bools]:
         return np.asarray(variance * (2 * weights @ correlations - weights[0]).clip(1e-12))
 
     # Persistent series tell their own variance poorly, which widens the tails.
-    freedom = np.maximum(2, spare / (2 * np.sum(correlations**2, axis=0) - 1) / 2)
+    dof = np.maximum(2, spare / (2 * np.sum(correlations**2, axis=0) - 1) / 2)
     if spare >= _LONG:
         # These are the degrees of freedom and the first-order bias of the estimated wandering.
         memory = 2 * np.sum(correlations, axis=0) - 1
-        freedom = np.maximum(2, spare / (1 + 2 * memory))
+        dof = np.maximum(2, spare / (1 + 2 * memory))
         fitted = n if len(timeline.pairs) >= PAIRS_PER_ITEM * n else 1
         variance = variance * (1 + (fitted + 2 * (memory - 1)) / (len(timeline.pairs) or spare))
     together = (reach @ slopes) ** 2
-    shared = special.fdtrc(1, freedom, together / by_chance(reach**2))
+    shared = special.fdtrc(1, dof, together / by_chance(reach**2))
     personal = np.ones(n)
     if people > 1:
         apart = np.sum(slopes**2, axis=0) - together
         # People differ in how much they vary, so their slopes count as fewer than they are.
-        personal = special.fdtrc(people / 2, freedom, apart / by_chance(1 - reach**2))
+        personal = special.fdtrc(people / 2, dof, apart / by_chance(1 - reach**2))
     return shared < FALSE_ALARMS / n, personal < FALSE_ALARMS / n
 
 

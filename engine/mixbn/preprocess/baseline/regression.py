@@ -12,7 +12,6 @@ from mixbn.diary.timeline import Timeline
 from mixbn.preprocess.baseline.centring import Centring
 from mixbn.preprocess.baseline.terms import Kind, Scope, Spans, Term
 
-Lines = Literal["personal", "shared", "none"]
 _RIDGE = 1e-11
 """Terms overlap, as a mean does with the beeps' means. This picks one of the equal fits."""
 _MOST_STEPS, _PRECISION = 100, 1e-5
@@ -119,7 +118,7 @@ class Baseline:
         return {term.kind for term in self.terms}
 
     @property
-    def lines(self) -> Lines:
+    def lines(self) -> Literal["personal", "shared", "none"]:
         """Whether each series lost a straight line of its own, or several lost the same one."""
         scopes = {term.scope for term in self.terms if term.kind is Kind.LINE}
         return "personal" if "series" in scopes else "shared" if scopes else "none"

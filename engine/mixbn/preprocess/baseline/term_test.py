@@ -46,15 +46,15 @@ class TermTest:
     def gain(self, term: Term, fit: LeastSquares) -> float:
         """The largest likelihood-ratio statistic, less what chance would give."""
         owners = len(self.starts) if term.scope == "series" else 1
-        freedom = max(fit.columns - owners, 1)
-        spare = len(self.left) - 2 * len(self.starts) - freedom
-        if spare < 2 * freedom:
+        dof = max(fit.columns - owners, 1)
+        spare = len(self.left) - 2 * len(self.starts) - dof
+        if spare < 2 * dof:
             return -math.inf
         sums = fit.design.T @ self.left
         explained = _products(sums, fit.solve(sums)).sum(axis=1)
         ratio, persistence = _log_ratio(self.products.sum(axis=1), explained)
         # Over many people a trifle is significant, so a term must also pay its way (Akaike).
-        penalty = max(special.chdtri(freedom, FALSE_ALARMS / self.width), 2 * freedom)
+        penalty = max(special.chdtri(dof, FALSE_ALARMS / self.width), 2 * dof)
         if term.kind not in (Kind.TIME_OF_DAY, Kind.FIRST_PROMPT, Kind.STUDY_DAY, Kind.DATE):
             penalty *= _wandering(persistence, fit.columns / len(self.left))
         return float(np.max(spare * ratio - penalty))

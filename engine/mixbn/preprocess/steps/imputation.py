@@ -1,13 +1,13 @@
-"""Values made from their neighbours: moving averages for gaps, and resampling onto a grid."""
+"""What is done about gaps: moving averages, resampling onto a grid, or leaving rows out."""
 
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from mixbn.diary.schedule import FAR, WAVES, continues, daily_wave
 from mixbn.diary.timeline import Timeline
 from mixbn.errors import InputError
-from mixbn.preprocess.lag_pairs import without_partial_rows
 from mixbn.preprocess.options import Preparation
 
 WINDOW = 4
@@ -25,10 +25,28 @@ def filled_in(timeline: Timeline, preparation: Preparation, notes: list[str]) ->
         )
     if preparation.resample:
         # A line is drawn only between points that have every value.
-        timeline = without_partial_rows(timeline, lagged=False)
+        timeline = timeline.without_gaps(items_only=False)
         if len(timeline.step):
             timeline = _resampled(timeline, preparation.resample, notes)
     return timeline
+
+
+def usable_rows(
+    timeline: Timeline, preparation: Preparation, *, lagged: bool, apart: bool
+) -> Timeline:
+    """If only complete rows count, one that lacks a covariate can still begin a lag pair."""
+    if complete := preparation.missing != "available":
+        timeline = timeline.without_gaps(items_only=lagged)
+    if apart:
+        sizes = np.unique(timeline.series, return_counts=True)[1]
+        label = f"a person's only {'complete ' * complete}row"
+        timeline = timeline.take(np.repeat(sizes > 1, sizes), label)
+    beside = timeline.covariate_values
+    if not (complete and (lacking := np.isnan(beside)).any()):
+        return timeline
+    usual = pd.DataFrame(beside).groupby(timeline.series).transform("mean").fillna(0).to_numpy()
+    values = np.hstack([timeline.answers, np.where(lacking, usual, beside)])
+    return replace(timeline, values=values, only_earlier=lacking.sum(axis=1) > 0)
 
 
 def _imputed(timeline: Timeline) -> Timeline:

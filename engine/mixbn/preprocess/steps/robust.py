@@ -21,7 +21,7 @@ so many standard deviations out on such a share of the items."""
 _ROUNDS = 3
 _MOST_CORRELATED = 200
 """With more items, distances ignore their correlations."""
-_SCALE_FREEDOM = 8
+_PRIOR_DOF = 8
 
 
 def own_scales(residuals: Floats, timeline: Timeline) -> Floats:
@@ -39,11 +39,11 @@ def own_scales(residuals: Floats, timeline: Timeline) -> Floats:
     )
     squares *= np.nansum(residuals**2, axis=0) / squares.sum(axis=0).clip(1e-300)
     squares = np.add.reduceat(squares, starts)
-    freedom = (np.add.reduceat(answered, starts, dtype=float) - 1).clip(0)
+    dof = (np.add.reduceat(answered, starts, dtype=float) - 1).clip(0)
     # How much of the scale someone uses shows in all their items, so that is judged first.
-    usual = (squares.sum(axis=1) + _SCALE_FREEDOM) / (freedom.sum(axis=1) + _SCALE_FREEDOM)
+    usual = (squares.sum(axis=1) + _PRIOR_DOF) / (dof.sum(axis=1) + _PRIOR_DOF)
     scales = np.ones((timeline.series.max() + 1, residuals.shape[1]))
-    variances = (squares + _SCALE_FREEDOM * usual[:, None]) / (freedom + _SCALE_FREEDOM)
+    variances = (squares + _PRIOR_DOF * usual[:, None]) / (dof + _PRIOR_DOF)
     scales[timeline.series[starts]] = np.sqrt(variances)
     return scales
 
