@@ -20,7 +20,7 @@ STAGES = {
     "diary": ("diary/structure/",),
     "statistics": ("preprocess/",),
 }
-CELLS = ("io/cells.py", "io/column.py", "io/dates.py", "io/labels.py", "io/table.py")
+CELLS = ("io/cells.py", "io/column.py", "io/dates.py", "io/table.py")
 STEPS = [
     "load",
     "parse",

@@ -19,6 +19,7 @@ FAR = 1000
 WAVES = {"daily sine": np.sin, "daily cosine": np.cos}
 ELAPSED = "elapsed time"
 """The names of the covariates that are made from the clock."""
+_RESTART_NOTE = "No column gives the day, so a new one starts wherever the count restarts."
 _ORDER_NOTE = "No column gives the {}, so the order of the rows is the clock."
 
 
@@ -45,26 +46,43 @@ class Schedule:
     """Whether the clock is a measured time, not a count of beeps or rows."""
 
 
-@dataclass(frozen=True, eq=False)
 class _Axes:
     """The file's clock as numbers, in the table's order. Dates and times count in days."""
 
-    series: Ints
-    day: Floats | None
-    within: Floats
-    """What orders the rows of a day: the beep, the time, or the row's place in the file."""
-    time: Floats | None
-    by_time: bool
-    hourly: bool
-    dated: bool
-    """Whether `time` holds whole timestamps."""
-    daily: bool
+    def __init__(self, keys: pd.DataFrame, notes: list[str]) -> None:
+        series = _series(keys)
+        day, beep, time = (_as_numbers(keys, role) for role in CLOCK_ROLES)
+        kind = keys["time"].dtype.kind if "time" in keys else ""
+        self.has_dates = "day" in keys and keys["day"].dtype.kind == "M"
+        if time is None and day is not None and self.has_dates and np.nanmax(day % 1):
+            time, kind = day, "M"  # Timestamps, given as the day.
+        within = time if beep is None else beep
+        if day is not None:
+            day = _unwrapped(np.floor(day), series, notes)
+        elif time is not None and kind == "M":
+            day = _waking_day(time)
+        elif within is not None and (kind == "m" or (beep is not None and _repeats(series, beep))):
+            restarts = pd.Series(within).groupby(series).diff().le(0)
+            day = np.asarray(restarts.groupby(series).cumsum(), dtype=float)
+            notes.append(_RESTART_NOTE)
+        elif beep is not None:
+            notes.append("No column gives the day, so any nights lie within lag pairs.")
+        # Few answers on a schedule of several beeps do not make a daily diary.
+        several_beeps = beep is not None and np.nanstd(beep) > 0 and _repeats(series, beep)
+        self.daily = day is not None and not several_beeps and _is_daily(series, day)
+        if within is None:
+            within = _row_order(series, None if self.daily else day, [] if self.daily else notes)
+        self.within = within
+        """What orders the rows of a day: the beep, the time, or the row's place in the file."""
+        self.series, self.day, self.time = series, day, time
+        self.by_time = beep is None and time is not None
+        self.hourly, self.has_timestamps = kind in ("m", "M"), kind == "M"
 
 
 def build_schedule(keys: pd.DataFrame) -> Schedule:
     """`keys` has a column for each role in use, named by the role."""
     notes: list[str] = []
-    axes = _axes(keys, notes)
+    axes = _Axes(keys, notes)
     day = np.zeros(len(keys)) if axes.day is None else axes.day
     known = (axes.series >= 0) & ~np.isnan(day if axes.daily else day + axes.within)
     time = axes.within if axes.time is None else axes.time
@@ -92,11 +110,10 @@ def build_schedule(keys: pd.DataFrame) -> Schedule:
         steps = _steps(series, day, beeps, 1.0)
         time_of_day = None if axes.day is None else beeps
         # Under a day's number the clock may pass midnight, but not under a calendar date.
-        is_on_calendar = axes.dated or ("day" in keys and keys["day"].dtype.kind == "M")
-        if axes.hourly and is_on_calendar and not axes.by_time:
+        if axes.hourly and (axes.has_timestamps or axes.has_dates) and not axes.by_time:
             steps += np.cumsum(_run_backwards(steps, time[rows], notes))
     # Timestamps are a clock by themselves; a beep or an hour needs its day.
-    is_whole = axes.day is None or (axes.by_time and axes.dated)
+    is_whole = axes.day is None or (axes.by_time and axes.has_timestamps)
     clock = within if is_whole else day + _share_of_day(within)
     return Schedule(rows, series, steps, day, clock, time_of_day, tuple(notes), hour, timed)
 
@@ -113,32 +130,6 @@ def continues(*keys: Any) -> Bools:
 def daily_wave(name: str, schedule: Schedule) -> Floats:
     days = schedule.clock / (24 * (schedule.hour or np.nan))
     return np.asarray(WAVES[name](2 * np.pi * (days % 1)).round(6))
-
-
-def _axes(keys: pd.DataFrame, notes: list[str]) -> _Axes:
-    series = _series(keys)
-    day, beep, time = (_as_numbers(keys, role) for role in CLOCK_ROLES)
-    kind = keys["time"].dtype.kind if "time" in keys else ""
-    if time is None and day is not None and keys["day"].dtype.kind == "M" and np.nanmax(day % 1):
-        time, kind = day, "M"  # Timestamps, given as the day.
-    within = time if beep is None else beep
-    if day is not None:
-        day = _unwrapped(np.floor(day), series, notes)
-    elif time is not None and kind == "M":
-        day = _waking_day(time)
-    elif within is not None and (kind == "m" or (beep is not None and _repeats(series, beep))):
-        restarts = pd.Series(within).groupby(series).diff().le(0)
-        day = np.asarray(restarts.groupby(series).cumsum(), dtype=float)
-        notes.append("No column gives the day, so a new one starts wherever the count restarts.")
-    elif beep is not None:
-        notes.append("No column gives the day, so any nights lie within lag pairs.")
-    # Few answers on a schedule of several beeps do not make a daily diary.
-    several_beeps = beep is not None and np.nanstd(beep) > 0 and _repeats(series, beep)
-    daily = day is not None and not several_beeps and _is_daily(series, day)
-    if within is None:
-        within = _row_order(series, None if daily else day, [] if daily else notes)
-    by_time = beep is None and time is not None
-    return _Axes(series, day, within, time, by_time, kind in ("m", "M"), kind == "M", daily)
 
 
 def _series(keys: pd.DataFrame) -> Ints:

@@ -12,7 +12,7 @@ from mixbn.arrays import Bools, Floats, Ints
 from mixbn.diary.roles import KEY_ROLES, Roles
 from mixbn.diary.schedule import FAR, Schedule, continues
 from mixbn.errors import UnsettledError
-from mixbn.io.labels import numbered
+from mixbn.io.column import numbered
 
 _BLOCK_ROWS = 2**14
 

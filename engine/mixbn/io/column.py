@@ -1,6 +1,7 @@
 """The cells under one name. Whoever asks, each distinct cell is read only once."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection
 from functools import cached_property, partial
 from typing import Any
@@ -8,8 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixbn.arrays import Bools, Floats
-from mixbn.io.cells import is_number, number, word
+from mixbn.arrays import Bools, Floats, Ints
+from mixbn.io.cells import is_number, number, tidy, word
+from mixbn.wording import listing
+
+_WHOLE = re.compile(r"^(-?\d+)[.,]00?$")
 
 
 class Column:
@@ -56,6 +60,25 @@ class Column:
             self._numbers = values
         return self._numbers
 
+    @cached_property
+    def labels(self) -> tuple["pd.Series[Any]", list[str]]:
+        """As text, with notes. 'Ann' and 'ann ' are one, under the spelling that sorts first."""
+        codes, distinct = pd.factorize(self.cells)
+        texts = [_WHOLE.sub(r"\1", tidy(cell)) for cell in distinct]
+        words = {text: word(text) for text in sorted(set(texts), reverse=True)}
+        spelling = {own: text for text, own in words.items() if own}
+        merged = [text for text, own in words.items() if spelling.get(own, text) != text]
+        notes = [f"In '{self.cells.name}', {listing(merged)} joined another spelling of itself."]
+        notes *= bool(merged)
+        digits = sorted(filter(str.isdecimal, words))
+        copies = Counter(text.lstrip("0") for text in digits)
+        if alike := [text for text in digits if copies[text.lstrip("0")] > 1]:
+            notes.append(
+                f"In '{self.cells.name}', leading zeros keep these apart: {listing(alike)}."
+            )
+        labels = np.array([*(spelling.get(words[text]) for text in texts), None])
+        return pd.Series(labels[codes], index=self.cells.index, dtype="str"), notes
+
     def stray(self, numbers: Floats, expected: Collection[str] = ()) -> "pd.Series[Any]":
         """The cells with a word, other than those expected, where `numbers` have a gap."""
         if self.is_numeric:
@@ -69,3 +92,15 @@ class Column:
         read = self._read
         self._read = read = read + [word(cell) for cell in distinct[len(read) :]]
         return read[: len(distinct)]
+
+
+def numbered(labels: "pd.Series[Any]") -> tuple[Ints, tuple[str, ...]]:
+    """Each label's place among the distinct ones, or -1. 'week 2' comes before 'week 10'."""
+    names = sorted(labels.dropna().unique(), key=_natural)
+    return np.asarray(pd.Index(names).get_indexer(pd.Index(labels)), np.int64), tuple(names)
+
+
+def _natural(label: str) -> tuple[float, list[Any]]:
+    parts = re.split(r"(\d{1,18})", label.casefold())
+    value = number(label) if is_number(label) else np.inf
+    return value, [int(part) if at % 2 else part for at, part in enumerate(parts)]

@@ -21,15 +21,10 @@ def mean(rows: Floats, weights: Floats) -> Floats:
     return np.asarray(weights @ np.where(gaps, 0, rows) / (weights @ ~gaps).clip(1e-12))
 
 
-def expected_scatter(rows: Floats, weights: Floats, covariance: Floats) -> Floats:
-    """Of centred rows with gaps, if they come from a Gaussian with this covariance."""
-    return _IncompleteRows(rows, weights).expected_scatter(covariance)
-
-
 def covariance(whole: Floats, first_half: Floats, weights: tuple[Floats, Floats]) -> Floats:
     """Of centred rows with NaN for gaps. Those of `first_half` lack all the later columns."""
     parts = [
-        _IncompleteRows(rows, own) for rows, own in zip((whole, first_half), weights, strict=True)
+        IncompleteRows(rows, own) for rows, own in zip((whole, first_half), weights, strict=True)
     ]
     width, half = whole.shape[1], first_half.shape[1]
     total = max(sum(part.weight for part in parts), 1e-12)
@@ -58,7 +53,9 @@ def regularised(estimate: Floats, rows: float) -> Floats:
     return np.asarray((1 - share) * estimate + share * np.diag(loose))
 
 
-class _IncompleteRows:
+class IncompleteRows:
+    """Centred rows, with NaN for gaps."""
+
     def __init__(self, rows: Floats, weights: Floats) -> None:
         gaps = np.isnan(rows)
         values = rows * np.sqrt(weights)[:, None]
@@ -68,6 +65,7 @@ class _IncompleteRows:
         self.batches = [(values[at], missing, weights[at]) for at, missing in gaps_by_count(gaps)]
 
     def expected_scatter(self, model: Floats) -> Floats:
+        """If they come from a Gaussian with this covariance."""
         scatter: Floats = self.known.copy()
         precision = np.linalg.inv(model) if self.batches else model
         for values, gaps, weights in self.batches:

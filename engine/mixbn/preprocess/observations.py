@@ -134,15 +134,14 @@ class GroupedObservations:
     groups: dict[str, Observations]
     """All with the same items. They have no notes of their own."""
     notes: tuple[str, ...]
-    _cleaned: Cleaned
 
     @cached_property
     def pooled(self) -> Observations:
         """The groups' rows one after another, as `prepare` gives them, with these same notes."""
         # Groups may differ in a link, and that is no reason to doubt it in any of them.
         shares = np.mean([own.shares for own in self.groups.values()], axis=0)
-        pooled = _summarised(self._cleaned, self._cleaned.rows)
-        return replace(pooled, notes=self.notes, shares=shares)
+        cleaned = next(iter(self.groups.values())).cleaned
+        return replace(_summarised(cleaned, cleaned.rows), notes=self.notes, shares=shares)
 
 
 def prepare_groups(
@@ -153,4 +152,4 @@ def prepare_groups(
         raise InputError("There are no groups. Choose the column that names them.", option="group")
     cleaned = clean(diary, preparation, lagged=lagged)
     groups = {name: _summarised(cleaned, rows) for name, rows in cleaned.groups.items()}
-    return GroupedObservations(groups, cleaned.notes, cleaned)
+    return GroupedObservations(groups, cleaned.notes)

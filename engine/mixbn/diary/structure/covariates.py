@@ -1,7 +1,6 @@
 """Outside predictors, and the items that each may predict."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from mixbn.diary.schedule import ELAPSED, WAVES, Schedule, daily_wave
 from mixbn.diary.structure.answers import about, read_answers
 from mixbn.errors import InputError
 from mixbn.io import cells
-from mixbn.io.labels import numbered, read_labels
+from mixbn.io.column import numbered
 from mixbn.io.options import Reading
 from mixbn.io.table import Table
 from mixbn.wording import listing
@@ -20,37 +19,31 @@ from mixbn.wording import listing
 MOST_LEVELS = 8
 
 
-@dataclass
 class Covariates:
-    values: dict[str, Floats] = field(default_factory=dict)
-    """In the table's order."""
-    targets: dict[str, list[str]] = field(default_factory=dict)
-    """As typed. An empty name stands for every item."""
-    sources: set[str] = field(default_factory=set)
-    """The columns that they were made from."""
-    notes: list[str] = field(default_factory=list)
+    def __init__(self, table: Table, reading: Reading, schedule: Schedule) -> None:
+        self.values: dict[str, Floats] = {}
+        """In the table's order."""
+        self.targets: dict[str, list[str]] = {}
+        """As typed. An empty name stands for every item."""
+        built_in = [*WAVES] * reading.daily_cycle + [ELAPSED] * reading.elapsed_time
+        made: dict[str, dict[str, Floats]] = {}
+        notes: list[str] = []
+        for entry in [*reading.covariates, *built_in]:
+            source, target = _split(table, entry)
+            if source not in made:
+                made[source] = _columns(table, source, reading, schedule, notes)
+            for name in made[source]:
+                self.targets.setdefault(name, []).append(target)
+            self.values |= made[source]
+        self.sources = {*made, *self.values}
+        """The columns that they were made from."""
+        self.notes = list(dict.fromkeys(notes))
 
     def targets_among(self, items: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
         return {
             name: () if "" in typed else among(items, typed, "covariates")
             for name, typed in self.targets.items()
         }
-
-
-def read_covariates(table: Table, reading: Reading, schedule: Schedule) -> Covariates:
-    found = Covariates()
-    built_in = [*WAVES] * reading.daily_cycle + [ELAPSED] * reading.elapsed_time
-    made: dict[str, dict[str, Floats]] = {}
-    for entry in [*reading.covariates, *built_in]:
-        source, target = _split(table, entry)
-        if source not in made:
-            made[source] = _columns(table, source, reading, schedule, found.notes)
-        for name in made[source]:
-            found.targets.setdefault(name, []).append(target)
-        found.values |= made[source]
-    found.sources = {*made, *found.values}
-    found.notes = list(dict.fromkeys(found.notes))
-    return found
 
 
 def refuse_names_of_people(found: Covariates, people: "pd.Series[Any]") -> None:
@@ -115,9 +108,8 @@ def _columns(
         values = np.full(len(table.frame), np.nan)
         values[schedule.rows] = _from_clock(source, schedule, notes)
         return {source: values}
-    answers = read_answers(table, source, reading)
-    texts = table.frame[source].head(0) if table[source].holds_numbers else table.frame[source]
-    levels, names = numbered(read_labels(texts)[0])
+    answers, column = read_answers(table, source, reading), table[source]
+    levels, names = numbered(column.cells.head(0) if column.holds_numbers else column.labels[0])
     if answers and len(names) != 2:
         notes += [about(note, [source]) for note in answers.notes]
         is_yes_or_no = names and {*map(cells.word, names)} <= {"yes", "true", "no", "false"}

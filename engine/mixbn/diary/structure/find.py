@@ -7,7 +7,7 @@ import pandas as pd
 from mixbn.diary.compliance import without_low_compliance
 from mixbn.diary.roles import COLUMN_ROLES, Roles
 from mixbn.diary.schedule import build_schedule
-from mixbn.diary.structure.covariates import among, read_covariates, refuse_names_of_people
+from mixbn.diary.structure.covariates import Covariates, among, refuse_names_of_people
 from mixbn.diary.structure.items import choose_items
 from mixbn.diary.structure.keys import assign_keys
 from mixbn.diary.structure.questionnaires import one_questionnaire
@@ -74,7 +74,7 @@ def _structure(name: str, table: Table, reading: Reading) -> Structure:
         )
 
     schedule = build_schedule(keys)
-    covariates = read_covariates(used, reading, schedule)
+    covariates = Covariates(used, reading, schedule)
     if roles.id and keys["id"].nunique() > 1 and not roles.has_replicates:
         refuse_names_of_people(covariates, keys["id"])
 

@@ -12,7 +12,6 @@ from mixbn.diary.structure.groups import MOST_GROUPS, complete_groups, refuse_ma
 from mixbn.errors import UnsettledError
 from mixbn.io.column_names import GROUP_NAME, ROLE_NAMES, squashed
 from mixbn.io.dates import read_axis, spells_moments
-from mixbn.io.labels import read_labels
 from mixbn.io.options import NO_COLUMN, Reading
 from mixbn.io.table import Table
 from mixbn.wording import listing
@@ -46,7 +45,6 @@ class _KeyFinder:
         self.keys: dict[str, pd.Series[Any]] = {}
         self.notes: dict[str, list[str]] = {}
         self.axes: dict[str, pd.Series[Any]] = {}
-        self.labels: dict[str, tuple[pd.Series[Any], list[str]]] = {}
         self.items = {table.match(name) for name in reading.items}
         self.open = [role for role in KEY_ROLES if not getattr(reading, role)]
         self.predictors = {table.match(name) for name in reading.covariates}
@@ -109,9 +107,7 @@ class _KeyFinder:
         raise UnsettledError(message, option=role, choices=self.table.columns)
 
     def _labels(self, name: str) -> "pd.Series[Any]":
-        if name not in self.labels:
-            self.labels[name] = read_labels(self.frame[name])
-        labels, notes = self.labels[name]
+        labels, notes = self.table[name].labels
         self.notes[name] = notes.copy()
         return labels
 

@@ -79,14 +79,10 @@ class Classification:
             rows += [(mode, name, size, size - hits) for name, size, hits in totals if size]
         table = pd.DataFrame(rows, columns=["mode", "group", "people", "errors"])
         people, errors = (table[name].to_numpy(float) for name in ("people", "errors"))
-        return table.assign(
-            error_rate=errors / people,
-            low=np.nan_to_num(special.betaincinv(errors, people - errors + 1, 0.025))
-            * (errors > 0),
-            high=np.where(
-                errors < people, special.betaincinv(errors + 1, people - errors, 0.975), 1
-            ),
-        )
+        # Clopper and Pearson's interval.
+        low = np.where(errors > 0, special.betaincinv(errors, people - errors + 1, 0.025), 0)
+        high = np.where(errors < people, special.betaincinv(errors + 1, people - errors, 0.975), 1)
+        return table.assign(error_rate=errors / people, low=low, high=high)
 
     def files(self) -> dict[str, str]:
         """The name and content of each file that `write` makes."""

@@ -14,7 +14,6 @@ from mixbn.findings.groups.classification import Classification, chances
 from mixbn.findings.groups.folds import MOST_FOLDS, Fold, make_folds
 from mixbn.findings.groups.predictive import (
     Classifier,
-    Effort,
     Prediction,
     Predictions,
     comparable_groups,
@@ -29,7 +28,7 @@ from mixbn.problems.base import seeded
 from mixbn.settings import MODES, Settings
 from mixbn.wording import counted, listing
 
-_FOLD_EFFORT, _NEWCOMER_EFFORT = Effort(1, 4), Effort(8, 32)
+_FOLD_ROUNDS, _NEWCOMER_ROUNDS = range(1, 5), range(8, 33)
 _NO_PREDICTION = Prediction({}, np.nan, False)
 _OVERCONFIDENT = (
     "The probabilities take the people of a group to be alike, so they are too sure where people "
@@ -74,7 +73,7 @@ def classify(
     ]
     found = _named(run_jobs(_leave_out, jobs, models[0], progress, sent), sent, data)
     notes = [*_shared_notes(data, models), *_cohort_notes(data, cohorts)]
-    return _gathered(found, data.people, cohorts, models, notes)
+    return _gathered(found, data, cohorts, models[0], notes)
 
 
 def classify_new(
@@ -100,7 +99,7 @@ def classify_new(
             f"The cohort also has {listing(known)}. If they are the same people, their own rows "
             "favour their own group."
         )
-    return _gathered(found, new.people, cohorts, models, notes)
+    return _gathered(found, new, cohorts, models[0], notes)
 
 
 def _models(
@@ -151,12 +150,12 @@ def _leave_out(job: tuple[list[Classifier], int, Fold], data: Diary) -> Predicti
     rest = data.of_people(set(people["id"]) - set(fold.absent))
     tested = people[people["id"].isin(fold.tested)].to_numpy()
     held_out = {(who, group): data.of_people(who).of_group(group) for who, group in tested}
-    return predict(rest, held_out, models, number, _FOLD_EFFORT)
+    return predict(rest, held_out, models, number, _FOLD_ROUNDS)
 
 
 def _predict_new(settings: Settings, data: Diary, new: Diary) -> Predictions:
     held_out = {(who, ""): new.of_people(who) for who in new.people["id"]}
-    return predict(data, held_out, [Classifier(default_sampling(settings))], 0, _NEWCOMER_EFFORT)
+    return predict(data, held_out, [Classifier(default_sampling(settings))], 0, _NEWCOMER_ROUNDS)
 
 
 def _named(outcomes: list[Predictions], sent: Diary, data: Diary) -> Predictions:
@@ -170,13 +169,9 @@ def _named(outcomes: list[Predictions], sent: Diary, data: Diary) -> Predictions
 
 
 def _gathered(
-    found: Predictions,
-    people: pd.DataFrame,
-    cohorts: _Cohorts,
-    models: list[Settings],
-    notes: list[str],
+    found: Predictions, data: Diary, cohorts: _Cohorts, settings: Settings, notes: list[str]
 ) -> Classification:
-    keys = [(mode, who, group) for mode in cohorts for who, group in people.to_numpy()]
+    keys = [(mode, who, group) for mode in cohorts for who, group in data.people.to_numpy()]
     made = [found.get(key, _NO_PREDICTION) for key in keys]
     groups = list(dict.fromkeys(name for cohort in cohorts.values() for name in cohort))
     logs = pd.DataFrame([own.logs for own in made], columns=groups, dtype=float)
@@ -189,7 +184,7 @@ def _gathered(
         settled=[own.settled for own in made],
     )
     notes += [*_outcome_notes(table, cohorts), _OVERCONFIDENT]
-    return Classification(table, logs, models[0], tuple(notes))
+    return Classification(table, logs, settings, tuple(notes))
 
 
 def _shared_notes(data: Diary, models: list[Settings]) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.findings.networks.contemporaneous import partial_correlations
-from mixbn.preprocess.incomplete import expected_scatter, regularised
+from mixbn.preprocess.incomplete import IncompleteRows, regularised
 from mixbn.preprocess.observations import Observations
 
 _RIDGE = 0.25
@@ -62,7 +62,8 @@ def unit_scatters(groups: Sequence[Observations], units: Sequence[Ints]) -> list
         rows = group.rows
         values, weights = rows.stacked(rows.whole) - group.mean, rows.weights(rows.whole)
         members = np.split(np.argsort(unit, kind="stable"), np.bincount(unit).cumsum()[:-1])
-        own = np.array([expected_scatter(values[at], weights[at], common) for at in members])
+        parts = (IncompleteRows(values[at], weights[at]) for at in members)
+        own = np.array([part.expected_scatter(common) for part in parts])
         person = rows.person(rows.whole)
         people = np.bincount(unit, 1 / np.bincount(person)[person])
         for part, share in zip(own, people, strict=True):

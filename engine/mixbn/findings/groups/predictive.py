@@ -23,13 +23,6 @@ _ROUND_DRAWS = 128
 _SURE_ERRORS = 3
 
 
-class Effort(NamedTuple):
-    """Rounds of draws. Those beyond the fewest are drawn only while a prediction is in doubt."""
-
-    fewest: int
-    most: int
-
-
 class Classifier(NamedTuple):
     settings: Settings
     starts: Mapping[str, Bools] = {}
@@ -68,9 +61,12 @@ def predict(
     held_out: Mapping[tuple[str, str], Diary],
     models: list[Classifier],
     fold: int,
-    effort: Effort,
+    rounds: range,
 ) -> Predictions:
-    """`held_out` is by person and own group. The models prepare their rows alike."""
+    """`held_out` is by person and own group. The models prepare their rows alike.
+
+    Draws come in so many `rounds`: more than the fewest only while a prediction is in doubt.
+    """
     groups = comparable_groups(cohort, models[0].settings)
     people = {
         who: rows
@@ -82,10 +78,10 @@ def predict(
         predictives = dict(_predictives(groups, cohort, model, fold))
         for name, predictive in predictives.items():
             predictive.hold_out([rows[name] for rows in people.values()])
-        for rounds in range(1, effort.most + 1):
+        for done in range(1, rounds.stop):
             logs, variances = np.transpose([p.refined() for p in predictives.values()], (1, 2, 0))
             made = list(map(partial(_prediction, list(groups)), logs, variances))
-            if rounds >= effort.fewest and all(own.settled for own in made):
+            if done in rounds and all(own.settled for own in made):
                 break
         found |= {(model.settings.mode, *who): own for who, own in zip(people, made, strict=True)}
     return found
@@ -110,7 +106,7 @@ class _PosteriorPredictive:
             short_chain(posterior, settings, [*seed, at], start) for at, start in enumerate(origins)
         ]
         self._scored = np.isin(group.items, group.covariates + group.constant, invert=True)
-        self._rounds: list[Floats] = []
+        self._rounds: list[list[Floats]] = []
 
     def draw(self, count: int) -> Bools:
         work = partial(Stepper.draw_after_warm_up, count=count)
@@ -135,9 +131,7 @@ class _PosteriorPredictive:
                 ratios = ratios.sum(axis=1, keepdims=True)
             return _log_mean(ratios.reshape(count, _ROUND_DRAWS, -1), axis=1)
 
-        self._rounds.append(
-            np.array(workers.run_all(averaged, self._joined, self._settings.threads))
-        )
+        self._rounds.append(workers.run_all(averaged, self._joined, self._settings.threads))
         by_chain = _log_mean(np.array(self._rounds), axis=0)
         without = [_log_mean(np.delete(by_chain, at, 1), axis=1).sum(1) for at in range(count)]
         logs = _log_mean(by_chain, axis=1).sum(axis=1) - self._jacobians
@@ -181,7 +175,7 @@ def _log_mean(logs: Floats, axis: int) -> Floats:
     return np.asarray(np.log(np.exp(logs - top).mean(axis=axis)) + top.squeeze(axis))
 
 
-def _joined(one: Observations, other: Observations | HeldOutObservations) -> Observations:
+def _joined(one: Observations, other: HeldOutObservations) -> Observations:
     """With the moments of both sets of rows: enough to score, though `values` are `one`'s."""
     count = one.effective_count + other.effective_count
     share, gap = other.effective_count / count, other.mean - one.mean

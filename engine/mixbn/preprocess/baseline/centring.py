@@ -7,7 +7,6 @@ depend only on which rows exist. The autocovariances follow from the corrected s
 VAR(1), and the two are iterated until they agree.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -25,33 +24,21 @@ PAIRS_PER_ITEM = 3
 """With fewer, the items' dynamics cannot be estimated, and the correction is that for noise."""
 
 
-@dataclass(frozen=True, eq=False)
 class Centring:
     """The patterns fitted to each series of a timeline."""
 
-    timeline: Timeline
-    shapes: Floats
-    """[row, shape]: what each series is regressed on. The first is the constant."""
-
-    @cached_property
-    def starts(self) -> Ints:
-        return self.timeline.starts
-
-    @cached_property
-    def owner(self) -> Ints:
-        return np.cumsum(~continues(self.timeline.series)) - 1
-
-    @cached_property
-    def patterns(self) -> list[Floats]:
+    def __init__(self, timeline: Timeline, shapes: Floats) -> None:
+        """`shapes` are [row, shape]: what each series is regressed on, the constant first."""
+        self.timeline, self.starts = timeline, timeline.starts
+        self.owner = np.cumsum(~continues(timeline.series)) - 1
+        self.patterns: list[Floats] = []
         """The shapes, made orthonormal within each series. One that adds nothing there is 0."""
-        found: list[Floats] = []
-        for shape in self.shapes.T:
+        for shape in shapes.T:
             floor = 1e-9 * self.sums(shape**2)
-            for earlier in found:
+            for earlier in self.patterns:
                 shape = shape - earlier * self.sums(earlier * shape)[self.owner]
             size = self.sums(shape**2)
-            found.append(shape / np.sqrt(np.where(size > floor, size, np.inf))[self.owner])
-        return found
+            self.patterns.append(shape / np.sqrt(np.where(size > floor, size, np.inf))[self.owner])
 
     def sums(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.starts, axis=0)

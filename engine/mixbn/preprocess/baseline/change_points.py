@@ -1,8 +1,5 @@
 """Where the level of each series changes: the best partitions, by dynamic programming."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
 from mixbn.arrays import Floats, Ints
@@ -15,22 +12,12 @@ _MOST_SEGMENTS = 600_000
 """Of all series together. Beyond that, the places to cut are thinned."""
 
 
-@dataclass(frozen=True, eq=False)
 class Partitions:
     """For each number of changes, the partition of each series with the least sum of squares."""
 
-    values: Floats
-    starts: Ints
-    """Each series' first row."""
-
-    @cached_property
-    def sizes(self) -> Ints:
-        return np.diff(self.starts, append=len(self.values))
-
-    @cached_property
-    def sums(self) -> Floats:
-        """Of the rows before each row, and then of all."""
-        return cumulative(self.values)
+    def __init__(self, values: Floats, starts: Ints) -> None:
+        self.starts, self.sizes = starts, np.diff(starts, append=len(values))
+        self.sums = cumulative(values)
 
     def best(self) -> list[Ints]:
         """For 1, 2, ... changes, [series, bound]: the first row of each segment, and then the end.
@@ -77,6 +64,7 @@ class Partitions:
 
 
 def cumulative(values: Floats) -> Floats:
+    """The sums of the rows before each row, and then of all."""
     sums = np.zeros((len(values) + 1, values.shape[1]))
     np.cumsum(values, axis=0, out=sums[1:])
     return sums

@@ -17,7 +17,7 @@ noisy autocorrelations up already leaves a margin, and a wider one would miss re
 
 def find_drift(timeline: Timeline, values: Floats) -> tuple[Bools, Bools]:
     """The items that rise or fall in everyone together, and those whose slopes differ."""
-    time = timeline.clock - Spans.of(timeline).middle[timeline.series]
+    time = timeline.clock - Spans(timeline).middle[timeline.series]
     centring = Centring(timeline, np.column_stack([np.ones(len(time)), time]))
     n, slope = values.shape[1], centring.patterns[1]
     spare = len(values) - centring.leverage(np.arange(len(values)))

@@ -72,7 +72,7 @@ class Baseline:
     @classmethod
     def fit(cls, terms: tuple[Term, ...], timeline: Timeline) -> Self:
         """To the rows that have any weight."""
-        spans, kept = Spans.of(timeline), timeline.weight > 0
+        spans, kept = Spans(timeline), timeline.weight > 0
         if not terms:
             return cls((), spans, ())
         parts = [term.design(timeline, spans) for term in terms]
@@ -111,7 +111,7 @@ class Baseline:
         kept = [at for at, term in enumerate(self.terms) if term.scope in scopes]
         terms = tuple(self.terms[at] for at in kept)
         found = tuple(self.coefficients[at] for at in kept)
-        return type(self)(terms, Spans.of(timeline), found)
+        return type(self)(terms, Spans(timeline), found)
 
     @property
     def kinds(self) -> set[Kind]:

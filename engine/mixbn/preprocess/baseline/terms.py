@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -50,23 +50,16 @@ _NAMES = {
 _WHOSE = {"everyone": "shared ", "group": "shared ", "series": "people's own "}
 
 
-@dataclass(frozen=True, eq=False)
 class Spans:
     """By series number, the clock of the rows that a baseline was fitted to."""
 
-    first: Floats
-    last: Floats
-    middle: Floats
-    rows: Ints
-
-    @classmethod
-    def of(cls, timeline: Timeline) -> Self:
+    def __init__(self, timeline: Timeline) -> None:
         series, clock = timeline.series, timeline.clock
-        rows = np.bincount(series)
-        first, last = np.full((2, len(rows)), [[np.inf], [-np.inf]])
-        np.minimum.at(first, series, clock)
-        np.maximum.at(last, series, clock)
-        return cls(first, last, np.bincount(series, clock) / rows.clip(1), rows)
+        self.rows = np.bincount(series)
+        self.first, self.last = np.full((2, len(self.rows)), [[np.inf], [-np.inf]])
+        np.minimum.at(self.first, series, clock)
+        np.maximum.at(self.last, series, clock)
+        self.middle = np.bincount(series, clock) / self.rows.clip(1)
 
 
 @dataclass(frozen=True, eq=False)

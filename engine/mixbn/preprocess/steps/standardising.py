@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from mixbn.arrays import Bools, Floats
 from mixbn.diary.diary import Diary
@@ -16,7 +17,6 @@ from mixbn.preprocess import checks
 from mixbn.preprocess.options import Preparation
 from mixbn.preprocess.steps.imputation import filled_in
 from mixbn.preprocess.steps.straight_lining import straight_lined
-from mixbn.preprocess.steps.transforms import transformed, transformed_like
 from mixbn.wording import listing
 
 _RARE_EVENT = 2.0
@@ -50,7 +50,7 @@ class Standardiser:
         if preparation.transform == "none":
             reference = np.empty((0, len(timeline.items)))
         else:
-            changed = transformed(reference, preparation.transform)
+            changed = _transformed(reference, preparation.transform)
             timeline = replace(timeline, values=np.hstack([changed, timeline.covariate_values]))
         timeline = filled_in(timeline, preparation, notes)
         if preparation.missing != "available":
@@ -73,7 +73,7 @@ class Standardiser:
         timeline = replace(diary.timeline, items=items, covariates=covariates, values=values)
         answers = timeline.answers[:, keep[:count]]
         timeline = _without_straight_lines(timeline, answers, self.preparation)
-        values[:, :count] = transformed_like(
+        values[:, :count] = _transformed_like(
             timeline.answers, self.reference, self.preparation.transform
         )
         timeline = replace(timeline, values=np.where(keep, (values - self.centre) / self.spread, 0))
@@ -138,3 +138,27 @@ def _standardise(values: Floats) -> tuple[Floats, Floats]:
     values /= spread
     values[missing] = np.nan
     return centre, spread
+
+
+def _transformed(values: Floats, transform: str) -> Floats:
+    if transform == "log":
+        lowest = np.fmin.reduce(values, axis=0)
+        # An item that reaches zero or below is first shifted to start at 1.
+        return np.log(np.where(lowest > 0, values, values - lowest + 1))
+    if transform == "rank-normal":
+        frame = pd.DataFrame(values)
+        return np.asarray(special.ndtri(((frame.rank() - 0.5) / frame.count()).to_numpy()))
+    return values
+
+
+def _transformed_like(values: Floats, reference: Floats, transform: str) -> Floats:
+    """The transform that `reference` gets. An answer beyond its range counts as the nearest end."""
+    if transform == "none":
+        return values
+    if transform == "log":
+        lowest = np.fmin.reduce(reference, axis=0)
+        return _transformed(np.vstack([lowest, values.clip(lowest)]), transform)[1:]
+    ordered = np.sort(reference, axis=0)
+    counts = np.sum(~np.isnan(ordered), axis=0)
+    curves = zip(values.T, ordered.T, _transformed(ordered, transform).T, counts, strict=True)
+    return np.column_stack([np.interp(new, x[:n], y[:n]) for new, x, y, n in curves])
