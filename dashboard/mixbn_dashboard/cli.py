@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import mixbn
 from mixbn_dashboard.commands import classify, fit, inspect, serve, simulate
-from mixbn_dashboard.commands.steps import BAD_INPUT, INTERRUPTED, fail
+from mixbn_dashboard.commands.steps import Exit, fail
 
 COMMANDS = {
     "serve": serve,
@@ -23,7 +23,7 @@ COMMANDS = {
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         # One message, without a screenful of usage above it.
-        self.exit(BAD_INPUT, f"mixbn: {message}. See '{self.prog} --help'.\n")
+        self.exit(Exit.BAD_INPUT, f"mixbn: {message}. See '{self.prog} --help'.\n")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -44,6 +44,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         hint = f" (option --{error.option.replace('_', '-')})" if error.option else ""
         return fail(f"{error}{hint}")
     except KeyboardInterrupt:
-        return INTERRUPTED
+        return Exit.INTERRUPTED
     except OSError as error:
         return fail(error)

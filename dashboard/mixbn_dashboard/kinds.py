@@ -15,7 +15,7 @@ from mixbn_dashboard.markup import Html
 from mixbn_dashboard.privacy import Names
 
 
-class Kind(NamedTuple):
+class ResultKind(NamedTuple):
     """Each function takes a result of this kind. The defaults suit any result."""
 
     tabs: Mapping[str, Sequence[str]]
@@ -43,10 +43,8 @@ class Kind(NamedTuple):
     """For the Convergence tab, which says whether it lacks room for the heatmaps."""
     unfinished: str = ""
     """A caution on the Network tab, until it has converged."""
-    edge_scores: Callable[[Any], pd.DataFrame] = lambda result: result.pairs.assign(
-        score=result.scores, group=result.group
-    )
-    """For the Accuracy tab."""
+    edge_scores: Callable[[Any], pd.DataFrame] = lambda result: result.edges
+    """For the Accuracy tab, which takes one group at a time."""
 
 
 _OF_A_NETWORK = "Findings", "Heatmaps", "Links", "Strengths and loops", "What if", "Trust"
@@ -58,30 +56,28 @@ def _tabs(*sections: str) -> dict[str, Sequence[str]]:
     return {"Convergence": (), "Network": (*sections, "Compare runs", "Downloads"), "Accuracy": ()}
 
 
-KINDS: dict[type, Kind] = {
-    mixbn.Result: Kind(
-        tabs=_tabs(*_OF_A_NETWORK),
-        counts=single.counts,
-        tables=exports.NETWORKS,
-        other_files=exports.FITTED_GRAPH,
-        figures=single.figures,
-        template="network.html",
-        topics=single.TOPICS,
-        is_whole=True,
-        effort=convergence.effort,
-    ),
-    mixbn.GroupedResult: Kind(
-        tabs=_tabs(*_OF_A_NETWORK) | {"Groups": (*OF_GROUPS, "Downloads")},
-        counts=single.counts,
+_ONE_NETWORK = ResultKind(
+    tabs=_tabs(*_OF_A_NETWORK),
+    counts=single.counts,
+    tables=exports.NETWORKS,
+    other_files=exports.FITTED_GRAPH,
+    figures=single.figures,
+    template="network.html",
+    topics=single.TOPICS,
+    is_whole=True,
+    effort=convergence.effort,
+    edge_scores=lambda result: result.pairs.assign(score=result.scores, group=result.group),
+)
+KINDS: dict[type, ResultKind] = {
+    mixbn.Result: _ONE_NETWORK,
+    mixbn.GroupedResult: _ONE_NETWORK._replace(
+        tabs={**_ONE_NETWORK.tabs, "Groups": (*OF_GROUPS, "Downloads")},
         tables=exports.NETWORKS | differences.TABLES | side_by_side.TABLES,
-        other_files=exports.FITTED_GRAPH,
         figures=side_by_side.figures,
         template="groups.html",
         topics=(*single.TOPICS, differences, side_by_side),
-        is_whole=True,
-        effort=convergence.effort,
     ),
-    mixbn.TargetResult: Kind(
+    mixbn.TargetResult: ResultKind(
         tabs=_tabs(*_OF_GENES),
         counts=genes.counts,
         tables=genes.TABLES,
@@ -95,14 +91,12 @@ KINDS: dict[type, Kind] = {
         effort=genes.effort,
         progress=genes.progress,
         unfinished=genes.UNFINISHED,
-        edge_scores=lambda result: result.edges[["from", "to", "lag", "score"]].fillna(
-            {"score": 0}
-        ),
+        edge_scores=genes.edge_scores,
     ),
 }
 
 
-def of(result: mixbn.AnyResult) -> Kind:
+def of(result: mixbn.AnyResult) -> ResultKind:
     return KINDS[type(result)]
 
 

@@ -1,4 +1,4 @@
-"""The colours, font and labels that all figures share."""
+"""The colours, font and labels that the page and all figures share."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -12,6 +12,9 @@ HYPERNETWORK = "#9467bd"
 DOUBTFUL = "#cc3399"
 GREY = "#8a919c"
 INK, MUTED, RULE, PAPER, NODE = "#1c2430", "#5f6875", "#dfe3e8", "#ffffff", "#f1f4f8"
+PRIMARY = "var(--mui-palette-primary-main)"
+NARROWING = "clamp(6px, 3vw - 26px, 16px)"
+"""The padding of a tab, which gives way in a small window."""
 PAGE_COLOURS = {
     INK: "var(--mui-palette-text-primary)",
     MUTED: "var(--muted)",

@@ -39,7 +39,7 @@ def diary(monkeypatch, tmp_path):
         def takes(cls, data, settings):
             return data.name == "toy.csv"
 
-    row = kinds.Kind(
+    row = kinds.ResultKind(
         tabs={"Network": ["Compare runs", "Downloads"]},
         counts=lambda result: {"toy": len(result.items)},
         tables={"toys.csv": Export("Toys", "Every toy.", lambda result: b"ball")},

@@ -10,7 +10,7 @@ import tomllib
 import urllib.request
 
 from mixbn_dashboard import cli
-from mixbn_dashboard.commands.steps import NOT_CONVERGED
+from mixbn_dashboard.commands.steps import Exit
 from tests.browser import driving
 from tests.docs.manual import ROOT
 from tests.helpers import wait_until
@@ -59,7 +59,7 @@ class Terminal(contextlib.ExitStack):
             case ["mixbn", command, *options]:
                 # The reader's own seed, if any, comes later and wins.
                 seed = ["--seed", "1"] * (command in _SEEDED)
-                expected = NOT_CONVERGED if _NEVER_CONVERGES in options else 0
+                expected = Exit.NOT_CONVERGED if _NEVER_CONVERGES in options else 0
                 assert cli.main([command, *seed, *options]) == expected, shlex.join(words)
             case ["dask", *options, "&"]:
                 self._start_dask(options)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import mixbn
 from mixbn_dashboard.commands.arguments import add_settings, chosen_settings
-from mixbn_dashboard.commands.steps import NOT_CONVERGED, NOTHING_SAMPLED, fail, progress_bar, read
+from mixbn_dashboard.commands.steps import Exit, fail, progress_bar, read
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         cohort, *new = outcomes = _classify(data, arguments)
     except (KeyboardInterrupt, mixbn.RunError) as error:
-        return fail(f"{str(error) or 'Interrupted'}. No file was written.", NOTHING_SAMPLED)
+        return fail(f"{str(error) or 'Interrupted'}. No file was written.", Exit.NOTHING_SAMPLED)
     for outcome in outcomes:
         outcome.write(arguments.out)
     print(*dict.fromkeys(note for outcome in outcomes for note in outcome.notes), sep="\n")
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         table = outcome.predictions[["id", "mode", "predicted", "probability", "settled"]]
         print(f"\nNew people:\n{table.to_string(index=False, float_format='{:.2f}'.format)}")
     print(f"\nSeed {cohort.settings.seed}. The results are in {arguments.out}.")
-    return 0 if all(outcome.converged for outcome in outcomes) else NOT_CONVERGED
+    return 0 if all(outcome.converged for outcome in outcomes) else Exit.NOT_CONVERGED
 
 
 def _classify(data: "mixbn.Diary", arguments: argparse.Namespace) -> "list[mixbn.Classification]":

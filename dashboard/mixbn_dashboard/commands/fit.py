@@ -14,15 +14,7 @@ from typing import Any
 
 import mixbn
 from mixbn_dashboard.commands.arguments import add_settings, settings_of
-from mixbn_dashboard.commands.steps import (
-    INTERRUPTED,
-    NOT_CONVERGED,
-    NOT_WRITTEN,
-    NOTHING_SAMPLED,
-    fail,
-    progress_bar,
-    read,
-)
+from mixbn_dashboard.commands.steps import Exit, fail, progress_bar, read
 
 _POLL_SECONDS = 0.2
 _TOO_EARLY = "Interrupted before sampling. No file was written."
@@ -47,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
         said, sampling = _start(arguments)
         kind = kinds.of(sampling.snapshot())
     except KeyboardInterrupt:
-        return fail(_TOO_EARLY, INTERRUPTED)
+        return fail(_TOO_EARLY, Exit.INTERRUPTED)
     try:
         # Better to learn now than after sampling that the folder cannot be made.
         out.mkdir(parents=True, exist_ok=True)
@@ -55,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         if not kind.has_scores(sampling.snapshot()):
             sampling.stop()
-            return fail(_TOO_EARLY, INTERRUPTED)
+            return fail(_TOO_EARLY, Exit.INTERRUPTED)
         print("Interrupted: keeping the draws so far.", file=sys.stderr)
     except OSError:
         sampling.stop()
@@ -64,9 +56,9 @@ def run(arguments: argparse.Namespace) -> int:
         result = sampling.stop()
         if not kind.has_scores(result):
             reason = result.failure or "Nothing was sampled."
-            return fail(f"{reason} No file was written.", NOTHING_SAMPLED)
+            return fail(f"{reason} No file was written.", Exit.NOTHING_SAMPLED)
         if failure := _save(result, out):
-            return fail(failure, NOT_WRITTEN)
+            return fail(failure, Exit.NOT_WRITTEN)
     try:
         _write_findings(result, arguments, time.perf_counter() - started)
         lines = [note for note in result.notes if note not in said]
@@ -76,11 +68,13 @@ def run(arguments: argparse.Namespace) -> int:
             f"seed {result.settings.seed}. The results are in {out}."
         )
     except KeyboardInterrupt:
-        return fail(f"Interrupted. The analysis is in {out}, but not all its tables.", INTERRUPTED)
+        return fail(
+            f"Interrupted. The analysis is in {out}, but not all its tables.", Exit.INTERRUPTED
+        )
     except OSError as error:
         rest = f"The analysis is in {out}, but the rest could not be written"
-        return fail(f"{rest}: {error.strerror or error}.", NOT_WRITTEN)
-    return 0 if result.converged else NOT_CONVERGED
+        return fail(f"{rest}: {error.strerror or error}.", Exit.NOT_WRITTEN)
+    return 0 if result.converged else Exit.NOT_CONVERGED
 
 
 def _start(arguments: argparse.Namespace) -> "tuple[list[str], mixbn.Run[Any]]":

@@ -2,12 +2,18 @@
 
 import argparse
 import sys
+from enum import IntEnum
 from typing import Any
 
 import mixbn
 from mixbn_dashboard.commands.arguments import given
 
-NOTHING_SAMPLED, BAD_INPUT, NOT_WRITTEN, NOT_CONVERGED, INTERRUPTED = 1, 2, 2, 3, 130
+
+class Exit(IntEnum):
+    NOTHING_SAMPLED = 1
+    BAD_INPUT = NOT_WRITTEN = 2
+    NOT_CONVERGED = 3
+    INTERRUPTED = 130
 
 
 def read(arguments: argparse.Namespace) -> "mixbn.Diary":
@@ -22,6 +28,6 @@ def progress_bar(ending: str) -> Any:
     return tqdm(total=1, bar_format=layout, leave=False, disable=None)
 
 
-def fail(message: object, status: int = BAD_INPUT) -> int:
+def fail(message: object, status: int = Exit.BAD_INPUT) -> int:
     print(f"mixbn: {message}", file=sys.stderr)
     return status

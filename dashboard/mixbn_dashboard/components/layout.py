@@ -10,11 +10,8 @@ import panel_material_ui as pmui
 import mixbn_assets
 from mixbn_dashboard.markup import Html, fill, title_line
 
-PRIMARY = "var(--mui-palette-primary-main)"
 _UNBOUNDED = {"max-height": "none"}
 """Panel holds a box to its parent's height, and what follows would then cover the rest of it."""
-NARROWING = "clamp(6px, 3vw - 26px, 16px)"
-"""The padding of a tab, which gives way in a small window."""
 
 
 def in_one_update() -> AbstractContextManager[object]:
@@ -74,7 +71,3 @@ def wide_row(*contents: Any, gap: int = 0, wrap: bool = False, **params: Any) ->
 
 def wide_column(*contents: Any, **params: Any) -> Any:
     return pn.Column(*contents, sizing_mode="stretch_width", **params)
-
-
-def figure_pane(figure: Any, **params: Any) -> Any:
-    return pn.pane.Bokeh(figure, **{"sizing_mode": "stretch_both", "margin": 0} | params)

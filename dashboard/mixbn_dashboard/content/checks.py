@@ -6,7 +6,7 @@ from typing import Any
 
 import mixbn
 from mixbn_dashboard.content import measures, tables
-from mixbn_dashboard.markup import Html, fill, note, table
+from mixbn_dashboard.markup import Html, div, fill, note, table
 
 _FINDABLE = "The least strength (weight) at which each kind of link would be found 4 times in 5:"
 _ORDERS = "How well the items' order by strength agrees with that in the resamples; +1 is fully."
@@ -32,9 +32,8 @@ def more_data(enough: mixbn.Sufficiency) -> Html:
 
 def forecast(check: mixbn.ForecastCheck) -> Html:
     def cells(row: tables.Row) -> Iterable[object]:
-        gain = f"{tables.signed(row['gain'])} ({row['gain_se']:.2f})" * (
-            row["verdict"] != "baseline"
-        )
+        gain = f"{tables.signed(row['gain'])} ({row['gain_se']:.2f})"
+        gain *= row["verdict"] != "baseline"
         return row["model"].capitalize(), gain, f"{row['error']:.2f}", row["verdict"]
 
     headers = "Network", "#Log score gain (SE)", "#Forecast error", "Verdict"
@@ -85,9 +84,7 @@ def stability(result: mixbn.Result, check: mixbn.Stability) -> Html:
 
 
 def _verdict(check: Any, tone: str = "") -> Html:
-    return fill(
-        '<div class="verdict {}"><b>{}</b><p>{}</p></div>', tone, check.headline, check.detail
-    )
+    return div(f"verdict {tone}", fill("<b>{}</b><p>{}</p>", check.headline, check.detail))
 
 
 def _share(share: float) -> Html:

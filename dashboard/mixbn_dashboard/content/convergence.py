@@ -1,6 +1,6 @@
 """The chains' traces, their diagnostics, and how much work they did."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -24,12 +24,15 @@ def effort(result: mixbn.Result | mixbn.GroupedResult) -> list[str]:
 
 def figures(result: mixbn.Result | mixbn.TargetResult) -> Iterator[Figure]:
     for name in result.traces.values if result.steps else ():
-        words = name.replace("_", " ")
-        draw = partial(trace, result.traces, name, words.capitalize())
-        yield Figure("trace", draw, name.replace("_", "-"), f"trace of {words}")
+        yield listed(name, partial(trace, result.traces, name))
 
 
-def trace(traces: mixbn.Traces, name: str, label: str) -> Scene:
+def listed(name: str, draw: Callable[..., Scene]) -> Figure:
+    return Figure("trace", draw, name.replace("_", "-"), f"trace of {name.replace('_', ' ')}")
+
+
+def trace(traces: mixbn.Traces, name: str, label: str = "") -> Scene:
+    label = label or name.replace("_", " ").capitalize()
     steps, values, warm_up = traces
     counted = np.flatnonzero(steps > warm_up) if (steps > warm_up).any() else steps.argsort()
     kept = counted[charts.thinned(len(counted), 250)]

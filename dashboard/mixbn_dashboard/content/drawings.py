@@ -1,6 +1,7 @@
 """The drawn networks: each alone, together or side by side, all on one layout."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -50,10 +51,10 @@ def file_name(view: str) -> str:
     return {TOGETHER: "network", SIDE_BY_SIDE: "networks"}.get(view, f"network-{view}")
 
 
-def listed(view: str, draw: Callable[[], Scene]) -> Figure:
-    if view in networks.TITLES:
-        return Figure("network", draw, view, networks.TITLES[view])
-    return Figure(file_name(view), draw, words=f"networks {view}")
+def listed(offered: dict[str, str], draw: Callable[..., Scene]) -> Iterator[Figure]:
+    for title, view in offered.items():
+        words = title if view in networks.TITLES else f"networks {view}"
+        yield Figure(file_name(view), partial(draw, view), words=words)
 
 
 def printed_views(result: WholeResult) -> list[str]:

@@ -55,6 +55,10 @@ def has_scores(result: mixbn.TargetResult) -> bool:
     return bool(result.finished.any())
 
 
+def edge_scores(result: mixbn.TargetResult) -> pd.DataFrame:
+    return result.edges[["from", "to", "lag", "score"]].fillna({"score": 0})
+
+
 def effort(result: mixbn.TargetResult) -> list[str]:
     method = "[exact](exact)" if result.exact else convergence.steps(result)
     return [f"{len(result.items):,} targets", method]

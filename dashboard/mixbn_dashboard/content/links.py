@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 import mixbn
 from mixbn_dashboard.content import networks, tables
+from mixbn_dashboard.content.exports import Figure
 from mixbn_dashboard.content.networks import WholeResult
 from mixbn_dashboard.figures import charts
 from mixbn_dashboard.figures.scene import Scene
@@ -34,8 +36,6 @@ ABOUT_EVIDENCE = (
     "few. Absent means that the data cut its odds at least tenfold. An undecided link may or may "
     "not exist."
 )
-MEASURES = "probability", "weight"
-"""What a heatmap can show."""
 MOST_ITEMS_ABREAST = 45
 """With more, the names in two heatmaps side by side are too small to read."""
 _LEAST_PROBABILITY_LISTED = 0.25
@@ -60,12 +60,12 @@ def listing(result: mixbn.Result, rows: pd.DataFrame, most: int = tables.MOST_RO
     headers = "Link", kind, "Evidence", "#Probability", "#Bayes factor", "#Weight", "#95% interval"
     # The engine's order is by whole percents, and the cut-off can lie within one.
     rows = tables.present_first(rows)
-    listed = tables.listing(headers, rows, cells, "There is no such link.", most)
-    return notes(_cut_offs(rows)) + listed
+    none = "There is no such link."
+    return notes(_cut_offs(rows)) + tables.listing(headers, rows, cells, none, most)
 
 
-def _cut_offs(listed: pd.DataFrame) -> Iterator[str]:
-    missed = listed[(listed["evidence"] == "undecided") & ~(listed["p_sign"] < mixbn.CLEAR_SIGN)]
+def _cut_offs(rows: pd.DataFrame) -> Iterator[str]:
+    missed = rows[(rows["evidence"] == "undecided") & ~(rows["p_sign"] < mixbn.CLEAR_SIGN)]
     for network, share in missed.groupby("network")["probability"].max().items():
         if share >= mixbn.LEAST_PRESENT:
             shown = tables.probability({"probability": share, "evidence": "undecided"})
@@ -85,6 +85,13 @@ def evidence_counts(rows: pd.DataFrame) -> Html:
     return joined((bold(f"{counts.get(w, 0):,}") + " " + tables.badge(w) for w in words), " · ")
 
 
+def listed(result: WholeResult, draw: Callable[..., Scene]) -> Iterator[Figure]:
+    """Each network's heatmaps."""
+    for measure, name in product(("probability", "weight"), networks.names(result)):
+        words = f"{measure}, {networks.TITLES[name]}"
+        yield Figure(measure, partial(draw, result, name, measure == "weight"), name, words)
+
+
 def heatmap(
     result: mixbn.Result,
     network: str,
@@ -99,18 +106,15 @@ def heatmap(
     items = mixbn.clustered(result) if cluster else list(result.items)
     table = mixbn.links(result, network)
     table["shown"] = table["probability"] * (table["weight"].fillna(0) if weights else 1)
-    cells, tip, doubtful = cells_of(
-        result, items, table, "shown", partial(tables.link_in_words, result)
-    )
+    in_words = partial(tables.link_in_words, result)
+    cells, tip, marks = cells_of(result, items, table, "shown", in_words)
     shading = charts.Shading.of_probability(NETWORK_COLOURS[network])
     if weights:
         most = most or weight_scale(result, network)
         shading = charts.Shading("Averaged weight", -most, most, sign_colour)
     names = networks.labels(result, items)
     title, about = (title, "") if title else (networks.TITLES[network], networks.MEANINGS[network])
-    return charts.heatmap(
-        title, names, cells, shading, tip, doubtful=doubtful, size=size, about=about
-    )
+    return charts.heatmap(title, names, cells, shading, tip, doubtful=marks, size=size, about=about)
 
 
 def weight_scale(result: mixbn.Result, network: str) -> float:

@@ -52,6 +52,5 @@ def ledger(observations: mixbn.Observations | mixbn.Cleaned | mixbn.Transitions)
         for step in observations.ledger
     ]
     lines += [fill(_STEP, "", f"{count:,}", label) for label, count in observations.tallies.items()]
-    return fill("<table>{}</table>", joined(lines)) + note(
-        _NONE_COMPLETE * (not observations.count)
-    )
+    remark = note(_NONE_COMPLETE * (not observations.count))
+    return fill("<table>{}</table>{}", joined(lines), remark)

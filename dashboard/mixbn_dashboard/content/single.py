@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
 
 import mixbn
 from mixbn_dashboard.content import checks, convergence, drawings, links, measures, networks
@@ -20,10 +19,7 @@ def counts(result: WholeResult) -> dict[str, int]:
 
 
 def figures(result: mixbn.Result, names: Names) -> Iterator[Figure]:
-    for view in drawings.views(result).values():
-        yield drawings.listed(view, partial(drawings.figure, result, view))
-    for measure, name in product(links.MEASURES, networks.names(result)):
-        draw = partial(links.heatmap, result, name, measure == "weight")
-        yield Figure(measure, draw, name, f"{measure}, {networks.TITLES[name]}")
+    yield from drawings.listed(drawings.views(result), partial(drawings.figure, result))
+    yield from links.listed(result, links.heatmap)
     yield Figure("strengths", partial(measures.strengths, result))
     yield from convergence.figures(result)

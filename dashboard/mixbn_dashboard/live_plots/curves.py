@@ -4,31 +4,28 @@ from collections.abc import Mapping
 
 import holoviews as hv
 import numpy as np
-from bokeh.models import HoverTool
 from numpy.typing import NDArray
 
-from mixbn_dashboard.live_plots.style import add_placeholder, render
+from mixbn_dashboard.live_plots.plot import LivePlot
 from mixbn_dashboard.look import EDGE_COLOURS, GREY
 
 COLOURS = {"All edges": "#b05fa8"} | {kind: EDGE_COLOURS[kind] for kind in ("Same time", "Lagged")}
 
 
-class CurvePlot:
+class CurvePlot(LivePlot):
     def __init__(self, x_label: str, y_label: str, diagonal: bool = False) -> None:
         axes = [hv.Dimension(label, range=(-0.02, 1.02)) for label in (x_label, y_label)]
-        self.figure = render(hv.Path([], axes))
+        super().__init__(hv.Path([], axes))
         [self._lines] = self.figure.renderers
-        self._placeholder = add_placeholder(self.figure)
         self.show({})
         self._lines.glyph.update(line_color="colour", line_width="width")
         if diagonal:
             self.figure.line([0, 1], [0, 1], color=GREY, line_dash="dashed", line_alpha=0.5)
-        tooltips = "@kind: $snap_y{0.00} at $snap_x{0.00}"
-        self.figure.tools = [HoverTool(renderers=[self._lines], tooltips=tooltips)]
+        self.hover_over(self._lines, "@kind: $snap_y{0.00} at $snap_x{0.00}")
 
     def show(self, curves: Mapping[str, NDArray[np.float64]]) -> None:
         """Each curve is [point, axis], under one of the names in COLOURS."""
-        self._placeholder.text = "" if curves else "The curves will appear here."
+        self.placeholder.text = "" if curves else "The curves will appear here."
         self._lines.data_source.data = {
             "xs": [curve[:, 0].copy() for curve in curves.values()],
             "ys": [curve[:, 1].copy() for curve in curves.values()],

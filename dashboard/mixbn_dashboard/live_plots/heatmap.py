@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import holoviews as hv
 import numpy as np
 from bokeh.core.properties import value
-from bokeh.models import ColumnDataSource, CustomJSHover, HoverTool
+from bokeh.models import ColumnDataSource, CustomJSHover
 from bokeh.palettes import interp_palette
 from numpy.typing import NDArray
 
-from mixbn_dashboard.live_plots.style import add_placeholder, name_ticks, render, set_label_size
+from mixbn_dashboard.live_plots.plot import LivePlot, name_ticks, set_label_size
 from mixbn_dashboard.look import FONT, shorten
 
 MOST_LABELS = 60
@@ -40,7 +40,7 @@ return `${chance} to ${source == target ? "itself" : target} at the next prompt.
 """
 
 
-class Heatmap:
+class Heatmap(LivePlot):
     sentence = _SENTENCE
     """JavaScript that words a hover, given source, target, score and lag."""
 
@@ -57,7 +57,7 @@ class Heatmap:
             clipping_colors={"NaN": "transparent"},
             backend="bokeh",
         )
-        self.figure = render(cells)
+        super().__init__(cells)
         [self._image] = self.figure.renderers
         self._names = ColumnDataSource({"item": []})
         self._numbers = {
@@ -75,17 +75,15 @@ class Heatmap:
         known = {"names": self._names, "cells": self._image.data_source, "lag": lag}
         sentence = CustomJSHover(args=known, code=_CELL + self.sentence)
         tip = '<div style="max-width: 240px; font-size: 13px">$x{custom}</div>'
-        hover = HoverTool(renderers=[self._image], tooltips=tip, formatters={"$x": sentence})
-        self.figure.tools = [hover]
+        self.hover_over(self._image, tip, formatters={"$x": sentence})
         self._borders = self.figure.multi_line([], [], line_width=1)
-        self._placeholder = add_placeholder(self.figure)
         self.set_dark(False)
 
     def show(self, items: Sequence[str], matrix: NDArray[np.float64], instead: str = "") -> None:
         """Draw a [from, to] matrix, in which NaN is no cell. `instead` is written across it."""
         if items != self._items:
             self._label(items)
-        self._matrix, self._placeholder.text = matrix, instead
+        self._matrix, self.placeholder.text = matrix, instead
         size = len(items)
         image = np.ascontiguousarray(matrix[::-1], np.float32)
         self._image.data_source.data = {

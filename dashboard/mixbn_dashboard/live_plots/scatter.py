@@ -3,11 +3,11 @@
 import holoviews as hv
 import numpy as np
 import pandas as pd
-from bokeh.models import ColumnDataSource, CustomJSHover, HoverTool
+from bokeh.models import ColumnDataSource, CustomJSHover
 from bokeh.transform import linear_cmap
 from numpy.typing import NDArray
 
-from mixbn_dashboard.live_plots.style import add_placeholder, render, set_type_size
+from mixbn_dashboard.live_plots.plot import LivePlot
 from mixbn_dashboard.look import DOUBTFUL, EDGE_COLOURS, GREY
 
 _MOST_POINTS = 1200
@@ -18,13 +18,13 @@ return `${items[source]} → ${items[target]} (${lag ? "next prompt" : "same tim
 """
 
 
-class ScoreScatter:
+class ScoreScatter(LivePlot):
     def __init__(self) -> None:
         axes = [hv.Dimension(name, range=(-0.03, 1.03)) for name in ("x", "y")]
         band = hv.Area([(0, 0, 0), (1, 1, 1)], axes[0], [axes[1], "top"])
         diagonal = hv.Curve([(0, 0), (1, 1)], *axes)
         points = hv.Points([], axes)
-        self.figure = render(
+        super().__init__(
             band.opts(color=GREY, alpha=0.18, line_alpha=0, backend="bokeh")
             * diagonal.opts(color=GREY, line_width=1, backend="bokeh")
             * points.opts(size=6, alpha=0.75, line_alpha=0, backend="bokeh")
@@ -34,15 +34,10 @@ class ScoreScatter:
         self._by_kind = linear_cmap("kind", [*EDGE_COLOURS.values(), DOUBTFUL], 0, 3)
         self.paint()
         self._names = ColumnDataSource({"item": []})
-        hover = HoverTool(
-            renderers=[self._points],
-            tooltips="@edge{custom}: @x{0.00} against @y{0.00}",
-            formatters={"@edge": CustomJSHover(args={"names": self._names}, code=_NAME)},
-            limit=4,
-        )
-        self.figure.tools = [hover]
+        name = CustomJSHover(args={"names": self._names}, code=_NAME)
+        tip = "@edge{custom}: @x{0.00} against @y{0.00}"
+        self.hover_over(self._points, tip, formatters={"@edge": name}, limit=4)
         self.figure.axis.ticker = [0, 0.5, 1]
-        self._placeholder = add_placeholder(self.figure)
         self._kinds = self._edges = np.zeros(0, np.int32)
         self._width = -1.0
 
@@ -60,9 +55,9 @@ class ScoreScatter:
         self._points.glyph.fill_color = colour or self._by_kind
 
     def enlarge(self, type_pixels: int) -> None:
-        set_type_size(self.figure, type_pixels)
+        super().enlarge(type_pixels)
         self._points.glyph.size = 0.55 * type_pixels
-        self._placeholder.text_font_size = f"{type_pixels}px"
+        self.placeholder.text_font_size = f"{type_pixels}px"
 
     def set_axes(self, x_label: str, y_label: str, band_width: float) -> None:
         self.figure.xaxis.axis_label, self.figure.yaxis.axis_label = x_label, y_label
@@ -83,7 +78,7 @@ class ScoreScatter:
         instead: str = "",
         doubtful: NDArray[np.bool_] | None = None,
     ) -> None:
-        self._placeholder.text = instead
+        self.placeholder.text = instead
         kinds = self._kinds if doubtful is None else np.where(doubtful, np.int32(3), self._kinds)
         shown = np.flatnonzero(~np.isnan(x + y))
         if len(shown) > _MOST_POINTS:

@@ -5,17 +5,10 @@ from typing import Any
 
 import holoviews as hv
 import numpy as np
-from bokeh.models import (
-    BasicTicker,
-    BasicTickFormatter,
-    DatetimeTicker,
-    DatetimeTickFormatter,
-    HoverTool,
-    Range1d,
-)
+from bokeh import models
 from numpy.typing import NDArray
 
-from mixbn_dashboard.live_plots.style import name_ticks, render
+from mixbn_dashboard.live_plots.plot import LivePlot, name_ticks
 from mixbn_dashboard.look import DOUBTFUL, EDGE_COLOURS, GREY, shorten
 
 _LANE_FILLED = 0.76
@@ -25,10 +18,13 @@ FAR_KEY = "✕", DOUBTFUL
 """A character like each mark, and its colour."""
 
 
-class Timelines:
+class Timelines(LivePlot):
     def __init__(self) -> None:
-        self.figure = figure = render(hv.Path([], ["time", "item"]))
-        figure.update(renderers=[], x_range=Range1d(), y_range=Range1d(), min_border_right=16)
+        super().__init__(hv.Path([], ["time", "item"]))
+        figure = self.figure
+        figure.update(
+            renderers=[], x_range=models.Range1d(), y_range=models.Range1d(), min_border_right=16
+        )
         figure.sizing_mode = "stretch_width"
         figure.yaxis.axis_label = None
         self._lanes = figure.hstrip(y0=[], y1=[], color=GREY, fill_alpha=0.1, line_alpha=0)
@@ -36,7 +32,7 @@ class Timelines:
         self._lines = figure.multi_line([], [], color=_COLOUR, line_alpha=0.7)
         self._dots = figure.scatter([], [], color=_COLOUR, line_alpha=0)
         self._far = figure.scatter([], [], marker="x", color=DOUBTFUL)
-        figure.tools = [HoverTool(renderers=[self._dots], tooltips="@answer{0.[00]}", limit=1)]
+        self.hover_over(self._dots, "@answer{0.[00]}", limit=1)
 
     def show(
         self,
@@ -83,10 +79,11 @@ class Timelines:
         axis = self.figure.xaxis[0]
         if times.dtype.kind == "M":
             times = times.astype("datetime64[ms]")
-            dates = DatetimeTickFormatter(days="%d %b", hours="%H:%M", months="%b %Y")
-            axis.update(ticker=DatetimeTicker(), formatter=dates)
+            dates = models.DatetimeTickFormatter(days="%d %b", hours="%H:%M", months="%b %Y")
+            axis.update(ticker=models.DatetimeTicker(), formatter=dates)
         else:
-            axis.update(ticker=BasicTicker(), formatter=BasicTickFormatter(use_scientific=False))
+            numbers = models.BasicTickFormatter(use_scientific=False)
+            axis.update(ticker=models.BasicTicker(), formatter=numbers)
         x = times.astype(np.float64)
         margin = 0.01 * np.ptp(x) or 1
         self.figure.x_range.update(start=x.min() - margin, end=x.max() + margin)

@@ -8,18 +8,19 @@ from bokeh.models import NumeralTickFormatter
 from bokeh.models.annotations.geometry import BoxAnnotation
 from numpy.typing import NDArray
 
-from mixbn_dashboard.live_plots.style import add_placeholder, render, set_type_size
+from mixbn_dashboard.live_plots.plot import LivePlot
 from mixbn_dashboard.look import CHAIN_COLOURS, GREY
 
 _MOST_POINTS = 300
 
 
-class TracePlot:
+class TracePlot(LivePlot):
     def __init__(self, label: str, with_steps: bool = True) -> None:
         lines = hv.Path([], ["Step", label]).opts(
             line_width=1, line_alpha=0.85, xaxis="bottom" if with_steps else None, backend="bokeh"
         )
-        self.figure = figure = render(lines)
+        super().__init__(lines)
+        figure = self.figure
         [self._lines] = figure.renderers
         self._lines.data_source.data = {"xs": [], "ys": [], "colour": []}
         self._lines.glyph.line_color = "colour"
@@ -31,10 +32,9 @@ class TracePlot:
             left=0, right=0, fill_color=GREY, fill_alpha=0.2, line_alpha=0
         )
         figure.add_layout(self._warm_up)
-        self._placeholder = add_placeholder(figure)
 
     def enlarge(self, type_pixels: int) -> None:
-        set_type_size(self.figure, type_pixels)
+        super().enlarge(type_pixels)
         self._lines.glyph.line_width = type_pixels / 9
         self.figure.min_border_left, self.figure.min_border_right = 0, type_pixels * 3 // 2
 
@@ -56,7 +56,7 @@ class TracePlot:
         colours: Sequence[str] = CHAIN_COLOURS,
     ) -> None:
         """Draw [chain, point] values against their steps. `until` and `limits` hold the axes."""
-        self._placeholder.text = instead
+        self.placeholder.text = instead
         self._warm_up.right = warm_up if len(steps) else 0
         self.figure.axis.major_label_text_alpha = 1 if len(steps) else 0
         if len(steps):

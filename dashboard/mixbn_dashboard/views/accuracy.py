@@ -9,15 +9,7 @@ from numpy.typing import NDArray
 
 import mixbn
 from mixbn_dashboard import kinds
-from mixbn_dashboard.components.layout import (
-    Text,
-    card,
-    figure_pane,
-    heading,
-    wide_card,
-    wide_column,
-    wide_row,
-)
+from mixbn_dashboard.components.layout import Text, card, heading, wide_card, wide_column, wide_row
 from mixbn_dashboard.live_plots.curves import COLOURS, CurvePlot
 from mixbn_dashboard.markup import Html, colour_key, note, notes, table
 from mixbn_dashboard.views.shared.view import View
@@ -59,7 +51,7 @@ class AccuracyTab(View):
         )
         title = heading("Accuracy", "how well the edge scores recover the true network")
         plots = [
-            card(heading(*words), figure_pane(plot.figure))
+            card(heading(*words), plot.pane())
             for plot, *words in (
                 (self._roc, "ROC", "the nearer the top left, the better"),
                 (self._precision, "Precision and recall", "the nearer the top right, the better"),

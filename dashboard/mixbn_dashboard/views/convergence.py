@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import mixbn
 from mixbn_dashboard import kinds
-from mixbn_dashboard.components.layout import Text, card, figure_pane, heading, wide_card
+from mixbn_dashboard.components.layout import Text, card, heading, wide_card
 from mixbn_dashboard.content import networks
 from mixbn_dashboard.live_plots.scatter import ScoreScatter
 from mixbn_dashboard.live_plots.traces import TracePlot
@@ -47,12 +47,11 @@ class ConvergenceTab(View):
         self._pair = pmui.Select(label="Compare", size="small", width=170, margin=(12, 0, 6, 0))
         self._pair.param.watch(self._compare, "value")
         keys = [*EDGE_COLOURS.items(), (explained("Gap within [tolerance](tolerance)"), _SHADE)]
-        choice = pn.Column(
-            self._pair, Text(colour_key(keys, "<br>")), width=170, margin=(0, 0, 0, 10)
-        )
-        panes = (figure_pane(plot.figure) for plot in self._traces.values())
+        legend = Text(colour_key(keys, "<br>"))
+        choice = pn.Column(self._pair, legend, width=170, margin=(0, 0, 0, 10))
+        panes = (plot.pane() for plot in self._traces.values())
         traces = card(heading("[Traces](trace)", _ABOUT_TRACES), *panes, self._trace_key)
-        beside = pn.Row(figure_pane(self._scatter.figure), choice, sizing_mode="stretch_both")
+        beside = pn.Row(self._scatter.pane(), choice, sizing_mode="stretch_both")
         scatter = card(heading("[Agreement](convergence)", _ABOUT_SCORES), beside)
         self._cautions, self._done = Text(margin=(0, 4)), Text()
         self._chains = pn.Row(traces, scatter, sizing_mode="stretch_width", height=240)
@@ -135,9 +134,8 @@ def _scores_at(result: Any, watched: Any) -> NDArray[np.float64]:
     """For the edges in the `pairs` of `watched`."""
     pairs, scores = watched.pairs, pd.concat({lag: result.matrix(lag=lag) for lag in (0, 1)})
     rows = scores.index.get_indexer(pd.MultiIndex.from_frame(pairs[["lag", "from"]]))
-    return np.asarray(
-        scores.to_numpy(float)[rows, scores.columns.get_indexer(pd.Index(pairs["to"]))]
-    )
+    columns = scores.columns.get_indexer(pd.Index(pairs["to"]))
+    return np.asarray(scores.to_numpy(float)[rows, columns])
 
 
 def _mixing(result: mixbn.AnyResult) -> str:

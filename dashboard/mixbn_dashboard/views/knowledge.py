@@ -32,9 +32,8 @@ class KnowledgeTab(View):
         self._maps.layout.param.update(sizing_mode="stretch_width", height=450)
         self._how, self._contradiction = Text(), Text(margin=(0, 4))
         self._list = Canvas(on_key=lambda key: self._set(tuple(json.loads(key)), "none"))
-        self._clear = self.button(
-            "Remove all", lambda: self.workspace.use_knowledge([]), variant="text"
-        )
+        clear = partial(self.workspace.use_knowledge, [])
+        self._clear = self.button("Remove all", clear, variant="text")
         upload = self.upload_button(
             "Upload a table",
             self.workspace.use_knowledge,

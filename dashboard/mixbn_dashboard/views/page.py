@@ -11,9 +11,9 @@ from panel_material_ui.template.base import Page as MaterialPage
 import mixbn_assets
 from mixbn_dashboard import kinds
 from mixbn_dashboard.compat.material import detach_from_global_state
-from mixbn_dashboard.components.layout import NARROWING, in_one_update, wide_column, wide_row
+from mixbn_dashboard.components.layout import in_one_update, wide_column, wide_row
 from mixbn_dashboard.components.widgets import Address, Glossary
-from mixbn_dashboard.look import FONT
+from mixbn_dashboard.look import FONT, NARROWING
 from mixbn_dashboard.views.accuracy import AccuracyTab
 from mixbn_dashboard.views.convergence import ConvergenceTab
 from mixbn_dashboard.views.data.tab import DataTab

@@ -54,10 +54,8 @@ class Sidebar(View):
         self._pooling_note = Text(min_height=38)
         pooling = self._settings.add("pooling", _choices(declared["pooling"].objects))
         self._pooling = wide_column(_title("Groups"), pooling, self._pooling_note, visible=False)
-        self._unadjusted_note = Text()
-        restore = self.button(
-            "Restore the adjustments", workspace.restore_adjustments, variant="text"
-        )
+        self._unadjusted_note, undo = Text(), workspace.restore_adjustments
+        restore = self.button("Restore the adjustments", undo, variant="text")
         self._unadjusted = wide_column(self._unadjusted_note, restore, visible=False)
         self._buttons = self._make_buttons()
         self._advanced = pn.Column(visible=False, **_WIDE)

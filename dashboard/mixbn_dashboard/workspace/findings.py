@@ -10,7 +10,7 @@ from typing import Any
 import mixbn
 from mixbn_dashboard import kinds
 from mixbn_dashboard.content import baselines, drawings, networks
-from mixbn_dashboard.workspace.jobs import Job, answer, is_running
+from mixbn_dashboard.workspace.jobs import BackgroundJob, answer, is_running
 
 Check = Callable[..., Any]
 """One of the engine's functions of a result and `progress`."""
@@ -23,8 +23,8 @@ class Findings:
     def __init__(self) -> None:
         self.group = ""
         """The group that the views of one network show. An unknown one means the first."""
-        self._jobs: dict[tuple[Any, ...], Job] = {}
-        self._presentation = mixbn.Presentation()
+        self._jobs: dict[tuple[Any, ...], BackgroundJob] = {}
+        self._wanted = mixbn.Presentation()
         self._source: mixbn.AnyResult | None = None
         self._shown: mixbn.AnyResult | None = None
         self._networks: dict[str, mixbn.Result] = {}
@@ -53,10 +53,8 @@ class Findings:
         with self._lock:
             is_stale = not self._preview or time.monotonic() > self._previewed + _PREVIEW_SECONDS
             if is_stale and running.draws:
-                self._preview, self._previewed = (
-                    _presented(running, self._presentation),
-                    time.monotonic(),
-                )
+                self._preview = _presented(running, self._wanted)
+                self._previewed = time.monotonic()
             return self._preview
 
     @property
@@ -78,29 +76,21 @@ class Findings:
 
     def adopt(self, presentation: mixbn.Presentation) -> None:
         with self._lock:
-            self._presentation = presentation
+            self._wanted = presentation
             self._preview = self._preview and _presented(self._preview, presentation)
             self._show(self._shown)
 
-    def forget_names(self) -> None:
-        self.adopt(replace(self._presentation, labels={}))
-
-    def set_threshold(self, threshold: float) -> None:
-        self.adopt(replace(self._presentation, threshold=threshold))
+    def change(self, **changes: Any) -> None:
+        """Replace the `labels`, `positions` or `threshold`."""
+        self.adopt(replace(self._wanted, **changes))
 
     def rename(self, item: str, label: str) -> None:
         if shown := self._shown:
             own = shown.presented(labels={**shown.presentation.labels, item: label}).presentation
-            self.adopt(
-                replace(
-                    self._presentation, labels={**self._presentation.labels, item: own.label(item)}
-                )
-            )
+            self.change(labels={**self._wanted.labels, item: own.label(item)})
 
     def place(self, positions: Mapping[str, drawings.Position]) -> None:
-        self.adopt(
-            replace(self._presentation, positions={**self._presentation.positions, **positions})
-        )
+        self.change(positions={**self._wanted.positions, **positions})
 
     def arrange(self, afresh: bool = False) -> None:
         """Give every item a place, which it then keeps in all groups and from run to run."""
@@ -108,7 +98,7 @@ class Findings:
         if shown and (afresh or len(shown.presentation.positions) < len(shown.items)):
             self.place(drawings.positions(shown.presented(positions={}) if afresh else shown))
 
-    def begin(self, check: Check, again: bool = False) -> Job | None:
+    def begin(self, check: Check, again: bool = False) -> BackgroundJob | None:
         """Start a check of `network`, unless begun. `again` repeats one that gave no answer."""
         with self._lock:
             if again and (job := self.job(check)) and job.done() and answer(job) is None:
@@ -116,15 +106,15 @@ class Findings:
             network = self.network
             return self._once(self._key(check), partial(check, network)) if network else None
 
-    def job(self, check: Check) -> Job | None:
+    def job(self, check: Check) -> BackgroundJob | None:
         return self._jobs.get(self._key(check))
 
-    def compare(self, result: mixbn.GroupedResult, pair: tuple[str, str]) -> Job:
+    def compare(self, result: mixbn.GroupedResult, pair: tuple[str, str]) -> BackgroundJob:
         """Find the differences between two groups, once for each set of the items' names."""
         key = mixbn.differences, pair, repr(result.presentation.labels)
         return self._once(key, lambda progress: mixbn.differences(result, *pair))
 
-    def baselines(self) -> Job | None:
+    def baselines(self) -> BackgroundJob | None:
         """Find what the preparation took out, once for each set of the items' names."""
         with self._lock:
             if not (result := kinds.whole(self._shown)):
@@ -137,10 +127,10 @@ class Findings:
         """The pairs of groups that have been looked at."""
         return [*dict.fromkeys(key[1] for key in list(self._jobs) if key[0] is mixbn.differences)]
 
-    def _once(self, key: tuple[Any, ...], work: Callable[..., Any]) -> Job:
+    def _once(self, key: tuple[Any, ...], work: Callable[..., Any]) -> BackgroundJob:
         with self._lock:
             if key not in self._jobs:
-                self._jobs[key] = Job(work)
+                self._jobs[key] = BackgroundJob(work)
             return self._jobs[key]
 
     def _key(self, check: Check) -> tuple[Check, str]:
@@ -148,7 +138,7 @@ class Findings:
         return check, network.group if network else ""
 
     def _show(self, result: mixbn.AnyResult | None) -> None:
-        self._shown, self._networks = result and _presented(result, self._presentation), {}
+        self._shown, self._networks = result and _presented(result, self._wanted), {}
 
 
 def _presented(result: Any, wanted: mixbn.Presentation) -> Any:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import mixbn
 from mixbn_dashboard import kinds
-from mixbn_dashboard.workspace.jobs import Job, answer
+from mixbn_dashboard.workspace.jobs import BackgroundJob, answer
 
 MOST_RUNS = 8
 
@@ -12,7 +12,7 @@ MOST_RUNS = 8
 class EarlierRun(NamedTuple):
     number: int
     facts: tuple[str, ...]
-    saving: Job
+    saving: BackgroundJob
 
     def to_bytes(self) -> bytes:
         if (content := answer(self.saving, wait=True)) is None:
@@ -34,9 +34,8 @@ class History:
     def add(self, result: mixbn.AnyResult | None) -> None:
         """Keep a result that is about to be replaced."""
         if result:
-            earlier = EarlierRun(
-                self.number, facts(result), Job(lambda progress: result.to_bytes())
-            )
+            saving = BackgroundJob(lambda progress: result.to_bytes())
+            earlier = EarlierRun(self.number, facts(result), saving)
             self.runs, self.number = (earlier, *self.runs)[:MOST_RUNS], self.number + 1
 
 

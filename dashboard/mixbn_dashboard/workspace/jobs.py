@@ -9,7 +9,7 @@ from typing import Any
 from mixbn_dashboard.workspace.actions import in_words
 
 
-class Job(Future[Any]):
+class BackgroundJob(Future[Any]):
     """It counts as pending while it works, so it can be cancelled. A failure's result is None."""
 
     def __init__(self, work: Callable[..., Any]) -> None:
@@ -35,11 +35,11 @@ class Job(Future[Any]):
         self.share = share
 
 
-def is_running(job: Job | None) -> bool:
+def is_running(job: BackgroundJob | None) -> bool:
     return bool(job and not job.done())
 
 
-def answer(job: Job | None, wait: bool = False) -> Any:
+def answer(job: BackgroundJob | None, wait: bool = False) -> Any:
     """Its result. None if there is no job, or if it is unfinished, cancelled or has failed."""
     with suppress(CancelledError, TimeoutError):
         return job and job.result(None if wait else 0)

@@ -1,7 +1,5 @@
 """The present run, and what is made of it."""
 
-import contextlib
-import threading
 import time
 from pathlib import Path
 from typing import Any
@@ -13,6 +11,7 @@ from mixbn_dashboard import kinds
 from mixbn_dashboard.workspace.findings import Findings
 from mixbn_dashboard.workspace.history import History
 from mixbn_dashboard.workspace.inputs import Files, Inputs
+from mixbn_dashboard.workspace.jobs import BackgroundJob
 
 
 class Workspace(Inputs):
@@ -95,9 +94,8 @@ class Workspace(Inputs):
         """Coupled groups need kernels of their own, which are slow to compile the first time."""
         if self.will_couple and (sampler := self.settings.sampler) not in self._compiling:
             self._compiling.add(sampler)
-            threading.Thread(
-                target=_compile, args=[sampler], name="mixbn-compile", daemon=True
-            ).start()
+            # Start will say why, if this sampler cannot couple groups.
+            BackgroundJob(lambda progress: mixbn.compile_kernels(sampler, coupled=True))
 
     def find_exact(self) -> None:
         if (result := self.result) and not self.exact_run:
@@ -123,12 +121,6 @@ class Workspace(Inputs):
         self.findings.follow(None)
         if self.has_new_file:
             # One patient's own words for an item must not reach the next patient's report.
-            self.findings.forget_names()
+            self.findings.change(labels={})
             self.identifiers = False
         self._file_of_run = self.files_opened
-
-
-def _compile(sampler: str) -> None:
-    # Start will say why this sampler cannot couple groups.
-    with contextlib.suppress(mixbn.InputError):
-        mixbn.compile_kernels(sampler, coupled=True)

@@ -147,7 +147,7 @@ def test_the_patterns_are_found_again_only_for_new_names(workspace, result):
     findings = workspace.findings
     assert workspace.settled
     first = findings.baselines()
-    findings.set_threshold(0.8)
+    findings.change(threshold=0.8)
     assert findings.baselines() is first
     findings.rename("mood", "Spirits")
     assert any("Spirits" in found.sentence for found in findings.baselines().result().patterns)

@@ -65,9 +65,8 @@ def people(found: mixbn.Classification, *modes: str) -> Html:
         yield from (row["id"] or "This person", row["group"] if known else row["mode"].capitalize())
         template = '<span class="badge fragile">{}</span>' if missed else "{}"
         yield fill(template, row["predicted"] or "too few rows")
-        yield tables.doubted(
-            tables.percent(row["probability"]), row["settled"] or not row["predicted"]
-        )
+        is_sure = row["settled"] or not row["predicted"]
+        yield tables.doubted(tables.percent(row["probability"]), is_sure)
         shares = row["chances"][: len(groups)]
         yield from (tables.bar(share, tables.percent(share)) for share in shares)
 

@@ -60,24 +60,20 @@ _LEGEND_ZOOM = 1.5
 def figures(result: mixbn.GroupedResult, names: Names) -> Iterator[Figure]:
     groups, in_full = list(result.groups), len(result.groups) <= MOST_GROUPS_IN_FULL
 
-    def paged(figure: Figure, size: int = PAGE) -> Iterator[Figure]:
-        """Its `draw` still needs the groups of a page, and their names."""
-        for page, start in enumerate(range(0, len(groups), size), 1):
+    def paged(*listed: Figure, size: int = PAGE) -> Iterator[Figure]:
+        """Their `draw` still needs the groups of a page, and their names."""
+        for figure, (page, start) in product(listed, enumerate(range(0, len(groups), size), 1)):
             draw = partial(figure.draw, groups[start : start + size], names)
             yield figure._replace(draw=draw, page=page if len(groups) > size else 0)
 
-    for view in views(result).values():
-        yield from paged(drawings.listed(view, partial(drawn, result, view)))
-    for measure, name in product(links.MEASURES, networks.names(result)) if in_full else ():
-        draw = partial(heatmaps, result, name, measure == "weight")
-        yield from paged(Figure(measure, draw, name, f"{measure}, {networks.TITLES[name]}"))
+    yield from paged(*drawings.listed(views(result), partial(drawn, result)))
+    yield from paged(*links.listed(result, heatmaps)) if in_full else ()
     if result.coupled:
-        yield from paged(Figure("coupling", partial(coupling, result)), _GROUPS_ON_A_SHEET)
+        yield from paged(Figure("coupling", partial(coupling, result)), size=_GROUPS_ON_A_SHEET)
         yield Figure("hypernetwork", partial(hypernetwork, result))
         yield Figure("hypernetwork", partial(hypernetwork_heatmaps, result), "heatmaps")
-    for name in ["coupling"] * result.coupled + ["log posterior"] if in_full else ():
-        draw = partial(_traces, result, name == "coupling")
-        yield from paged(Figure("trace", draw, name.replace(" ", "-"), f"trace of {name}"))
+    for name in ["coupling"] * result.coupled + ["log_posterior"] if in_full else ():
+        yield from paged(convergence.listed(name, partial(_traces, result, name == "coupling")))
 
 
 def unconverged(result: mixbn.GroupedResult) -> Html:
@@ -169,7 +165,7 @@ def _traces(
     scenes = [
         convergence.trace(result.coupling_traces, name, "β")
         if of_coupling
-        else convergence.trace(result.groups[name].traces, "log_posterior", "Log posterior")
+        else convergence.trace(result.groups[name].traces, "log_posterior")
         for name in groups
     ]
     title = f"{'β' if of_coupling else 'The fit'} in each chain"

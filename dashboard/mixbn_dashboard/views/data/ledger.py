@@ -43,6 +43,5 @@ def _groups(cleaned: mixbn.Cleaned) -> Html:
     sizes = rows.group_sizes(cleaned).set_index("group")
     lines = ([group, *(f"{count:,}" for count in counts)] for group, *counts in sizes.itertuples())
     headers = (f"#{name.replace('_', ' ').capitalize()}" for name in sizes.columns)
-    return fill(
-        '<div class="scroll" style="margin: 8px 0">{}</div>', table(("Group", *headers), lines)
-    )
+    listed = table(("Group", *headers), lines)
+    return fill('<div class="scroll" style="margin: 8px 0">{}</div>', listed)

@@ -9,16 +9,16 @@ from numpy.typing import NDArray
 
 import mixbn
 from mixbn_dashboard.components.forms import Form, labelled, select
-from mixbn_dashboard.components.layout import Text, figure_pane, heading, wide_card, wide_row
+from mixbn_dashboard.components.layout import Text, heading, wide_card, wide_row
 from mixbn_dashboard.content import rows
 from mixbn_dashboard.live_plots.timelines import BASELINE_KEY, FAR_KEY, Timelines
 from mixbn_dashboard.markup import Html, bold, div, explained, fill, joined, note, notes
-from mixbn_dashboard.views.data.baselines import BaselineSearch
 from mixbn_dashboard.views.data.names import MOST_OFFERED
 from mixbn_dashboard.views.shared.view import View
+from mixbn_dashboard.workspace.jobs import BackgroundJob, answer, is_running
 
 _LANES, _LANE_PIXELS = 10, 40
-_MOST_PROMPTS, _MOST_PEOPLE = 2000, 1000
+_MOST_PROMPTS, _MOST_PEOPLE, _MOST_ANSWERS = 2000, 1000, 20_000_000
 _KEY = '<span class="key"><b style="color: {}">{}</b> {}</span>'
 _TABLE = (
     '<table><tr><th>Person</th><th class="number">Answered</th>'
@@ -30,10 +30,33 @@ _PERSON = (
 )
 
 
+class _BaselineSearch:
+    """One search at a time, as each copies the data and cannot be stopped."""
+
+    def __init__(self) -> None:
+        self._job: BackgroundJob | None = None
+        self._data: mixbn.Diary | None = None
+        self._options: dict[str, Any] = {}
+
+    def found(self, data: mixbn.Diary, settings: mixbn.Settings) -> mixbn.Baselines | None:
+        """None until they are known, and if the data cannot be prepared: the ledger says why."""
+        # An experiment keeps its time course, and a huge table would be prepared twice at once.
+        if data.is_experiment or data.rows_read * len(data.roles.items) > _MOST_ANSWERS:
+            return None
+        options = {name: getattr(settings, name) for name in mixbn.Preparation.declared()}
+        if self._job and data is self._data and options == self._options:
+            found: mixbn.Baselines | None = answer(self._job)
+            return found
+        if not is_running(self._job):
+            self._data, self._options = data, options
+            self._job = BackgroundJob(lambda progress: mixbn.baselines(data, settings))
+        return None
+
+
 class PeopleCard(View):
     def build(self) -> object:
         self._data: mixbn.Diary | None = None
-        self._search = BaselineSearch()
+        self._search = _BaselineSearch()
         self._found: mixbn.Baselines | None = None
         self._chosen: dict[str, Any] = {"person": None, "first": 0}
         self._form = Form({}, self._choose)
@@ -46,7 +69,7 @@ class PeopleCard(View):
         )
         self._find.param.watch(lambda _: self._choose(), "value")
         self._plot, self._cut, self._compliance = Timelines(), Text(), Text()
-        self._pane = figure_pane(self._plot.figure, sizing_mode="stretch_width", height=300)
+        self._pane = self._plot.pane(sizing_mode="stretch_width", height=300)
         title = heading("Timelines", "a line joins the prompts that follow each other directly")
         self._answered = wide_card(heading("Compliance"), self._compliance, max_width=310)
         return wide_row(

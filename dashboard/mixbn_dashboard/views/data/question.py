@@ -55,9 +55,8 @@ class QuestionCard(View):
             ticked = [name for name in question.options.get(option, []) if name in error.choices]
             self._answers = {option: ticked}
             offered = list(error.choices[:MOST_OFFERED])
-            form.add(
-                option, Picker(options=offered, ordered=option != "items", least=0, patience=0)
-            )
+            picker = Picker(options=offered, ordered=option != "items", least=0, patience=0)
+            form.add(option, picker)
         else:
             choices, self._answers = _choices(error), {}
             for name, own in choices.items():

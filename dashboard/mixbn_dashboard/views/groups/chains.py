@@ -10,15 +10,7 @@ import panel as pn
 
 import mixbn
 from mixbn_dashboard import kinds
-from mixbn_dashboard.components.layout import (
-    Text,
-    card,
-    figure_pane,
-    heading,
-    wide_card,
-    wide_column,
-    wide_row,
-)
+from mixbn_dashboard.components.layout import Text, card, heading, wide_card, wide_column, wide_row
 from mixbn_dashboard.content import rows
 from mixbn_dashboard.content.groups import side_by_side
 from mixbn_dashboard.figures.svg import to_svg
@@ -41,10 +33,8 @@ class _GroupCard:
         self._trace, self._scatter = TracePlot("β" if coupled else "Fit"), ScoreScatter()
         self._trace.make_narrow()
         self._name: str | None = None
-        trace = pn.Row(
-            figure_pane(self._trace.figure), sizing_mode="stretch_width", height=120, margin=0
-        )
-        self.layout = card(self._title, trace, figure_pane(self._scatter.figure), self._trusted)
+        trace = pn.Row(self._trace.pane(), sizing_mode="stretch_width", height=120, margin=0)
+        self.layout = card(self._title, trace, self._scatter.pane(), self._trusted)
 
     def show(self, result: mixbn.GroupedResult, name: str) -> None:
         own = result.groups[name]
@@ -108,4 +98,4 @@ class ChainsSection(PagedSection):
         if result.status.busy:
             scene = make(Names(result.data, identifiers=True))
             return fill("<figure>{}</figure>", to_svg(scene, live=True))
-        return self.figure_of_groups("coupling", result.data, make)
+        return self.named_figure("coupling", result.data, make)

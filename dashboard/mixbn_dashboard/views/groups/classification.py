@@ -8,7 +8,7 @@ from mixbn_dashboard.components.layout import Text, heading, wide_card, wide_col
 from mixbn_dashboard.content.groups import classification
 from mixbn_dashboard.markup import Html, div, file_button, joined, note, notes
 from mixbn_dashboard.privacy import Names
-from mixbn_dashboard.views.shared.section import Section, begin_button, job_markup, job_state
+from mixbn_dashboard.views.shared.section import Section, begin_button
 from mixbn_dashboard.workspace import Workspace
 from mixbn_dashboard.workspace.classification import ClassificationJobs
 from mixbn_dashboard.workspace.inputs import Files
@@ -38,15 +38,13 @@ class ClassificationSection(Section):
         self._cohort, self._new, self._people = self.canvas(), self.canvas(), self.canvas()
         self._mode = toggle(options={mode.title(): mode for mode in mixbn.MODES}, value="mixed")
         self.follow(self._mode)
-        upload = self.upload_button(
-            "Upload a new patient's file", self._add, size="small", margin=0
-        )
+        label = "Upload a new patient's file"
+        upload = self.upload_button(label, self._add, size="small", margin=0)
         title = heading("Each person", "those put in another group come first")
         self._each = wide_card(wide_row(title, self._mode), self._people, visible=False)
+        cohort = heading("[Classification](classification)", "leaving one person out")
         return wide_column(
-            wide_card(
-                heading("[Classification](classification)", "leaving one person out"), self._cohort
-            ),
+            wide_card(cohort, self._cohort),
             wide_card(
                 wide_row(heading("A new patient", "a diary with the same items"), upload),
                 Text(note(classification.NO_DIAGNOSIS, "caution")),
@@ -59,15 +57,10 @@ class ClassificationSection(Section):
         return self.workspace.classifying
 
     def present(self, result: ClassificationJobs) -> None:
-        cohort, newcomers = result.cohort, result.newcomers
-        if self.changed("cohort", result, job_state(cohort), self.workspace.settings):
-            errors = partial(self._errors, result)
-            self._cohort.display(
-                job_markup(cohort, "cohort", "Classify everyone", errors, note(_ABOUT))
-            )
-        if self.changed("new", result, job_state(newcomers)):
-            self._new.display(job_markup(newcomers, "newcomers", "", partial(_newcomers, result)))
-        checked = answer(cohort)
+        errors, about = partial(self._errors, result), note(_ABOUT)
+        self.show_job(self._cohort, result.cohort, "cohort", "Classify everyone", errors, about)
+        self.show_job(self._new, result.newcomers, "newcomers", "", partial(_newcomers, result))
+        checked = answer(result.cohort)
         self._each.visible = checked is not None
         if checked is not None:
             self.draw(self._people, classification.people, checked, self._mode.value)
@@ -97,7 +90,7 @@ class ClassificationSection(Section):
         markup += div("tall", errors)
         if len(checked.groups) <= classification.MOST_CONFUSED:
             make = partial(classification.confusion, checked)
-            markup += self.figure_of_groups("confusion", data, make)
+            markup += self.named_figure("confusion", data, make)
         return markup + notes(classification.own_notes(checked, data)) + _buttons(checked)
 
 

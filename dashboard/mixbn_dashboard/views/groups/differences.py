@@ -68,9 +68,8 @@ class DifferencesSection(Section):
     def _summary(self, shown: Comparison) -> Html:
         about = [shown.found.method, "Blue: claimed. Grey: not claimed."] * shown.found.can_claim
         numbers = self.figure("differences", shown.intervals()) + shown.connectivity()
-        return div(
-            "split", fill("<div>{}{}</div><div>{}</div>", shown.sentences(), notes(about), numbers)
-        )
+        words = shown.sentences() + notes(about)
+        return div("split", fill("<div>{}</div><div>{}</div>", words, numbers))
 
 
 def _listing(shown: Comparison) -> Html:

@@ -43,10 +43,8 @@ class PagedSection(Section):
 
     def press(self, action: str, argument: str) -> None:
         if result := self.subject():
-            firsts = list(result.groups)[::PAGE]
-            self.workspace.findings.choose(
-                firsts[(self._page(result) + int(argument)) % len(firsts)]
-            )
+            firsts, page = list(result.groups)[::PAGE], self._page(result) + int(argument)
+            self.workspace.findings.choose(firsts[page % len(firsts)])
             self.refresh()
 
     def _page(self, result: mixbn.GroupedResult) -> int:

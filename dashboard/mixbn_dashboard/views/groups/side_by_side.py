@@ -37,7 +37,7 @@ class GroupNetworksSection(PagedSection):
 
     def _markup(self, result: mixbn.GroupedResult, start: int, view: str) -> Html:
         make = partial(side_by_side.drawn, result, view, page_from(result, start))
-        figure = self.figure_of_groups(drawings.file_name(view), result.data, make)
+        figure = self.named_figure(drawings.file_name(view), result.data, make)
         is_fitted = view == networks.FITTED
         meaning = networks.about_fitted(result) if is_fitted else networks.in_words([view])
         return note(f"{meaning} {side_by_side.ABOUT_NETWORKS} {_TO_MOVE}") + figure
@@ -61,7 +61,7 @@ class GroupHeatmapsSection(PagedSection):
         make = partial(side_by_side.heatmaps, result, network, weights, page_from(result, start))
         cells = links.ABOUT_WEIGHTS if weights else links.ABOUT_CELLS
         about = note(f"{networks.in_words([network])} {cells}")
-        return about + self.figure_of_groups(f"heatmaps-{network}", result.data, make)
+        return about + self.named_figure(f"heatmaps-{network}", result.data, make)
 
 
 class HypernetworkSection(PagedSection):

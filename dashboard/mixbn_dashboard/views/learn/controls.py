@@ -12,10 +12,9 @@ _SLIDER = """<div><div class="line"><span>{0}</span><output>{1}</output></div>
 
 
 def menu(keys: Sequence[str], number: int, query: str, projector: bool) -> Html:
-    titles = (bold(at) + LESSONS[key].short_title for at, key in enumerate(keys, 1))
     lessons = (
-        _button(f"lesson={at}", title, aria_current=at == number)
-        for at, title in enumerate(titles, 1)
+        _button(f"lesson={at}", bold(at) + LESSONS[key].short_title, aria_current=at == number)
+        for at, key in enumerate(keys, 1)
     )
     back, on = [
         _button(f"turn={by}", sign, aria_label=name, aria_keyshortcuts=by_key, disabled=at_end)

@@ -67,9 +67,8 @@ class ModelLesson(Lesson):
         dashed = div("keys", Html('<span class="key">Dashed: to the next prompt</span>'))
         colours = div("keys", keys([("A real link", BLUE), ("Invented", RED)]))
         left = card("The truth", "it made the data", true, dashed)
-        stage.upper.display(
-            cards(left, card(name, "links judged [present](evidence)", own, colours))
-        )
+        right = card(name, "links judged [present](evidence)", own, colours)
+        stage.upper.display(cards(left, right))
         invented, real = outcome.invented, len(outcome.truth)
         words = f"This model finds {real - outcome.missed} of the {real} real links, and invents "
         if not invented:
@@ -110,9 +109,8 @@ class ArrowsLesson(Lesson):
             for title, links in (("Your network", editable), ("Its CPDAG", known))
         )
         left = card("Your network", "t−1 is the prompt before", own)
-        stage.upper.display(
-            cards(left, card("Its [CPDAG](cpdag)", "what data could tell", pattern))
-        )
+        right = card("Its [CPDAG](cpdag)", "what data could tell", pattern)
+        stage.upper.display(cards(left, right))
         title, twins = counted(len(outcome), "equivalent network"), map(_twin, outcome)
         about = "no data can choose among them" if free else "yours alone"
         stage.lower.display(cards(card(title, about, div("twins", *twins))))

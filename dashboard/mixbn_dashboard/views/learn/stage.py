@@ -6,15 +6,16 @@ from typing import Any
 import panel as pn
 from bokeh.models.annotations.geometry import Span
 
-from mixbn_dashboard.components.layout import STYLESHEET, Text, figure_pane, stylesheet
+from mixbn_dashboard.components.layout import STYLESHEET, Text, stylesheet
 from mixbn_dashboard.components.widgets import Canvas
+from mixbn_dashboard.live_plots.plot import LivePlot
 from mixbn_dashboard.live_plots.scatter import ScoreScatter
 from mixbn_dashboard.live_plots.traces import TracePlot
 from mixbn_dashboard.look import EDGE_COLOURS
 from mixbn_dashboard.markup import title_line
 
 _LEARN = stylesheet("learn.css")
-GRID_STYLE = """
+_GRID_STYLE = """
 .scroll-button { display: none !important; }
 :host(.stale) { opacity: 0.25; transition: opacity 0.2s 0.2s; }
 """
@@ -28,6 +29,10 @@ _FRAME = {
 
 def placed(area: str, **styles: str) -> dict[str, str]:
     return {"grid-area": area, "min-width": "0", "min-height": "0", **styles}
+
+
+def grid(*contents: Any) -> Any:
+    return pn.Column(*contents, sizing_mode="stretch_both", stylesheets=[_GRID_STYLE])
 
 
 def text_pane(**params: Any) -> Text:
@@ -46,19 +51,16 @@ class Stage:
     def __init__(self, on_key: Any) -> None:
         self.type_pixels = 14
         self.trace, self.scatters = TracePlot("Fit"), list[ScoreScatter]()
-        self.upper, self.lower = (
-            canvas(area, on_key, sizing_mode="stretch_both") for area in ("upper", "lower")
-        )
+        self.upper = canvas("upper", on_key, sizing_mode="stretch_both")
+        self.lower = canvas("lower", on_key, sizing_mode="stretch_both")
         self.line: Any = Span(
             dimension="height", line_color=EDGE_COLOURS["Lagged"], line_width=5, editable=True
         )
         self.trace.figure.add_layout(self.line)
-        self._plots: dict[str, TracePlot | ScoreScatter] = {}
+        self._plots: dict[str, LivePlot] = {}
         self._titles: dict[str, Text] = {}
         self._panes: dict[str, Any] = {"upper": self.upper, "lower": self.lower}
-        self.layout = pn.Column(
-            self.upper, self.lower, sizing_mode="stretch_both", stylesheets=[GRID_STYLE]
-        )
+        self.layout = grid(self.upper, self.lower)
         self._add({"trace": self.trace})
         self.arrange([("upper", 1)])
 
@@ -74,8 +76,8 @@ class Stage:
         areas = rows[0][0].split()
         template = " ".join(f'"{names}" minmax(0, {height}fr)' for names, height in rows)
         columns = "minmax(0, 1fr) " * len(areas)
-        grid = {"display": "grid", "gap": "8px", "grid-template": f"{template} / {columns}"}
-        self.layout.styles = placed("stage", **grid)
+        styles = {"display": "grid", "gap": "8px", "grid-template": f"{template} / {columns}"}
+        self.layout.styles = placed("stage", **styles)
         for area, pane in self._panes.items():
             pane.visible = any(area in names.split() for names, _ in rows)
         self.line.visible = False
@@ -92,13 +94,13 @@ class Stage:
         for plot in self._plots.values():
             plot.enlarge(type_pixels)
 
-    def _add(self, plots: Mapping[str, TracePlot | ScoreScatter]) -> None:
+    def _add(self, plots: Mapping[str, LivePlot]) -> None:
         for area, plot in plots.items():
             plot.enlarge(self.type_pixels)
             self._plots[area], self._titles[area] = plot, text_pane()
             self._panes[area] = pn.Column(
                 self._titles[area],
-                figure_pane(plot.figure, styles={"min-height": "0"}),
+                plot.pane(styles={"min-height": "0"}),
                 sizing_mode="stretch_both",
                 styles=placed(area, **_FRAME),
                 visible=False,

@@ -11,7 +11,7 @@ from mixbn_dashboard.markup import explained
 from mixbn_dashboard.views.learn import chains, controls, models, one_step
 from mixbn_dashboard.views.learn.lesson import Lesson, Takeaway
 from mixbn_dashboard.views.learn.player import FIRST_SEED, Player, outcome_of
-from mixbn_dashboard.views.learn.stage import GRID_STYLE, Stage, canvas, placed, text_pane
+from mixbn_dashboard.views.learn.stage import Stage, canvas, grid, placed, text_pane
 from mixbn_dashboard.workspace.actions import in_words
 
 COURSE: tuple[type[Lesson], ...] = (one_step.OneStepLesson, *chains.LESSONS, *models.LESSONS)
@@ -55,8 +55,9 @@ class LearnTab:
         self._menu, self._controls = (canvas(area, self.press) for area in ("menu", "controls"))
         self._story = text_pane(styles=placed("story", overflow="auto"))
         self._takeaway = text_pane(styles=placed("takeaway"))
-        parts = self._menu, self._story, self._controls, self._stage.layout, self._takeaway
-        self._grid = pn.Column(*parts, sizing_mode="stretch_both", stylesheets=[GRID_STYLE])
+        self._grid = grid(
+            self._menu, self._story, self._controls, self._stage.layout, self._takeaway
+        )
         # The grid's own display style would overrule `visible`.
         self.layout = pn.Column(self._grid, sizing_mode="stretch_both")
         self._projector = projector

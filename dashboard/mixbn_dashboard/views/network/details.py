@@ -10,6 +10,7 @@ from mixbn_dashboard.markup import Html, div, fill, note, notes
 from mixbn_dashboard.views.network.section import NetworkSection
 
 _MOST_ITEMS_THREE_ABREAST = 10
+_RESPONSE = "the model's change in the others, in standard deviations; grey where it may be none"
 
 
 class HeatmapsSection(NetworkSection):
@@ -39,9 +40,8 @@ class LinksSection(NetworkSection):
 
     def present(self, result: mixbn.Result) -> None:
         options = {"All": ""} if len(networks.names(result)) > 1 else {}
-        network = self.choice(
-            self._network, options | networks.by_title(networks.with_fitted(result))
-        )
+        options |= networks.by_title(networks.with_fitted(result))
+        network = self.choice(self._network, options)
         self.draw(self._table, _links, result, network, self._evidence.value.lower())
 
 
@@ -85,10 +85,7 @@ def _predictability(result: mixbn.Result) -> Html:
 class WhatIfSection(NetworkSection):
     def build(self) -> object:
         self._response, self._item = self.canvas(), select("Item", width=260)
-        about = (
-            "the model's change in the others, in standard deviations; grey where it may be none"
-        )
-        title = heading("What if this item were higher now?", about, align="center")
+        title = heading("What if this item were higher now?", _RESPONSE, align="center")
         return wide_card(wide_row(title, self._item), self._response)
 
     def present(self, result: mixbn.Result) -> None:

@@ -27,9 +27,7 @@ class ExploreSection(_GeneSection):
         self._search = text_input(label="Find a gene", margin=(6, 0, 2, 0))
         self.follow(self._search, name="value_input")
         self._search.param.watch(self._take_first, "enter_pressed")
-        edges = self.bound(
-            lambda result: genes.edges(result, result.strongest(_BESIDE), brief=True)
-        )
+        edges = self.bound(lambda own: genes.edges(own, own.strongest(_BESIDE), brief=True))
         return wide_row(
             wide_column(wide_card(self._search, self._found), wide_card(self._drawing)),
             wide_card(heading("Strongest edges", "click a gene"), edges, max_width=430),

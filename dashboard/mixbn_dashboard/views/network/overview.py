@@ -9,13 +9,14 @@ import panel_material_ui as pmui
 
 import mixbn
 from mixbn_dashboard.components.forms import text_input, toggle
-from mixbn_dashboard.components.layout import PRIMARY, heading, wide_card, wide_column, wide_row
+from mixbn_dashboard.components.layout import heading, wide_card, wide_column, wide_row
 from mixbn_dashboard.content import checks, drawings, links, measures, networks, tables
 from mixbn_dashboard.figures.svg import to_svg
-from mixbn_dashboard.markup import Html, div, fill, joined, note, notes, table
+from mixbn_dashboard.look import PRIMARY
+from mixbn_dashboard.markup import Html, bold, div, fill, joined, note, notes, table
 from mixbn_dashboard.views.network.section import NetworkSection
 from mixbn_dashboard.views.shared.baselines import BaselinesCard
-from mixbn_dashboard.views.shared.section import PLACING, job_markup, job_state
+from mixbn_dashboard.views.shared.section import PLACING
 
 _HINTS = (
     "Click a link or an item for its details and data.",
@@ -91,8 +92,7 @@ class OverviewSection(NetworkSection):
             return
         self._baselines.refresh()
         job = self.workspace.findings.begin(mixbn.sufficiency)
-        if self.changed("enough", job_state(job)):
-            self._enough.display(job_markup(job, "sufficiency", "Find out", checks.verdict))
+        self.show_job(self._enough, job, "sufficiency", "Find out", checks.verdict)
 
     def _drawing(self, result: mixbn.Result, view: str) -> Html:
         if view != drawings.SIDE_BY_SIDE:
@@ -141,9 +141,8 @@ class OverviewSection(NetworkSection):
         }
         if not link["lag"] and network != "between":
             facts["Direction"] = "supported" if link["directed"] else "not known"
-        title = fill(
-            "<b>{}</b>, {} {}", *tables.link_name(result, link), tables.graded(result, link)
-        )
+        name, kind = tables.link_name(result, link)
+        title = bold(name) + f", {kind} " + tables.graded(result, link)
         about = _ADJUSTED.format("person's average" if network == "between" else "observation")
         listed = div("facts", table(("", "#"), facts.items()))
         figure = self.figure("link", links.edge_points(result, link))
@@ -160,7 +159,7 @@ class OverviewSection(NetworkSection):
             self.workspace.submit(self.workspace.findings.rename, self._item, event.new)
 
     def _set_threshold(self, event: Any) -> None:
-        self.workspace.submit(self.workspace.findings.set_threshold, event.new / 100)
+        self.workspace.submit(self.workspace.findings.change, threshold=event.new / 100)
 
     def _move(self, node: int, by: Sequence[float]) -> None:
         if result := self.subject():

@@ -7,7 +7,6 @@ from mixbn_dashboard.components.layout import Text, heading, wide_card, wide_col
 from mixbn_dashboard.content import checks
 from mixbn_dashboard.markup import Html, note, notes
 from mixbn_dashboard.views.network.section import NetworkSection
-from mixbn_dashboard.views.shared.section import job_markup, job_state
 
 _FORECAST = (
     "Fits static, dynamic and mixed networks to the earlier prompts, and asks whether they "
@@ -52,9 +51,8 @@ class TrustSection(NetworkSection):
             (self._holds, mixbn.sensitivity, "Check the sensitivity", _SENSITIVITY, holding),
             (self._survives, mixbn.stability, "Check the stability", _STABILITY, stable),
         ):
-            name, job = check.__name__, self.workspace.findings.job(check)
-            if self.changed(name, job_state(job), result):
-                canvas.display(job_markup(job, name, label, describe, notes([about])))
+            job = self.workspace.findings.job(check)
+            self.show_job(canvas, job, check.__name__, label, describe, notes([about]))
 
 
 def _enough(enough: mixbn.Sufficiency) -> Html:

@@ -27,19 +27,15 @@ class DownloadsSection(Section):
     def build(self) -> object:
         self._files, self._figures = self.canvas(), self.canvas()
         self._command, self._methods = self.canvas(), self.canvas()
-        self._privacy, is_on = Text(align="center"), self.workspace.identifiers
-        self._switch = switch(
-            label="Include identifiers", value=is_on, width=190, margin=(0, 0, 0, 6)
-        )
+        self._privacy = Text(align="center")
+        self._switch = switch(label="Include identifiers", width=190, margin=(0, 0, 0, 6))
+        self._switch.value = self.workspace.identifiers
         self._switch.param.watch(self._switched, "value")
+        files = wide_card(heading("Files", "to keep or to share"), self._files)
+        drawn = wide_card(heading("Figures", "for a paper or a talk"), self._figures, max_width=420)
         return wide_column(
             wide_card(wide_row(self._switch, self._privacy)),
-            wide_row(
-                wide_card(heading("Files", "to keep or to share"), self._files),
-                wide_card(
-                    heading("Figures", "for a paper or a talk"), self._figures, max_width=420
-                ),
-            ),
+            wide_row(files, drawn),
             wide_card(heading("Repeat this analysis", "in a terminal"), self._command),
             wide_card(heading("Methods", "a paragraph for a paper"), self._methods),
         )
@@ -49,9 +45,8 @@ class DownloadsSection(Section):
         if not self.changed("texts", result, identifiers):
             return
         names, self._switch.value = Names(result.data, identifiers), identifiers
-        self._privacy.display(
-            note(_PRIVACY[identifiers] + _NUMBERED * names.numbers_groups + _ALWAYS)
-        )
+        privacy = _PRIVACY[identifiers] + _NUMBERED * names.numbers_groups + _ALWAYS
+        self._privacy.display(note(privacy))
         listed = [(exports.REPORT, "Report", _REPORT)]
         listed += [(name, file.label, file.about) for name, file in kinds.files(result).items()]
         files = [(file_button(name, label, "outlined"), about) for name, label, about in listed]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 import mixbn
 from mixbn_dashboard import kinds
-from mixbn_dashboard.components.layout import card, figure_pane, heading
+from mixbn_dashboard.components.layout import card, heading
 from mixbn_dashboard.content.networks import LAG_TITLES
 from mixbn_dashboard.live_plots.heatmap import MOST_LABELS, Heatmap
 from mixbn_dashboard.workspace import Workspace
@@ -25,13 +25,13 @@ _LEAST_ROW_PIXELS = 9
 
 
 class HeatmapPair:
-    def __init__(self, make: Callable[[int], Heatmap] = Heatmap, **layout: Any) -> None:
-        self.heatmaps = [make(lag) for lag in (0, 1)]
+    def __init__(self, make: Callable[[int], Heatmap] = Heatmap) -> None:
+        self._maps = [make(lag) for lag in (0, 1)]
         cards = [
-            card(heading(title, about), figure_pane(heatmap.figure))
-            for title, about, heatmap in zip(LAG_TITLES, _ABOUT, self.heatmaps, strict=True)
+            card(heading(title, about), heatmap.pane())
+            for title, about, heatmap in zip(LAG_TITLES, _ABOUT, self._maps, strict=True)
         ]
-        self.layout = pn.Row(*cards, sizing_mode="stretch_both", **layout)
+        self.layout = pn.Row(*cards, sizing_mode="stretch_both")
 
     def show(self, workspace: Workspace, result: Any) -> None:
         """Too many items hide the pair."""
@@ -60,7 +60,7 @@ class HeatmapPair:
         instead: str = "",
         has_covariates: bool = False,
     ) -> None:
-        for lag, heatmap in enumerate(self.heatmaps):
+        for lag, heatmap in enumerate(self._maps):
             has_links = mixbn.MODES[mode][lag] or (has_covariates and not lag)
             absent = "" if has_links else f"A {mode} network has no such links."
             heatmap.show(items, matrices[lag], absent or instead)
@@ -68,5 +68,5 @@ class HeatmapPair:
         self.layout.min_height = _PIXELS_FOR_LABELS + _LEAST_ROW_PIXELS * rows
 
     def set_dark(self, dark: bool) -> None:
-        for heatmap in self.heatmaps:
+        for heatmap in self._maps:
             heatmap.set_dark(dark)

@@ -17,7 +17,7 @@ from mixbn_dashboard.report import report_html
 from mixbn_dashboard.views.shared.view import View
 from mixbn_dashboard.workspace import Workspace
 from mixbn_dashboard.workspace.actions import in_words
-from mixbn_dashboard.workspace.jobs import Job, answer
+from mixbn_dashboard.workspace.jobs import BackgroundJob, answer
 
 _T = TypeVar("_T")
 PLACING = note("Placing the items…", "lead")
@@ -28,7 +28,7 @@ _PROGRESS = (
 
 
 class Section(View):
-    """A figure is downloaded as it was last drawn, but for the names of people."""
+    """A figure is downloaded as it was last drawn."""
 
     patience = 0.15
 
@@ -80,10 +80,29 @@ class Section(View):
 
     def draw(self, canvas: Canvas, make: Callable[..., Html], *sources: object) -> None:
         """Fill a canvas with the markup that `make` gives, whenever its sources change."""
-        if (markup := self.computed(str(canvas.name), make, *sources)) is not None:
-            canvas.display(
-                note(in_words(markup), "alert") if isinstance(markup, Exception) else markup
-            )
+        if (made := self.computed(str(canvas.name), make, *sources)) is not None:
+            canvas.display(note(in_words(made), "alert") if isinstance(made, Exception) else made)
+
+    def show_job(
+        self,
+        canvas: Canvas,
+        job: BackgroundJob | None,
+        key: str,
+        label: str,
+        describe: Any,
+        about: str = "",
+    ) -> None:
+        """Its answer, its progress, or the button that starts it, if it has a label."""
+        state = job and f"{job.done()} {job.share:.2f}"
+        if not self.changed(key, job, state, self.subject(), self.workspace.settings):
+            return
+        if job and not job.done():
+            canvas.display(about + fill(_PROGRESS, job.share, key))
+        elif (found := answer(job)) is not None:
+            canvas.display(describe(found))
+        else:
+            button = begin_button(key, label) * bool(label)
+            canvas.display(about + note(job and job.failure, "caution") + button)
 
     def is_arranged(self, result: WholeResult) -> bool:
         """If not, the items are given the places that they then keep in all groups and runs."""
@@ -96,9 +115,8 @@ class Section(View):
         self._scenes[name] = for_file or (lambda: scene)
         return fill("<figure>{}{}</figure>", to_svg(scene, live=True), format_buttons(name))
 
-    def figure_of_groups(
-        self, name: str, data: mixbn.Diary, make: Callable[[Names], Scene]
-    ) -> Html:
+    def named_figure(self, name: str, data: mixbn.Diary, make: Callable[[Names], Scene]) -> Html:
+        """The page names people, and its file does so only on request."""
         shown = make(Names(data, identifiers=True))
         return self.figure(name, shown, lambda: make(Names(data, self.workspace.identifiers)))
 
@@ -133,24 +151,8 @@ class Section(View):
         self.press(action, argument)
 
 
-def job_markup(
-    job: Job | None, name: str, label: str, describe: Callable[[Any], Html], about: str = ""
-) -> Html:
-    """A job's answer, its progress, or the button that starts it, if that has a `label`."""
-    if job and not job.done():
-        return about + fill(_PROGRESS, job.share, name)
-    if (found := answer(job)) is not None:
-        return describe(found)
-    return about + note(job and job.failure, "caution") + begin_button(name, label) * bool(label)
-
-
 def begin_button(name: str, label: str) -> Html:
     return fill('<button class="outlined" data-key="begin {}">{}</button>', name, label)
-
-
-def job_state(job: Job | None) -> str:
-    """Changes when `job_markup` would give something new."""
-    return f"{id(job)} {job.done()} {job.share:.2f}" if job else ""
 
 
 def format_buttons(figure: str) -> Html:

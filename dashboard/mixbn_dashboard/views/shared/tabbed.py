@@ -6,15 +6,9 @@ from typing import Any, ClassVar
 import panel as pn
 import panel_material_ui as pmui
 
-from mixbn_dashboard.components.layout import (
-    NARROWING,
-    PRIMARY,
-    Text,
-    in_one_update,
-    wide_column,
-    wide_row,
-)
+from mixbn_dashboard.components.layout import Text, in_one_update, wide_column, wide_row
 from mixbn_dashboard.content import exports
+from mixbn_dashboard.look import NARROWING, PRIMARY
 from mixbn_dashboard.markup import Html, div, file_button
 from mixbn_dashboard.views.shared.section import Section
 
