@@ -21,7 +21,8 @@ class _Control(ScriptComponent):
     sheets: ClassVar[list[str]] = [STYLESHEET]
 
     def __init__(self, **params: Any) -> None:
-        ScriptComponent.__init__(self, **{"sizing_mode": "stretch_width", "margin": 0} | params)
+        params = {"sizing_mode": "stretch_width", "margin": 0} | params
+        super().__init__(**params)  # type: ignore[no-untyped-call]
 
 
 class Picker(_Control):

@@ -17,8 +17,8 @@ def steps(result: mixbn.AnyResult) -> str:
 
 
 def effort(result: mixbn.Result | mixbn.GroupedResult) -> list[str]:
-    groups, rungs = len(result.groups), result.replicas
-    tempered = [f"[tempered](tempering) at {rungs} heats"] * (rungs > 1)
+    groups, replicas = len(result.groups), result.replicas
+    tempered = [f"[tempered](tempering) at {replicas} heats"] * (replicas > 1)
     return [*[f"{groups} groups"] * bool(groups), steps(result), *tempered]
 
 

@@ -1,1 +1,1 @@
-"""The Data tab and its sections."""
+"""The Data tab and its cards."""

@@ -1,1 +1,1 @@
-"""The Groups tab and its parts."""
+"""The Groups tab and its sections."""

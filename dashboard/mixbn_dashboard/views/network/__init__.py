@@ -1,1 +1,1 @@
-"""The Network tab and its parts."""
+"""The Network tab and its sections."""
