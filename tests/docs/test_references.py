@@ -16,8 +16,8 @@ from tests.docs.manual import README, ROOT
 
 every_page = pytest.mark.parametrize("page", manual.PAGES, ids=manual.name_of)
 _FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
-_BENCHMARK = re.compile(r"python (?:-m )?(tests[\w./]+?)(?:\.py)?(?: |$)")
-NOT_IMPORTED = {"tests.benchmarks.accuracy": "it needs tigramite, which is no dependency"}
+_BENCHMARK = re.compile(r"python (?:-m )?(benchmarks[\w./]+?)(?:\.py)?(?: |$)")
+NOT_IMPORTED = {"benchmarks.accuracy": "it needs tigramite, which is no dependency"}
 
 
 @cache
@@ -75,7 +75,7 @@ def test_names_and_paths_in_the_text_exist(page):
     for code in manual.inline_code(page):
         if name := re.match(r"mixbn\.(\w+)", code):
             assert hasattr(mixbn, name[1]) or importlib.import_module(name[0])
-        elif re.fullmatch(r"(tests|engine|dashboard|assets|docs|\.ci)/[\w./]*", code):
+        elif re.fullmatch(r"(tests|benchmarks|engine|dashboard|assets|docs|\.ci)/[\w./]*", code):
             assert (ROOT / code).exists(), code
 
 

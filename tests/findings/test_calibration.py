@@ -1,4 +1,4 @@
-"""Small versions of tests/benchmarks/calibration.py."""
+"""Small versions of benchmarks/calibration.py."""
 
 import numpy as np
 import pandas as pd

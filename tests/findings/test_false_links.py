@@ -1,4 +1,4 @@
-"""Small versions of tests/benchmarks/true_links.py."""
+"""Small versions of benchmarks/true_links.py."""
 
 import functools
 

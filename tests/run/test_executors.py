@@ -15,9 +15,9 @@ import mixbn
 from mixbn.run import workers
 from mixbn.run.executors import Cluster, Threads, executor_for
 from tests.findings.cohorts import diary, two_groups
-from tests.groups.tiny import grouped_diary, tiny_groups
 from tests.helpers import diary_of, small_series, wait_until
-from tests.regulation.cases import fit, genes, reopened, start
+from tests.samplers.coupled.tiny import grouped_diary, tiny_groups
+from tests.samplers.nodewise.cases import fit, genes, reopened, start
 
 
 def power(job, exponent):

@@ -126,15 +126,15 @@ def test_what_is_kept_does_not_grow_with_the_run():
         accumulator = (
             mixbn.fit(data, tolerance=0, burn_in=0, iterations=draws).chains[0].accumulator
         )
-        assert sum(accumulator.batches).tolist() == accumulator.scores.tolist()
+        assert sum(accumulator.batches).tolist() == accumulator.cpdag_counts.tolist()
         return sum(np.asarray(part).nbytes for part in vars(accumulator).values())
 
     assert kept_bytes(100_001) <= kept_bytes(1024) == kept_bytes(2**16)
 
 
 def test_chains_stuck_apart_never_converge(data, monkeypatch):
-    def stuck(sampler, state, rng, first, graphs):
-        graphs[:] = state["graphs"][0]
+    def stuck(sampler, state, rng, first, draws):
+        draws.graphs[:] = state["graphs"][0]
 
     monkeypatch.setattr(AutoSampler, "advance", stuck)
     result = mixbn.fit(data, iterations=3000, tolerance=0.5, tempering="never", seed=1)
@@ -163,9 +163,9 @@ def test_bad_settings_are_named_before_the_run(data, settings, cause):
         mixbn.start(data, **settings)
 
 
-def test_thinning_keeps_the_scouts_and_a_short_warm_up_is_named(data):
+def test_thinning_keeps_the_pilot_chains_and_a_short_warm_up_is_named(data):
     thinned = mixbn.fit(data, thinning=10, seed=1)
-    assert len(thinned.chains[0].state["sightings"]) > 1
+    assert len(thinned.chains[0].state["pilot_samples"]) > 1
     assert not any("warm-up" in note for note in thinned.notes)
     assert any("agree by luck" in note for note in mixbn.fit(data, burn_in=5, seed=1).notes)
 
