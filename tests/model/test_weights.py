@@ -26,8 +26,8 @@ def test_weights_are_the_mixture_of_each_graph_s_posterior():
     statistics = mixbn.start(diary_of(table), **TEXTBOOK).stop().problem.statistics
     weights = edge_weights(statistics, graphs)
     expected = [np.mean(draws), *np.quantile(draws, [0.025, 0.975])]
-    np.testing.assert_allclose([part[2, 0] for part in weights], expected, atol=0.005)
-    assert np.isnan(weights.mean[0, 1])
+    np.testing.assert_allclose(weights[:, 2, 0], expected, atol=0.005)
+    assert np.isnan(weights[0, 0, 1])
 
 
 @pytest.mark.parametrize("level", [0.025, 0.975])

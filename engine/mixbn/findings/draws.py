@@ -18,22 +18,22 @@ def joint_draws(result: Result) -> ParameterDraws:
     """Of the fitted model, one for each graph. The same result always gives the same draws."""
     require_draws(result)
     rng = np.random.default_rng(result.problem.settings.seed)
-    return draw_parameters(
-        result.problem.statistics, _thinned(result.graphs, len(result.graphs)), rng
-    )
+    graphs = _thinned(result.graphs, len(result.graphs))
+    return draw_parameters(result.problem.statistics, graphs, rng)
 
 
-def parameter_draws(
-    problem: NetworkProblem, graphs: Bools, seed: int, most: int = MOST_DRAWS
-) -> ParameterDraws:
+def fitted_draws(result: Result, most: int = MOST_DRAWS) -> ParameterDraws:
+    return parameter_draws(result.problem, result.graphs, result.problem.settings.seed or 0, most)
+
+
+def parameter_draws(problem: NetworkProblem, graphs: Bools, seed: int, most: int) -> ParameterDraws:
     """As many for every fit of this size, each link as uncertain as its own effective size."""
     if not len(graphs):
         graphs = np.zeros((1, *problem.posterior.shape), np.bool_)
     # Groups that shared their random numbers would seem to differ more surely than they do.
     rng = np.random.default_rng([seed, *problem.group.encode()])
-    return draw_parameters(
-        problem.statistics, _thinned(graphs, most), rng, problem.observations.shares
-    )
+    shares = problem.observations.shares
+    return draw_parameters(problem.statistics, _thinned(graphs, most), rng, shares)
 
 
 def _thinned(graphs: Bools, most: int) -> Bools:

@@ -18,8 +18,6 @@ from mixbn.results.single import Result
 LONGEST_LOOP = 4
 _CLEAR_SIGN = 0.95
 _LOOP_COLUMNS = ["loop", "items", "lags", "probability", "sign", "p_reinforcing", "gain"]
-_Arrow = tuple[int, int]
-"""Child and parent."""
 
 
 class WhatIf(NamedTuple):
@@ -54,38 +52,35 @@ def _temporal_draws(result: Result) -> Floats:
     return at_lag(within(result).draws, 1)
 
 
-def _cycles(coefficients: Floats, least: float) -> Iterator[list[_Arrow]]:
+def _cycles(coefficients: Floats, least: float) -> Iterator[list[int]]:
     """Each cycle once, from its first item. A path ends as soon as too few draws have it."""
     draws, nodes, _ = coefficients.shape
     has = coefficients != 0
-    leaving: list[list[tuple[_Arrow, int]]] = [[] for _ in range(nodes)]
+    leaving: list[dict[int, int]] = [{} for _ in range(nodes)]
     for child, parent in np.argwhere(has.sum(axis=0) >= least * draws).tolist():
         if child != parent:
-            bits = int.from_bytes(np.packbits(has[:, child, parent]).tobytes())
-            leaving[parent].append(((child, parent), bits))
+            leaving[parent][child] = int.from_bytes(np.packbits(has[:, child, parent]).tobytes())
 
-    def extend(start: int, path: list[_Arrow], holders: int) -> Iterator[list[_Arrow]]:
-        visited = [child for child, _ in path]
-        for arrow, bits in leaving[visited[-1] if path else start]:
+    def extend(path: list[int], holders: int) -> Iterator[list[int]]:
+        for child, bits in leaving[path[-1]].items():
             if (shared := holders & bits).bit_count() < least * draws:
                 continue
-            if arrow[0] == start:
-                yield [*path, arrow]
-            elif arrow[0] > start and arrow[0] not in visited and len(path) + 1 < LONGEST_LOOP:
-                yield from extend(start, [*path, arrow], shared)
+            if child == path[0]:
+                yield path
+            elif child > path[0] and child not in path and len(path) < LONGEST_LOOP:
+                yield from extend([*path, child], shared)
 
     for start in range(nodes):
-        yield from extend(start, [], -1)
+        yield from extend([start], -1)
 
 
-def _loop_row(result: Result, coefficients: Floats, cycle: list[_Arrow]) -> tuple[object, ...]:
-    children, parents = np.array(cycle).T
-    products = coefficients[:, children, parents].prod(axis=1)
+def _loop_row(result: Result, coefficients: Floats, cycle: list[int]) -> tuple[object, ...]:
+    products = coefficients[:, np.roll(cycle, -1), cycle].prod(axis=1)
     gains = np.sort(products[products != 0])
     positive = np.count_nonzero(gains > 0) / len(gains)
     clear = max(positive, 1 - positive) >= _CLEAR_SIGN
     sign = ("reinforcing" if positive > 0.5 else "dampening") if clear else "unclear"
-    items = tuple(result.items[parent] for parent in parents)
+    items = tuple(result.items[node] for node in cycle)
     text = " → ".join(map(result.presentation.label, (*items, items[0])))
     share, lags = len(gains) / len(products), (1,) * len(items)
     return text, items, lags, share, sign, positive, gains[len(gains) // 2]
@@ -119,9 +114,8 @@ def _impact(result: Result, raised: int) -> Floats:
         to_shocks = np.hstack([np.eye(items), -estimate.averaged_weight[:items, items:]])
         shocks = to_shocks @ statistics.gram @ to_shocks.T
         slopes = shocks[raised] / shocks[raised, raised]
-        spread = (
-            shocks / shocks[raised, raised] - np.outer(slopes, slopes)
-        ) / statistics.degrees_of_freedom
+        spread = shocks / shocks[raised, raised] - np.outer(slopes, slopes)
+        spread /= statistics.degrees_of_freedom
         rng, shares = np.random.default_rng(0), result.observations.shares[:items, raised]
         noise = rng.multivariate_normal(0 * slopes, spread, len(impact), method="eigh")
         pooled = np.outer(pooling_factors(result.observations, len(impact)), slopes)

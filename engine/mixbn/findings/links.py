@@ -77,19 +77,12 @@ def named(result: Result, cells: Cells, network: str | None) -> pd.DataFrame:
 def _table(result: Result, network: str | None) -> pd.DataFrame:
     estimate = of_network(result, network)
     cells = cells_where(estimate.listed)
-    low, high = interval_given_link(estimate.draws[:, *cells])
-    table = named(result, cells, network).assign(
-        probability=estimate.probability[cells],
-        evidence=estimate.evidence[cells],
-        bayes_factor=estimate.bayes_factor[cells],
-        weight=estimate.weight[cells],
-        weight_low=low,
-        weight_high=high,
-        p_sign=estimate.p_sign[cells],
-        p_direction=estimate.p_direction[cells],
-        directed=estimate.directed[cells],
-        trusted=estimate.trusted[cells],
-    )
+    table = named(result, cells, network)
+    for name in ("probability", "evidence", "bayes_factor", "weight"):
+        table[name] = getattr(estimate, name)[cells]
+    table["weight_low"], table["weight_high"] = interval_given_link(estimate.draws[:, *cells])
+    for name in ("p_sign", "p_direction", "directed", "trusted"):
+        table[name] = getattr(estimate, name)[cells]
     if network == "fitted":
         table["evidence"] = table[KEY].merge(result.edges)["evidence"]
     return largest_first(table, table["probability"].round(2), table["weight"].abs())
@@ -103,14 +96,14 @@ def largest_first(table: pd.DataFrame, *keys: pd.Series) -> pd.DataFrame:
 
 def claim(result: Result, link: Mapping[Any, Any], weight: float) -> str:
     """What a link with a weight of this sign says."""
-    source, posterior = (result.presentation.label(link[end]) for end in ("from", "to"))
+    source, target = (result.presentation.label(link[end]) for end in ("from", "to"))
     way, habit = ("higher", "linger") if weight > 0 else ("lower", "swing back")
     return {
-        "same time": f"Higher {source} goes with {way} {posterior} at the same moment",
-        "lagged": f"Higher {source} predicts {way} {posterior} at the next prompt",
+        "same time": f"Higher {source} goes with {way} {target} at the same moment",
+        "lagged": f"Higher {source} predicts {way} {target} at the next prompt",
         "self-loop": f"{source} tends to {habit}: a high answer predicts a {way} one at the next "
         "prompt",
-        "between people": f"People with higher {source} on average tend to have {way} {posterior} on "
+        "between people": f"People with higher {source} on average tend to have {way} {target} on "
         "average",
     }[link["kind"]]
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,7 +26,6 @@ Progress = Callable[[float], None] | None
 """Is told the share of the work that is done. It may raise an error to cancel."""
 _Outcome = TypeVar("_Outcome")
 _POLL_SECONDS = 0.1
-MOST_STEPS = 5000
 _SAMPLING = ("sampler", "tolerance", "iterations", *CONTROLS)
 
 
@@ -61,14 +61,12 @@ def rerun(data: Diary, settings: Settings) -> Result:
     return _sampled(NetworkProblem.build(data, settings))
 
 
-def refit(problem: NetworkProblem, posterior: GraphPosterior, steps: int = MOST_STEPS) -> Result:
-    """Chains on another posterior. No seed or clock has a say, so its findings never change."""
+def refit(problem: NetworkProblem, steps: int) -> Result:
+    """Chains on a changed problem. No seed or clock has a say, so its findings never change."""
     settings = default_sampling(
         problem.settings, seed=0, chains=Settings.chains, iterations=steps, max_seconds=None
     )
-    return _sampled(
-        NetworkProblem(problem.data, settings, problem.observations, posterior, problem.group)
-    )
+    return _sampled(replace(problem, settings=settings))
 
 
 def _sampled(problem: NetworkProblem) -> Result:

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 
 from mixbn.arrays import Floats
-from mixbn.findings.draws import summarised
+from mixbn.findings.draws import fitted_draws, summarised
 from mixbn.findings.inputs import item_count, mode_of, require_draws
 from mixbn.findings.networks.between import between_chains
 from mixbn.findings.networks.contemporaneous import shock_precisions
-from mixbn.findings.networks.fitted import fitted_draws
 from mixbn.findings.networks.names import network_names, of_network
 from mixbn.findings.networks.within import within
 from mixbn.graph.edge_index import at_lag, between_items

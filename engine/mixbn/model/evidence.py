@@ -1,7 +1,7 @@
 """Whether the data speak for a link, against it, or not at all."""
 
 import functools
-from dataclasses import dataclass, field
+import pickle
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,22 +59,13 @@ def normal_log_bayes_factor(estimates: Floats, errors: Floats, width: Floats | f
 
 def prior_links(prior: GraphPrior) -> Floats:
     """Each link's probability before the data. Acyclicity and fan-in keep it below its odds."""
-    arrays = prior.log_odds, prior.allowed, prior.required, prior.size_prior
-    key = prior.allowed.shape, prior.fan_in, *(array.tobytes() for array in arrays)
-    return _links_under(_Hashable(key, prior)).copy()
-
-
-@dataclass(frozen=True)
-class _Hashable:
-    """Most groups have equal priors, which are then sampled once."""
-
-    key: tuple[object, ...]
-    prior: GraphPrior = field(compare=False)
+    # Most groups have equal priors, which are then sampled once. Only bytes can be a cache's key.
+    return _links_under(pickle.dumps(prior)).copy()
 
 
 @functools.lru_cache(maxsize=4)
-def _links_under(cached: _Hashable) -> Floats:
-    prior = cached.prior
+def _links_under(pickled: bytes) -> Floats:
+    prior: GraphPrior = pickle.loads(pickled)
     sweeps = max(_EDGE_VISITS // prior.allowed.size, 20)
     arrows = prior.required.astype(np.float64)
     _sample_prior(prior, make_dag(prior.required), np.random.default_rng(0), sweeps, arrows)

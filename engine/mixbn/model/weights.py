@@ -14,14 +14,6 @@ _MOST_STEPS = 40
 _PRECISION = 1e-5
 
 
-class Weights(NamedTuple):
-    """Each is [child, parent], and NaN where no graph has the arrow."""
-
-    mean: Floats
-    low: Floats
-    high: Floats
-
-
 class _Coefficients(NamedTuple):
     """One Student's t for each parent of each distinct family."""
 
@@ -55,23 +47,22 @@ def draw_parameters(
     for size in np.unique(sizes):
         rows = np.flatnonzero(sizes == size)
         parents = parent_sets[rows].nonzero()[1].reshape(len(rows), size)
-        family = np.column_stack([parents, rows % graphs.shape[1]])
+        family = np.hstack([parents, children := rows[:, None] % graphs.shape[1]])
         factor = np.linalg.cholesky(statistics.gram[family[:, :, None], family[:, None, :]])
-        noise = factor[:, -1, -1] / np.sqrt(
-            rng.chisquare(statistics.degrees_of_freedom + size + 1, len(rows))
-        )
+        dof = statistics.degrees_of_freedom + size + 1
+        noise = factor[:, -1, -1] / np.sqrt(rng.chisquare(dof, len(rows)))
         drawn = np.array([factor[:, -1, :-1], noise[:, None] * rng.standard_normal(parents.shape)])
         for column in reversed(range(size)):
             drawn[..., column] /= factor[:, column, column]
             drawn[..., :column] -= drawn[..., column, None] * factor[:, column, :column]
-        coefficients[rows[:, None], parents] = (
-            drawn[0] + drawn[1] * widening[family[:, -1:], parents]
-        )
+        location, deviation = drawn
+        coefficients[rows[:, None], parents] = location + deviation * widening[children, parents]
         variances[rows] = statistics.degrees_of_freedom * noise**2
     return ParameterDraws(coefficients.reshape(graphs.shape), variances.reshape(graphs.shape[:2]))
 
 
-def edge_weights(statistics: SufficientStatistics, graphs: Bools) -> Weights:
+def edge_weights(statistics: SufficientStatistics, graphs: Bools) -> Floats:
+    """[3, child, parent]: the mean and its 95% interval. NaN where no graph has the arrow."""
     weights = np.full((3, math.prod(graphs.shape[1:])), np.nan)
     if graphs.any():
         parts = _coefficients(statistics, graphs)
@@ -79,7 +70,7 @@ def edge_weights(statistics: SufficientStatistics, graphs: Bools) -> Weights:
         share = parts.graphs / np.bincount(member, parts.graphs)[member]
         weights[0, edges] = np.bincount(member, share * parts.location)
         weights[1:, edges] = [_quantile(parts, member, share, level) for level in _INTERVAL]
-    return Weights(*weights.reshape(3, *graphs.shape[1:]))
+    return weights.reshape(3, *graphs.shape[1:])
 
 
 def _coefficients(statistics: SufficientStatistics, graphs: Bools) -> _Coefficients:

@@ -21,6 +21,7 @@ from mixbn.run.chain_set import Traces
 
 MOST_ROWS = 100_000
 """In a sheet or a graph. edges.csv has no limit."""
+_RANKED_BY = {"edges": "p_link", "links": "probability", "networks": "probability"}
 _LEAST_COMPARED = 0.1
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -75,11 +76,7 @@ def _tables(result: AnyResult) -> dict[str, pd.DataFrame]:
         )
         if len(result.groups) > MOST_PAIRED_GROUPS:
             notes.append(f"'differences' compares only the {MOST_PAIRED_GROUPS} largest groups.")
-    for name, column in (
-        ("edges", "p_link"),
-        ("links", "probability"),
-        ("networks", "probability"),
-    ):
+    for name, column in _RANKED_BY.items():
         if len(tables.get(name, ())) > MOST_ROWS:
             tables[name] = tables[name].nlargest(MOST_ROWS, column).sort_index()
             notes.append(f"'{name}' has only the {MOST_ROWS:,} most probable rows.")
@@ -147,7 +144,7 @@ def traces_netcdf(result: AnyResult) -> bytes:
 
     if isinstance(result, TargetResult) and result.exact:
         raise InputError("This network was solved exactly, so there are no chains and no traces.")
-    if not (result.steps if isinstance(result, TargetResult) else result.draws):
+    if not result.draws:
         raise InputError("The chains are still warming up, so there are no traces. Run longer.")
     if isinstance(result, GroupedResult):
         each = [_counted(group.traces) for group in result.groups.values()]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from mixbn.api import AnyResult
-from mixbn.diary.diary import Diary
 from mixbn.findings.groups.resampling import ERROR_RATE, RESAMPLES
+from mixbn.findings.inputs import each_network
 from mixbn.findings.networks.between import has_between
 from mixbn.findings.networks.estimate import CLEAR_SIGN
 from mixbn.findings.networks.fitted import SUPPORTED_DIRECTION
@@ -15,7 +15,6 @@ from mixbn.preprocess.baseline.terms import described
 from mixbn.preprocess.cleaning import Cleaned
 from mixbn.preprocess.observations import Observations
 from mixbn.preprocess.steps.robust import FARTHEST_ANSWER, LOW_WEIGHT
-from mixbn.reporting.provenance import as_fitted
 from mixbn.results.archive import versions
 from mixbn.results.grouped import GroupedResult
 from mixbn.results.nodewise.result import TargetResult
@@ -50,11 +49,12 @@ _DIFFERENCES = (
 
 def methods(result: AnyResult) -> str:
     """A methods paragraph in plain text, from the settings and what was done to the data."""
-    settings, (data, cleaned) = result.problem.settings, as_fitted(result)
+    # A group was prepared together with the others, so these are the whole study's rows.
+    settings, cleaned = result.problem.settings, result.observations.cleaned
     parts = (
-        *_data(data, cleaned, settings),
-        *_preparation(data, cleaned, settings),
-        *_model(data, cleaned, result),
+        *_data(cleaned, settings),
+        *_preparation(cleaned, settings),
+        *_model(cleaned, result),
         *(_by_target(result) if isinstance(result, TargetResult) else _chains(result)),
         *_reading(result),
         f"These results are those of the group '{result.group}'." if result.group else "",
@@ -62,8 +62,8 @@ def methods(result: AnyResult) -> str:
     return " ".join(part for part in parts if part)
 
 
-def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
-    filled, lagged = settings.missing == "moving-average", MODES[settings.mode].lagged
+def _data(cleaned: Cleaned, settings: Settings) -> Iterator[str]:
+    data, lagged, filled = cleaned.diary, cleaned.rows.lagged, settings.missing == "moving-average"
     whole = "resampled" if settings.resample else "complete or filled-in" if filled else "complete"
     points = "time points" if data.is_experiment else "prompts"
     unit = f"pairs of consecutive {whole} {points}" if lagged else f"{whole} rows"
@@ -104,7 +104,7 @@ def _data(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
         yield f"No pair spans two {series}{' or two groups' * bool(cleaned.groups)}{gaps}."
 
 
-def _preparation(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[str]:
+def _preparation(cleaned: Cleaned, settings: Settings) -> Iterator[str]:
     preparation, timeline = cleaned.rows.preparation, cleaned.rows.timeline
     yield _TRANSFORMS.get(settings.transform, "")
     if settings.missing == "moving-average":
@@ -126,7 +126,7 @@ def _preparation(data: Diary, cleaned: Cleaned, settings: Settings) -> Iterator[
     parts = cleaned.groups.values() or [cleaned.rows]
     own = preparation.own_scales and any(rows.timeline.has_several_series for rows in parts)
     scaled = ", and divided by each person's own spread, shrunk towards the others'" * own
-    yield f"Items were standardised{' within each group' * bool(data.groups)}{scaled}."
+    yield f"Items were standardised{' within each group' * bool(cleaned.groups)}{scaled}."
     if preparation.robust:
         yield (
             f"Residuals were winsorised at {FARTHEST_ANSWER:g} standard deviations, and rows got "
@@ -159,8 +159,8 @@ def _baseline(cleaned: Cleaned) -> Iterator[str]:
         )
 
 
-def _model(data: Diary, cleaned: Cleaned, result: AnyResult) -> Iterator[str]:
-    settings = result.problem.settings
+def _model(cleaned: Cleaned, result: AnyResult) -> Iterator[str]:
+    settings, roles = result.problem.settings, cleaned.diary.roles
     mode = MODES[settings.mode]
     kinds = ["acyclic same-time links"] * mode.same_time + ["lag-1 links"] * mode.lagged
     own = f", {'with' if settings.self_loops else 'without'} self-loops" * mode.lagged
@@ -170,13 +170,13 @@ def _model(data: Diary, cleaned: Cleaned, result: AnyResult) -> Iterator[str]:
         f"with mixbn {versions()['mixbn']}, under {_score(result)}."
     )
     if cleaned.covariates:
-        chosen = any(data.roles.covariate_targets.values())
+        chosen = any(roles.covariate_targets.values())
         yield (
             f"Covariates ({listing(cleaned.covariates)}) had no parents, and could predict "
             f"{'chosen ' * chosen}items at the same time point."
         )
-    if data.roles.regulators and mode.lagged:
-        count = len(set(data.roles.regulators) & set(cleaned.items))
+    if roles.regulators and mode.lagged:
+        count = len(set(roles.regulators) & set(cleaned.items))
         yield f"Only {counted(count, 'regulator')} could be lagged parents."
     yield _prior(settings)
     if cleaned.groups:
@@ -258,19 +258,17 @@ def _verdict(result: AnyResult) -> str:
 def _reading(result: AnyResult) -> Iterator[str]:
     signs = ""
     if not isinstance(result, TargetResult):
-        groups = [*result.groups.values()] if isinstance(result, GroupedResult) else [result]
-        yield from _networks(groups)
+        yield from _networks(each_network(result))
         signs = f" Their weight's sign also had to be {CLEAR_SIGN:.0%} probable."
     yield (
         f"Links were called present from the most probable down, none below {LEAST_PRESENT:g}, "
         f"while the expected number of false ones was at most {FALSE_LINKS:g} or, if that is more, "
-        f"{FALSE_SHARE:.0%} of them (Bayesian false discovery rate)."
-        f"{signs} A link was absent at an "
-        f"inclusion Bayes factor of 1/{STRONG_BAYES_FACTOR} or less and a "
-        "probability below 0.5, and otherwise undecided. Weights are averaged over the sampled "
-        "graphs, with 95% credible intervals."
+        f"{FALSE_SHARE:.0%} of them (Bayesian false discovery rate).{signs} A link was absent at "
+        f"an inclusion Bayes factor of 1/{STRONG_BAYES_FACTOR} or less and a probability below "
+        "0.5, and otherwise undecided. Weights are averaged over the sampled graphs, with 95% "
+        "credible intervals."
     )
-    if isinstance(result, GroupedResult):
+    if result.groups:
         yield _DIFFERENCES
 
 

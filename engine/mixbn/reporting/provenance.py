@@ -1,4 +1,4 @@
-"""How an analysis was made: its prepared rows, and the command that makes it again."""
+"""The command that makes an analysis again."""
 
 import csv
 import io
@@ -7,25 +7,9 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from mixbn.api import AnyResult
-from mixbn.diary.diary import Diary
 from mixbn.options import Options
-from mixbn.preprocess.cleaning import Cleaned, clean
-from mixbn.results.nodewise.result import TargetResult
-from mixbn.settings import MODES
 
 _KNOWLEDGE_FILE = "mixbn-knowledge.csv"
-
-
-def as_fitted(result: AnyResult) -> tuple[Diary, Cleaned]:
-    data, settings = _study(result), result.problem.settings
-    if isinstance(result, TargetResult):
-        return data, clean(data, settings.complete_only(), lagged=True)
-    return data, clean(data, settings, lagged=MODES[settings.mode].lagged)
-
-
-def _study(result: AnyResult) -> Diary:
-    """A group was prepared together with the others."""
-    return result.data.whole if result.group else result.data
 
 
 def command(result: AnyResult, files: Sequence[str | os.PathLike[str]] = ()) -> str:
@@ -34,7 +18,7 @@ def command(result: AnyResult, files: Sequence[str | os.PathLike[str]] = ()) -> 
     Prior knowledge is first written to mixbn-knowledge.csv by the same line. One group of a
     result gives the command for all its groups.
     """
-    settings, data = result.problem.settings.portable(), _study(result)
+    settings, data = result.problem.settings.portable(), result.observations.cleaned.diary
     names = [str(name) for name in files or data.file_names]
     words = ["mixbn", "fit", *(f"./{name}" if name.startswith("-") else name for name in names)]
     words += [*_flags(data.reading), *_flags(settings), "--out", "results"]

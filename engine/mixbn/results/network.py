@@ -78,7 +78,7 @@ class NetworkTables(SampledResult[NetworkProblem]):
         (prior, statistics), cells = self.problem.posterior, self.problem.cells
         links = either_way(self.arrows)
         words = evidence(prior, links, self.observations.decisive_shares)[cells]
-        weights = edge_weights(statistics, self.graphs)
+        weight, low, high = edge_weights(statistics, self.graphs)[:, *cells]
         errors = self.verdict.errors[cells] if self.verdict else np.full(len(self.pairs), np.nan)
         table = self.pairs.assign(
             score=self.scores,
@@ -87,9 +87,9 @@ class NetworkTables(SampledResult[NetworkProblem]):
             mc_error=self._exact_where_lagged(errors, np.zeros_like(links)),
             # Warm-up draws do not come from the posterior, so they are no evidence.
             evidence=words if self.draws else "undecided",
-            weight=weights.mean[cells],
-            weight_low=weights.low[cells],
-            weight_high=weights.high[cells],
+            weight=weight,
+            weight_low=low,
+            weight_high=high,
         )
         table.insert(0, "group", self.problem.group)
         return table

@@ -1,11 +1,12 @@
 """How well a fit's ranking of edges recovers a known network."""
 
 from dataclasses import dataclass, replace
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from mixbn.api import AnyResult
 from mixbn.errors import InputError
 from mixbn.graph.cpdag import cpdag
 from mixbn.graph.cycles import has_cycle
@@ -14,11 +15,6 @@ from mixbn.io.edge_table import KEY, EdgeSource, read_edges
 from mixbn.wording import listing
 
 MEASURES = ("score", "p_link", "p_dag")
-
-
-class Fit(Protocol):
-    @property
-    def edges(self) -> pd.DataFrame: ...
 
 
 @dataclass(frozen=True)
@@ -89,7 +85,7 @@ class Evaluation:
         )
 
 
-def evaluate(edges: pd.DataFrame | Fit, truth: EdgeSource, by: str = "score") -> Evaluation:
+def evaluate(edges: pd.DataFrame | AnyResult, truth: EdgeSource, by: str = "score") -> Evaluation:
     """Ranks a fit's edges by one of their columns and holds them against the true network.
 
     It takes a result of any kind, or its `edges`. One group is held against its own truth.

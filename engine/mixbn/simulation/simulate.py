@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from mixbn.arrays import Floats
 from mixbn.errors import InputError
 from mixbn.simulation.options import Simulation
 from mixbn.simulation.true_networks import TrueNetwork, group_networks
@@ -82,9 +82,7 @@ def _check_size(options: Simulation, items: int) -> None:
         )
 
 
-def _series(
-    network: TrueNetwork, options: Simulation, rng: np.random.Generator
-) -> NDArray[np.float64]:
+def _series(network: TrueNetwork, options: Simulation, rng: np.random.Generator) -> Floats:
     """One group's stationary series with unit noise, indexed [person, time, item]."""
     effects, transition = network.total_effects(), network.transition()
     shape = (options.people, len(network.items))
@@ -102,7 +100,7 @@ def _series(
 
 
 def _answers(
-    series: NDArray[np.float64], items: list[str], options: Simulation, rng: np.random.Generator
+    series: Floats, items: list[str], options: Simulation, rng: np.random.Generator
 ) -> pd.DataFrame:
     """What people report: shifted by personal means, rounded, and now and then missing."""
     if len(series) > 1:

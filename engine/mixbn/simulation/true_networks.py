@@ -6,9 +6,11 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from mixbn.arrays import Floats, Ints
 from mixbn.errors import InputError
+from mixbn.graph.edge_index import table_of
 from mixbn.simulation.options import Simulation
 
 # Sachs et al. (2005), Science 308, 523-529. Each protein comes before its children.
@@ -67,9 +69,9 @@ Edge = tuple[str, str, int, float]
 @dataclass(frozen=True)
 class TrueNetwork:
     items: list[str]
-    weights: NDArray[np.float64]
+    weights: Floats
     """Indexed [lag, parent, child]; 0 where there is no edge."""
-    rank: NDArray[np.int64]
+    rank: Ints
     """Each item's place in an order that every same-time edge follows."""
 
     @classmethod
@@ -81,11 +83,11 @@ class TrueNetwork:
             weights[lag, items.index(parent), items.index(child)] = weight
         return cls(items, weights, np.arange(len(items)))
 
-    def total_effects(self) -> NDArray[np.float64]:
+    def total_effects(self) -> Floats:
         """Carries a row of inputs along all same-time paths."""
         return np.linalg.inv(np.eye(len(self.items)) - self.weights[0])
 
-    def transition(self) -> NDArray[np.float64]:
+    def transition(self) -> Floats:
         """Takes one row of data to the expected next row."""
         return np.asarray(self.weights[1] @ self.total_effects())
 
@@ -95,10 +97,8 @@ class TrueNetwork:
 
     def edges(self) -> pd.DataFrame:
         lag, parent, child = found = np.nonzero(self.weights)
-        names = np.array(self.items)
-        return pd.DataFrame(
-            {"from": names[parent], "to": names[child], "lag": lag, "weight": self.weights[found]}
-        )
+        table = table_of(self.items, (child, parent + lag * len(self.items)))
+        return table.assign(weight=self.weights[found])
 
 
 def group_networks(options: Simulation, rng: np.random.Generator) -> list[TrueNetwork]:
@@ -148,9 +148,7 @@ def _symptoms(options: Simulation, _rng: np.random.Generator) -> TrueNetwork:
     return TrueNetwork.of_edges(list(SYMPTOMS), edges, self_loops)
 
 
-def _draw_weights(
-    links: NDArray[np.int64], size: int, options: Simulation, rng: np.random.Generator
-) -> NDArray[np.float64]:
+def _draw_weights(links: Ints, size: int, options: Simulation, rng: np.random.Generator) -> Floats:
     """Gives each (parent, child) link a lag and a weight; mixed data lag a random half."""
     count = len(links)
     lagged = {"static": 0, "mixed": count // 2, "dynamic": count}[options.mode]

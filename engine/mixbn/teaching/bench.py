@@ -33,9 +33,8 @@ class Bench:
     """One posterior, for any of the samplers to work on."""
 
     def __init__(self, data: Diary, seed: int, **settings: Any) -> None:
-        self._problem = NetworkProblem.build(
-            data, Settings(**PRESETS["textbook"] | settings, seed=seed)
-        )
+        textbook = Settings(**PRESETS["textbook"] | settings, seed=seed)
+        self._problem = NetworkProblem.build(data, textbook)
         self.items = self._problem.observations.items
 
     def sampler(self, name: str, **settings: Any) -> AnySampler:

@@ -7,11 +7,10 @@ import pandas as pd
 
 from mixbn.api import fit
 from mixbn.diary.diary import Diary
-from mixbn.findings.links import links
-from mixbn.graph.edge_index import KEY
+from mixbn.findings.links import keyed, links
 from mixbn.results.single import Result
 from mixbn.settings import PRESETS, Settings
-from mixbn.teaching.stories import PATIENT, as_diary, series, simulated
+from mixbn.teaching.stories import PATIENT, simulated
 
 BEEPS = 5
 _MOST_STEPS = 10_000
@@ -48,15 +47,11 @@ def fit_mode(seed: int, mode: str, self_loops: bool = True) -> Fitted:
 def fit_days(seed: int, days: int) -> Fitted:
     """The first so many days of one diary."""
     day, beep = np.divmod(np.arange(days * BEEPS), BEEPS)
-    values = series(PATIENT, len(day), seed)
-    return _fitted(as_diary(values, PATIENT.items, day=day + 1, beep=beep + 1), seed)
+    return _fitted(simulated(PATIENT, len(day), seed, day=day + 1, beep=beep + 1), seed)
 
 
 def _fitted(data: Diary, seed: int, **settings: Any) -> Fitted:
     textbook = Settings(**PRESETS["textbook"])
     result = fit(data, textbook, iterations=_MOST_STEPS, threads=1, seed=seed, **settings)
     truth, table = PATIENT.edges(), links(result, "fitted")
-    true = set(truth[KEY].itertuples(index=False, name=None))
-    true |= {(target, source, lag) for source, target, lag in true if lag == 0}
-    real = [link in true for link in table[KEY].itertuples(index=False, name=None)]
-    return Fitted(result, truth, table.assign(real=real))
+    return Fitted(result, truth, table.assign(real=keyed(table).index.isin(keyed(truth).index)))

@@ -11,8 +11,6 @@ from mixbn.diary.diary import Diary, read
 from mixbn.simulation.true_networks import TrueNetwork
 
 _RUN_IN_ROWS = 50
-
-
 FOUR_FEELINGS = TrueNetwork.of_edges(
     ["Stressed", "Worried", "Tired", "Sad"],
     [("Stressed", "Worried", 0, 0.9), ("Worried", "Sad", 0, 0.7), ("Tired", "Sad", 0, 0.7)],
@@ -38,12 +36,12 @@ def series(network: TrueNetwork, rows: int, seed: int) -> Floats:
     return np.array(list(moments))[_RUN_IN_ROWS:]
 
 
-def as_diary(values: Floats, items: Sequence[str], **clock: Ints) -> Diary:
+def _as_diary(values: Floats, items: Sequence[str], **clock: Ints) -> Diary:
     return read(pd.DataFrame(values, columns=list(items)).assign(**clock), items=list(items))
 
 
-def simulated(network: TrueNetwork, rows: int, seed: int) -> Diary:
-    return as_diary(series(network, rows, seed), network.items)
+def simulated(network: TrueNetwork, rows: int, seed: int, **clock: Ints) -> Diary:
+    return _as_diary(series(network, rows, seed), network.items, **clock)
 
 
 def two_triangles(rows: int, seed: int) -> Diary:
@@ -52,4 +50,4 @@ def two_triangles(rows: int, seed: int) -> Diary:
     uncorrelated = np.linalg.qr(noise - noise.mean(axis=0))[0]
     correlations = np.kron(np.eye(2), 0.75 + 0.25 * np.eye(3))
     values = uncorrelated @ np.linalg.cholesky(correlations).T
-    return as_diary(values, ["Sad", "Low", "Flat", "Tense", "Edgy", "Wary"])
+    return _as_diary(values, ["Sad", "Low", "Flat", "Tense", "Edgy", "Wary"])

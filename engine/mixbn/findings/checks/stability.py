@@ -101,7 +101,7 @@ def _refitted(result: Result, times: Ints, units: Ints) -> list[Estimate]:
     sizes = tuple(kind.usual for kind in seen.rows.sizes)
     seen = replace(seen, **moments(replace(seen.rows, timeline=timeline), sizes)._asdict())
     posterior = given(problem.prior, seen, problem.settings)
-    fit = refit(replace(problem, observations=seen), posterior, _STEPS)
+    fit = refit(replace(problem, observations=seen, posterior=posterior), _STEPS)
     found = [combined(fit, _DRAWS, lambda own: reduced_form(own, _DRAWS, _TOLERANCE))]
     if has_between(result):
         found.append(between_of(between_fit(result, _STEPS, times), _DRAWS))

@@ -62,11 +62,10 @@ def sufficiency(result: Result, progress: Progress = None) -> Sufficiency:
     sizes = table.drop(columns="kind").fillna({"findable": math.inf}).groupby("multiple").max()
     findable = float(sizes["findable"].iloc[0])
     level = next(name for name, (most, _) in _LEVELS.items() if findable <= most)
-    lagged = mode_of(result).lagged
     shown = links(result).query("evidence == 'present' and kind != 'self-loop'")
     by_chance = float(np.sum(1 - shown["probability"]))
     coupled = _COUPLED * result.problem.is_coupled_group
-    detail = " ".join(filter(None, [_now(result, findable), _with_more(sizes, lagged), coupled]))
+    detail = " ".join(filter(None, [_now(result, findable), _with_more(result, sizes), coupled]))
     report(progress, 1.0)
     findable = findable if findable < math.inf else math.nan
     curve = pd.concat(curves).dropna().reset_index(drop=True)
@@ -109,7 +108,7 @@ def _now(result: Result, findable: float) -> str:
     )
 
 
-def _with_more(sizes: pd.DataFrame, lagged: bool) -> str:
+def _with_more(result: Result, sizes: pd.DataFrame) -> str:
     """The least further data that reach the next level."""
     now = sizes.iloc[0]
     goal = max((most for most, _ in _LEVELS.values() if most < now["findable"]), default=None)
@@ -120,7 +119,7 @@ def _with_more(sizes: pd.DataFrame, lagged: bool) -> str:
         return f"Even {_MULTIPLES[-1]} times as much data would not find a strength of {goal:g}."
     then = reached.iloc[0]
     further = int(then["observations"] - now["observations"])
-    more = counted(further, "more pair" if lagged else "more prompt")
+    more = counted(further, "more pair" if mode_of(result).lagged else "more prompt")
     if not math.isnan(then["more_days"]):
         more = f"{counted(int(then['more_days']), 'more day')}, answered as often as so far,"
     return f"About {more} would bring a strength of {goal:g} within reach."

@@ -3,19 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import pandas as pd
 
 from mixbn.errors import InputError
 from mixbn.findings.groups.difference_tables import PARTS, tested_tables
 from mixbn.findings.groups.resampling import ERROR_RATE, RESAMPLES, Units, units_of
-from mixbn.findings.inputs import once_for_chains, require_draws
+from mixbn.findings.inputs import require_draws
 from mixbn.findings.links import claim
 from mixbn.findings.reruns import Progress, report
 from mixbn.results.grouped import GroupedResult
-from mixbn.results.single import Result
-from mixbn.run.chain import Chain
 from mixbn.wording import counted, listing
 
 MOST_PAIRED_GROUPS = 8
@@ -64,18 +61,13 @@ def differences(result: GroupedResult, first: str, second: str) -> Differences:
     first, second = str(first), str(second)
     _check(result, [first, second])
     one, other = result.groups[first], result.groups[second]
-    units, known = units_of(one.observations.rows, other.observations.rows), _compared_with(one)
-    if other.chains[0] not in known:
-        known[other.chains[0]] = tested_tables((one, other), units, coupled=result.coupled)
-    table, *others = (own.copy() for own in known[other.chains[0]])
+    units, known = units_of(one.observations.rows, other.observations.rows), result.tasks.derived
+    if (key := (tested_tables, first, second)) not in known:
+        known[key] = tested_tables((one, other), units, coupled=result.coupled)
+    table, *others = (own.copy() for own in known[key])
     method = _method(units)
     found = Differences(first, second, table, ERROR_RATE, method, [], units.can_claim, *others)
     return found._replace(sentences=list(_sentences(result, found)))
-
-
-@once_for_chains
-def _compared_with(group: Result) -> WeakKeyDictionary[Chain, list[pd.DataFrame]]:
-    return WeakKeyDictionary()
 
 
 def all_differences(

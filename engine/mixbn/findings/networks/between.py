@@ -8,21 +8,22 @@ import pandas as pd
 from scipy import linalg
 
 from mixbn.arrays import Floats, Ints
-from mixbn.findings.draws import MOST_DRAWS
+from mixbn.findings.draws import MOST_DRAWS, fitted_draws
 from mixbn.findings.inputs import item_count, once_for_data
 from mixbn.findings.networks.contemporaneous import contemporaneous
 from mixbn.findings.networks.estimate import Estimate
-from mixbn.findings.networks.fitted import fitted_draws
-from mixbn.findings.reruns import MOST_STEPS, refit
+from mixbn.findings.reruns import refit
 from mixbn.model.building import build_posterior
 from mixbn.preprocess import incomplete
 from mixbn.preprocess.observations import LEAST_SHARE, unexplained_share
 from mixbn.preprocess.steps import robust
+from mixbn.problems.single import NetworkProblem
 from mixbn.results.single import Result
 
 FEWEST_PEOPLE = 10
 _FEWEST_ANSWERS = 10
 """With fewer, a mean's error is large, and cannot be told from the answers."""
+_MOST_STEPS = 5000
 _RUNS = 4
 _MOST_ERROR = 0.6
 """The largest share of a mean's variance that can be taken out as error."""
@@ -52,7 +53,7 @@ def between_of(fit: Result, count: int = MOST_DRAWS) -> Estimate:
     return replace(estimate, decisive_shares=in_full, directed=undirected)
 
 
-def between_fit(result: Result, steps: int = MOST_STEPS, times: Ints | None = None) -> Result:
+def between_fit(result: Result, steps: int = _MOST_STEPS, times: Ints | None = None) -> Result:
     """Each person counts so many times, or once. The covariates stay nodes, but get no links."""
     means = person_means(result)
     if times is not None:
@@ -75,8 +76,8 @@ def between_fit(result: Result, steps: int = MOST_STEPS, times: Ints | None = No
     settings = result.problem.settings.replace(mode="static", knowledge=[])
     posterior = build_posterior(seen, settings, result.data.roles)
     shares = np.pad((sizes / size).clip(LEAST_SHARE, 1), (0, nodes - items), constant_values=1)
-    problem = replace(result.problem, settings=settings, observations=replace(seen, shares=shares))
-    return refit(problem, posterior, steps)
+    seen = replace(seen, shares=shares)
+    return refit(NetworkProblem(result.data, settings, seen, posterior, result.group), steps)
 
 
 between_chains = once_for_data(between_fit)

@@ -3,19 +3,14 @@
 import numpy as np
 
 from mixbn.arrays import Floats
-from mixbn.findings.draws import MOST_DRAWS, parameter_draws
+from mixbn.findings.draws import fitted_draws
 from mixbn.findings.inputs import item_count, once_for_chains
 from mixbn.findings.networks.estimate import Estimate
 from mixbn.graph.edge_index import either_way, reverse
 from mixbn.model.evidence import prior_links
-from mixbn.model.weights import ParameterDraws
 from mixbn.results.single import Result
 
 SUPPORTED_DIRECTION = 0.9
-
-
-def fitted_draws(result: Result, most: int = MOST_DRAWS) -> ParameterDraws:
-    return parameter_draws(result.problem, result.graphs, result.problem.settings.seed or 0, most)
 
 
 @once_for_chains

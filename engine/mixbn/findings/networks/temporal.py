@@ -40,15 +40,11 @@ def reduced_form(result: Result, most_draws: int = MOST_DRAWS, tolerance: float 
     # regressions, it would pass for lagged links.
     reached = np.outer(whole.allowed.any(axis=1), allowed.any(axis=0))
     at_lag(reached, 1)[:] = at_lag(allowed, 1)
-    problem = replace(
-        problem, posterior=problem.posterior.with_prior(allowed=reached, required=required)
-    )
-    learnt = _learnt(problem)
-    log_odds, prior = empirical_prior(problem, learnt)
-    posterior, tolerance = (
-        problem.posterior.with_prior(log_odds=log_odds),
-        tolerance or problem.settings.verdict_tolerance,
-    )
+    posterior = problem.posterior.with_prior(allowed=reached, required=required)
+    problem = replace(problem, posterior=posterior)
+    log_odds, prior = empirical_prior(problem, learnt := _learnt(problem))
+    posterior = posterior.with_prior(log_odds=log_odds)
+    tolerance = tolerance or result.tolerance
     graphs, chances, trusted = _sampled(posterior, most_draws, tolerance, problem.settings.threads)
     return Estimate(
         listed=allowed,
@@ -71,9 +67,8 @@ def _sampled(
 
     A node's scans double until all its edges are, as batch means from all the chains show.
     """
-    rounds = _SCANS[
-        (min(_KEPT_EDGES / posterior.prior.allowed.size, most_draws / _CHAINS) <= _SCANS)
-    ]
+    fewest = min(_KEPT_EDGES / posterior.prior.allowed.size, most_draws / _CHAINS)
+    rounds = _SCANS[fewest <= _SCANS]
     chains = [NodewiseChain(posterior, seed, int(rounds[0])) for seed in range(_CHAINS)]
     children = np.arange(posterior.shape[0])
 
