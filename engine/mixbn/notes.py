@@ -6,7 +6,7 @@ from typing import Self
 
 
 class Code(StrEnum):
-    """The values are saved with a diary."""
+    """The values are saved with a diary, so they never change."""
 
     NO_HEADER = "no-header"
     GENES_IN_ROWS = "genes-in-rows"

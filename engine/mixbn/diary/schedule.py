@@ -114,7 +114,8 @@ def build_schedule(keys: pd.DataFrame) -> Schedule:
             steps += np.cumsum(_run_backwards(steps, time[rows], notes))
     # Timestamps are a clock by themselves; a beep or an hour needs its day.
     is_whole = axes.day is None or (axes.by_time and axes.has_timestamps)
-    clock = within if is_whole else day + _share_of_day(within)
+    share_of_day = within if within.max() < 1 else within / (within.max() + 1)
+    clock = within if is_whole else day + share_of_day
     return Schedule(rows, series, steps, day, clock, time_of_day, tuple(notes), hour, timed)
 
 
@@ -231,10 +232,6 @@ def _numbered(beep: Floats) -> Floats:
     """Beeps named by their hour (9, 13, 17) become 1, 2, 3."""
     distinct, ranks = np.unique(beep, return_inverse=True)
     return beep if np.any(np.diff(distinct) == 1) else ranks.astype(float) + 1
-
-
-def _share_of_day(within: Floats) -> Floats:
-    return within if within.max(initial=0) < 1 else within / (within.max() + 1)
 
 
 def _gaps(series: Ints, day: Floats, axis: Floats) -> Floats:

@@ -72,10 +72,8 @@ def decode(content: bytes) -> Structure:
         timeline = build_timeline(roles, keys, values, build_schedule(keys), rows_read)
     # A saved part holds only people who passed, perhaps with rows that it does not have.
     timeline, excluded = without_low_compliance(timeline, None if is_part else reading.min_answered)
-    codes = saved.get("note_codes", {})
-    notes = tuple(
-        Note(note, Code(codes[note])) if note in codes else note for note in saved["notes"]
-    )
+    codes = {note: Code(code) for note, code in saved.get("note_codes", {}).items()}
+    notes = tuple(Note(note, codes.get(note)) for note in saved["notes"])
     cells = pd.concat([keys.rename(columns={r: saved["roles"][r] for r in keys}), values], axis=1)
     name, table = saved["name"], Table(cells.loc[:, ~cells.columns.duplicated()])
     return Structure(

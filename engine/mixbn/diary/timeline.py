@@ -199,9 +199,8 @@ def labelled_answers(timeline: Timeline, keys: pd.DataFrame) -> pd.DataFrame:
     if dated == ["day"]:
         timed = "time" in keys and keys["time"].dtype.kind == "m"
         spread = pd.Series(pd.to_timedelta(timeline.clock % 1, unit="D"), index=keys.index)
-        time = time.dt.normalize() + (keys["time"].fillna(spread) if timed else spread).dt.round(
-            "s"
-        )
+        time_of_day = keys["time"].fillna(spread) if timed else spread
+        time = time.dt.normalize() + time_of_day.dt.round("s")
     labels = [keys[role] if role in keys else np.full(len(keys), "") for role in KEY_ROLES[:2]]
     index = pd.MultiIndex.from_arrays(
         [*labels, time, timeline.step], names=["person", "period", "time", "step"]

@@ -68,14 +68,13 @@ class Column:
         words = {text: word(text) for text in sorted(set(texts), reverse=True)}
         spelling = {own: text for text, own in words.items() if own}
         merged = [text for text, own in words.items() if spelling.get(own, text) != text]
-        notes = [f"In '{self.cells.name}', {listing(merged)} joined another spelling of itself."]
+        where = f"In '{self.cells.name}'"
+        notes = [f"{where}, {listing(merged)} joined another spelling of itself."]
         notes *= bool(merged)
         digits = sorted(filter(str.isdecimal, words))
         copies = Counter(text.lstrip("0") for text in digits)
         if alike := [text for text in digits if copies[text.lstrip("0")] > 1]:
-            notes.append(
-                f"In '{self.cells.name}', leading zeros keep these apart: {listing(alike)}."
-            )
+            notes.append(f"{where}, leading zeros keep these apart: {listing(alike)}.")
         labels = np.array([*(spelling.get(words[text]) for text in texts), None])
         return pd.Series(labels[codes], index=self.cells.index, dtype="str"), notes
 

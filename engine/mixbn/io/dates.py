@@ -180,9 +180,8 @@ def _date(text: str, order: str) -> np.datetime64:
             with warnings.catch_warnings(action="ignore"):
                 return np.datetime64(pd.Timestamp(text).date(), "us")
         parts = match.groups()
-        year, month, day = (
-            int(parts[at]) for at in _ORDERS["year-first" if len(parts[0]) == 4 else order]
-        )
+        places = _ORDERS["year-first" if len(parts[0]) == 4 else order]
+        year, month, day = (int(parts[at]) for at in places)
         year += 0 if year > 99 else 2000 if year < 70 else 1900
         return np.datetime64(f"{year:04}-{month:02}-{day:02}", "us")
     except ValueError:

@@ -20,6 +20,7 @@ MOST_FILES = 5000
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
 _DATA_FILE = re.compile(r"\.(csv|tsv|txt|dat|xls[xmb]?|ods|z?sav|rda|rdata|rds)$", re.I)
 _CLUTTER = re.compile(r"(^|/)(\.|__MACOSX|~\$|read.?me|code.?book|licen[cs]e)", re.I)
+_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -52,10 +53,6 @@ def unpack(files: Mapping[str, bytes]) -> dict[str, bytes]:
 
 def base_name(name: str) -> str:
     return PurePosixPath(name.replace("\\", "/")).name
-
-
-def is_workbook(archive: zipfile.ZipFile) -> bool:
-    return not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist())
 
 
 @contextmanager
@@ -110,7 +107,7 @@ def _decompressed(name: str, content: bytes) -> tuple[str, bytes]:
 
 def _members(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
     archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK\x03\x04") else None
-    if archive is None or is_workbook(archive):
+    if archive is None or _WORKBOOK_PARTS.intersection(archive.namelist()):
         yield _decompressed(name, content)
         return
     entries = [

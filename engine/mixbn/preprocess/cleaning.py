@@ -13,7 +13,6 @@ from mixbn.errors import InputError
 from mixbn.io.options import NO_COLUMN
 from mixbn.notes import Code, with_code
 from mixbn.preprocess import checks
-from mixbn.preprocess.baseline.confounding import inseparable
 from mixbn.preprocess.baseline.given_terms import given_terms, in_force
 from mixbn.preprocess.baseline.regression import Baseline
 from mixbn.preprocess.baseline.terms import Term, described
@@ -83,7 +82,7 @@ def _cleaned(diary: Diary, preparation: Preparation, lagged: bool) -> Cleaned:
     if preparation.robust:
         _winsorise(adjusted, apart=apart)
     shared = adjustment.shared_coefficients / len(timeline.step)
-    confounded = inseparable(timeline, adjustment.baseline)
+    confounded = checks.inseparable(timeline, adjustment.baseline)
     confounded = tuple(name for name in confounded if name in adjusted.covariates)
     rows = Rows(adjusted, lagged, keep[keep], standardiser, adjustment, shared, confounded)
     groups = _split(rows, keep) if diary.groups else {}

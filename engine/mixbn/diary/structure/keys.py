@@ -151,11 +151,10 @@ class _KeyFinder:
         return float(keys.duplicated().mean()) if len(keys) else 1.0
 
     def _person(self) -> str | None:
-        frame = self.frame
-        named = [name for name in self._named("id") if frame[name].count()]
-        several = [name for name in named if 1 < frame[name].nunique() <= 0.5 * len(frame)]
-        single = [name for name in named if frame[name].nunique() == 1]
-        return next(iter(several), self.table.file_column) or next(iter(single), None)
+        people = {name: self.frame[name].nunique() for name in self._named("id")}
+        several = (name for name, count in people.items() if 1 < count <= 0.5 * len(self.frame))
+        single = (name for name, count in people.items() if count == 1)
+        return next(several, self.table.file_column) or next(single, None)
 
     def _person_on_each_row(self) -> str | None:
         """A new ID on every row is a row number only if days or beeps show this to be a diary."""
@@ -164,10 +163,8 @@ class _KeyFinder:
         return next((name for name in self._named("id") if self.frame[name].count()), None)
 
     def _period(self) -> str | None:
-        coarse = (
-            name for name in self._named("period") if self._repeats(self._labels(name)) > 0.75
-        )
-        return next(coarse, None)
+        named = self._named("period")
+        return next((name for name in named if self._repeats(self._labels(name)) > 0.75), None)
 
     def _beep(self) -> str | None:
         for name in self._named("beep"):

@@ -59,6 +59,7 @@ class Spans:
         self.first, self.last = np.full((2, len(self.rows)), [[np.inf], [-np.inf]])
         np.minimum.at(self.first, series, clock)
         np.maximum.at(self.last, series, clock)
+        self.length = (self.last - self.first).clip(1e-300)
         self.middle = np.bincount(series, clock) / self.rows.clip(1)
 
 
@@ -87,21 +88,20 @@ class Term:
     def columns(self, timeline: Timeline, spans: Spans) -> sparse.csr_array:
         """[row, column], before each owner gets a copy."""
         levels, series = np.asarray(self.levels), timeline.series
-        first, last = spans.first[series], spans.last[series]
         match self.kind:
             case Kind.MEAN:
                 return _indicators(np.zeros_like(series), 1)
             case Kind.FIRST_PROMPT:
-                return _indicators(np.where(timeline.clock == first, 0, -1), 1)
+                return _indicators(np.where(timeline.clock == spans.first[series], 0, -1), 1)
             case Kind.COVARIATES:
                 # A dose that is written down once a day holds until the next.
                 known = pd.DataFrame(timeline.covariate_values).groupby(series).ffill()
                 return sparse.csr_array(known.groupby(series).bfill().fillna(0).to_numpy())
             case Kind.LINE:
-                clock = timeline.clock.clip(first, last)
+                clock = timeline.clock.clip(spans.first[series], spans.last[series])
                 return sparse.csr_array((clock - spans.middle[series])[:, None])
             case Kind.CURVE:
-                elapsed = (timeline.clock - first) / (last - first).clip(1e-300)
+                elapsed = (timeline.clock - spans.first[series]) / spans.length[series]
                 order, elapsed = (
                     np.arange(1, levels.max() + 1),
                     elapsed.clip(0, 1),
@@ -114,7 +114,8 @@ class Term:
                 return _indicators(passed - 1, levels.shape[1])
         position = self.position(timeline)
         if self.has_waves:
-            columns = sparse.csr_array(_daily_waves(position, levels))
+            angles = np.outer(position, [1, 2]) * 2 * np.pi / max(24, levels[-1])
+            columns = sparse.csr_array(np.hstack([np.sin(angles), np.cos(angles)]))
         else:
             place = np.searchsorted(levels, position).clip(max=len(levels) - 1)
             columns = _indicators(np.where(levels[place] == position, place, -1), len(levels))
@@ -154,11 +155,6 @@ def weekday(timeline: Timeline) -> Floats:
     """0 is Monday or, without dates, the first day of the study."""
     # 1 January 1970 was a Thursday.
     return np.asarray((timeline.study_day if timeline.date is None else timeline.date + 3) % 7)
-
-
-def _daily_waves(hours: Floats, known: Floats) -> Floats:
-    angles = np.outer(hours, [1, 2]) * 2 * np.pi / max(24, known[-1])
-    return np.hstack([np.sin(angles), np.cos(angles)])
 
 
 def _for_each(columns: sparse.csr_array, owner: Ints, owners: int) -> sparse.csr_array:

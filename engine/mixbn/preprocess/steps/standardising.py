@@ -50,7 +50,7 @@ class Standardiser:
         if preparation.transform == "none":
             reference = np.empty((0, len(timeline.items)))
         else:
-            changed = _transformed(reference, preparation.transform)
+            changed = _transformed(reference, reference, preparation.transform)
             timeline = replace(timeline, values=np.hstack([changed, timeline.covariate_values]))
         timeline = filled_in(timeline, preparation, notes)
         if preparation.missing != "available":
@@ -73,7 +73,7 @@ class Standardiser:
         timeline = replace(diary.timeline, items=items, covariates=covariates, values=values)
         answers = timeline.answers[:, keep[:count]]
         timeline = _without_straight_lines(timeline, answers, self.preparation)
-        values[:, :count] = _transformed_like(
+        values[:, :count] = _transformed(
             timeline.answers, self.reference, self.preparation.transform
         )
         timeline = replace(timeline, values=np.where(keep, (values - self.centre) / self.spread, 0))
@@ -140,25 +140,18 @@ def _standardise(values: Floats) -> tuple[Floats, Floats]:
     return centre, spread
 
 
-def _transformed(values: Floats, transform: str) -> Floats:
-    if transform == "log":
-        lowest = np.fmin.reduce(values, axis=0)
-        # An item that reaches zero or below is first shifted to start at 1.
-        return np.log(np.where(lowest > 0, values, values - lowest + 1))
-    if transform == "rank-normal":
-        frame = pd.DataFrame(values)
-        return np.asarray(special.ndtri(((frame.rank() - 0.5) / frame.count()).to_numpy()))
-    return values
-
-
-def _transformed_like(values: Floats, reference: Floats, transform: str) -> Floats:
-    """The transform that `reference` gets. An answer beyond its range counts as the nearest end."""
+def _transformed(values: Floats, reference: Floats, transform: str) -> Floats:
+    """As fitted to `reference`. An answer beyond its range counts as the nearest end."""
     if transform == "none":
         return values
     if transform == "log":
         lowest = np.fmin.reduce(reference, axis=0)
-        return _transformed(np.vstack([lowest, values.clip(lowest)]), transform)[1:]
-    ordered = np.sort(reference, axis=0)
-    counts = np.sum(~np.isnan(ordered), axis=0)
-    curves = zip(values.T, ordered.T, _transformed(ordered, transform).T, counts, strict=True)
+        values = values.clip(lowest)
+        # An item that reaches zero or below is first shifted to start at 1.
+        return np.log(np.where(lowest > 0, values, values - lowest + 1))
+    known = pd.DataFrame(reference)
+    scores: Floats = special.ndtri(((known.rank() - 0.5) / known.count()).to_numpy())
+    if values is reference:
+        return scores
+    curves = zip(values.T, np.sort(reference.T), np.sort(scores.T), known.count(), strict=True)
     return np.column_stack([np.interp(new, x[:n], y[:n]) for new, x, y, n in curves])
