@@ -1,5 +1,6 @@
 """Groups: their labels, their preparation, and other people's rows in their units."""
 
+import pickle
 from functools import partial
 
 import numpy as np
@@ -220,3 +221,8 @@ def test_groups_and_parts_are_saved_and_changed(part):
         fewer = each.with_options(items=["sad", "calm"])
         assert (fewer.groups, fewer.rows_read) == (diary.groups, diary.rows_read)
         assert fewer.roles.covariates == ("dose = y", "dose = z", "elapsed time")
+
+
+def test_the_observations_of_a_part_can_be_pickled_with_the_diary_that_they_hold():
+    found = mixbn.prepare(mixbn.read(cohort(0, 3, 20)).of_people(["1"]), lagged=True)
+    assert_same(pickle.loads(pickle.dumps(found)), found)

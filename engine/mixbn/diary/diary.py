@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -107,7 +108,7 @@ class Diary(Structure):
             known = listing(self.groups) or "none"
             raise InputError(f"There is no group '{name}'. The groups are {known}.", option="group")
         rows = self.timeline.group == self.timeline.groups.index(name)
-        return self._part(self._ungrouped, rows, lambda whole: whole.of_group(name))
+        return self._part(self._ungrouped, rows, methodcaller("of_group", name))
 
     def of_people(self, ids: Iterable[str]) -> "Diary":
         """These people's rows, with their groups."""
@@ -116,7 +117,7 @@ class Diary(Structure):
         found = {self.timeline.people[at] for at in np.unique(self.timeline.person[rows])}
         if not wanted or found != wanted:
             raise InputError(f"There is no person {listing(sorted(wanted - found)) or 'to keep'}.")
-        return self._part(self, rows, lambda whole: whole.of_people(wanted))
+        return self._part(self, rows, methodcaller("of_people", wanted))
 
     def without_groups(self) -> "Diary":
         """The same rows and lag pairs. A person's rows in each group are still centred apart."""
