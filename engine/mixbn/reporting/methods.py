@@ -6,8 +6,7 @@ from mixbn.api import AnyResult
 from mixbn.findings.groups.resampling import ERROR_RATE, RESAMPLES
 from mixbn.findings.inputs import each_network
 from mixbn.findings.networks.between import has_between
-from mixbn.findings.networks.estimate import CLEAR_SIGN
-from mixbn.findings.networks.fitted import SUPPORTED_DIRECTION
+from mixbn.findings.networks.estimate import CLEAR_SIGN, SUPPORTED_DIRECTION
 from mixbn.model.building import bge_prior
 from mixbn.model.coupling import MOST_COUPLING
 from mixbn.model.evidence import FALSE_LINKS, FALSE_SHARE, LEAST_PRESENT, STRONG_BAYES_FACTOR

@@ -46,7 +46,7 @@ def classify(
     progress: Progress = None,
     **changes: Any,
 ) -> Classification:
-    """Predict each person's group from networks fitted to each group without them.
+    """Predict each person's group from networks.estimate to each group without them.
 
     Keywords are those of Settings. `progress` is told the share done, and may raise to cancel.
     """

@@ -8,13 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mixbn.arrays import Bools, Floats
-from mixbn.graph.edge_index import at_lag, reverse
-from mixbn.model.evidence import GRADES, grade, least_present
+from mixbn.findings.inputs import item_count
+from mixbn.graph.edge_index import at_lag, either_way, reverse
+from mixbn.model.evidence import GRADES, grade, least_present, prior_links
+from mixbn.results.single import Result
 
 CLEAR_SIGN = 0.99
 """A present link's weight has its sign with this probability. A prior cannot give it that."""
 USUAL_WEIGHT = 0.2
 """The prior standard deviation of a weight that is judged by itself."""
+SUPPORTED_DIRECTION = 0.9
 
 
 def sparsified(draws: Floats, shares: Floats) -> Floats:
@@ -91,3 +94,31 @@ class Estimate:
         least = np.where(eligible, least_present(self.probability[eligible]), np.inf)
         grades = grade(self.probability, self.prior, least, self.decisive_shares)
         return np.take(GRADES, grades * self.is_sampled)
+
+
+def of_graph(result: Result, coefficients: Floats) -> Estimate:
+    """Of the sampled graph. A same-time link has the coefficient of whichever arrow it has."""
+    prior, items = result.problem.prior, item_count(result)
+    forward, doubted = np.zeros(prior.allowed.shape), np.zeros_like(prior.allowed)
+    forward[result.problem.cells] = np.nan_to_num(result.scores)
+    doubted[result.problem.cells] = ~result.trusted
+    child, parent = np.indices(forward.shape)
+    probability, backward = either_way(result.arrows), reverse(forward)
+    leads = (forward > backward) | ((forward == backward) & (parent < child))
+    compelled = np.minimum(probability - backward, forward).clip(0)
+    one_way = parent >= items
+    p_direction = np.where(one_way, 1, compelled / np.where(probability > 0, probability, np.nan))
+    draws = coefficients.copy()
+    draws[:, :items, :items] += coefficients[:, :items, :items].swapaxes(1, 2)
+    return Estimate(
+        listed=prior.allowed & (leads | ~reverse(prior.allowed)),
+        draws=draws,
+        probability=probability,
+        prior=prior_links(prior),
+        decisive_shares=result.observations.decisive_shares,
+        required=prior.required | reverse(prior.required),
+        trusted=~(doubted | reverse(doubted)),
+        p_direction=p_direction,
+        directed=one_way | ((p_direction >= SUPPORTED_DIRECTION) & (probability > 0.5)),
+        is_sampled=bool(result.draws),
+    )

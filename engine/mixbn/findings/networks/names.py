@@ -1,10 +1,10 @@
 """Which networks a result has, and the estimate that holds each."""
 
 from mixbn.errors import InputError
-from mixbn.findings.inputs import mode_of, require_one_network
+from mixbn.findings.draws import fitted_draws
+from mixbn.findings.inputs import mode_of, once_for_chains, require_one_network
 from mixbn.findings.networks.between import between, has_between
-from mixbn.findings.networks.estimate import Estimate
-from mixbn.findings.networks.fitted import fitted
+from mixbn.findings.networks.estimate import Estimate, of_graph
 from mixbn.findings.networks.within import within
 from mixbn.results.single import Result
 from mixbn.wording import listing
@@ -28,4 +28,9 @@ def require_name(network: str | None) -> None:
 
 def of_network(result: Result, network: str | None) -> Estimate:
     require_name(network)
-    return {"between": between, "fitted": fitted}.get(network or "", within)(result)
+    return {"between": between, "fitted": _fitted}.get(network or "", within)(result)
+
+
+@once_for_chains
+def _fitted(result: Result) -> Estimate:
+    return of_graph(result, fitted_draws(result).coefficients)

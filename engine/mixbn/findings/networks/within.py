@@ -9,10 +9,8 @@ from scipy import special
 from mixbn.arrays import Floats
 from mixbn.findings.draws import MOST_DRAWS, fitted_draws
 from mixbn.findings.inputs import item_count, mode_of, once_for_chains, once_for_data
-from mixbn.findings.networks.contemporaneous import contemporaneous
-from mixbn.findings.networks.directions import replicable
-from mixbn.findings.networks.estimate import USUAL_WEIGHT, Estimate, sparsified
-from mixbn.findings.networks.fitted import of_graph
+from mixbn.findings.networks.contemporaneous import contemporaneous, replicable
+from mixbn.findings.networks.estimate import USUAL_WEIGHT, Estimate, of_graph, sparsified
 from mixbn.findings.networks.temporal import reduced_form
 from mixbn.model.evidence import normal_log_bayes_factor
 from mixbn.preprocess.observations import Observations
