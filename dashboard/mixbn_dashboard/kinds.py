@@ -1,6 +1,6 @@
 """The one table of what differs between the kinds of result. A new kind is one more row."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -22,6 +22,8 @@ class ResultKind(NamedTuple):
     """The tabs that show it, each with the keys of its sections, which views/*/tab.py define."""
     counts: Callable[[Any], Mapping[str, int]]
     """Its size by noun, for the command line's last words, the report and the list of runs."""
+    lacks: Callable[[Any], Collection[str]] = lambda result: ()
+    """Those of its sections that this result has nothing for."""
     tables: Mapping[str, Export] = {}
     """What `mixbn fit` writes and Downloads offers, by file name."""
     other_files: Mapping[str, Export] = {}
@@ -72,6 +74,7 @@ KINDS: dict[type, ResultKind] = {
     mixbn.Result: _ONE_NETWORK,
     mixbn.GroupedResult: _ONE_NETWORK._replace(
         tabs={**_ONE_NETWORK.tabs, "Groups": (*OF_GROUPS, "Downloads")},
+        lacks=lambda result: () if result.coupled else ["Hypernetwork"],
         tables=exports.NETWORKS | differences.TABLES | side_by_side.TABLES,
         figures=side_by_side.figures,
         template="groups.html",
@@ -79,6 +82,7 @@ KINDS: dict[type, ResultKind] = {
     ),
     mixbn.TargetResult: ResultKind(
         tabs=_tabs(*_OF_GENES),
+        lacks=lambda result: () if genes.has_heatmap(result) else ["Heatmap"],
         counts=genes.counts,
         tables=genes.TABLES,
         other_files=exports.FITTED_GRAPH,
@@ -103,6 +107,10 @@ def of(result: mixbn.AnyResult) -> ResultKind:
 def for_tab(result: mixbn.AnyResult | None, tab: str) -> Any:
     """The result if that tab shows its kind, and otherwise None."""
     return result if result and tab in of(result).tabs else None
+
+
+def sections(result: mixbn.AnyResult, tab: str) -> list[str]:
+    return [key for key in of(result).tabs.get(tab, ()) if key not in of(result).lacks(result)]
 
 
 def whole(result: mixbn.AnyResult | None) -> Any:

@@ -5,6 +5,7 @@ from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
+from panel_material_ui.template.base import Page
 
 import mixbn
 
@@ -42,8 +43,10 @@ class FileInput(pmui.FileInput):
         super()._handle_msg(msg)
 
 
-def detach_from_global_state(template: Any) -> None:
+def page(**params: Any) -> Any:
     """Before 0.18 a Material page follows Panel's busy flag, which then keeps it alive for good."""
+    template = Page(**params)
     for watcher in list(pn.state.param.watchers.get("busy", {}).get("value", [])):
         if getattr(getattr(watcher.fn, "__self__", None), "self", None) is template:
             pn.state.param.unwatch(watcher)
+    return template

@@ -128,7 +128,7 @@ def regulator_table(result: mixbn.TargetResult, live: bool = True, most: int = 1
     return tables.listing(headers, result.regulators, cells, "There is no regulator.", most)
 
 
-def has_heatmap(result: mixbn.AnyResult) -> bool:
+def has_heatmap(result: mixbn.TargetResult) -> bool:
     return len(result.items) <= _MOST_IN_HEATMAP
 
 

@@ -11,6 +11,8 @@ import traceback
 import warnings
 from typing import Any
 
+from mixbn_dashboard.compat.bokeh import silence_false_alarms
+
 _OWN = "mixbn"
 """Entries of this logger are written with the same care, and stay whole."""
 
@@ -19,11 +21,8 @@ def keep_private() -> None:
     """From now on, for every logger, warning and uncaught error of this process."""
     logging.setLogRecordFactory(_record)
     logging.getLogger("tornado.access").disabled = True
-    # It warns of every frame that was on its way when a tab closed.
-    logging.getLogger("bokeh.server.views.ws").setLevel(logging.ERROR)
+    silence_false_alarms()
     warnings.formatwarning = _warning
-    # The browser sends back a model that the server has already, and Bokeh rightly keeps its own.
-    warnings.filterwarnings("ignore", "reference already known")
     sys.excepthook = lambda kind, error, trace: _uncaught(error)
     threading.excepthook = lambda failure: _uncaught(failure.exc_value)
     sys.unraisablehook = lambda failure: _uncaught(failure.exc_value)

@@ -6,11 +6,10 @@ from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
-from panel_material_ui.template.base import Page as MaterialPage
 
 import mixbn_assets
 from mixbn_dashboard import kinds
-from mixbn_dashboard.compat.material import detach_from_global_state
+from mixbn_dashboard.compat import material
 from mixbn_dashboard.components.layout import in_one_update, wide_column, wide_row
 from mixbn_dashboard.components.widgets import Address, Glossary
 from mixbn_dashboard.look import FONT, NARROWING
@@ -83,7 +82,7 @@ class Page:
         self._address = Address(sizing_mode="fixed", width=0, height=0)
         self._menu = pmui.TabMenu(items=_NAMES, margin=(0, 0, 0, 130), sx=_MENU_STYLE)
         self._menu.param.watch(self._choose_tab, "active")
-        self.template = MaterialPage(
+        self.template = material.page(
             title="mixbn",
             logo=_LOGO,
             favicon=_LOGO,
@@ -97,7 +96,6 @@ class Page:
             theme_config=_THEME,
             sx=_PAGE_STYLE,
         )
-        detach_from_global_state(self.template)
         self.template.param.watch(self._follow_theme, "dark_theme")
 
     def show_lesson(self, number: int, projector: bool = False) -> None:

@@ -1,8 +1,8 @@
 """What the next run would be made from: the data, the settings and prior knowledge."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -26,8 +26,7 @@ ADJUSTMENTS = [
 """The settings that keep baselines and odd prompts from making links."""
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     """A file that can be read once the user has settled something."""
 
     name: str

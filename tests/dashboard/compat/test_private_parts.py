@@ -1,10 +1,14 @@
 """If one of these fails after an upgrade, mend that library's module in mixbn_dashboard/compat."""
 
+import ast
 import gc
 import inspect
+import re
 import weakref
 from pathlib import Path
 
+import bokeh.core.serialization
+import bokeh.server.views.ws
 import panel_material_ui as pmui
 from bokeh.application import Application
 from bokeh.document import Document
@@ -17,14 +21,25 @@ from tornado.httputil import HTTPHeaders
 from tornado.web import Application as WebApplication
 from tornado.web import OutputTransform
 
+import mixbn_dashboard
 from mixbn_dashboard.compat.bokeh import allow_origin
-from mixbn_dashboard.compat.material import FileInput, detach_from_global_state
+from mixbn_dashboard.compat.material import FileInput, page
 from mixbn_dashboard.compat.panel import ScriptComponent
 from mixbn_dashboard.compat.tornado import with_headers
 
 
 def arguments(function):
     return list(inspect.signature(function).parameters)
+
+
+def test_elsewhere_an_object_uses_only_its_own_private_attributes():
+    package, found = Path(mixbn_dashboard.__file__).parent, []
+    for path in set(package.rglob("*.py")) - set(package.glob("compat/*.py")):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            is_foreign = isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self"
+            if is_foreign and re.fullmatch("_(?!_|replace$|fields$).*", node.attr):
+                found.append((path.name, node.lineno))
+    assert found == []
 
 
 def test_panel_sends_a_component_s_script_and_styles_to_the_browser():
@@ -63,10 +78,7 @@ def test_material_says_exceed_of_an_upload_that_is_too_large():
 
 
 def test_material_lets_go_of_a_page():
-    page = pmui.Page()
-    detach_from_global_state(page)
-    held = weakref.ref(page)
-    del page
+    held = weakref.ref(page())
     gc.collect()
     assert held() is None
 
@@ -80,6 +92,11 @@ def test_bokeh_takes_a_further_origin():
     application = BokehTornado(Application(), extra_websocket_origins=["localhost:5006"])
     allow_origin(application, "lecture.test")
     assert "lecture.test:80" in application.websocket_origins
+
+
+def test_bokeh_names_its_false_alarms_as_it_did():
+    assert bokeh.server.views.ws.log.name == "bokeh.server.views.ws"
+    assert "reference already known" in inspect.getsource(bokeh.core.serialization)
 
 
 def test_tornado_takes_a_transform_of_the_headers():

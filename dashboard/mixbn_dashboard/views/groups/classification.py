@@ -9,7 +9,6 @@ from mixbn_dashboard.content.groups import classification
 from mixbn_dashboard.markup import Html, div, file_button, joined, note, notes
 from mixbn_dashboard.privacy import Names
 from mixbn_dashboard.views.shared.section import Section, begin_button
-from mixbn_dashboard.workspace import Workspace
 from mixbn_dashboard.workspace.classification import ClassificationJobs
 from mixbn_dashboard.workspace.inputs import Files
 from mixbn_dashboard.workspace.jobs import answer
@@ -30,10 +29,6 @@ _LABELS = {
 
 
 class ClassificationSection(Section):
-    @classmethod
-    def suits(cls, workspace: Workspace) -> bool:
-        return bool(workspace.data.groups)
-
     def build(self) -> object:
         self._cohort, self._new, self._people = self.canvas(), self.canvas(), self.canvas()
         self._mode = toggle(options={mode.title(): mode for mode in mixbn.MODES}, value="mixed")

@@ -5,7 +5,6 @@ from functools import partial
 import panel as pn
 
 import mixbn
-from mixbn_dashboard import kinds
 from mixbn_dashboard.components.forms import toggle
 from mixbn_dashboard.components.layout import heading, wide_card, wide_column, wide_row
 from mixbn_dashboard.content import drawings, links, networks
@@ -14,7 +13,6 @@ from mixbn_dashboard.markup import Html, note
 from mixbn_dashboard.views.groups.paging import PagedSection, page_from
 from mixbn_dashboard.views.shared.baselines import BaselinesCard
 from mixbn_dashboard.views.shared.section import PLACING
-from mixbn_dashboard.workspace import Workspace
 
 _TO_MOVE = "Move or rename an item on the Network tab."
 
@@ -65,11 +63,6 @@ class GroupHeatmapsSection(PagedSection):
 
 
 class HypernetworkSection(PagedSection):
-    @classmethod
-    def suits(cls, workspace: Workspace) -> bool:
-        result = kinds.for_tab(workspace.result, "Groups")
-        return not result or bool(result.coupled)
-
     def build(self) -> object:
         drawing, maps = self.bound(self._network), self.bound(self._heatmaps)
         drawing.display(PLACING)

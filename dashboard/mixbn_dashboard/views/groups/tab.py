@@ -1,6 +1,5 @@
 """The Groups tab: the groups side by side, their differences, and classification."""
 
-from collections.abc import Sequence
 from typing import ClassVar
 
 from mixbn_dashboard import kinds
@@ -33,10 +32,12 @@ class GroupsTab(TabbedView):
         "Downloads": DownloadsSection,
     }
 
-    def keys(self) -> Sequence[str]:
+    def offered(self) -> list[str]:
+        has_groups = self.workspace.data.groups
         if result := kinds.for_tab(self.workspace.result, self.title):
-            return kinds.of(result).tabs[self.title]
-        return kinds.OF_GROUPS if self.workspace.data.groups else ()
+            keys = kinds.sections(result, self.title)
+            return [key for key in keys if has_groups or key != "Classification"]
+        return list(kinds.OF_GROUPS) if has_groups else []
 
     def message(self, is_empty: bool) -> Html:
         workspace = self.workspace

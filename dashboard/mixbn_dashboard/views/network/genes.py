@@ -6,7 +6,6 @@ from mixbn_dashboard.components.layout import heading, wide_card, wide_column, w
 from mixbn_dashboard.content import genes
 from mixbn_dashboard.markup import Html, fill, joined, note
 from mixbn_dashboard.views.shared.section import Section
-from mixbn_dashboard.workspace import Workspace
 
 EXPLORE = "Genes"
 _MOST_FOUND = 12
@@ -85,10 +84,6 @@ class RegulatorsSection(_GeneSection):
 
 
 class GeneHeatmapSection(_GeneSection):
-    @classmethod
-    def suits(cls, workspace: Workspace) -> bool:
-        return bool(workspace.result and genes.has_heatmap(workspace.result))
-
     def build(self) -> object:
         title = heading("Heatmap", "rows are regulators and covariates, and columns are targets")
         return wide_card(title, self.bound(lambda own: self.figure("heatmap", genes.heatmap(own))))

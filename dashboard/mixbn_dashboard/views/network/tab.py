@@ -1,6 +1,5 @@
 """The Network tab: findings first, and more behind a row of sub-tabs."""
 
-from collections.abc import Sequence
 from typing import ClassVar
 
 from mixbn_dashboard import kinds
@@ -30,9 +29,9 @@ class NetworkTab(TabbedView):
         "Downloads": DownloadsSection,
     }
 
-    def keys(self) -> Sequence[str]:
+    def offered(self) -> list[str]:
         settled = self.workspace.settled
-        return kinds.of(settled).tabs.get(self.title, ()) if settled else ()
+        return kinds.sections(settled, self.title) if settled else []
 
     def message(self, is_empty: bool) -> Html:
         result = self.workspace.result

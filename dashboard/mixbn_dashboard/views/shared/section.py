@@ -37,11 +37,6 @@ class Section(View):
         self._bound: list[tuple[Canvas, Callable[..., Html], Sequence[Any]]] = []
         super().__init__(workspace)
 
-    @classmethod
-    def suits(cls, workspace: Workspace) -> bool:
-        """Whether to offer it, where the kind of result names it."""
-        return True
-
     def subject(self) -> Any:
         """What `present` is given, or None while there is nothing to show."""
         return self.workspace.settled

@@ -1,6 +1,6 @@
 """A tab whose sections lie behind a row of sub-tabs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import panel as pn
@@ -38,8 +38,8 @@ class TabbedView(Section):
         self._message, self._body = Text(margin=(0, 4)), wide_column()
         return wide_column(self._bar, self._message, self._body)
 
-    def keys(self) -> Sequence[str]:
-        """Of the sections that there are now."""
+    def offered(self) -> list[str]:
+        """The keys of the sections that there are now."""
         raise NotImplementedError
 
     def message(self, is_empty: bool) -> Html:
@@ -54,8 +54,7 @@ class TabbedView(Section):
         return bool(self.workspace.settled)
 
     def refresh(self) -> None:
-        workspace = self.workspace
-        offered = [key for key in self.keys() if self.sections[key].suits(workspace)]
+        offered, workspace = self.offered(), self.workspace
         # A hidden section would keep an earlier run alive, and show it for a moment when opened.
         if self.changed("source", self.source()):
             self._made, self._body.objects = {}, []
