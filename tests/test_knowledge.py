@@ -9,7 +9,7 @@ import pytest
 
 import mixbn
 from mixbn.problems.single import NetworkProblem
-from mixbn_dashboard.commands.arguments import add_options, given
+from mixbn_dashboard.commands.shared import add_options, given
 from tests.helpers import diary_of, small_series
 
 ROWS = [("x0", "x1", 0, "required"), ("x1", "x2", 1, 0.25), ("x2", "x0", 0, "forbidden")]

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import mixbn
 from mixbn_dashboard.commands import classify, fit, inspect, serve, simulate
-from mixbn_dashboard.commands.steps import Exit, fail
+from mixbn_dashboard.commands.shared import Exit, fail
 
 COMMANDS = {
     "serve": serve,

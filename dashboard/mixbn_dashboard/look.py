@@ -4,8 +4,9 @@ import unicodedata
 from collections.abc import Sequence
 
 # From Okabe and Ito's and Paul Tol's colour-blind safe sets; all show on white and on near-black.
-EDGE_COLOURS = {"Same time": "#2b8cd6", "Lagged": "#e07b00", "Self-loop": "#009e73"}
-NETWORK_COLOURS = {"temporal": "#e07b00", "contemporaneous": "#2b8cd6", "between": "#009e73"}
+BLUE, ORANGE, GREEN, RED = "#2b8cd6", "#e07b00", "#009e73", "#d6453d"
+EDGE_COLOURS = {"Same time": BLUE, "Lagged": ORANGE, "Self-loop": GREEN}
+NETWORK_COLOURS = {"temporal": ORANGE, "contemporaneous": BLUE, "between": GREEN}
 CHAIN_COLOURS = ("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#999999")
 FONT = "Roboto, 'Segoe UI', Helvetica, Arial, sans-serif"
 HYPERNETWORK = "#9467bd"
@@ -26,7 +27,7 @@ PAGE_COLOURS = {
 
 
 def sign_colour(weight: float) -> str:
-    return "#e0533d" if weight < 0 else "#2b8cd6"
+    return "#e0533d" if weight < 0 else BLUE
 
 
 def counted(count: int, noun: str) -> str:

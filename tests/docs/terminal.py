@@ -10,7 +10,7 @@ import tomllib
 import urllib.request
 
 from mixbn_dashboard import cli
-from mixbn_dashboard.commands.steps import Exit
+from mixbn_dashboard.commands.shared import Exit
 from tests.browser import driving
 from tests.docs.manual import ROOT
 from tests.helpers import wait_until

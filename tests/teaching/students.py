@@ -9,7 +9,7 @@ import uuid
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
-from mixbn_dashboard.views.learn.player import FIRST_SEED
+from mixbn_dashboard.views.learn.lesson import FIRST_SEED
 
 FIRST_DATA = f'with seed {FIRST_SEED}"'
 WAITING = "Simulating and sampling"

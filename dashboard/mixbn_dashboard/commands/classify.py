@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 import mixbn
-from mixbn_dashboard.commands.arguments import add_settings, chosen_settings
-from mixbn_dashboard.commands.steps import Exit, fail, progress_bar, read
+from mixbn_dashboard.commands import shared
+from mixbn_dashboard.commands.shared import Exit, fail
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,11 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="Also classify the people in this file. Give it once for each file.",
     )
-    add_settings(parser, "settings (all three modes, unless --mode is given)")
+    shared.add_settings(parser, "settings (all three modes, unless --mode is given)")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    data = read(arguments)
+    data = shared.read(arguments)
     if not data.groups:
         raise mixbn.InputError("Name the column that holds the groups.", option="group")
     # Better to learn now than after sampling that the folder cannot be made.
@@ -48,8 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _classify(data: "mixbn.Diary", arguments: argparse.Namespace) -> "list[mixbn.Classification]":
-    changes, new = chosen_settings(arguments), []
-    with progress_bar(", {remaining} left") as bar:
+    changes, new = shared.chosen_settings(arguments), []
+    with shared.progress_bar(", {remaining} left") as bar:
 
         def show(share: float) -> None:
             bar.update(share - bar.n)

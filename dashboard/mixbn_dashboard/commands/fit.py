@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import mixbn
-from mixbn_dashboard.commands.arguments import add_settings, settings_of
-from mixbn_dashboard.commands.steps import Exit, fail, progress_bar, read
+from mixbn_dashboard.commands import shared
+from mixbn_dashboard.commands.shared import Exit, fail
 
 _POLL_SECONDS = 0.2
 _TOO_EARLY = "Interrupted before sampling. No file was written."
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--identifiers", action="store_true", help="Let the report name people and the data file."
     )
-    add_settings(parser)
+    shared.add_settings(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -79,8 +79,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _start(arguments: argparse.Namespace) -> "tuple[list[str], mixbn.Run[Any]]":
     """Whatever is known to be amiss with the data is said before the wait."""
-    settings = settings_of(arguments)
-    data = read(arguments)
+    settings = shared.settings_of(arguments)
+    data = shared.read(arguments)
     cleaned = mixbn.clean(data, settings, lagged=mixbn.MODES[settings.mode].lagged)
     notes = [*data.notes, *cleaned.notes]
     for note in notes:
@@ -89,7 +89,7 @@ def _start(arguments: argparse.Namespace) -> "tuple[list[str], mixbn.Run[Any]]":
 
 
 def _watch(sampling: "mixbn.Run[Any]") -> None:
-    with progress_bar("{postfix}") as bar:
+    with shared.progress_bar("{postfix}") as bar:
         while not (latest := sampling.snapshot()).status.over:
             bar.n = sampling.progress
             bar.set_postfix_str(mixbn.describe_time_left(sampling.seconds_left), refresh=False)

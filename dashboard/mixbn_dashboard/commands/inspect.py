@@ -5,10 +5,10 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import mixbn
-from mixbn_dashboard.commands.arguments import add_options, add_preset, settings_of
-from mixbn_dashboard.commands.steps import read
+from mixbn_dashboard.commands.shared import add_options, add_preset, read, settings_of
 
 _MOST_NAMES = 60
 
@@ -31,21 +31,21 @@ def run(arguments: argparse.Namespace) -> int:
     diary = read(arguments)
     settings = settings_of(arguments)
     observations = mixbn.clean(diary, settings, lagged=mixbn.MODES[settings.mode].lagged)
+    from mixbn_dashboard.content.rows import group_sizes
+
     describe = _as_json if arguments.json else _as_text
-    print(describe(diary, observations))
+    print(describe(diary, observations, group_sizes(observations)))
     return 0
 
 
-def _as_json(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
-    from mixbn_dashboard.content import rows
-
+def _as_json(diary: "mixbn.Diary", observations: "mixbn.Cleaned", sizes: Any) -> str:
     summary = {
         "rows_read": diary.rows_read,
         "observations": observations.count,
         "other_rows": observations.other_rows,
         "roles": diary.roles.to_dict(),
         "excluded": diary.excluded,
-        "groups": rows.group_sizes(observations).to_dict("records"),
+        "groups": sizes.to_dict("records"),
         "ledger": [asdict(step) for step in observations.ledger],
         "tallies": observations.tallies,
         "notes": [*diary.notes, *observations.notes],
@@ -53,9 +53,7 @@ def _as_json(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
     return json.dumps(summary, indent=2)
 
 
-def _as_text(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
-    from mixbn_dashboard.content import rows
-
+def _as_text(diary: "mixbn.Diary", observations: "mixbn.Cleaned", sizes: Any) -> str:
     lines = [diary.name, "", "Columns", *_columns(diary), "", "Rows"]
     for step in observations.ledger:
         count = f"{-step.lost:+,}" if step.lost else f"{step.left:,}"
@@ -63,7 +61,7 @@ def _as_text(diary: "mixbn.Diary", observations: "mixbn.Cleaned") -> str:
     if tallies := observations.tallies:
         lines += ["", *(f"  {count:>10,}  {label}" for label, count in tallies.items())]
     if observations.groups:
-        sizes = rows.group_sizes(observations).set_index("group")
+        sizes = sizes.set_index("group")
         lines += ["", "Groups", "".join(f"{name.replace('_', ' '):>14}" for name in sizes.columns)]
         for group, *counts in sizes.itertuples():
             lines.append(f"{''.join(f'{count:>14,}' for count in counts)}  {group}")

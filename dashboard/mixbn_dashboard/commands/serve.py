@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import mixbn
-from mixbn_dashboard.commands.arguments import add_settings, given, settings_of
+from mixbn_dashboard.commands.shared import add_settings, given, settings_of
 from mixbn_dashboard.server.access import LOOPBACK, Access, is_loopback
 
 _USUAL_PORT = 5006

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 import mixbn
-from mixbn_dashboard.commands.arguments import add_options, given
+from mixbn_dashboard.commands.shared import add_options, given
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,9 +12,10 @@ import param
 from mixbn_dashboard.markup import comma_separated, with_commas
 
 _AS_LOW_AS_A_LIST = {"& input": {"py": "6px"}, "& label[data-shrink=false]": {"top": -3}}
+_FIELD: dict[str, Any] = {"size": "small", "sizing_mode": "stretch_width", "margin": (7, 0)}
 _THREE_STATES = {"where found": None, "always": True, "never": False}
 switch = partial(pmui.Switch, size="small", margin=(0, 10), align="center")
-text_input = partial(pmui.TextInput, size="small", sizing_mode="stretch_width")
+text_input = partial(pmui.TextInput, **_FIELD)
 toggle = partial(
     pmui.RadioButtonGroup,
     size="small",
@@ -75,8 +76,8 @@ def labelled(names: Iterable[str]) -> dict[str, str]:
 
 def select(label: str, description: str | None = None, **layout: Any) -> Any:
     """It fills its row, unless it is given a width."""
-    defaults = {"sizing_mode": None if "width" in layout else "stretch_width", "margin": (7, 0)}
-    return pmui.Select(label=label, description=description, size="small", **defaults | layout)
+    look = _FIELD | ({"sizing_mode": None} if "width" in layout else {}) | layout
+    return pmui.Select(label=label, description=description, **look)
 
 
 def _has_three_states(parameter: Any) -> bool:
@@ -85,13 +86,7 @@ def _has_three_states(parameter: Any) -> bool:
 
 
 def _widget_for(parameter: Any) -> Any:
-    common = {
-        "label": parameter.label,
-        "description": parameter.doc,
-        "size": "small",
-        "sizing_mode": "stretch_width",
-        "margin": (7, 0),
-    }
+    common = {"label": parameter.label, "description": parameter.doc, **_FIELD}
     if _has_three_states(parameter):
         return pmui.Select(options=list(_THREE_STATES), **common)
     if isinstance(parameter, param.Boolean):

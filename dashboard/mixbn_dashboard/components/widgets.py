@@ -14,7 +14,7 @@ from mixbn_assets.texts import GLOSSARY
 from mixbn_dashboard.compat.panel import ScriptComponent
 from mixbn_dashboard.components.layout import STYLESHEET, stylesheet
 from mixbn_dashboard.markup import Html, explained, fill
-from mixbn_dashboard.workspace.actions import in_words
+from mixbn_dashboard.workspace.jobs import in_words
 
 
 class _Control(ScriptComponent):

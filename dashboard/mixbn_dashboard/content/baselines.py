@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 import mixbn
+from mixbn_dashboard.arrays import Floats
 from mixbn_dashboard.content import networks, rows, tables
 from mixbn_dashboard.content.networks import WholeResult
 from mixbn_dashboard.figures import charts
@@ -74,9 +75,7 @@ def profile(result: WholeResult, pattern: mixbn.Pattern) -> Scene:
     return Scene(f"Mean answers: {pattern.kind}", width, height, parts)
 
 
-def _along(
-    data: mixbn.Diary, index: "pd.Index[Any]"
-) -> tuple[charts.Floats, list[tuple[float, str]]]:
+def _along(data: mixbn.Diary, index: "pd.Index[Any]") -> tuple[Floats, list[tuple[float, str]]]:
     """Where a profile's rows lie, and some labelled places among them."""
     if pd.api.types.is_string_dtype(index):
         labels = (re.sub(r"^(\d+ \w{3})\w*$", r"\1", label) for label in index)  # 12 March: 12 Mar
@@ -91,12 +90,12 @@ def _along(
     return places, [(at, f"{title.lower()} {at:,.8g}") for at in _round_places(places)]
 
 
-def _round_places(places: charts.Floats) -> list[float]:
+def _round_places(places: Floats) -> list[float]:
     ticks = charts.round_ticks(places[0], places[-1], 12)
     return [at for at in ticks if places[0] <= at <= places[-1] and not at % 1] or [places[0]]
 
 
-def _apart(heights: charts.Floats, lowest: float) -> charts.Floats:
+def _apart(heights: Floats, lowest: float) -> Floats:
     """Labels near these heights, a line of text apart."""
     ranks = heights.argsort().argsort()
     gaps = 12 * np.arange(len(heights))

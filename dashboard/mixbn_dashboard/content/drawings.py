@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 import mixbn
+from mixbn_dashboard.arrays import Floats
 from mixbn_dashboard.content import networks, rows, tables
 from mixbn_dashboard.content.exports import Figure
 from mixbn_dashboard.content.networks import WholeResult
-from mixbn_dashboard.figures.network import DOUBT, Drawing, Floats, Link, legend
-from mixbn_dashboard.figures.scene import Scene
-from mixbn_dashboard.figures.tiles import headed, stacked, tiled
+from mixbn_dashboard.figures.network import DOUBT, Drawing, Link, legend
+from mixbn_dashboard.figures.scene import Scene, headed, stacked, tiled
 
 Position = tuple[float, float]
 TOGETHER, SIDE_BY_SIDE = "together", "side by side"

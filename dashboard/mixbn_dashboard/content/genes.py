@@ -11,8 +11,7 @@ from mixbn_dashboard.content import convergence, networks, tables
 from mixbn_dashboard.content.exports import Export, Figure, csv
 from mixbn_dashboard.figures import charts
 from mixbn_dashboard.figures.network import Drawing, Link
-from mixbn_dashboard.figures.scene import Label, Scene, caption
-from mixbn_dashboard.figures.tiles import moved
+from mixbn_dashboard.figures.scene import Label, Scene, caption, moved
 from mixbn_dashboard.look import EDGE_COLOURS, MUTED
 from mixbn_dashboard.markup import Html, fill, note, title_line
 from mixbn_dashboard.privacy import Names

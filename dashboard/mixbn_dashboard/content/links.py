@@ -6,9 +6,9 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 import mixbn
+from mixbn_dashboard.arrays import Bools, Floats
 from mixbn_dashboard.content import networks, tables
 from mixbn_dashboard.content.exports import Figure
 from mixbn_dashboard.content.networks import WholeResult
@@ -129,7 +129,7 @@ def cells_of(
     links: pd.DataFrame,
     column: str,
     tip: Callable[[tables.Row], str],
-) -> tuple[charts.Floats, Callable[[int, int], str], NDArray[np.bool_]]:
+) -> tuple[Floats, Callable[[int, int], str], Bools]:
     """[from, to] values, tips and doubts. A link of two items at lag 0 fills both its cells."""
     sources, targets = (pd.Index(items).get_indexer(pd.Index(links[end])) for end in ("from", "to"))
     both = ((links["lag"] == 0) & ~links["from"].isin(result.observations.covariates)).to_numpy()

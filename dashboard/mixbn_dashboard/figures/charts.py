@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from mixbn_dashboard import look
+from mixbn_dashboard.arrays import Bools, Floats
 from mixbn_dashboard.figures.scene import Area, Box, Group, Label, Line, Scene, Shape, caption, dot
 from mixbn_dashboard.look import GREY, INK, MUTED, PAPER, shorten, sign_colour, text_width
 
-Floats = NDArray[np.float64]
 _MOST_ITEMS_WITH_NUMBERS = 14
 _LEAST_SHADE = 0.02
 _MOST_CELLS = 5000
@@ -62,7 +62,7 @@ def heatmap(
     tip: Callable[[int, int], str],
     *,
     columns: Sequence[str] = (),
-    doubtful: NDArray[np.bool_] | None = None,
+    doubtful: Bools | None = None,
     size: float = 490,
     axes: Sequence[str] = ("from", "to"),
     about: str = "",
@@ -121,7 +121,7 @@ def heatmap(
     return Scene(title, left + width + 16, foot + 34, parts)
 
 
-def _runs(marked: NDArray[np.bool_]) -> list[list[int]]:
+def _runs(marked: Bools) -> list[list[int]]:
     """The row, start and end of each unbroken stretch of marked cells."""
     rows, columns = np.nonzero(np.diff(marked, prepend=False, append=False))
     return list(np.column_stack([rows[::2], columns[::2], columns[1::2]]).tolist())
@@ -144,7 +144,7 @@ def intervals(
     *,
     reach: float = 0.1,
     longest: int = 24,
-    faint: NDArray[np.bool_] | None = None,
+    faint: Bools | None = None,
 ) -> Scene:
     """Each panel is [item, mean or low or high]. All share one scale, which spans 0 to `reach`."""
     labels, row = shorten(names, longest), 28 if len(names) <= 14 else 16

@@ -5,12 +5,11 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from mixbn_dashboard.arrays import Floats
 from mixbn_dashboard.figures.scene import Area, Box, Group, Label, Line, Scene, Shape, caption, dot
 from mixbn_dashboard.look import INK, MUTED, NODE, PAPER, shorten, sign_colour, text_width
 
-Floats = NDArray[np.float64]
 DOUBT = "?"
 _WIDTH = 760
 _COMPACT = 368, 350
@@ -108,8 +107,7 @@ class Drawing:
     def plain_scene(self, title: str, positions: Floats, links: Sequence[Link]) -> Scene:
         """With nothing to choose or drag."""
         parts = [group._replace(edge=None, node=None) for group in self._groups(positions, links)]
-        width, height = self._size
-        return Scene(title, width, height, parts)
+        return Scene(title, self._size[0], self._size[1], parts)
 
     def _groups(self, positions: Floats, links: Sequence[Link]) -> list[Group]:
         centres = self._inset + positions * self._span

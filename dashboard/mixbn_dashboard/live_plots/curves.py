@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 
 import holoviews as hv
-import numpy as np
-from numpy.typing import NDArray
 
+from mixbn_dashboard.arrays import Floats
 from mixbn_dashboard.live_plots.plot import LivePlot
 from mixbn_dashboard.look import EDGE_COLOURS, GREY
 
@@ -23,7 +22,7 @@ class CurvePlot(LivePlot):
             self.figure.line([0, 1], [0, 1], color=GREY, line_dash="dashed", line_alpha=0.5)
         self.hover_over(self._lines, "@kind: $snap_y{0.00} at $snap_x{0.00}")
 
-    def show(self, curves: Mapping[str, NDArray[np.float64]]) -> None:
+    def show(self, curves: Mapping[str, Floats]) -> None:
         """Each curve is [point, axis], under one of the names in COLOURS."""
         self.placeholder.text = "" if curves else "The curves will appear here."
         self._lines.data_source.data = {

@@ -1,15 +1,17 @@
-"""A heatmap of edges: rows are "from" and columns are "to"."""
+"""Heatmaps of edge scores and of prior knowledge: rows are "from" and columns are "to"."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import holoviews as hv
 import numpy as np
 from bokeh.core.properties import value
+from bokeh.events import DoubleTap, Tap
 from bokeh.models import ColumnDataSource, CustomJSHover
 from bokeh.palettes import interp_palette
-from numpy.typing import NDArray
 
+from mixbn_dashboard.arrays import Bools, Floats
 from mixbn_dashboard.live_plots.plot import LivePlot, name_ticks, set_label_size
 from mixbn_dashboard.look import FONT, shorten
 
@@ -38,6 +40,15 @@ if (lag == 0) return `${chance} and ${target} at the same moment, by an edge tha
     `points to ${target} or has no direction.`
 return `${chance} to ${source == target ? "itself" : target} at the next prompt.`
 """
+COLOURS = {
+    "required": "#0072b2",
+    "likely": "#8ecbf0",
+    "unlikely": "#f5c078",
+    "forbidden": "#b84a00",
+}
+"""In the order of their codes, from 1. Code 0 is an edge of which nothing is known."""
+SIGNS = dict(zip(COLOURS, "✓+−×", strict=True))
+_UNKNOWN = {False: "#eceff3", True: "#2a2f36"}
 
 
 class Heatmap(LivePlot):
@@ -47,7 +58,7 @@ class Heatmap(LivePlot):
     def __init__(self, lag: int) -> None:
         self._lag, self._dark = lag, False
         self._items: Sequence[str] = ()
-        self._matrix: NDArray[np.float64] = np.zeros((0, 0))
+        self._matrix: Floats = np.zeros((0, 0))
         cells = hv.Image(np.zeros((2, 2)), ["to", "from"], "score").opts(
             clim=(0, 1),
             colorbar=True,
@@ -79,7 +90,7 @@ class Heatmap(LivePlot):
         self._borders = self.figure.multi_line([], [], line_width=1)
         self.set_dark(False)
 
-    def show(self, items: Sequence[str], matrix: NDArray[np.float64], instead: str = "") -> None:
+    def show(self, items: Sequence[str], matrix: Floats, instead: str = "") -> None:
         """Draw a [from, to] matrix, in which NaN is no cell. `instead` is written across it."""
         if items != self._items:
             self._label(items)
@@ -100,7 +111,7 @@ class Heatmap(LivePlot):
     def _palette(self) -> list[str]:
         return list(interp_palette(_RAMPS[self._lag, self._dark], 100))
 
-    def _written_cells(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    def _written_cells(self) -> tuple[Bools, Bools]:
         """Which cells bear a text, and which are dark."""
         has_room = len(self._items) <= _MOST_ITEMS_WITH_NUMBERS
         return (self._matrix >= _LEAST_NUMBER_SHOWN) & has_room, (self._matrix > 0.6) != self._dark
@@ -134,3 +145,31 @@ class Heatmap(LivePlot):
         self._borders.data_source.data = {"xs": cuts + across, "ys": across + cuts}
         for span in (figure.x_range, figure.y_range):
             span.update(start=0, end=size)
+
+
+class BeliefMap(Heatmap):
+    sentence = f"return `${{source}} → ${{target}}: ${{{['nothing set', *COLOURS]}[score]}}`"
+
+    def __init__(self, lag: int, on_click: Callable[[tuple[str, str, int]], None]) -> None:
+        super().__init__(lag)
+        self._on_click = on_click
+        self._image.glyph.color_mapper.update(low=-0.5, high=len(COLOURS) + 0.5)
+        self.figure.right = []
+        # A quick click on another cell counts as a double one.
+        for click in (Tap, DoubleTap):
+            self.figure.on_event(click, self._tapped)
+
+    def _tapped(self, event: Any) -> None:
+        size = len(self._items)
+        row, column = size - 1 - math.floor(event.y), math.floor(event.x)
+        if 0 <= row < size and 0 <= column < size and not np.isnan(self._matrix[row, column]):
+            self._on_click((self._items[row], self._items[column], self._lag))
+
+    def _palette(self) -> list[str]:
+        return [_UNKNOWN[self._dark], *COLOURS.values()]
+
+    def _written_cells(self) -> tuple[Bools, Bools]:
+        return self._matrix > 0, np.isin(self._matrix, (1, len(COLOURS)))
+
+    def _text(self, score: float) -> str:
+        return list(SIGNS.values())[int(score) - 1]

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 from bokeh.models import ColumnDataSource, CustomJSHover
 from bokeh.transform import linear_cmap
-from numpy.typing import NDArray
 
+from mixbn_dashboard.arrays import Bools, Floats
 from mixbn_dashboard.live_plots.plot import LivePlot
 from mixbn_dashboard.look import DOUBTFUL, EDGE_COLOURS, GREY
 
@@ -71,13 +71,7 @@ class ScoreScatter(LivePlot):
     def clear(self, instead: str = "") -> None:
         self.show(np.zeros(0), np.zeros(0), instead)
 
-    def show(
-        self,
-        x: NDArray[np.float64],
-        y: NDArray[np.float64],
-        instead: str = "",
-        doubtful: NDArray[np.bool_] | None = None,
-    ) -> None:
+    def show(self, x: Floats, y: Floats, instead: str = "", doubtful: Bools | None = None) -> None:
         self.placeholder.text = instead
         kinds = self._kinds if doubtful is None else np.where(doubtful, np.int32(3), self._kinds)
         shown = np.flatnonzero(~np.isnan(x + y))

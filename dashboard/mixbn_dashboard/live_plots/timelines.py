@@ -8,12 +8,12 @@ import numpy as np
 from bokeh import models
 from numpy.typing import NDArray
 
+from mixbn_dashboard.arrays import Bools, Floats
 from mixbn_dashboard.live_plots.plot import LivePlot, name_ticks
-from mixbn_dashboard.look import DOUBTFUL, EDGE_COLOURS, GREY, shorten
+from mixbn_dashboard.look import BLUE, DOUBTFUL, GREY, ORANGE, shorten
 
 _LANE_FILLED = 0.76
-_COLOUR, _BASELINE = EDGE_COLOURS["Same time"], EDGE_COLOURS["Lagged"]
-BASELINE_KEY = "━", _BASELINE
+BASELINE_KEY = "━", ORANGE
 FAR_KEY = "✕", DOUBTFUL
 """A character like each mark, and its colour."""
 
@@ -28,9 +28,9 @@ class Timelines(LivePlot):
         figure.sizing_mode = "stretch_width"
         figure.yaxis.axis_label = None
         self._lanes = figure.hstrip(y0=[], y1=[], color=GREY, fill_alpha=0.1, line_alpha=0)
-        self._levels = figure.multi_line([], [], color=_BASELINE, line_alpha=0.8)
-        self._lines = figure.multi_line([], [], color=_COLOUR, line_alpha=0.7)
-        self._dots = figure.scatter([], [], color=_COLOUR, line_alpha=0)
+        self._levels = figure.multi_line([], [], color=ORANGE, line_alpha=0.8)
+        self._lines = figure.multi_line([], [], color=BLUE, line_alpha=0.7)
+        self._dots = figure.scatter([], [], color=BLUE, line_alpha=0)
         self._far = figure.scatter([], [], marker="x", color=DOUBTFUL)
         self.hover_over(self._dots, "@answer{0.[00]}", limit=1)
 
@@ -39,10 +39,10 @@ class Timelines(LivePlot):
         items: Sequence[str],
         times: NDArray[Any],
         steps: NDArray[np.int64],
-        answers: NDArray[np.float64],
-        scales: NDArray[np.float64],
-        levels: NDArray[np.float64],
-        far: NDArray[np.bool_],
+        answers: Floats,
+        scales: Floats,
+        levels: Floats,
+        far: Bools,
     ) -> None:
         """`answers` and their baseline's `levels` are [prompt, item], with NaN for none.
 
@@ -75,7 +75,7 @@ class Timelines(LivePlot):
         self.figure.y_range.update(start=0, end=len(items))
         name_ticks(self.figure.yaxis[0], shorten(items, 24)[::-1])
 
-    def _set_times(self, times: NDArray[Any]) -> NDArray[np.float64]:
+    def _set_times(self, times: NDArray[Any]) -> Floats:
         axis = self.figure.xaxis[0]
         if times.dtype.kind == "M":
             times = times.astype("datetime64[ms]")

@@ -8,6 +8,7 @@ from bokeh.models import NumeralTickFormatter
 from bokeh.models.annotations.geometry import BoxAnnotation
 from numpy.typing import NDArray
 
+from mixbn_dashboard.arrays import Floats
 from mixbn_dashboard.live_plots.plot import LivePlot
 from mixbn_dashboard.look import CHAIN_COLOURS, GREY
 
@@ -48,7 +49,7 @@ class TracePlot(LivePlot):
     def show(
         self,
         steps: NDArray[np.int64],
-        chains: NDArray[np.float64],
+        chains: Floats,
         warm_up: int,
         instead: str = "",
         until: int = 0,
@@ -72,9 +73,7 @@ class TracePlot(LivePlot):
         }
 
 
-def _fitting(
-    steps: NDArray[np.int64], chains: NDArray[np.float64], warm_up: int
-) -> tuple[float, float]:
+def _fitting(steps: NDArray[np.int64], chains: Floats, warm_up: int) -> tuple[float, float]:
     """Fit the counted draws, so that the climb from the start does not flatten them."""
     counted = chains[:, steps > warm_up]
     shown = counted if counted.shape[1] > 1 else chains

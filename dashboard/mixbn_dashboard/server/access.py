@@ -5,7 +5,7 @@ import socket
 from dataclasses import dataclass, field
 from pathlib import Path
 
-LOOPBACK = "127.0.0.1"
+LOOPBACK, _EVERYWHERE = "127.0.0.1", "0.0.0.0"
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Access:
     def advice(self) -> list[str]:
         if is_loopback(self.address):
             return []
-        host = socket.gethostname() if self._is_everywhere else self.address
+        host = socket.gethostname() if self.address == _EVERYWHERE else self.address
         others = f"Others open {self._url(host)}, or any other name or address of this computer."
         plain = (
             "This is plain HTTP: others on the network can read the password and the data. For "
@@ -43,12 +43,8 @@ class Access:
         return [others] if self.certificate else [others, plain]
 
     @property
-    def _is_everywhere(self) -> bool:
-        return ipaddress.ip_address(self.address).is_unspecified
-
-    @property
     def _own_host(self) -> str:
-        return LOOPBACK if self._is_everywhere else self.address
+        return LOOPBACK if self.address == _EVERYWHERE else self.address
 
     def _url(self, host: str) -> str:
         return f"{'https' if self.certificate else 'http'}://{host}:{self.port}/"

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import panel_material_ui as pmui
-from numpy.typing import NDArray
 
 import mixbn
 from mixbn_dashboard import kinds
+from mixbn_dashboard.arrays import Floats
 from mixbn_dashboard.components.layout import Text, card, heading, wide_card, wide_column, wide_row
 from mixbn_dashboard.live_plots.curves import COLOURS, CurvePlot
 from mixbn_dashboard.markup import Html, colour_key, note, notes, table
@@ -28,8 +28,8 @@ _NO_TRUTH = (
 
 class Judgement(NamedTuple):
     markup: Html
-    roc: dict[str, NDArray[np.float64]]
-    precision_recall: dict[str, NDArray[np.float64]]
+    roc: dict[str, Floats]
+    precision_recall: dict[str, Floats]
 
 
 class AccuracyTab(View):
@@ -115,7 +115,7 @@ def _judge(
     )
 
 
-def _thinned(curve: NDArray[np.float64]) -> NDArray[np.float64]:
+def _thinned(curve: Floats) -> Floats:
     """Of a genome's million points, one for each spot that the eye can tell from the last."""
     if len(curve) <= _MOST_POINTS:
         return curve
@@ -143,7 +143,7 @@ def _cautions(result: mixbn.AnyResult, whole: mixbn.Evaluation, left_out: int) -
     return [text for text, applies in cautions.items() if applies]
 
 
-def _steps(curve: pd.DataFrame) -> NDArray[np.float64]:
+def _steps(curve: pd.DataFrame) -> Floats:
     """Each precision holds back to the previous recall."""
     curve = curve[np.diff(curve["recall"], prepend=0) > 0]
     recall = np.repeat(np.r_[0, curve["recall"]], 2)[1:-1]

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import panel as pn
 import panel_material_ui as pmui
-from numpy.typing import NDArray
 
 import mixbn
 from mixbn_dashboard import kinds
+from mixbn_dashboard.arrays import Floats
 from mixbn_dashboard.components.layout import Text, card, heading, wide_card
 from mixbn_dashboard.content import networks
 from mixbn_dashboard.live_plots.scatter import ScoreScatter
@@ -130,7 +130,7 @@ class ConvergenceTab(View):
             self._scatter.clear()
 
 
-def _scores_at(result: Any, watched: Any) -> NDArray[np.float64]:
+def _scores_at(result: Any, watched: Any) -> Floats:
     """For the edges in the `pairs` of `watched`."""
     pairs, scores = watched.pairs, pd.concat({lag: result.matrix(lag=lag) for lag in (0, 1)})
     rows = scores.index.get_indexer(pd.MultiIndex.from_frame(pairs[["lag", "from"]]))

@@ -9,7 +9,7 @@ import panel_material_ui as pmui
 
 from mixbn_dashboard.components.layout import Text, heading, wide_card, wide_column, wide_row
 from mixbn_dashboard.components.widgets import Canvas
-from mixbn_dashboard.live_plots.beliefs import COLOURS, SIGNS, BeliefMap
+from mixbn_dashboard.live_plots.heatmap import COLOURS, SIGNS, BeliefMap
 from mixbn_dashboard.markup import Html, colour_key, div, fill, note, table
 from mixbn_dashboard.views.shared.heatmaps import MOST_ITEMS, HeatmapPair
 from mixbn_dashboard.views.shared.view import View

@@ -16,14 +16,13 @@ from mixbn_dashboard.look import FONT, NARROWING
 from mixbn_dashboard.views.accuracy import AccuracyTab
 from mixbn_dashboard.views.convergence import ConvergenceTab
 from mixbn_dashboard.views.data.tab import DataTab
-from mixbn_dashboard.views.group_choice import GroupChoice
 from mixbn_dashboard.views.groups.tab import GroupsTab
 from mixbn_dashboard.views.knowledge import KnowledgeTab
 from mixbn_dashboard.views.learn.tab import LearnTab
 from mixbn_dashboard.views.network.tab import NetworkTab
 from mixbn_dashboard.views.shared.view import View
 from mixbn_dashboard.views.sidebar import Sidebar
-from mixbn_dashboard.views.status import StatusStrip
+from mixbn_dashboard.views.status import GroupChoice, StatusStrip
 from mixbn_dashboard.workspace import Workspace
 
 TABS: dict[str, type[View]] = {

@@ -1,11 +1,15 @@
-"""The strip above every tab: the verdict, progress, and anything that went wrong."""
+"""The strip above every tab: the verdict, progress, what went wrong, and the shown group."""
 
 from typing import Any
 
+import panel as pn
+
 import mixbn
 from mixbn_dashboard import kinds
+from mixbn_dashboard.components.forms import Form, labelled, select
 from mixbn_dashboard.components.layout import Text, wide_column
 from mixbn_dashboard.content import rows
+from mixbn_dashboard.content.groups.side_by_side import PAGE
 from mixbn_dashboard.markup import Html, explained, fill
 from mixbn_dashboard.views.shared.view import View
 
@@ -19,6 +23,8 @@ _STRIP = """
 _OUTDATED = "These results are from earlier data or settings. Press Start to fit the present ones."
 _EARLIER_FILE = "These results are still those of '{}'. Press Start to fit the new data."
 _ASKED = "The file is not read until the question on the Data tab is answered or cancelled."
+_OF_ONE_GROUP = ("Convergence", "Network", "Accuracy")
+_PAGED = ("Chains", "Networks", "Heatmaps")
 
 
 class StatusStrip(View):
@@ -92,3 +98,21 @@ def _figures(run: mixbn.Run[Any]) -> Html:
 def _strip(tone: str, headline: str, detail: str, figures: str = "", progress: float = 0) -> Html:
     percent = round(100 * progress)
     return fill(_STRIP, tone, headline, figures, detail, detail, percent, percent)
+
+
+class GroupChoice(View):
+    def build(self) -> object:
+        self._form = Form({}, self.workspace.findings.choose)
+        return pn.Column(width=210, margin=(14, 4, 0, 8), visible=False)
+
+    def refresh(self) -> None:
+        result, tab = self.workspace.result, self.workspace.tab
+        names, chosen = list(result.groups if result else ()), self.workspace.findings.group
+        section = self.workspace.sections.get("Groups", _PAGED[0])
+        has_pages = tab == "Groups" and section in _PAGED and len(names) > PAGE
+        self.layout.visible = bool(names) and (tab in _OF_ONE_GROUP or has_pages)
+        if self.changed("choice", result and result.run_key, chosen) and names:
+            if not self.layout.objects:
+                self.layout.append(self._form.add("group", select("Shown group", searchable=True)))
+            shown = chosen if chosen in names else names[0]
+            self._form.show({"group": shown}, {"group": labelled(names)})

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 import mixbn
+from mixbn_dashboard.arrays import Floats
 
 Edge = tuple[str, str, int]
 """From, to and lag."""
@@ -35,7 +35,7 @@ def matrices(
     settings: mixbn.Settings,
     covariates: Sequence[str] = (),
     regulators: Sequence[str] = (),
-) -> list[NDArray[np.float64]]:
+) -> list[Floats]:
     """For each lag, [from, to] positions in WORDS, and NaN where the network has no such edge."""
     place = {item: at for at, item in enumerate(items)}
     codes = np.zeros((2, len(items), len(items)))

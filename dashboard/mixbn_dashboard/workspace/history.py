@@ -1,6 +1,6 @@
 """Earlier runs, kept in their saved form, which leaves out the samplers' large tables."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import mixbn
 from mixbn_dashboard import kinds
@@ -19,9 +19,8 @@ class EarlierRun(NamedTuple):
             raise mixbn.InputError(f"Run {self.number} could not be kept. {self.saving.failure}")
         return bytes(content)
 
-    def load(self) -> mixbn.AnyResult:
-        result: mixbn.AnyResult = mixbn.load({f"Run {self.number}": self.to_bytes()})
-        return result
+    def load(self) -> Any:
+        return mixbn.load({f"Run {self.number}": self.to_bytes()})
 
 
 class History:

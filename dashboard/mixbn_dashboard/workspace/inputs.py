@@ -8,9 +8,9 @@ import pandas as pd
 
 import mixbn
 from mixbn_assets.examples import EXAMPLES
-from mixbn_dashboard.workspace.actions import Actions
 from mixbn_dashboard.workspace.beliefs import Edge, contradiction
 from mixbn_dashboard.workspace.classification import ClassificationJobs
+from mixbn_dashboard.workspace.jobs import Actions
 
 Files = Mapping[str, bytes]
 ROLES = ("id", "day", "beep", "time", "period")

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from mixbn_assets.texts import LESSONS
-from mixbn_dashboard.views.learn import player as playing
+from mixbn_dashboard.views.learn import lesson as playing
 from mixbn_dashboard.views.learn.chains import ClosingLesson
 from mixbn_dashboard.views.learn.tab import COURSE, LearnTab, lesson_number
 from tests.helpers import wait_until

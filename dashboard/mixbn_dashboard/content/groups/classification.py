@@ -7,8 +7,7 @@ import numpy as np
 import mixbn
 from mixbn_dashboard.content import tables
 from mixbn_dashboard.figures import charts
-from mixbn_dashboard.figures.scene import Scene
-from mixbn_dashboard.figures.tiles import tiled
+from mixbn_dashboard.figures.scene import Scene, tiled
 from mixbn_dashboard.look import shorten, sign_colour
 from mixbn_dashboard.markup import Html, bold, fill, note, table
 from mixbn_dashboard.privacy import Names

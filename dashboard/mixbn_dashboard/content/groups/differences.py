@@ -9,8 +9,7 @@ from mixbn_dashboard.content import links, networks, tables
 from mixbn_dashboard.content.exports import Export, csv
 from mixbn_dashboard.content.groups import side_by_side
 from mixbn_dashboard.figures import charts
-from mixbn_dashboard.figures.scene import Scene
-from mixbn_dashboard.figures.tiles import tiled
+from mixbn_dashboard.figures.scene import Scene, tiled
 from mixbn_dashboard.look import shorten
 from mixbn_dashboard.markup import Html, bold, bullets, note
 from mixbn_dashboard.privacy import Names

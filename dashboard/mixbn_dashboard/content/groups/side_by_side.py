@@ -7,12 +7,12 @@ from itertools import product
 import numpy as np
 
 import mixbn
+from mixbn_dashboard.arrays import Floats
 from mixbn_dashboard.content import convergence, drawings, links, networks, tables
 from mixbn_dashboard.content.exports import Export, Figure, csv
 from mixbn_dashboard.figures import charts
 from mixbn_dashboard.figures.network import Link
-from mixbn_dashboard.figures.scene import Scene
-from mixbn_dashboard.figures.tiles import stacked, tiled
+from mixbn_dashboard.figures.scene import Scene, stacked, tiled
 from mixbn_dashboard.look import HYPERNETWORK, shorten
 from mixbn_dashboard.markup import Html, note, table
 from mixbn_dashboard.privacy import Names
@@ -205,7 +205,7 @@ def abreast(result: mixbn.GroupedResult) -> int:
     return 2 if len(result.items) <= links.MOST_ITEMS_ABREAST else 1
 
 
-def _arrows(result: mixbn.GroupedResult, lag: int) -> charts.Floats:
+def _arrows(result: mixbn.GroupedResult, lag: int) -> Floats:
     """The hypernetwork's probabilities, as [from, to]."""
     rows = result.hypernetwork[result.hypernetwork["lag"] == lag]
     rows = rows.pivot(index="from", columns="to", values="probability")
@@ -213,7 +213,7 @@ def _arrows(result: mixbn.GroupedResult, lag: int) -> charts.Floats:
 
 
 def _arrow_in_words(
-    result: mixbn.GroupedResult, chances: charts.Floats, lag: int, source: int, target: int
+    result: mixbn.GroupedResult, chances: Floats, lag: int, source: int, target: int
 ) -> str:
     link = {"from": result.items[source], "to": result.items[target], "lag": lag}
     link |= {"directed": True, "network": networks.FITTED}

@@ -1,6 +1,7 @@
 """The role of each column, how the file is read, and how its answers are prepared."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,8 +12,7 @@ import mixbn
 from mixbn_dashboard.components.forms import Form, labelled, select
 from mixbn_dashboard.components.layout import Text, heading, wide_card, wide_column, wide_row
 from mixbn_dashboard.components.widgets import Picker
-from mixbn_dashboard.markup import note
-from mixbn_dashboard.views.data.names import MOST_OFFERED, NameList
+from mixbn_dashboard.markup import comma_separated, note, with_commas
 from mixbn_dashboard.views.shared.view import View
 from mixbn_dashboard.workspace.inputs import ADJUSTMENTS, GUESS_AGAIN, ROLES, not_default
 
@@ -24,6 +24,9 @@ _FILE_OPTIONS = [name for name in mixbn.Reading.declared() if name not in _ELSEW
 _FOR_EXPERIMENTS = ("centre", "resample")
 _GENES_OFFERED = 20
 _subheading = partial(heading, margin=(12, 0, 6, 0))
+MOST_OFFERED = 500
+"""No widget lists more columns than this."""
+_FIELD = {"rows": 2, "size": "small", "sizing_mode": "stretch_width", "margin": (10, 0, 4, 0)}
 
 
 class ColumnsCard(View):
@@ -37,7 +40,7 @@ class ColumnsCard(View):
         group = self._reading.add("group", select("Group", declared["group"].doc))
         self._picker = self._reading.add("items", Picker())
         self._many = Text(visible=False)
-        self._lists: dict[str, NameList] = {}
+        self._lists: dict[str, _NameList] = {}
         self._typed_items = self._name_list("items", "Only these items", "A name on each line")
         self._adjustments = _Fold("Change the adjustments", self._adjustment_fields)
         self._predictors = _Fold("Covariates and regulators", self._predictor_fields)
@@ -110,7 +113,7 @@ class ColumnsCard(View):
             self._reading.widgets["sheet"].visible = len(data.sheets) > 1
 
     def _name_list(self, option: str, label: str, example: str) -> Any:
-        self._lists[option] = NameList(label, example, lambda names: self._edit(**{option: names}))
+        self._lists[option] = _NameList(label, example, lambda names: self._edit(**{option: names}))
         return self._lists[option].layout
 
     def _adjustment_fields(self) -> list[Any]:
@@ -167,3 +170,29 @@ class _Fold:
 
 def _may_be_experiment(data: mixbn.Diary, settings: mixbn.Settings) -> bool:
     return data.is_experiment or bool(data.hints or not_default(settings, _FOR_EXPERIMENTS))
+
+
+class _NameList:
+    """Ticks and text show the same list. Among thousands of columns there is only the text."""
+
+    def __init__(self, label: str, example: str, on_edit: Callable[[list[str]], None]) -> None:
+        self._on_edit, self._unlisted = on_edit, list[str]()
+        self._form = Form({}, self._edited)
+        self._picker = self._form.add("ticked", Picker(least=0))
+        text = pmui.TextAreaInput(label=label, placeholder=example, **_FIELD)
+        self._form.add("text", text)
+        self.layout = wide_column(self._picker, text)
+
+    def show(self, names: Sequence[str], offered: Sequence[str] = ()) -> None:
+        offered = offered if len(offered) <= MOST_OFFERED else ()
+        self._picker.param.update(options=list(offered), visible=bool(offered))
+        self._unlisted = [name for name in names if name not in offered]
+        text = with_commas(names)
+        self._form.show({"ticked": [name for name in names if name in offered], "text": text})
+
+    def _edited(self, **change: Any) -> None:
+        if "ticked" in change:
+            self._on_edit([*change["ticked"], *self._unlisted])
+        else:
+            lines = re.split(r"[\r\n\t]+", change["text"])
+            self._on_edit([name for line in lines for name in comma_separated(line)])

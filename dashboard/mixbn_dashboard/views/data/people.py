@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import panel_material_ui as pmui
 from numpy.typing import NDArray
 
 import mixbn
-from mixbn_dashboard.components.forms import Form, labelled, select
+from mixbn_dashboard.arrays import Bools, Floats
+from mixbn_dashboard.components.forms import Form, labelled, select, text_input
 from mixbn_dashboard.components.layout import Text, heading, wide_card, wide_row
 from mixbn_dashboard.content import rows
 from mixbn_dashboard.live_plots.timelines import BASELINE_KEY, FAR_KEY, Timelines
 from mixbn_dashboard.markup import Html, bold, div, explained, fill, joined, note, notes
-from mixbn_dashboard.views.data.names import MOST_OFFERED
+from mixbn_dashboard.views.data.columns import MOST_OFFERED
 from mixbn_dashboard.views.shared.view import View
 from mixbn_dashboard.workspace.jobs import BackgroundJob, answer, is_running
 
@@ -64,9 +64,7 @@ class PeopleCard(View):
             self._form.add(name, select(label, width=width))
             for name, label, width in (("person", "Whose", 140), ("first", "Items shown", 130))
         ]
-        self._find = pmui.TextInput(
-            label="Find an item", size="small", width=160, margin=(7, 0), visible=False
-        )
+        self._find = text_input(label="Find an item", width=160, sizing_mode=None, visible=False)
         self._find.param.watch(lambda _: self._choose(), "value")
         self._plot, self._cut, self._compliance = Timelines(), Text(), Text()
         self._pane = self._plot.pane(sizing_mode="stretch_width", height=300)
@@ -130,9 +128,7 @@ class PeopleCard(View):
         key = _key(has_baseline=not np.isnan(levels).all(), has_far=bool(far.any()))
         self._cut.display(key + notes([cut] * (len(own) > _MOST_PROMPTS) + unknown))
 
-    def _adjustments(
-        self, prompts: NDArray[np.intp], shown: pd.DataFrame
-    ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    def _adjustments(self, prompts: NDArray[np.intp], shown: pd.DataFrame) -> tuple[Floats, Bools]:
         """The baseline under the shown answers, and which of their prompts count for less."""
         if not (found := self._found):
             return np.full(shown.shape, np.nan), np.zeros(len(prompts), np.bool_)

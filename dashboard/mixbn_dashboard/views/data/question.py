@@ -9,8 +9,7 @@ from mixbn_dashboard.components.forms import Form, labelled, select
 from mixbn_dashboard.components.layout import Text, wide_card, wide_row
 from mixbn_dashboard.components.widgets import Picker
 from mixbn_dashboard.markup import note
-from mixbn_dashboard.views.data.columns import NO_SUCH_COLUMN
-from mixbn_dashboard.views.data.names import MOST_OFFERED
+from mixbn_dashboard.views.data.columns import MOST_OFFERED, NO_SUCH_COLUMN
 from mixbn_dashboard.views.shared.view import View
 from mixbn_dashboard.workspace.inputs import ROLES, Question
 

@@ -19,7 +19,7 @@ from mixbn_dashboard.live_plots.traces import TracePlot
 from mixbn_dashboard.look import DOUBTFUL, EDGE_COLOURS
 from mixbn_dashboard.markup import Html, colour_key, div, fill, note
 from mixbn_dashboard.privacy import Names
-from mixbn_dashboard.views.groups.paging import PagedSection, page_from
+from mixbn_dashboard.views.groups.side_by_side import PagedSection, page_from
 
 _TITLE = '<div class="heading" title="{0}"><b>{0}</b> <span>{1}</span></div>'
 _MOST_INTERVALS = 12

@@ -8,9 +8,8 @@ import numpy as np
 import mixbn
 from mixbn_dashboard.look import CHAIN_COLOURS
 from mixbn_dashboard.markup import Html, explained, fill
-from mixbn_dashboard.views.learn.cards import arrow, card, cards, keys, network
 from mixbn_dashboard.views.learn.lesson import Lesson, Takeaway, Work
-from mixbn_dashboard.views.learn.stage import Stage
+from mixbn_dashboard.views.learn.stage import Stage, arrow, card, cards, keys, network
 
 _CLOSE: float = mixbn.Settings().tolerance
 _CHAINS = keys((f"Chain {at + 1}", colour) for at, colour in enumerate(CHAIN_COLOURS[:4]))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mixbn_assets.texts import LESSONS
 from mixbn_dashboard.markup import Html, bold, div, fill, joined
-from mixbn_dashboard.views.learn.player import Player
+from mixbn_dashboard.views.learn.lesson import Player
 
 _SLIDER = """<div><div class="line"><span>{0}</span><output>{1}</output></div>
 <input type="range" data-key="move" aria-label="{0}" aria-valuetext="{1}" max="{2}" value="{3}"

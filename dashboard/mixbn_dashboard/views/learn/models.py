@@ -6,11 +6,10 @@ from typing import Any
 
 import mixbn
 from mixbn_dashboard.figures.network import Link
-from mixbn_dashboard.look import GREY, counted
+from mixbn_dashboard.look import BLUE, GREY, ORANGE, RED, counted
 from mixbn_dashboard.markup import Html, div, fill, joined
-from mixbn_dashboard.views.learn.cards import BLUE, ORANGE, RED, arrow, card, cards, keys, network
 from mixbn_dashboard.views.learn.lesson import Lesson, Takeaway, Work
-from mixbn_dashboard.views.learn.stage import Stage
+from mixbn_dashboard.views.learn.stage import Stage, arrow, card, cards, keys, network
 
 _HEXAGON = [(0.5, 0.06), (0.94, 0.3), (0.94, 0.7), (0.5, 0.94), (0.06, 0.7), (0.06, 0.3)]
 _MODELS = {

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 import mixbn
-from mixbn_dashboard.look import counted
+from mixbn_dashboard.look import BLUE, GREEN, ORANGE, counted
 from mixbn_dashboard.markup import Html, explained, fill
-from mixbn_dashboard.views.learn.cards import BLUE, GREEN, ORANGE, arrow, card, cards, network
 from mixbn_dashboard.views.learn.lesson import Lesson, Takeaway, Work
-from mixbn_dashboard.views.learn.stage import Stage
+from mixbn_dashboard.views.learn.stage import Stage, arrow, card, cards, network
 
 _SPEEDS = (0.3, 0.5, 1, 2, 5, 10, 30)
 _SQUARE = [(0, 0), (1, 0), (0, 1), (1, 1)]

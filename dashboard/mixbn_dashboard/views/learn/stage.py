@@ -1,18 +1,23 @@
-"""The plots that the lessons take turns with. Sharing them makes a change of lesson cheap."""
+"""The lessons' cards, and the plots that they share, which makes a change of lesson cheap."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 import panel as pn
 from bokeh.models.annotations.geometry import Span
+from numpy.typing import ArrayLike
 
 from mixbn_dashboard.components.layout import STYLESHEET, Text, stylesheet
 from mixbn_dashboard.components.widgets import Canvas
+from mixbn_dashboard.figures.network import Drawing, Link
+from mixbn_dashboard.figures.svg import to_svg
 from mixbn_dashboard.live_plots.plot import LivePlot
 from mixbn_dashboard.live_plots.scatter import ScoreScatter
 from mixbn_dashboard.live_plots.traces import TracePlot
-from mixbn_dashboard.look import EDGE_COLOURS
-from mixbn_dashboard.markup import title_line
+from mixbn_dashboard.look import ORANGE
+from mixbn_dashboard.markup import Html, colour_key, div, fill, joined, title_line
 
 _LEARN = stylesheet("learn.css")
 _GRID_STYLE = """
@@ -53,9 +58,7 @@ class Stage:
         self.trace, self.scatters = TracePlot("Fit"), list[ScoreScatter]()
         self.upper = canvas("upper", on_key, sizing_mode="stretch_both")
         self.lower = canvas("lower", on_key, sizing_mode="stretch_both")
-        self.line: Any = Span(
-            dimension="height", line_color=EDGE_COLOURS["Lagged"], line_width=5, editable=True
-        )
+        self.line: Any = Span(dimension="height", line_color=ORANGE, line_width=5, editable=True)
         self.trace.figure.add_layout(self.line)
         self._plots: dict[str, LivePlot] = {}
         self._titles: dict[str, Text] = {}
@@ -106,3 +109,29 @@ class Stage:
                 visible=False,
             )
         self.layout.extend([self._panes[area] for area in plots])
+
+
+def arrow(source: int, target: int, colour: str, lag: int = 0, weight: float = 0.4) -> Link:
+    return Link(source, target, lag, weight, directed=True, certain=True, tip="", colour=colour)
+
+
+def network(
+    title: str,
+    names: Sequence[str],
+    places: ArrayLike,
+    links: Sequence[Link],
+    size: tuple[float, float],
+    font: float,
+) -> Html:
+    """`places` are in the unit square. On the page it grows or shrinks to fit its card."""
+    scene = Drawing(names, size, font).plain_scene(title, np.array(places, np.float64), links)
+    return to_svg(scene, live=True)
+
+
+def card(title: str, about: str, *contents: str, outline: str = "") -> Html:
+    tone = fill(' style="--tone: {}"', outline) if outline else ""
+    return fill('<div class="card"{}>{}{}</div>', tone, title_line(title, about), joined(contents))
+
+
+cards = partial(div, "cards")
+keys = partial(colour_key, between=" ")

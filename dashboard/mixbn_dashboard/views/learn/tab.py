@@ -9,10 +9,9 @@ import mixbn
 from mixbn_assets.texts import LESSONS
 from mixbn_dashboard.markup import explained
 from mixbn_dashboard.views.learn import chains, controls, models, one_step
-from mixbn_dashboard.views.learn.lesson import Lesson, Takeaway
-from mixbn_dashboard.views.learn.player import FIRST_SEED, Player, outcome_of
+from mixbn_dashboard.views.learn.lesson import FIRST_SEED, Lesson, Player, Takeaway, outcome_of
 from mixbn_dashboard.views.learn.stage import Stage, canvas, grid, placed, text_pane
-from mixbn_dashboard.workspace.actions import in_words
+from mixbn_dashboard.workspace.jobs import in_words
 
 COURSE: tuple[type[Lesson], ...] = (one_step.OneStepLesson, *chains.LESSONS, *models.LESSONS)
 _TYPE = {False: (14, "clamp(14px, min(1.25vw, 2.25vh), 19px)"), True: (19, "min(1.56vw, 2.78vh)")}

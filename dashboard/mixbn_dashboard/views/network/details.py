@@ -7,7 +7,7 @@ from mixbn_dashboard.components.forms import labelled, select, switch, toggle
 from mixbn_dashboard.components.layout import heading, wide_card, wide_column, wide_row
 from mixbn_dashboard.content import links, measures, networks
 from mixbn_dashboard.markup import Html, div, fill, note, notes
-from mixbn_dashboard.views.network.section import NetworkSection
+from mixbn_dashboard.views.shared.section import NetworkSection
 
 _MOST_ITEMS_THREE_ABREAST = 10
 _RESPONSE = "the model's change in the others, in standard deviations; grey where it may be none"

@@ -14,9 +14,8 @@ from mixbn_dashboard.content import checks, drawings, links, measures, networks,
 from mixbn_dashboard.figures.svg import to_svg
 from mixbn_dashboard.look import PRIMARY
 from mixbn_dashboard.markup import Html, bold, div, fill, joined, note, notes, table
-from mixbn_dashboard.views.network.section import NetworkSection
 from mixbn_dashboard.views.shared.baselines import BaselinesCard
-from mixbn_dashboard.views.shared.section import PLACING
+from mixbn_dashboard.views.shared.section import PLACING, NetworkSection
 
 _HINTS = (
     "Click a link or an item for its details and data.",

@@ -6,7 +6,7 @@ import mixbn
 from mixbn_dashboard.components.layout import Text, heading, wide_card, wide_column, wide_row
 from mixbn_dashboard.content import checks
 from mixbn_dashboard.markup import Html, note, notes
-from mixbn_dashboard.views.network.section import NetworkSection
+from mixbn_dashboard.views.shared.section import NetworkSection
 
 _FORECAST = (
     "Fits static, dynamic and mixed networks to the earlier prompts, and asks whether they "

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 import panel as pn
-from numpy.typing import NDArray
 
 import mixbn
 from mixbn_dashboard import kinds
+from mixbn_dashboard.arrays import Floats
 from mixbn_dashboard.components.layout import card, heading
 from mixbn_dashboard.content.networks import LAG_TITLES
 from mixbn_dashboard.live_plots.heatmap import MOST_LABELS, Heatmap
@@ -56,9 +56,9 @@ class HeatmapPair:
         self,
         items: Sequence[str],
         mode: str,
-        matrices: Sequence[NDArray[np.float64]],
-        instead: str = "",
-        has_covariates: bool = False,
+        matrices: Sequence[Floats],
+        instead: str,
+        has_covariates: bool,
     ) -> None:
         for lag, heatmap in enumerate(self._maps):
             has_links = mixbn.MODES[mode][lag] or (has_covariates and not lag)

@@ -16,11 +16,11 @@ from mixbn_dashboard.privacy import Names
 from mixbn_dashboard.report import report_html
 from mixbn_dashboard.views.shared.view import View
 from mixbn_dashboard.workspace import Workspace
-from mixbn_dashboard.workspace.actions import in_words
-from mixbn_dashboard.workspace.jobs import BackgroundJob, answer
+from mixbn_dashboard.workspace.jobs import BackgroundJob, answer, in_words
 
 _T = TypeVar("_T")
 PLACING = note("Placing the items…", "lead")
+_CHECKS = mixbn.sufficiency, mixbn.forecast_check, mixbn.sensitivity, mixbn.stability
 _PROGRESS = (
     '<div class="job"><progress value="{:.2f}" aria-label="Progress"></progress>'
     '<button data-key="cancel {}">Cancel</button></div>'
@@ -144,6 +144,20 @@ class Section(View):
     def _pressed(self, key: str) -> None:
         action, _, argument = key.partition(" ")
         self.press(action, argument)
+
+
+class NetworkSection(Section):
+    """Shows a settled result, or its chosen group."""
+
+    def subject(self) -> mixbn.Result | None:
+        return self.workspace.network
+
+    def press(self, action: str, argument: str) -> None:
+        check = {check.__name__: check for check in _CHECKS}[argument]
+        if action == "begin":
+            self.workspace.findings.begin(check, again=True)
+        elif job := self.workspace.findings.job(check):
+            job.cancel()
 
 
 def begin_button(name: str, label: str) -> Html:

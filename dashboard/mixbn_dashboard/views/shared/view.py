@@ -55,10 +55,8 @@ class View:
         return future.exception() or future.result()
 
     def button(self, label: str, action: Callable[[], object], **look: Any) -> Any:
-        defaults = {"size": "small", "margin": (0, 4), "align": "center"}
-        return pmui.Button(
-            label=label, on_click=lambda _: self.workspace.submit(action), **defaults | look
-        )
+        look = {"size": "small", "margin": (0, 4), "align": "center"} | look
+        return pmui.Button(label=label, on_click=lambda _: self.workspace.submit(action), **look)
 
     def upload_button(self, label: str, action: Callable[[Files], None], **look: Any) -> Any:
         submit, refuse = self.workspace.submit, self.workspace.refuse

@@ -1,6 +1,8 @@
-"""Command-line options, derived from the engine's declarations."""
+"""What the commands share: options derived from the engine's declarations, steps and statuses."""
 
 import argparse
+import sys
+from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
@@ -63,3 +65,27 @@ def _how_to_parse(parameter: Any) -> dict[str, Any]:
     if isinstance(parameter, param.List):
         return {"type": comma_separated, "metavar": "A,B"}
     return {}
+
+
+class Exit(IntEnum):
+    NOTHING_SAMPLED = 1
+    BAD_INPUT = NOT_WRITTEN = 2
+    NOT_CONVERGED = 3
+    INTERRUPTED = 130
+
+
+def read(arguments: argparse.Namespace) -> "mixbn.Diary":
+    return mixbn.read(arguments.files, **given(arguments, mixbn.Reading))
+
+
+def progress_bar(ending: str) -> Any:
+    """It shows only in a terminal, and leaves nothing behind."""
+    from tqdm import tqdm
+
+    layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}" + ending
+    return tqdm(total=1, bar_format=layout, leave=False, disable=None)
+
+
+def fail(message: object, status: int = Exit.BAD_INPUT) -> int:
+    print(f"mixbn: {message}", file=sys.stderr)
+    return status
