@@ -43,7 +43,7 @@ class ConvergenceTab(View):
             for name, label in _TRACE_LABELS.items()
         }
         self._scatter, self._heatmaps = ScoreScatter(), HeatmapPair()
-        self._trace_key = Text(height=18)
+        self._trace_key, self.themed = Text(height=18), self._heatmaps.maps
         self._pair = pmui.Select(label="Compare", size="small", width=170, margin=(12, 0, 6, 0))
         self._pair.param.watch(self._compare, "value")
         keys = [*EDGE_COLOURS.items(), (explained("Gap within [tolerance](tolerance)"), _SHADE)]
@@ -89,9 +89,6 @@ class ConvergenceTab(View):
         self._chains.visible = not result or kinds.of(result).has_chains(result)
         self._progress.visible = bool(result and kinds.of(result).progress)
         self._cautions.display(notes(result.sampler_notes if result else (), "caution"))
-
-    def set_dark(self, dark: bool) -> None:
-        self._heatmaps.set_dark(dark)
 
     def _compare(self, event: Any) -> None:
         if event.new == _EXACT:

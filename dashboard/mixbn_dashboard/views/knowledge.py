@@ -29,9 +29,10 @@ class KnowledgeTab(View):
         words = {word.title(): word for word in (*COLOURS, "none")}
         self._brush = pmui.RadioButtonGroup(options=words, value="required", size="small", margin=0)
         self._maps = HeatmapPair(partial(BeliefMap, on_click=self._paint))
+        self.themed = self._maps.maps
         self._maps.layout.param.update(sizing_mode="stretch_width", height=450)
         self._how, self._contradiction = Text(), Text(margin=(0, 4))
-        self._list = Canvas(on_key=lambda key: self._set(tuple(json.loads(key)), "none"))
+        self._list = Canvas(on_key=lambda key: self._paint(tuple(json.loads(key)), "none"))
         clear = partial(self.workspace.use_knowledge, [])
         self._clear = self.button("Remove all", clear, variant="text")
         upload = self.upload_button(
@@ -68,13 +69,9 @@ class KnowledgeTab(View):
         if reason is not None:
             self._contradiction.display(note(reason, "alert"))
 
-    def set_dark(self, dark: bool) -> None:
-        self._maps.set_dark(dark)
-
-    def _paint(self, edge: beliefs.Edge) -> None:
-        self._set(edge, self._brush.value)
-
-    def _set(self, edge: Any, word: str) -> None:
+    def _paint(self, edge: Any, word: str = "") -> None:
+        """With the brush, unless a word is given."""
+        word = word or self._brush.value
         self.workspace.submit(self.workspace.believe, edge, None if word == "none" else word)
 
 

@@ -26,10 +26,10 @@ _LEAST_ROW_PIXELS = 9
 
 class HeatmapPair:
     def __init__(self, make: Callable[[int], Heatmap] = Heatmap) -> None:
-        self._maps = [make(lag) for lag in (0, 1)]
+        self.maps = [make(lag) for lag in (0, 1)]
         cards = [
             card(heading(title, about), heatmap.pane())
-            for title, about, heatmap in zip(LAG_TITLES, _ABOUT, self._maps, strict=True)
+            for title, about, heatmap in zip(LAG_TITLES, _ABOUT, self.maps, strict=True)
         ]
         self.layout = pn.Row(*cards, sizing_mode="stretch_both")
 
@@ -60,13 +60,9 @@ class HeatmapPair:
         instead: str,
         has_covariates: bool,
     ) -> None:
-        for lag, heatmap in enumerate(self._maps):
+        for lag, heatmap in enumerate(self.maps):
             has_links = mixbn.MODES[mode][lag] or (has_covariates and not lag)
             absent = "" if has_links else f"A {mode} network has no such links."
             heatmap.show(items, matrices[lag], absent or instead)
         rows = min(max(len(items), 20), MOST_LABELS)
         self.layout.min_height = _PIXELS_FOR_LABELS + _LEAST_ROW_PIXELS * rows
-
-    def set_dark(self, dark: bool) -> None:
-        for heatmap in self._maps:
-            heatmap.set_dark(dark)

@@ -1,6 +1,6 @@
 """What draws a workspace, and redraws only what has changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from functools import partial
 from typing import Any
@@ -15,6 +15,8 @@ from mixbn_dashboard.workspace.inputs import Files
 class View:
     """The page calls `refresh` several times a second while it is visible."""
 
+    themed: Sequence[Any] = ()
+    """Its plots that the page's own styling does not reach."""
     patience = 0.0
     """Seconds to wait for newly `computed` work, so that quick work needs no further frame."""
 
@@ -32,7 +34,8 @@ class View:
         raise NotImplementedError
 
     def set_dark(self, dark: bool) -> None:
-        """Follow the theme, where the page's own styling does not reach."""
+        for plot in self.themed:
+            plot.set_dark(dark)
 
     def changed(self, part: str, *sources: object) -> bool:
         """Whether any of these objects has been replaced since the part was last drawn."""
