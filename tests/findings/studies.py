@@ -27,7 +27,7 @@ def prior_network(rng, nodes, settings):
         graph = rng.random(chances.shape) < chances
         if not np.linalg.matrix_power(graph[:nodes], nodes).any():
             break
-    spread = np.sqrt(prior.scale / rng.chisquare(prior.freedom + graph.sum(axis=0) + 1))
+    spread = np.sqrt(prior.scale / rng.chisquare(prior.dof + graph.sum(axis=0) + 1))
     return graph * rng.normal(size=graph.shape) * spread / np.sqrt(prior.scale), spread
 
 
