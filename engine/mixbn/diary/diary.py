@@ -123,11 +123,6 @@ class Diary(Structure):
         """The same rows and lag pairs. A person's rows in each group are still centred apart."""
         return self._ungrouped if self.groups else self
 
-    @property
-    def whole(self) -> "Diary":
-        """The diary that this one was cut from, if any."""
-        return self._cut[0] if self._cut else self
-
     def anonymous(self) -> "Diary":
         """Enough to fit, with people numbered, and without the file, its cells or its notes."""
         timeline, nothing = self.timeline, pd.DataFrame()

@@ -5,21 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-import numpy as np
-
-from mixbn.arrays import Bools
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
 from mixbn.knowledge import parse_beliefs
-from mixbn.model.posterior import GraphPosterior
 from mixbn.problems.single import NetworkProblem
 from mixbn.results.single import Result
 from mixbn.run import lockstep
 from mixbn.run.executors import executor_for
 from mixbn.run.tasks import Tasks
 from mixbn.sampler_registry import CONTROLS
-from mixbn.samplers.base import Stepper
-from mixbn.samplers.default import auto_sampler
 from mixbn.settings import MODES, Settings
 
 Progress = Callable[[float], None] | None
@@ -72,18 +66,6 @@ def refit(problem: NetworkProblem, steps: int) -> Result:
 def _sampled(problem: NetworkProblem) -> Result:
     chains = lockstep.sample(problem.new_tasks()[0])
     return Result(Tasks([chains]), chains.status, chains.seconds, problem=problem)
-
-
-def short_chain(
-    posterior: GraphPosterior, settings: Settings, seed: list[int], start: Bools | None
-) -> Stepper:
-    """With no verdict, and so no pilot chains. Its warm-up anneals it out of its first mode.
-
-    The settings are those of `default_sampling`, which is too slow to call for every chain.
-    """
-    sampler, rng = auto_sampler(posterior, settings), np.random.default_rng(seed)
-    graph = sampler.starting_graph(rng) if start is None else start & posterior.prior.allowed
-    return Stepper(sampler, rng, sampler.start_from(graph[None]))
 
 
 def for_jobs(data: Diary, settings: Settings) -> Diary:

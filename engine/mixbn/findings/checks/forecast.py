@@ -87,9 +87,8 @@ def _self_loops_alone(parts: Split, dynamic: Settings) -> ParameterDraws:
     own = np.eye(nodes, 2 * nodes, nodes, np.bool_) & posterior.prior.allowed
     without, with_loop = posterior.node_log_posteriors(np.array([np.zeros_like(own), own]))
     kept = rng.random((_DRAWS, nodes)) < special.expit(with_loop - without)
-    return draw_parameters(
-        posterior.statistics, own & (kept[..., None] | posterior.prior.required), rng
-    )
+    graphs = own & (kept[..., None] | posterior.prior.required)
+    return draw_parameters(posterior.statistics, graphs, rng)
 
 
 def scores_of(draws: ParameterDraws, parts: Split) -> Floats:
@@ -143,19 +142,12 @@ def _compared(scores: dict[str, Floats], block: Ints) -> pd.DataFrame:
         errors = np.sqrt((sums**2).sum(axis=1) * blocks / (blocks - 1)) / len(block)
         clear = abs(means[0]) > special.stdtrit(blocks - 1, 0.975) * errors[0]
         verdict = ("better" if means[0] > 0 else "worse") if clear else "no clear difference"
-        rows.append(
-            {
-                "model": model,
-                "log_score": own[0].mean(),
-                "gain": means[0],
-                "gain_se": errors[0],
-                "verdict": "baseline" if model == BASELINE else verdict,
-                "error": own[1].mean(),
-                "error_change": means[1],
-                "error_change_se": errors[1],
-            }
-        )
-    return pd.DataFrame(rows)
+        verdict = "baseline" if model == BASELINE else verdict
+        log_score, error = zip(own.mean(axis=1), means, errors, strict=True)
+        rows.append((model, *log_score, verdict, *error))
+    score_columns = "log_score", "gain", "gain_se"
+    error_columns = "error", "error_change", "error_change_se"
+    return pd.DataFrame(rows, columns=["model", *score_columns, "verdict", *error_columns])
 
 
 def _headline(table: pd.DataFrame) -> str:

@@ -46,7 +46,7 @@ def classify(
     progress: Progress = None,
     **changes: Any,
 ) -> Classification:
-    """Predict each person's group from networks.estimate to each group without them.
+    """Predict each person's group from networks fitted to each group without them.
 
     Keywords are those of Settings. `progress` is told the share done, and may raise to cancel.
     """
@@ -63,7 +63,7 @@ def classify(
     report(progress, 0.0)
     alike = defaultdict(list)
     for own in map(default_sampling, models):
-        starts = starting_graphs(cohorts[own.mode], data, own)
+        starts = starting_graphs(cohorts[own.mode], own)
         alike[MODES[own.mode].lagged].append(Classifier(own, starts))
         report(progress, 0.0)
     jobs = [

@@ -11,12 +11,12 @@ from scipy import special
 from mixbn.arrays import Bools, Floats
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
-from mixbn.findings.reruns import short_chain
 from mixbn.model.building import build_posterior, given
 from mixbn.preprocess.held_out import HeldOutObservations, HeldOutPerson
 from mixbn.preprocess.observations import Observations, prepare_groups
 from mixbn.run import workers
 from mixbn.samplers.base import Stepper
+from mixbn.samplers.default import auto_sampler
 from mixbn.settings import DEFAULT_TOLERANCE, MODES, Settings
 
 _ROUND_DRAWS = 128
@@ -25,6 +25,7 @@ _SURE_ERRORS = 3
 
 class Classifier(NamedTuple):
     settings: Settings
+    """Those of `default_sampling`, which is too slow to call for every chain."""
     starts: Mapping[str, Bools] = {}
     """For any group, the graph that each of its chains starts from."""
 
@@ -49,11 +50,9 @@ def comparable_groups(data: Diary, settings: Settings) -> dict[str, Observations
     return {name: replace(own, constant=constant) for name, own in groups.items()}
 
 
-def starting_graphs(
-    groups: Mapping[str, Observations], data: Diary, settings: Settings
-) -> dict[str, Bools]:
+def starting_graphs(groups: Mapping[str, Observations], settings: Settings) -> dict[str, Bools]:
     """Where each group's chains stand after their warm-up."""
-    return {name: own.draw(1) for name, own in _predictives(groups, data, Classifier(settings), 0)}
+    return {name: own.draw(1) for name, own in _predictives(groups, Classifier(settings), 0)}
 
 
 def predict(
@@ -75,7 +74,7 @@ def predict(
     }
     found: Predictions = {}
     for model in models if people else ():
-        predictives = dict(_predictives(groups, cohort, model, fold))
+        predictives = dict(_predictives(groups, model, fold))
         for name, predictive in predictives.items():
             predictive.hold_out([rows[name] for rows in people.values()])
         for done in range(1, rounds.stop):
@@ -91,22 +90,22 @@ class _PosteriorPredictive:
     """One group's chains, and what they have said so far about some held-out people."""
 
     def __init__(
-        self,
-        group: Observations,
-        data: Diary,
-        settings: Settings,
-        seed: list[int],
-        starts: Bools | None,
+        self, group: Observations, settings: Settings, seed: list[int], starts: Bools | None
     ) -> None:
         self._group, self._settings = group, settings
-        self._posterior = posterior = build_posterior(group, settings, data.roles)
-        fits = starts is not None and starts.shape[1:] == posterior.shape
+        self._posterior = build_posterior(group, settings, group.cleaned.diary.roles)
+        fits = starts is not None and starts.shape[1:] == self._posterior.shape
         origins = list(starts) if starts is not None and fits else [None] * settings.chains
-        self._chains = [
-            short_chain(posterior, settings, [*seed, at], start) for at, start in enumerate(origins)
-        ]
+        self._chains = [self._chain([*seed, at], start) for at, start in enumerate(origins)]
         self._scored = np.isin(group.items, group.covariates + group.constant, invert=True)
         self._rounds: list[list[Floats]] = []
+
+    def _chain(self, seed: list[int], start: Bools | None) -> Stepper:
+        """With no verdict, and so no pilot chains. Its warm-up anneals it out of its first mode."""
+        sampler, rng = auto_sampler(self._posterior, self._settings), np.random.default_rng(seed)
+        allowed = self._posterior.prior.allowed
+        graph = sampler.starting_graph(rng) if start is None else start & allowed
+        return Stepper(sampler, rng, sampler.start_from(graph[None]))
 
     def draw(self, count: int) -> Bools:
         work = partial(Stepper.draw_after_warm_up, count=count)
@@ -139,11 +138,11 @@ class _PosteriorPredictive:
 
 
 def _predictives(
-    groups: Mapping[str, Observations], data: Diary, model: Classifier, fold: int
+    groups: Mapping[str, Observations], model: Classifier, fold: int
 ) -> Iterator[tuple[str, _PosteriorPredictive]]:
     for at, (name, group) in enumerate(groups.items()):
         seed = [model.settings.seed or 0, fold, at]
-        yield name, _PosteriorPredictive(group, data, model.settings, seed, model.starts.get(name))
+        yield name, _PosteriorPredictive(group, model.settings, seed, model.starts.get(name))
 
 
 def _in_units_of(
