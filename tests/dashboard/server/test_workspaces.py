@@ -8,7 +8,7 @@ from tests.dashboard.workspace.test_workspace import do
 from tests.helpers import wait_until
 
 
-def test_the_workspaces_pauses_then_forgets_what_no_page_shows():
+def test_the_server_pauses_then_forgets_what_no_page_shows():
     known = workspaces.Workspaces(lambda workspace: workspace.change_settings(tolerance=0))
     (key, used), (idle_key, idle) = known.find("chosen"), known.find("")
     assert key not in ("chosen", idle_key)

@@ -42,10 +42,10 @@ class ColumnsCard(View):
         self._many = Text(visible=False)
         self._lists: dict[str, _NameList] = {}
         self._typed_items = self._name_list("items", "Only these items", "A name on each line")
-        self._adjustments = _Fold("Change the adjustments", self._adjustment_fields)
-        self._predictors = _Fold("Covariates and regulators", self._predictor_fields)
-        self._file_options = _Fold("File options", self._file_fields)
-        self._experiments = _Fold("Experiments", self._experiment_fields)
+        self._adjustments = _Collapsible("Change the adjustments", self._adjustment_fields)
+        self._predictors = _Collapsible("Covariates and regulators", self._predictor_fields)
+        self._file_options = _Collapsible("File options", self._file_fields)
+        self._experiments = _Collapsible("Experiments", self._experiment_fields)
         self._folds = self._predictors, self._file_options, self._experiments
         again = partial(workspace.change_reading, **GUESS_AGAIN)
         usual = map(self._preparation.add, ("transform", "missing"))
@@ -153,7 +153,7 @@ class ColumnsCard(View):
         return [title, add("sheet", select("Sheet")), *rows]
 
 
-class _Fold:
+class _Collapsible:
     """Fields behind a switch, made when they are first shown."""
 
     def __init__(self, label: str, make: Callable[[], list[Any]]) -> None:
