@@ -12,7 +12,7 @@ import mixbn
 from mixbn_assets.examples import EXAMPLES
 from tests.browser import driving
 
-IMAGES = Path(__file__).parents[2] / "docs" / "images"
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
 _SCREEN = {"width": 1440, "height": 900}
 _PAPER = {"width": 794, "height": 1123}
 """A4, in CSS pixels."""

@@ -75,10 +75,8 @@ class AutoSampler(Sampler[Any]):
         halts = {round(share * warm_up) for share in (_RESPACINGS if tempered else _PILOT_SAMPLES)}
         start, last = first, first + len(draws.graphs)
         for stop in sorted({last} | {halt for halt in halts if first < halt < last}):
-            plan = self._plan(state, np.arange(start, stop), warm_up)
-            swaps = ladder.swap_statistics(state) if tempered else NO_SWAPS
-            stretch = draws.take(slice(start - first, stop - first))
-            self.moves.sweep(state, plan, swaps, rng, stretch)
+            plan = self._plan(state, rng, np.arange(start, stop), warm_up)
+            self.moves.sweep(state, plan, draws.take(slice(start - first, stop - first)))
             if tempered:
                 state["counted"] += plan.inverse_temperatures.size * self.thinning
                 if stop == round(_ADAPTATION * warm_up):
@@ -146,28 +144,19 @@ class AutoSampler(Sampler[Any]):
         ladders = [self.moves.new_ladder(_all_graphs(state), level + 1) for state in states]
         return Restart([each | {"warm_up": np.array(warm_up)} for each in ladders], warm_up)
 
-    def _plan(self, state: State, draws: Ints, warm_up: int) -> Plan:
+    def _plan(self, state: State, rng: np.random.Generator, draws: Ints, warm_up: int) -> Plan:
         log_odds, replicas = self.prior.log_odds, len(state["graphs"])
-        move_chances = np.array(
-            [
-                _MOVE_CHANCES,
-                *[_HOT_MOVE_CHANCES if state["level"] else _MOVE_CHANCES] * (replicas - 1),
-            ]
-        )
-        reference = state["reference"] if state["level"] else plain_reference(log_odds)
-        inverse_temperatures = np.ascontiguousarray(
-            self._inverse_temperatures(state, draws, warm_up)
-        )
-        return Plan(
-            inverse_temperatures, move_chances, TemperingPath(log_odds, reference), self.thinning
-        )
-
-    def _inverse_temperatures(self, state: State, draws: Ints, warm_up: int) -> Floats:
+        chances = np.array([_MOVE_CHANCES] * replicas)
         if state["level"]:
-            return np.tile(state["inverse_temperatures"], (len(draws), 1))
-        annealed = max(_ANNEALED_SHARE * warm_up, 1e-9)
-        starts = self.moves.pilot_inverse_temperatures(len(state["graphs"]))
-        return np.asarray(starts ** np.maximum(1 - (draws[:, None] + 1) / annealed, 0))
+            chances[1:] = _HOT_MOVE_CHANCES
+            schedule = np.tile(state["inverse_temperatures"], (len(draws), 1))
+            reference, swaps = state["reference"], ladder.swap_statistics(state)
+        else:
+            left = np.maximum(1 - (draws[:, None] + 1) / max(_ANNEALED_SHARE * warm_up, 1e-9), 0)
+            schedule = np.ascontiguousarray(self.moves.pilot_inverse_temperatures(replicas) ** left)
+            reference, swaps = plain_reference(log_odds), NO_SWAPS
+        path = TemperingPath(log_odds, reference)
+        return Plan(schedule, chances, path, self.thinning, swaps, rng)
 
     def _sample_pilots(self, state: State, last_one: bool) -> None:
         seen = np.concatenate([state["pilot_samples"], state["graphs"][:, None]], axis=1)

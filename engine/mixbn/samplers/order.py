@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,12 +43,22 @@ class OrderSampler(Sampler[GraphPosterior]):
         return {"order": random_order(self.prior, rng)}
 
     def advance(self, state: State, rng: np.random.Generator, first: int, draws: Draws) -> None:
-        order, alarm = state["order"], current_alarm()
-        _draw(self._table, self._decay, order, rng, self.thinning, alarm, draws.graphs)
+        earlier = np.zeros(self._table.members.shape[1], np.uint64)
+        walk = _Walk(self._table, self._decay, state["order"], earlier, rng)
+        _draw(walk, self.thinning, current_alarm(), draws.graphs)
 
     def check_state(self, state: State) -> None:
         check_layout(state, {"order": (np.int64, self.shape[:1])})
         check_order(self.prior, state["order"])
+
+
+class _Walk(NamedTuple):
+    table: ParentSets
+    decay: Floats
+    order: Ints
+    earlier: Bits
+    """Scratch: the nodes before some position."""
+    rng: np.random.Generator
 
 
 def notes_on_order(prior: GraphPrior, candidates: int | None) -> tuple[str, ...]:
@@ -102,49 +113,34 @@ def _add_single_parent_gains(
 
 
 @kernel
-def _draw(
-    table: ParentSets,
-    decay: Floats,
-    order: Ints,
-    rng: np.random.Generator,
-    thinning: int,
-    alarm: Bools,
-    graphs: Bools,
-) -> None:
+def _draw(walk: _Walk, thinning: int, alarm: Bools, graphs: Bools) -> None:
+    table, _, order, earlier, rng = walk
     nodes = len(order)
-    earlier = np.zeros(table.members.shape[1], np.uint64)
     scores, proposed = np.zeros(nodes), np.zeros(nodes)
-    _score_stretch(table, decay, order, 0, nodes, earlier, scores)
+    _score_stretch(walk, 0, nodes, scores)
     for draw in range(len(graphs)):
         for _ in range(thinning):
             if alarm[0]:
                 return
-            _flip(table, decay, order, rng, earlier, scores, proposed)
+            _flip(walk, scores, proposed)
         _mark_first(order, 0, earlier)
         for position in range(nodes):
             node = order[position]
             heaviest = _heaviest_within(table, node, earlier)
             goal = rng.random() * math.exp(scores[position] - table.log_weights[heaviest])
-            _, entry = _add_up(table, decay, node, heaviest, earlier, goal)
+            _, entry = _add_up(walk, node, heaviest, goal)
             draw_family(table, node, entry, rng, graphs[draw])
             add_member(earlier, node)
 
 
 @inner_kernel
-def _flip(
-    table: ParentSets,
-    decay: Floats,
-    order: Ints,
-    rng: np.random.Generator,
-    earlier: Bits,
-    scores: Floats,
-    proposed: Floats,
-) -> None:
+def _flip(walk: _Walk, scores: Floats, proposed: Floats) -> None:
+    order, rng = walk.order, walk.rng
     # The two may be the same: otherwise equally good orders would alternate in lockstep.
     one, other = int(rng.random() * len(order)), int(rng.random() * len(order))
     start, stop = min(one, other), max(one, other) + 1
     order[one], order[other] = order[other], order[one]
-    _score_stretch(table, decay, order, start, stop, earlier, proposed)
+    _score_stretch(walk, start, stop, proposed)
     log_ratio = 0.0
     for position in range(start, stop):
         log_ratio += proposed[position] - scores[position]
@@ -156,23 +152,16 @@ def _flip(
 
 
 @inner_kernel
-def _score_stretch(
-    table: ParentSets,
-    decay: Floats,
-    order: Ints,
-    start: int,
-    stop: int,
-    earlier: Bits,
-    scores: Floats,
-) -> None:
+def _score_stretch(walk: _Walk, start: int, stop: int, scores: Floats) -> None:
     """For these positions, the log weight of all parent sets among the nodes before them."""
+    table, _, order, earlier, _ = walk
     _mark_first(order, start, earlier)
     for position in range(start, stop):
         node = order[position]
         heaviest = _heaviest_within(table, node, earlier)
         scores[position] = -math.inf
         if heaviest >= 0:
-            total, _ = _add_up(table, decay, node, heaviest, earlier, math.inf)
+            total, _ = _add_up(walk, node, heaviest, math.inf)
             scores[position] = table.log_weights[heaviest] + math.log(total)
         add_member(earlier, node)
 
@@ -195,14 +184,13 @@ def _heaviest_within(table: ParentSets, node: int, earlier: Bits) -> int:
 
 
 @inlined_kernel
-def _add_up(
-    table: ParentSets, decay: Floats, node: int, heaviest: int, earlier: Bits, goal: float
-) -> tuple[float, int]:
+def _add_up(walk: _Walk, node: int, heaviest: int, goal: float) -> tuple[float, int]:
     """Sum the sets that fit until the total passes the goal. Returns it and the last set added.
 
     Weights are relative to the heaviest that fits, as beside the node's best they may all
     underflow.
     """
+    table, decay, _, earlier, _ = walk
     total, weight, last = 0.0, 1.0, heaviest
     for entry in range(heaviest, table.bounds[node + 1]):
         fits = _is_within(table, entry, earlier)

@@ -26,7 +26,12 @@ from mixbn.graph.dag import (
 from mixbn.model.graph_prior import GraphPrior
 from mixbn.model.posterior import Draws, GraphPosterior
 from mixbn.samplers.base import Sampler, State
-from mixbn.samplers.moves.scored_graph import ScoredGraph, Scorer, make_scored, make_scorer, refresh
+from mixbn.samplers.moves.scored_graph import (
+    Replica,
+    make_scored,
+    make_scorer,
+    refresh,
+)
 from mixbn.settings import Settings
 
 
@@ -75,7 +80,9 @@ class StructureSampler(Sampler[GraphPosterior]):
 
     def advance(self, state: State, rng: np.random.Generator, first: int, draws: Draws) -> None:
         scorer, network = make_scorer(self.posterior.statistics), make_scored(state["graph"])
-        _draw(self.prior, self._moves, scorer, network, rng, self.thinning, draws.graphs)
+        _draw(
+            Replica(self.prior, scorer, network, rng, 1.0), self._moves, self.thinning, draws.graphs
+        )
         state["graph"] = network.dag.graph
 
     def foresee(self, state: State, rng: np.random.Generator) -> Proposal:
@@ -95,15 +102,8 @@ def _make_proposed_move(
 
 
 @kernel
-def _draw(
-    prior: GraphPrior,
-    moves: PossibleMoves,
-    scorer: Scorer,
-    network: ScoredGraph,
-    rng: np.random.Generator,
-    thinning: int,
-    graphs: Bools,
-) -> None:
+def _draw(replica: Replica, moves: PossibleMoves, thinning: int, graphs: Bools) -> None:
+    prior, scorer, network, _, _ = replica
     for node in range(len(network.stale)):
         refresh(scorer, network, node)
     neighbours = count_neighbours(moves, network.dag, prior.fan_in)
@@ -111,24 +111,18 @@ def _draw(
         for _ in range(thinning if neighbours else 0):
             if scorer.alarm[0]:
                 return
-            neighbours = step(prior, moves, scorer, network, rng, neighbours)
+            neighbours = step(replica, moves, neighbours)
         copy_graph(network.dag.graph, graphs[draw])
 
 
 @inlined_kernel
-def step(
-    prior: GraphPrior,
-    moves: PossibleMoves,
-    scorer: Scorer,
-    network: ScoredGraph,
-    rng: np.random.Generator,
-    neighbours: int,
-) -> int:
+def step(replica: Replica, moves: PossibleMoves, neighbours: int) -> int:
     """Make one Metropolis-Hastings step, and return the size of the neighbourhood after it.
 
     Each move has just one inverse, so it is accepted with the posterior ratio times the number of
     neighbours before, over their number after.
     """
+    prior, scorer, network, rng, _ = replica
     dag = network.dag
     child, parent, reverse = _propose(moves, dag, prior.fan_in, rng)
     log_ratio = network.gains[child, parent] + prior.log_odds[child, parent]

@@ -10,7 +10,7 @@ import mixbn
 from mixbn.problems.single import NetworkProblem
 from mixbn.samplers.moves.reallocation import make_allocation
 from mixbn.samplers.moves.reversal import reverse_edge
-from mixbn.samplers.moves.scored_graph import make_scored, make_scorer, refresh
+from mixbn.samplers.moves.scored_graph import Replica, make_scored, make_scorer, refresh
 from tests import naive
 from tests.helpers import TEXTBOOK, diary_of, small_series
 
@@ -60,7 +60,9 @@ def test_it_keeps_the_posterior_over_the_graphs_that_it_joins(inverse_temperatur
         for node in (0, 1):
             refresh(scorer, network, node)
         ends = (0, 1) if dag.graph[1, 0] else (1, 0)
-        accepted += reverse_edge(prior, allocation, network, rng, *ends, inverse_temperature)
+        accepted += reverse_edge(
+            Replica(prior, scorer, network, rng, inverse_temperature), allocation, *ends
+        )
         seen[dag.graph.tobytes()] += 1
     assert set(seen) <= set(graphs)
     assert accepted > moves / 5

@@ -18,7 +18,6 @@ from mixbn.samplers.coupled.replicas import Loosening, sweep_coupled
 from mixbn.samplers.tempering import ladder
 from mixbn.samplers.tempering.reference import plain_reference
 from mixbn.samplers.tempering.replicas import Plan
-from mixbn.samplers.tempering.swap_statistics import SwapStatistics
 from mixbn.settings import Settings
 
 _LOOSE_SHARE = 0.1
@@ -41,14 +40,7 @@ class CoupledMoves:
     def __init__(self, posterior: CoupledPosterior) -> None:
         self._posterior = posterior
 
-    def sweep(
-        self,
-        state: State,
-        plan: Plan,
-        swaps: SwapStatistics,
-        rng: np.random.Generator,
-        draws: Draws,
-    ) -> None:
+    def sweep(self, state: State, plan: Plan, draws: Draws) -> None:
         graphs, joint_chances = state["graphs"], plan.move_chances[:, 0].copy()
         shape = len(graphs), len(self._posterior.free)
         levels, shares = np.zeros(shape, np.int64), np.zeros(shape)
@@ -62,7 +54,7 @@ class CoupledMoves:
             references, shared = state["reference"][:-1], state["reference"][-1]
             plan = plan._replace(path=plan.path._replace(reference=shared))
         loosening = Loosening(levels, loose, shares, references, joint_chances)
-        sweep_coupled(self._posterior, graphs, plan, loosening, swaps, rng, draws)
+        sweep_coupled(self._posterior, graphs, plan, loosening, draws)
 
     def check_tuning(self, state: State) -> None:
         require(np.abs(state["couplings"]) <= COUPLINGS[-1], "coupling")

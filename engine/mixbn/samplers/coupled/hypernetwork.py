@@ -4,21 +4,38 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixbn._numba.decorators import inlined_kernel, inner_kernel
+from mixbn._numba.decorators import inlined_kernel, inner_kernel, view_kernel
 from mixbn._numba.vectors import vector_exp, vector_log
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.graph.dag import is_marked, mark_descendants, toggle
-from mixbn.model.coupled_posterior import CoupledPosterior, count_held, count_mismatches
+from mixbn.model.coupled_posterior import (
+    CoupledPosterior,
+    count_held,
+    count_mismatches,
+    group_prior,
+)
 from mixbn.model.coupling import COUPLINGS, EDGE_LOG_PARTITIONS, SLACKS
-from mixbn.samplers.moves.scored_graph import ScoredGraph, Scorer, refresh, scored_at, scorer_at
+from mixbn.samplers.moves.scored_graph import (
+    Replica,
+    ScoredGraph,
+    Scorer,
+    make_scored,
+    make_scorer,
+    refresh,
+    scored_at,
+    scorer_at,
+)
 
 CERTAIN = 100.0
 """Log odds that no β can outweigh."""
 
 
-class CoupledState(NamedTuple):
-    """One state of the whole model, with its working space."""
+class CoupledReplica(NamedTuple):
+    """One state of the whole model, with all that a move on it needs."""
 
+    posterior: CoupledPosterior
+    rng: np.random.Generator
+    inverse_temperature: float
     networks: ScoredGraph
     """A stack. Of the hypernetwork, its last layer, only the graph is kept up."""
     scorers: Scorer
@@ -28,17 +45,23 @@ class CoupledState(NamedTuple):
     """The hypernetwork's prior, which may be tempered."""
     weights: Floats
     """Room for a number for each level, or for each parent."""
-    fields: Floats = np.zeros((0, 0, 0))
-    """[group, child, parent]: log odds that stand in for a loosened posterior, in joint moves."""
+    fields: Floats
+    """[group, child, parent]: log odds that stand in for a loosened coupling, in joint moves."""
 
 
-def make_weights(posterior: CoupledPosterior) -> Floats:
-    return np.zeros(max(len(COUPLINGS), posterior.free.shape[2]))
+def make_replica(
+    posterior: CoupledPosterior, rng: np.random.Generator, graphs: Bools, log_odds: Floats
+) -> CoupledReplica:
+    groups, _, columns = posterior.free.shape
+    networks, scorers = make_scored(graphs), make_scorer(posterior.statistics)
+    levels, weights = np.zeros(groups, np.int64), np.zeros(max(len(COUPLINGS), columns))
+    fields = np.zeros(posterior.free.shape)
+    return CoupledReplica(posterior, rng, 1.0, networks, scorers, levels, log_odds, weights, fields)
 
 
 @inlined_kernel
 def passed_on(log_odds: float, slack: float) -> float:
-    """The log odds that an edge gets across one posterior, from these on the other side.
+    """The log odds that an edge gets across one coupling, from these on the other side.
 
     That side is summed out, with a mismatch weighing `slack`, which is exp(-β).
     """
@@ -47,17 +70,13 @@ def passed_on(log_odds: float, slack: float) -> float:
 
 
 @inner_kernel
-def draw_couplings(
-    posterior: CoupledPosterior,
-    graphs: Bools,
-    rng: np.random.Generator,
-    levels: Ints,
-    weights: Floats,
-) -> None:
+def draw_couplings(state: CoupledReplica) -> None:
     """Draw each β afresh, so a chain need not remember them.
 
     Given the graphs, a level's weight is exp(-β × mismatches) / Z.
     """
+    posterior, graphs = state.posterior, state.networks.dag.graph
+    levels, weights = state.levels, state.weights
     count, limited = len(COUPLINGS), len(posterior.log_partitions) > 0
     for group in range(len(levels)):
         mismatches = free = 0
@@ -72,7 +91,7 @@ def draw_couplings(
             log_partitions = posterior.log_partitions[posterior.kinds[group, node], held]
             for level in range(count):
                 weights[level] -= log_partitions[level]
-        levels[group] = draw_index(weights[:count], rng)
+        levels[group] = draw_index(weights[:count], state.rng)
 
 
 @inner_kernel
@@ -94,24 +113,18 @@ def draw_index(log_weights: Floats, rng: np.random.Generator) -> int:
 
 
 @inner_kernel
-def scan_hypernetwork(
-    posterior: CoupledPosterior,
-    state: CoupledState,
-    rng: np.random.Generator,
-    child: int,
-    inverse_temperature: float,
-    groups_follow: bool,
-) -> None:
+def scan_hypernetwork(state: CoupledReplica, child: int, groups_follow: bool) -> None:
     """Redraw each of the hypernetwork's edges into the child.
 
     If the groups follow, their copies of the edge are summed out, and redrawn when it changes.
     Only so can an edge come or go while strong couplings hold all groups to it. Copies may stay
     as they are when the edge does, since they are a draw given that edge already.
     """
+    posterior, rng = state.posterior, state.rng
     graphs, hyper, stay = state.networks.dag.graph, posterior.prior, state.weights
     for group in range(len(state.levels) if groups_follow else 0):
         mark_descendants(scored_at(state.networks, group).dag, child)
-    _chances_to_stay(posterior, state, child, inverse_temperature, groups_follow)
+    _chances_to_stay(state, child, groups_follow)
     threshold, survival = rng.random(), 1.0
     for parent in range(graphs.shape[2]):
         if hyper.allowed[child, parent] and not hyper.required[child, parent]:
@@ -121,32 +134,23 @@ def scan_hypernetwork(
         threshold, survival = rng.random(), 1.0
         graphs[-1, child, parent] = not graphs[-1, child, parent]
         if groups_follow:
-            _follow(posterior, state, rng, child, parent, inverse_temperature)
+            _follow(state, child, parent)
         if groups_follow or len(posterior.log_partitions):
-            _chances_to_stay(posterior, state, child, inverse_temperature, groups_follow)
+            _chances_to_stay(state, child, groups_follow)
 
 
 @inner_kernel
-def _chances_to_stay(
-    posterior: CoupledPosterior,
-    state: CoupledState,
-    child: int,
-    inverse_temperature: float,
-    groups_follow: bool,
-) -> None:
-    """Leave in the cohort's weights, for each parent, the chance that a Gibbs draw keeps it so."""
-    graphs, log_odds = state.networks.dag.graph, state.weights
+def _chances_to_stay(state: CoupledReplica, child: int, groups_follow: bool) -> None:
+    """Leave in the replica's weights, for each parent, the chance that a Gibbs draw keeps it so."""
+    posterior, graphs, log_odds = state.posterior, state.networks.dag.graph, state.weights
     shared = graphs[-1, child]
     for parent in range(len(shared)):
         log_odds[parent] = state.log_odds[child, parent]
     for group, level in enumerate(state.levels):
-        own, free, pull = (
-            graphs[group, child],
-            posterior.free[group, child],
-            state.scorers.spare_row,
-        )
+        own, free = graphs[group, child], posterior.free[group, child]
+        pull = state.scorers.spare_row
         if groups_follow:
-            _fill_own_odds(posterior, state, group, child, inverse_temperature)
+            _fill_own_odds(state, group, child)
             for parent in range(len(shared)):
                 pull[parent] = passed_on(pull[parent], SLACKS[level])
         else:
@@ -175,45 +179,42 @@ def _partition_steps(
 
 
 @inlined_kernel
-def _fill_own_odds(
-    posterior: CoupledPosterior,
-    state: CoupledState,
-    group: int,
-    child: int,
-    inverse_temperature: float,
-) -> None:
+def _fill_own_odds(state: CoupledReplica, group: int, child: int) -> None:
     """Leave in the spare row what the group's own data say of each edge into the child."""
     network, row = scored_at(state.networks, group), state.scorers.spare_row
     refresh_group(state, group, child)
     dag, gains, fields = network.dag, network.gains[child], state.fields[group, child]
-    full = dag.parent_count[child] >= posterior.prior.fan_in
+    full = dag.parent_count[child] >= state.posterior.prior.fan_in
     for parent in range(dag.graph.shape[1]):
         blocked = (full | is_marked(dag, parent)) & ~dag.graph[child, parent]
-        row[parent] = -CERTAIN if blocked else inverse_temperature * gains[parent] + fields[parent]
+        row[parent] = (
+            -CERTAIN if blocked else state.inverse_temperature * gains[parent] + fields[parent]
+        )
 
 
 @inner_kernel
-def _follow(
-    posterior: CoupledPosterior,
-    state: CoupledState,
-    rng: np.random.Generator,
-    child: int,
-    parent: int,
-    inverse_temperature: float,
-) -> None:
+def _follow(state: CoupledReplica, child: int, parent: int) -> None:
     """Redraw each group's copy of an edge, given the hypernetwork's and its own data."""
     sign = 1.0 if state.networks.dag.graph[-1, child, parent] else -1.0
     for group, level in enumerate(state.levels):
-        if not posterior.free[group, child, parent]:
+        if not state.posterior.free[group, child, parent]:
             continue
-        _fill_own_odds(posterior, state, group, child, inverse_temperature)
+        _fill_own_odds(state, group, child)
         own, network = state.scorers.spare_row[parent], scored_at(state.networks, group)
         chance = 1 / (1 + vector_exp(-own - sign * COUPLINGS[level])) if own > -CERTAIN else 0.0
-        if (rng.random() < chance) != network.dag.graph[child, parent]:
+        if (state.rng.random() < chance) != network.dag.graph[child, parent]:
             toggle(network.dag, child, parent)
             network.stale[child] = True
 
 
-@inner_kernel
-def refresh_group(state: CoupledState, group: int, child: int) -> None:
+@view_kernel
+def group_replica(state: CoupledReplica, group: int, log_odds: Floats) -> Replica:
+    """The group alone, with these log odds for its edges."""
+    prior, scorer = group_prior(state.posterior, group, log_odds), scorer_at(state.scorers, group)
+    network = scored_at(state.networks, group)
+    return Replica(prior, scorer, network, state.rng, state.inverse_temperature)
+
+
+@inlined_kernel
+def refresh_group(state: CoupledReplica, group: int, child: int) -> None:
     refresh(scorer_at(state.scorers, group), scored_at(state.networks, group), child)

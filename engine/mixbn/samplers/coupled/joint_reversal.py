@@ -14,7 +14,7 @@ from mixbn._numba.decorators import inlined_kernel, inner_kernel
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.model.coupled_posterior import CoupledPosterior, group_prior, node_log_prior
 from mixbn.model.coupling import COUPLINGS, SLACKS
-from mixbn.samplers.coupled.hypernetwork import CoupledState
+from mixbn.samplers.coupled.hypernetwork import CoupledReplica, group_replica
 from mixbn.samplers.moves import reallocation
 from mixbn.samplers.moves.reallocation import (
     FIRST_PARENT,
@@ -63,49 +63,35 @@ def make_workspace(posterior: CoupledPosterior) -> JointWorkspace:
 
 
 @inner_kernel
-def reverse_jointly(
-    posterior: CoupledPosterior,
-    space: JointWorkspace,
-    state: CoupledState,
-    rng: np.random.Generator,
-    tail: int,
-    head: int,
-    inverse_temperature: float,
-) -> bool:
+def reverse_jointly(space: JointWorkspace, state: CoupledReplica, tail: int, head: int) -> bool:
     """Try to reverse tail -> head, which the hypernetwork has one way only. Scores must be fresh.
 
     As in `reverse_edge`, the Hastings ratio is P(replay) / P(proposal), here times that of the
     choice of groups. The way back takes the same groups, whose ends still have the same parents.
     """
-    graphs, proposal, hyper = state.networks.dag.graph, space.proposal, posterior.prior
-    if hyper.required[head, tail] or not hyper.allowed[tail, head]:
+    graphs, proposal, posterior = state.networks.dag.graph, space.proposal, state.posterior
+    if posterior.prior.required[head, tail] or not posterior.prior.allowed[tail, head]:
         return False
-    log_ratio = _choose_groups(posterior, space, state, rng, tail, head)
+    log_ratio = _choose_groups(space, state, tail, head)
     if log_ratio == -math.inf:
         return False
-    count = _set_up(space, state, rng, tail, head)
-    forward = _allocate(posterior, space, state, rng, tail, head, count, HEAD, inverse_temperature)
+    count = _set_up(space, state, tail, head)
+    forward = _allocate(space, state, tail, head, count, HEAD)
     if forward == -math.inf:
         return False
     for group, size in enumerate(space.sizes):
         if size:
-            prior = group_prior(posterior, group, state.fields[group])
-            allocation, network = (
-                allocation_at(space.allocations, group),
-                scored_at(state.networks, group),
-            )
+            own = group_replica(state, group, state.fields[group])
             log_ratio += reallocation.proposal_gain(
-                prior, allocation, network, size, inverse_temperature
+                own, allocation_at(space.allocations, group), size
             )
     for end in (tail, head):
         log_ratio += node_log_prior(posterior, state.log_odds, proposal, state.levels, end)
         log_ratio -= node_log_prior(posterior, state.log_odds, graphs, state.levels, end)
-    least_backward = math.log(rng.random()) + forward - log_ratio
+    least_backward = math.log(state.rng.random()) + forward - log_ratio
     if not least_backward < 0:
         return False
-    if not least_backward < _allocate(
-        posterior, space, state, rng, tail, head, count, TAIL, inverse_temperature
-    ):
+    if not least_backward < _allocate(space, state, tail, head, count, TAIL):
         return False
     for group, size in enumerate(space.sizes):
         if size:
@@ -119,25 +105,18 @@ def reverse_jointly(
 
 
 @inner_kernel
-def _choose_groups(
-    posterior: CoupledPosterior,
-    space: JointWorkspace,
-    state: CoupledState,
-    rng: np.random.Generator,
-    tail: int,
-    head: int,
-) -> float:
+def _choose_groups(space: JointWorkspace, state: CoupledReplica, tail: int, head: int) -> float:
     """Mark those that take part, and return that choice's log Hastings ratio: -inf if none does.
 
     Those that take part are as likely to on the way back, so only those that sit out count.
     """
     log_ratio, anyone = 0.0, False
     for group, level in enumerate(state.levels):
-        prior = group_prior(posterior, group, state.fields[group])
+        prior = group_prior(state.posterior, group, state.fields[group])
         dag, log_chance = scored_at(state.networks, group).dag, -_SITTING_OUT * COUPLINGS[level]
         space.sizes[group] = 0
         if dag.graph[head, tail] and can_reverse(prior, dag, tail, head):
-            if rng.random() < math.exp(log_chance):
+            if state.rng.random() < math.exp(log_chance):
                 log_ratio -= log_chance
             else:
                 space.sizes[group], anyone = FIRST_PARENT, True
@@ -148,9 +127,7 @@ def _choose_groups(
 
 
 @inner_kernel
-def _set_up(
-    space: JointWorkspace, state: CoupledState, rng: np.random.Generator, tail: int, head: int
-) -> int:
+def _set_up(space: JointWorkspace, state: CoupledReplica, tail: int, head: int) -> int:
     """Begin the proposal, list all parents in one random order, and count them."""
     graphs, proposal, count = state.networks.dag.graph, space.proposal, 0
     for layer in range(len(graphs)):
@@ -165,7 +142,7 @@ def _set_up(
             wanted |= (size > 0) & (graphs[group, tail, column] | graphs[group, head, column])
         space.parents[count] = column
         count += wanted & (column != tail)
-    shuffle(space.parents[:count], rng)
+    shuffle(space.parents[:count], state.rng)
     for group, size in enumerate(space.sizes):
         if size:
             allocation = allocation_at(space.allocations, group)
@@ -179,15 +156,7 @@ def _set_up(
 
 @inner_kernel
 def _allocate(
-    posterior: CoupledPosterior,
-    space: JointWorkspace,
-    state: CoupledState,
-    rng: np.random.Generator,
-    tail: int,
-    head: int,
-    count: int,
-    source: int,
-    inverse_temperature: float,
+    space: JointWorkspace, state: CoupledReplica, tail: int, head: int, count: int, source: int
 ) -> float:
     """Draw (from the head) or replay (from the tail) a pass, and return its log probability."""
     graphs, proposal, shared = state.networks.dag.graph, space.proposal, space.weights[-1]
@@ -198,13 +167,11 @@ def _allocate(
     log_probability = 0.0
     for index in range(count - 1, -1, -1):
         parent = space.parents[index]
-        if not _weigh_shared_choices(
-            posterior, space, state, tail, head, parent, inverse_temperature
-        ):
+        if not _weigh_shared_choices(space, state, tail, head, parent):
             return -math.inf
         kept = graphs[-1, tail, parent] + 2 * graphs[-1, head, parent]
         if source == HEAD:
-            point = rng.random()
+            point = state.rng.random()
             kept = reallocation.pick((shared[0], shared[1], 0.0), point)
             kept += point >= shared[0] + shared[1] + shared[2]
             proposal[-1, tail, parent], proposal[-1, head, parent] = kept & 1, kept >> 1
@@ -212,17 +179,14 @@ def _allocate(
         for group in range(len(space.sizes)):
             if not _is_next(space, group, parent):
                 continue
-            slacks = _slacks(posterior, state, group, tail, head, parent)
+            slacks = _slacks(state, group, tail, head, parent)
             weights = _given(space.weights[group], slacks, kept)
-            total, position = (
-                weights[TAIL] + weights[HEAD] + weights[KEEP_BOTH],
-                space.positions[group],
-            )
+            total = weights[TAIL] + weights[HEAD] + weights[KEEP_BOTH]
+            position = space.positions[group]
             allocation = allocation_at(space.allocations, group)
             if source == HEAD:
-                allocation.choices[HEAD, position] = choice = reallocation.pick(
-                    weights, rng.random() * total
-                )
+                choice = reallocation.pick(weights, state.rng.random() * total)
+                allocation.choices[HEAD, position] = choice
                 proposal[group, tail, parent] = choice != TAIL
                 proposal[group, head, parent] = choice != HEAD
             probability *= weights[allocation.choices[source, position]] / total
@@ -234,16 +198,10 @@ def _allocate(
 
 @inner_kernel
 def _weigh_shared_choices(
-    posterior: CoupledPosterior,
-    space: JointWorkspace,
-    state: CoupledState,
-    tail: int,
-    head: int,
-    parent: int,
-    inverse_temperature: float,
+    space: JointWorkspace, state: CoupledReplica, tail: int, head: int, parent: int
 ) -> bool:
     """Fill in the chances of the hypernetwork's choices, and say whether any is possible."""
-    graphs, hyper, shared = state.networks.dag.graph, posterior.prior, space.weights[-1]
+    graphs, hyper, shared = state.networks.dag.graph, state.posterior.prior, space.weights[-1]
     for kept in range(_SHARED_CHOICES):
         shared[kept] = 1.0
     for bit, end in enumerate((tail, head)):
@@ -251,15 +209,11 @@ def _weigh_shared_choices(
         for kept in range(_SHARED_CHOICES):
             shared[kept] *= keeping if kept >> bit & 1 else 1.0 - hyper.required[end, parent]
     for group in range(len(space.sizes)):
-        slacks, own = _slacks(posterior, state, group, tail, head, parent), space.weights[group]
+        slacks, own = _slacks(state, group, tail, head, parent), space.weights[group]
         if _is_next(space, group, parent):
-            prior, allocation = (
-                group_prior(posterior, group, state.fields[group]),
-                allocation_at(space.allocations, group),
-            )
-            own[0], own[1], own[2] = reallocation.weigh_choices(
-                prior, allocation, space.positions[group], inverse_temperature
-            )
+            alone = group_replica(state, group, state.fields[group])
+            allocation, position = allocation_at(space.allocations, group), space.positions[group]
+            own[0], own[1], own[2] = reallocation.weigh_choices(alone, allocation, position)
             for kept in range(_SHARED_CHOICES):
                 weights = _given(own, slacks, kept)
                 shared[kept] *= weights[TAIL] + weights[HEAD] + weights[KEEP_BOTH]
@@ -283,10 +237,10 @@ def _is_next(space: JointWorkspace, group: int, parent: int) -> bool:
 
 @inlined_kernel
 def _slacks(
-    posterior: CoupledPosterior, state: CoupledState, group: int, tail: int, head: int, parent: int
+    state: CoupledReplica, group: int, tail: int, head: int, parent: int
 ) -> tuple[float, float]:
     """The weight of a mismatch at each end."""
-    slack, free = SLACKS[state.levels[group]], posterior.free[group]
+    slack, free = SLACKS[state.levels[group]], state.posterior.free[group]
     return slack if free[tail, parent] else 1.0, slack if free[head, parent] else 1.0
 
 

@@ -8,13 +8,14 @@ from mixbn._numba.cancellation import check_cancelled
 from mixbn._numba.decorators import inner_kernel, kernel, view_kernel
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.graph.dag import copy_graph
-from mixbn.model.coupled_posterior import CoupledPosterior, group_prior, node_log_prior
+from mixbn.model.coupled_posterior import CoupledPosterior, node_log_prior
 from mixbn.model.coupling import COUPLINGS, SLACKS
 from mixbn.model.posterior import Draws
 from mixbn.samplers.coupled.hypernetwork import (
-    CoupledState,
+    CoupledReplica,
     draw_couplings,
-    make_weights,
+    group_replica,
+    make_replica,
     passed_on,
     refresh_group,
     scan_hypernetwork,
@@ -23,17 +24,12 @@ from mixbn.samplers.coupled.joint_reversal import JointWorkspace, make_workspace
 from mixbn.samplers.moves.reallocation import allocation_at
 from mixbn.samplers.moves.scored_graph import (
     ScoredGraph,
-    Scorer,
-    make_scored,
-    make_scorer,
     scored_at,
-    scorer_at,
 )
 from mixbn.samplers.moves.sweep import sweep
 from mixbn.samplers.tempering.reference import fill_tempered_odds, tempered_log_prior
 from mixbn.samplers.tempering.replicas import Plan
 from mixbn.samplers.tempering.swap_statistics import (
-    SwapStatistics,
     count_turnover,
     count_useful,
     is_swapped,
@@ -59,56 +55,37 @@ class Loosening(NamedTuple):
 
 
 class _CoupledWorkspace(NamedTuple):
-    scorers: Scorer
     joint: JointWorkspace
-    levels: Ints
-    weights: Floats
-    odds: Floats
-    """[the hypernetwork's prior, the pull of the groups on it, one group's prior, child, parent]"""
+    pull: Floats
+    """The groups' on the hypernetwork, as log odds."""
+    group_odds: Floats
     no_odds: Floats
-    fields: Floats
     places: Ints
     """[replica]: which stack of graphs it holds. Swaps change these, and not the graphs."""
 
 
 def sweep_coupled(
-    posterior: CoupledPosterior,
-    graphs: Bools,
-    plan: Plan,
-    loosening: Loosening,
-    swaps: SwapStatistics,
-    rng: np.random.Generator,
-    draws: Draws,
+    posterior: CoupledPosterior, graphs: Bools, plan: Plan, loosening: Loosening, draws: Draws
 ) -> None:
     """Advance each replica's stack in place, and fill `draws` with the first."""
-    replicas, layers, *shape = graphs.shape
-    space = _CoupledWorkspace(
-        scorers=make_scorer(posterior.statistics),
-        joint=make_workspace(posterior),
-        levels=np.zeros(layers - 1, np.int64),
-        weights=make_weights(posterior),
-        odds=np.zeros((3, *shape)),
-        no_odds=np.zeros(shape),
-        fields=np.zeros(posterior.free.shape),
-        places=np.arange(replicas, dtype=np.int64),
-    )
-    networks = make_scored(graphs.reshape(-1, *shape))
+    replicas, _, *shape = graphs.shape
+    odds, pull, group_odds, no_odds = np.zeros((4, *shape))
+    places = np.arange(replicas, dtype=np.int64)
+    space = _CoupledWorkspace(make_workspace(posterior), pull, group_odds, no_odds, places)
+    stacks = make_replica(posterior, plan.rng, graphs.reshape(-1, *shape), odds)
     levels = np.zeros(draws.couplings.shape, np.int64)
-    _draw(posterior, space, networks, plan, loosening, swaps, rng, draws.graphs, levels)
+    _draw(stacks, space, plan, loosening, draws.graphs, levels)
     check_cancelled()
-    graphs[:] = networks.dag.graph.reshape(graphs.shape)[space.places]
+    graphs[:] = stacks.networks.dag.graph.reshape(graphs.shape)[places]
     draws.couplings[:] = COUPLINGS[levels]
 
 
 @kernel
 def _draw(
-    posterior: CoupledPosterior,
+    stacks: CoupledReplica,
     space: _CoupledWorkspace,
-    networks: ScoredGraph,
     plan: Plan,
     loosening: Loosening,
-    swaps: SwapStatistics,
-    rng: np.random.Generator,
     draws: Bools,
     drawn_levels: Ints,
 ) -> None:
@@ -116,46 +93,36 @@ def _draw(
 
     Then neighbouring replicas offer to swap their whole stacks.
     """
-    layers, places, rejections = draws.shape[1], space.places, swaps.rejections
+    posterior, rng, _, networks, scorers, levels, odds, weights, fields = stacks
+    layers, places, swaps = draws.shape[1], space.places, plan.swaps
+    rejections = swaps.rejections
     for step in range(len(draws) * plan.thinning):
         draw = step // plan.thinning
-        inverse_temperatures = plan.inverse_temperatures[draw]
-        for replica, inverse_temperature in enumerate(inverse_temperatures):
-            stack, levels = _stack_at(networks, places[replica], layers), space.levels
-            state = CoupledState(
-                stack, space.scorers, levels, space.odds[0], space.weights, space.fields
+        for at, inverse_temperature in enumerate(plan.inverse_temperatures[draw]):
+            stack = _stack_at(networks, places[at], layers)
+            state = CoupledReplica(
+                posterior, rng, inverse_temperature, stack, scorers, levels, odds, weights, fields
             )
-            fill_tempered_odds(plan.path, inverse_temperature, state.log_odds)
-            draw_couplings(posterior, stack.dag.graph, rng, levels, state.weights)
+            fill_tempered_odds(plan.path, inverse_temperature, odds)
+            draw_couplings(state)
             for group, fixed in enumerate(loosening.fixed):
-                if not replica:
+                if not at:
                     drawn_levels[draw, group] = levels[group]
                     loosening.levels[0, group] = fixed * levels[group]
                 elif fixed:
-                    levels[group] = loosening.levels[replica, group]
+                    levels[group] = loosening.levels[at, group]
             if len(rejections):
-                _fill_fields(loosening, replica, state.fields)
-            _reverse_edges_jointly(
-                posterior,
-                space.joint,
-                state,
-                rng,
-                inverse_temperature,
-                loosening.joint_chances[replica],
-            )
-            reversing, scanning = plan.move_chances[replica, 0], plan.move_chances[replica, 1]
-            _sweep_each_group(
-                posterior, space, state, rng, inverse_temperature, reversing, scanning
-            )
-            if space.scorers.alarm[0]:
+                _fill_fields(loosening, at, fields)
+            _reverse_edges_jointly(space.joint, state, loosening.joint_chances[at])
+            reversing, scanning = plan.move_chances[at, 0], plan.move_chances[at, 1]
+            _sweep_each_group(space, state, reversing, scanning)
+            if scorers.alarm[0]:
                 return
             for node in range(draws.shape[2]):
                 for groups_follow in range(1 + (rng.random() < scanning)):
-                    scan_hypernetwork(
-                        posterior, state, rng, node, inverse_temperature, bool(groups_follow)
-                    )
+                    scan_hypernetwork(state, node, bool(groups_follow))
             if len(rejections):
-                _count_useful(stack, space.odds[1], swaps.useful)
+                _count_useful(stack, space.pull, swaps.useful)
         for parity in range(2):
             for lower in range(parity, len(rejections), 2):
                 log_ratio = 0.0
@@ -188,14 +155,7 @@ def _fill_fields(loosening: Loosening, replica: int, fields: Floats) -> None:
 
 
 @inner_kernel
-def _reverse_edges_jointly(
-    posterior: CoupledPosterior,
-    joint: JointWorkspace,
-    state: CoupledState,
-    rng: np.random.Generator,
-    inverse_temperature: float,
-    chance: float,
-) -> None:
+def _reverse_edges_jointly(joint: JointWorkspace, state: CoupledReplica, chance: float) -> None:
     """Offer each one-way edge a joint reversal. A reversed edge is still one-way."""
     shared = state.networks.dag.graph[-1]
     for group in range(len(state.levels)):
@@ -203,37 +163,31 @@ def _reverse_edges_jointly(
             refresh_group(state, group, node)
     for one in range(len(shared)):
         for other in range(one):
-            if shared[one, other] != shared[other, one] and rng.random() < chance:
+            if shared[one, other] != shared[other, one] and state.rng.random() < chance:
                 if state.scorers.alarm[0]:
                     return
                 tail, head = (other, one) if shared[one, other] else (one, other)
-                reverse_jointly(posterior, joint, state, rng, tail, head, inverse_temperature)
+                reverse_jointly(joint, state, tail, head)
 
 
 @inner_kernel
 def _sweep_each_group(
-    posterior: CoupledPosterior,
-    space: _CoupledWorkspace,
-    state: CoupledState,
-    rng: np.random.Generator,
-    inverse_temperature: float,
-    reversing: float,
-    scanning: float,
+    space: _CoupledWorkspace, state: CoupledReplica, reversing: float, scanning: float
 ) -> None:
     """Give each group the sweep of a single network, with the coupling as its edges' prior odds.
 
     Unless a fan-in limit binds, the hypernetwork is summed out and must be redrawn next. `pull` is
     then its log odds given the other groups. Under a limit it stays, and the odds are ±β.
     """
-    pull, log_odds, shared = space.odds[1], space.odds[2], state.networks.dag.graph[-1]
-    summed_out = not len(posterior.log_partitions)
+    pull, log_odds, shared = space.pull, space.group_odds, state.networks.dag.graph[-1]
+    summed_out = not len(state.posterior.log_partitions)
     for child in range(pull.shape[0]):
         for parent in range(pull.shape[1]):
             pull[child, parent] = state.log_odds[child, parent]
     for group in range(len(state.levels)):
-        _add_pull(posterior, state, group, 1.0, pull)
+        _add_pull(state, group, 1.0, pull)
     for group, level in enumerate(state.levels):
-        _add_pull(posterior, state, group, -1.0, pull)
+        _add_pull(state, group, -1.0, pull)
         for child in range(pull.shape[0]):
             row, others, fields = log_odds[child], pull[child], state.fields[group, child]
             if summed_out:
@@ -243,27 +197,18 @@ def _sweep_each_group(
                 for parent in range(len(row)):
                     sign = 1.0 if shared[child, parent] else -1.0
                     row[parent] = fields[parent] + sign * COUPLINGS[level]
-        prior, network = (
-            group_prior(posterior, group, log_odds),
-            scored_at(state.networks, group),
-        )
-        scorer, allocation = (
-            scorer_at(state.scorers, group),
-            allocation_at(space.joint.allocations, group),
-        )
+        own, allocations = group_replica(state, group, log_odds), space.joint.allocations
         alone = reversing * min(_LOOSE_COUPLING / COUPLINGS[level], 1.0) ** 3
-        sweep(prior, scorer, allocation, network, rng, inverse_temperature, alone, scanning)
-        _add_pull(posterior, state, group, 1.0, pull)
+        sweep(own, allocation_at(allocations, group), alone, scanning)
+        _add_pull(state, group, 1.0, pull)
 
 
 @inner_kernel
-def _add_pull(
-    posterior: CoupledPosterior, state: CoupledState, group: int, sign: float, pull: Floats
-) -> None:
+def _add_pull(state: CoupledReplica, group: int, sign: float, pull: Floats) -> None:
     """Add or take away what one group says of the hypernetwork's log odds."""
     coupling = sign * COUPLINGS[state.levels[group]]
     for child in range(pull.shape[0]):
-        own, free = state.networks.dag.graph[group, child], posterior.free[group, child]
+        own, free = state.networks.dag.graph[group, child], state.posterior.free[group, child]
         for parent in range(pull.shape[1]):
             pull[child, parent] += (coupling if own[parent] else -coupling) * free[parent]
 
@@ -293,11 +238,8 @@ def _colder_log_ratio(
                 if own[parent]:
                     field += reference[parent]
             total += (shares[replica, group] - shares[replica + 1, group]) * field
-    return float(
-        total
-        + (plan.inverse_temperatures[draw, replica] - plan.inverse_temperatures[draw, replica + 1])
-        * tempered
-    )
+    ladder = plan.inverse_temperatures[draw]
+    return float(total + (ladder[replica] - ladder[replica + 1]) * tempered)
 
 
 @inner_kernel

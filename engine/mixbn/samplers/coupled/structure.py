@@ -11,19 +11,19 @@ import numpy as np
 from mixbn._numba.decorators import inner_kernel, kernel, view_kernel
 from mixbn.arrays import Floats, Ints
 from mixbn.graph.dag import copy_graph
-from mixbn.model.coupled_posterior import CoupledPosterior, group_prior
+from mixbn.model.coupled_posterior import CoupledPosterior
 from mixbn.model.coupling import COUPLINGS
 from mixbn.model.posterior import Draws
 from mixbn.samplers.base import Sampler, State
 from mixbn.samplers.coupled.hypernetwork import (
-    CoupledState,
+    CoupledReplica,
     draw_couplings,
-    make_weights,
+    group_replica,
+    make_replica,
     refresh_group,
     scan_hypernetwork,
 )
 from mixbn.samplers.coupled.warm_up import highest_levels
-from mixbn.samplers.moves.scored_graph import make_scored, make_scorer, scored_at, scorer_at
 from mixbn.samplers.structure import PossibleMoves, count_neighbours, make_moves, step
 from mixbn.settings import Settings
 
@@ -49,37 +49,27 @@ class CoupledStructureSampler(Sampler[CoupledPosterior]):
         self._moves = _AllMoves(stacked, np.cumsum([0, *map(len, possible)]))
 
     def advance(self, state: State, rng: np.random.Generator, first: int, draws: Draws) -> None:
-        posterior, scorers = self.posterior, make_scorer(self.posterior.statistics)
-        networks, levels = make_scored(state["graph"]), np.zeros(len(posterior.free), np.int64)
-        coupled = CoupledState(
-            networks, scorers, levels, self.prior.log_odds, make_weights(posterior)
-        )
+        coupled = make_replica(self.posterior, rng, state["graph"], self.prior.log_odds)
         highest = highest_levels(first, len(draws.graphs), self.warm_up_draws)
-        _draw(posterior, self._moves, coupled, rng, self.thinning, highest, draws)
-        state["graph"] = networks.dag.graph
+        _draw(self._moves, coupled, self.thinning, highest, draws)
+        state["graph"] = coupled.networks.dag.graph
 
 
 @kernel
 def _draw(
-    posterior: CoupledPosterior,
-    moves: _AllMoves,
-    state: CoupledState,
-    rng: np.random.Generator,
-    thinning: int,
-    highest: Ints,
-    draws: Draws,
+    moves: _AllMoves, state: CoupledReplica, thinning: int, highest: Ints, draws: Draws
 ) -> None:
     stack, pull = state.networks.dag.graph, np.zeros(state.log_odds.shape)
     for draw in range(len(draws.graphs)):
         for left in range(thinning, 0, -_STEPS_BETWEEN_UPDATES):
             if state.scorers.alarm[0]:
                 return
-            draw_couplings(posterior, stack, rng, state.levels, state.weights)
+            draw_couplings(state)
             for group in range(len(state.levels)):
                 state.levels[group] = min(state.levels[group], highest[draw])
-                _walk(posterior, moves, state, rng, group, min(left, _STEPS_BETWEEN_UPDATES), pull)
+                _walk(moves, state, group, min(left, _STEPS_BETWEEN_UPDATES), pull)
             for node in range(stack.shape[1]):
-                scan_hypernetwork(posterior, state, rng, node, 1.0, False)
+                scan_hypernetwork(state, node, False)
         for layer in range(len(stack)):
             copy_graph(stack[layer], draws.graphs[draw, layer])
         for group, level in enumerate(state.levels):
@@ -88,24 +78,17 @@ def _draw(
 
 @inner_kernel
 def _walk(
-    posterior: CoupledPosterior,
-    all_moves: _AllMoves,
-    state: CoupledState,
-    rng: np.random.Generator,
-    group: int,
-    steps: int,
-    pull: Floats,
+    all_moves: _AllMoves, state: CoupledReplica, group: int, steps: int, pull: Floats
 ) -> None:
     shared, coupling = state.networks.dag.graph[-1], COUPLINGS[state.levels[group]]
     for child in range(pull.shape[0]):
         refresh_group(state, group, child)
         for parent in range(pull.shape[1]):
             pull[child, parent] = coupling if shared[child, parent] else -coupling
-    prior, moves = group_prior(posterior, group, pull), _moves_at(all_moves, group)
-    scorer, network = scorer_at(state.scorers, group), scored_at(state.networks, group)
-    neighbours = count_neighbours(moves, network.dag, prior.fan_in)
+    own, moves = group_replica(state, group, pull), _moves_at(all_moves, group)
+    neighbours = count_neighbours(moves, own.network.dag, own.prior.fan_in)
     for _ in range(steps if neighbours else 0):
-        neighbours = step(prior, moves, scorer, network, rng, neighbours)
+        neighbours = step(own, moves, neighbours)
 
 
 @view_kernel

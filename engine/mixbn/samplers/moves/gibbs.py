@@ -2,32 +2,23 @@
 
 import math
 
-import numpy as np
-
 from mixbn._numba.decorators import inlined_kernel, inner_kernel
 from mixbn._numba.vectors import vector_exp
 from mixbn.arrays import Floats
 from mixbn.graph.dag import is_marked, mark_descendants, toggle
 from mixbn.model.bge import list_parents
-from mixbn.model.graph_prior import GraphPrior
-from mixbn.samplers.moves.scored_graph import ScoredGraph, Scorer, refresh
+from mixbn.samplers.moves.scored_graph import Replica, refresh
 
 
 @inner_kernel
-def scan_node(
-    prior: GraphPrior,
-    scorer: Scorer,
-    network: ScoredGraph,
-    rng: np.random.Generator,
-    child: int,
-    inverse_temperature: float,
-) -> None:
+def scan_node(replica: Replica, child: int) -> None:
     """Redraw each edge into the child in turn, given all others.
 
     An edge that would close a cycle or pass the fan-in has probability 0, and so stays absent.
     """
+    prior, scorer, network, rng, _ = replica
     dag, stay = network.dag, scorer.spare_row
-    _chances_to_stay(prior, scorer, network, child, inverse_temperature, stay)
+    _chances_to_stay(replica, child, stay)
     marked = False
     # One uniform draw decides a whole run of edges that stay as they are.
     threshold, survival = rng.random(), 1.0
@@ -46,18 +37,12 @@ def scan_node(
                 continue
         toggle(dag, child, parent)
         network.stale[child] = True
-        _chances_to_stay(prior, scorer, network, child, inverse_temperature, stay)
+        _chances_to_stay(replica, child, stay)
 
 
 @inlined_kernel
-def _chances_to_stay(
-    prior: GraphPrior,
-    scorer: Scorer,
-    network: ScoredGraph,
-    child: int,
-    inverse_temperature: float,
-    stay: Floats,
-) -> None:
+def _chances_to_stay(replica: Replica, child: int, stay: Floats) -> None:
+    prior, scorer, network, _, inverse_temperature = replica
     refresh(scorer, network, child)
     gains, present = network.gains[child], network.dag.graph[child]
     allowed, required = prior.allowed[child], prior.required[child]
@@ -68,19 +53,13 @@ def _chances_to_stay(
 
 
 @inner_kernel
-def replace_parent(
-    prior: GraphPrior,
-    scorer: Scorer,
-    network: ScoredGraph,
-    rng: np.random.Generator,
-    child: int,
-    inverse_temperature: float,
-) -> None:
+def replace_parent(replica: Replica, child: int) -> None:
     """Drop a random parent and draw one in its place: the only way on for a node that is full.
 
     It is a Gibbs step given the parents that are kept, since every full set that holds them is
     equally likely to have dropped its other member.
     """
+    prior, scorer, network, rng, inverse_temperature = replica
     dag, weights = network.dag, scorer.spare_row
     count = list_parents(dag.graph, child, scorer.parents)
     dropped = scorer.parents[int(rng.random() * count)]

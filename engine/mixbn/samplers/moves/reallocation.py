@@ -14,8 +14,7 @@ from mixbn._numba.intrinsics import LANES
 from mixbn._numba.vectors import padded_zeros, rough_exp, rough_log, subtract_multiple, vector_log
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.model.bge import SufficientStatistics, score_from, statistics_at
-from mixbn.model.graph_prior import GraphPrior
-from mixbn.samplers.moves.scored_graph import ScoredGraph
+from mixbn.samplers.moves.scored_graph import Replica
 
 # Positions of the edge's ends among the members; the parents follow them.
 TAIL, HEAD, FIRST_PARENT = 0, 1, 2
@@ -98,13 +97,12 @@ def begin_pass(allocation: Allocation, size: int, source: int) -> None:
 
 
 @inlined_kernel
-def weigh_choices(
-    prior: GraphPrior, allocation: Allocation, position: int, inverse_temperature: float
-) -> Chances:
+def weigh_choices(replica: Replica, allocation: Allocation, position: int) -> Chances:
     """For the next parent of a pass. The largest is 1, unless no choice is possible.
 
     They are for dropping it from the tail, dropping it from the head, and keeping it for both.
     """
+    prior, _, _, _, inverse_temperature = replica
     members, kept = allocation.members, allocation.kept
     tail, head, parent = members[TAIL], members[HEAD], members[position]
     tail_takes = prior.allowed[tail, parent] and kept[TAIL] < prior.fan_in
@@ -139,14 +137,9 @@ def make_choice(allocation: Allocation, position: int, choice: int) -> None:
 
 
 @inlined_kernel
-def proposal_gain(
-    prior: GraphPrior,
-    allocation: Allocation,
-    network: ScoredGraph,
-    size: int,
-    inverse_temperature: float,
-) -> float:
+def proposal_gain(replica: Replica, allocation: Allocation, size: int) -> float:
     """The log posterior ratio of the two families that a pass has left to the present ones."""
+    prior, _, network, _, inverse_temperature = replica
     members, choices = allocation.members, allocation.choices
     gain = prior.log_odds[members[TAIL], members[HEAD]]
     gain -= prior.log_odds[members[HEAD], members[TAIL]]

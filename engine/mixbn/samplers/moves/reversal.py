@@ -15,25 +15,18 @@ from mixbn.graph.dag import Dag, is_only_path, toggle
 from mixbn.model.graph_prior import GraphPrior
 from mixbn.samplers.moves import reallocation
 from mixbn.samplers.moves.reallocation import FIRST_PARENT, HEAD, KEEP_BOTH, TAIL, Allocation
-from mixbn.samplers.moves.scored_graph import ScoredGraph
+from mixbn.samplers.moves.scored_graph import Replica, ScoredGraph
 
 
 @inlined_kernel
-def reverse_edge(
-    prior: GraphPrior,
-    allocation: Allocation,
-    network: ScoredGraph,
-    rng: np.random.Generator,
-    tail: int,
-    head: int,
-    inverse_temperature: float,
-) -> bool:
+def reverse_edge(replica: Replica, allocation: Allocation, tail: int, head: int) -> bool:
     """Try to reverse tail -> head, and say whether it was. Both scores must be up to date.
 
     The edge must be the only path between its ends, and each of their other parents stays a parent
     of at least one. So no cycle can form, and the way back is a reversal of the same parents. In
     one order of them, it is accepted with posterior ratio × P(replay) / P(proposal).
     """
+    prior, _, network, rng, _ = replica
     graph, members = network.dag.graph, allocation.members
     if not can_reverse(prior, network.dag, tail, head):
         return False
@@ -43,16 +36,13 @@ def reverse_edge(
         size += (graph[tail, column] | graph[head, column]) & (column != tail)
     shuffle(members[FIRST_PARENT:size], rng)
     reallocation.set_up(allocation, graph, tail, head, size)
-    forward = _allocate(prior, allocation, rng, size, HEAD, inverse_temperature)
+    forward = _allocate(replica, allocation, size, HEAD)
     if forward == 0:
         return False
-    log_ratio = reallocation.proposal_gain(prior, allocation, network, size, inverse_temperature)
+    log_ratio = reallocation.proposal_gain(replica, allocation, size)
     # Most proposals would fail even if the way back were certain, and then need no replay.
     least_backward = rng.random() * forward * math.exp(-log_ratio)
-    if not (
-        least_backward < 1
-        and least_backward < _allocate(prior, allocation, rng, size, TAIL, inverse_temperature)
-    ):
+    if not (least_backward < 1 and least_backward < _allocate(replica, allocation, size, TAIL)):
         return False
     apply_reversal(allocation, network, size)
     return True
@@ -87,14 +77,7 @@ def shuffle(values: Ints, rng: np.random.Generator) -> None:
 
 
 @inlined_kernel
-def _allocate(
-    prior: GraphPrior,
-    allocation: Allocation,
-    rng: np.random.Generator,
-    size: int,
-    source: int,
-    inverse_temperature: float,
-) -> float:
+def _allocate(replica: Replica, allocation: Allocation, size: int, source: int) -> float:
     """Make a pass with the edge leaving the `source` end, and return its choices' probability.
 
     From the head it draws the choices; from the tail it replays them.
@@ -102,12 +85,12 @@ def _allocate(
     reallocation.begin_pass(allocation, size, source)
     choices, probability = allocation.choices[source], 1.0
     for position in range(size - 1, FIRST_PARENT - 1, -1):
-        weights = reallocation.weigh_choices(prior, allocation, position, inverse_temperature)
+        weights = reallocation.weigh_choices(replica, allocation, position)
         total = weights[TAIL] + weights[HEAD] + weights[KEEP_BOTH]
         if total == 0:
             return 0.0
         if source == HEAD:
-            choices[position] = reallocation.pick(weights, rng.random() * total)
+            choices[position] = reallocation.pick(weights, replica.rng.random() * total)
         probability *= weights[choices[position]] / total
         reallocation.make_choice(allocation, position, choices[position])
     return probability

@@ -10,6 +10,7 @@ from mixbn._numba.vectors import padded, padded_zeros, subtract_multiple, vector
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.graph.dag import Dag, make_dag
 from mixbn.model.bge import SufficientStatistics, list_parents, score_from, statistics_at
+from mixbn.model.graph_prior import GraphPrior
 
 
 class ScoredGraph(NamedTuple):
@@ -68,6 +69,17 @@ def scorer_at(scorers: Scorer, group: int) -> Scorer:
     statistics, gram_diagonals, parents, rows, diagonal, spare_row, alarm = scorers
     own = statistics_at(statistics, group)
     return Scorer(own, gram_diagonals[group], parents, rows, diagonal, spare_row, alarm)
+
+
+class Replica(NamedTuple):
+    """One copy of a chain's graph, with all that a move on it needs."""
+
+    prior: GraphPrior
+    """Already tempered, so moves temper only the score."""
+    scorer: Scorer
+    network: ScoredGraph
+    rng: np.random.Generator
+    inverse_temperature: float
 
 
 @inner_kernel

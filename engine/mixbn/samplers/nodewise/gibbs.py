@@ -9,11 +9,15 @@ from mixbn._numba.cancellation import check_cancelled
 from mixbn._numba.decorators import kernel
 from mixbn._numba.vectors import vector_exp
 from mixbn.arrays import Bools, Floats, Ints
-from mixbn.model.graph_prior import GraphPrior
 from mixbn.model.posterior import GraphPosterior
 from mixbn.samplers.base import STARTING_PARENTS
 from mixbn.samplers.moves.gibbs import replace_parent, scan_node
-from mixbn.samplers.moves.scored_graph import ScoredGraph, Scorer, make_scored, make_scorer, refresh
+from mixbn.samplers.moves.scored_graph import (
+    Replica,
+    make_scored,
+    make_scorer,
+    refresh,
+)
 
 BATCHES = 4
 
@@ -29,23 +33,16 @@ class NodewiseChain:
 
     def scan(self, children: Ints, scans: int) -> None:
         """`scans` is a multiple of the batches."""
-        prior, scorer = self._posterior.prior, make_scorer(self._posterior.statistics)
+        prior, statistics = self._posterior
+        replica = Replica(prior, make_scorer(statistics), self._network, self._rng, 1.0)
         self.means[:, children] = 0
-        _scan(prior, scorer, self._network, self._rng, children, scans, self.graphs, self.means)
+        _scan(replica, children, scans, self.graphs, self.means)
         check_cancelled()
 
 
 @kernel
-def _scan(
-    prior: GraphPrior,
-    scorer: Scorer,
-    network: ScoredGraph,
-    rng: np.random.Generator,
-    children: Ints,
-    scans: int,
-    graphs: Bools,
-    means: Floats,
-) -> None:
+def _scan(replica: Replica, children: Ints, scans: int, graphs: Bools, means: Floats) -> None:
+    prior, scorer, network, _, _ = replica
     for child in children:
         present = network.dag.graph[child]
         for scan in range(scans):
@@ -53,8 +50,8 @@ def _scan(
                 return
             # Scans alone seldom get from one of two near-duplicate predictors to the other.
             if network.dag.parent_count[child]:
-                replace_parent(prior, scorer, network, rng, child, 1.0)
-            scan_node(prior, scorer, network, rng, child, 1.0)
+                replace_parent(replica, child)
+            scan_node(replica, child)
             refresh(scorer, network, child)
             has_room = network.dag.parent_count[child] < prior.fan_in
             for parent in range(len(present)):

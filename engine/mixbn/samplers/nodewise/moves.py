@@ -24,9 +24,11 @@ _WEIGHT_GRAIN = 1 / 8
 _CHUNK = 64
 
 
-class Regression(NamedTuple):
+class TargetRegression(NamedTuple):
     """One target's choice of parents."""
 
+    design: Design
+    base: BaseSet
     cross: Floats
     own: float
     log_odds: Floats
@@ -63,111 +65,91 @@ class Totals(NamedTuple):
 
 
 @inner_kernel
-def _set_base(
-    design: Design, regression: Regression, base: BaseSet, members: Ints
-) -> tuple[float, float]:
+def _set_base(target: TargetRegression, members: Ints) -> tuple[float, float]:
     """Returns the residual, and the log odds of the members that are not required."""
-    residual, odds = regression.own, 0.0
+    design, base = target.design, target.base
+    residual, odds = target.own, 0.0
     for depth in range(len(members)):
         scan.push(design, base, depth, members[depth], 0)
-        residual -= scan.project(base, depth, regression.cross, regression.along)
-        odds += regression.log_odds[members[depth]] if depth >= regression.required else 0.0
+        residual -= scan.project(base, depth, target.cross, target.along)
+        odds += target.log_odds[members[depth]] if depth >= target.required else 0.0
     return residual, odds
 
 
 @kernel
-def score_replicas(
-    design: Design, regression: Regression, base: BaseSet, replicas: Replicas
-) -> None:
+def score_replicas(target: TargetRegression, replicas: Replicas) -> None:
     for replica in range(len(replicas.sizes)):
         size = replicas.sizes[replica]
-        residual, odds = _set_base(design, regression, base, replicas.members[replica, :size])
-        replicas.scores[replica] = scan.base_score(design, base, size, residual)
-        replicas.priors[replica] = odds + regression.size_prior[size]
+        residual, odds = _set_base(target, replicas.members[replica, :size])
+        replicas.scores[replica] = scan.base_score(target.design, target.base, size, residual)
+        replicas.priors[replica] = odds + target.size_prior[size]
 
 
 @kernel
-def best_partners(
-    design: Design,
-    regression: Regression,
-    base: BaseSet,
-    required: Ints,
-    partners: Ints,
-    values: Floats,
-) -> None:
+def best_partners(target: TargetRegression, required: Ints, partners: Ints, values: Floats) -> None:
     """For each candidate, the later one that makes the best pair with it, and how good that is."""
-    root = len(required)
-    residual, _ = _set_base(design, regression, base, required)
+    design, base, root = target.design, target.base, len(required)
+    residual, _ = _set_base(target, required)
     for member in range(len(partners) - 1):
         first = member + 1
         scan.push(design, base, root, member, first)
-        left = residual - scan.project(base, root, regression.cross, regression.along)
+        left = residual - scan.project(base, root, target.cross, target.along)
         scan.open_scan(design, base, root + 1, first)
-        scan.score_additions(
-            design, base, first, regression.cross, regression.along[: root + 1], left
-        )
-        partners[member], value = scan.heaviest(base.lines, first, 1.0, regression.log_odds)
-        values[member] = value + regression.log_odds[member]
+        scan.score_additions(design, base, first, target.cross, target.along[: root + 1], left)
+        partners[member], value = scan.heaviest(base.lines, first, 1.0, target.log_odds)
+        values[member] = value + target.log_odds[member]
 
 
 @inlined_kernel
-def _choices(regression: Regression, size: int) -> int:
+def _choices(target: TargetRegression, size: int) -> int:
     """A set's bases are equally likely: each parent dropped, and none unless the set is full."""
-    return max(size - regression.required + (size < regression.most), 1)
+    return max(size - target.required + (size < target.most), 1)
 
 
 @inner_kernel
 def _move(
-    design: Design,
-    regression: Regression,
-    base: BaseSet,
-    replicas: Replicas,
-    replica: int,
-    inverse_temperature: float,
-    uniforms: tuple[float, float],
+    target: TargetRegression, replicas: Replicas, replica: int, level: int, rng: np.random.Generator
 ) -> tuple[int, float, float, float]:
     """Draw a base from the replica's set, and then a set given that base.
 
     A set's weight is its tempered posterior times its chance of giving this base, 1 / `_choices`.
     Returns the base's size, residual and own weight, and the weight of all the sets.
     """
+    design, base = target.design, target.base
     members, depth, lines = replicas.members[replica], replicas.sizes[replica], base.lines
-    dropped = regression.required + int(uniforms[0] * _choices(regression, depth))
+    inverse_temperature, uniforms = (
+        replicas.inverse_temperatures[level],
+        (rng.random(), rng.random()),
+    )
+    dropped = target.required + int(uniforms[0] * _choices(target, depth))
     if dropped < depth:
         depth -= 1
         members[dropped] = members[depth]
-    residual, odds = _set_base(design, regression, base, members[:depth])
-    score, prior = (
-        scan.base_score(design, base, depth, residual),
-        odds + regression.size_prior[depth],
-    )
-    staying = inverse_temperature * score + prior - math.log(_choices(regression, depth))
+    residual, odds = _set_base(target, members[:depth])
+    score, prior = scan.base_score(design, base, depth, residual), odds + target.size_prior[depth]
+    staying = inverse_temperature * score + prior - math.log(_choices(target, depth))
     reference = max(
         staying, inverse_temperature * replicas.scores[replica] + replicas.priors[replica]
     )
     total = 0.0
-    if depth < regression.most:
+    if depth < target.most:
         scan.open_scan(design, base, depth, 0)
-        scan.score_additions(design, base, 0, regression.cross, regression.along[:depth], residual)
+        scan.score_additions(design, base, 0, target.cross, target.along[:depth], residual)
         for at in range(depth):
-            regression.open_odds[members[at]] = -np.inf
-        adding = odds + regression.size_prior[depth + 1] - math.log(_choices(regression, depth + 1))
-        total = scan.weigh(lines, 0, inverse_temperature, regression.open_odds, adding - reference)
+            target.open_odds[members[at]] = -np.inf
+        adding = odds + target.size_prior[depth + 1] - math.log(_choices(target, depth + 1))
+        total = scan.weigh(lines, 0, inverse_temperature, target.open_odds, adding - reference)
         if total > scan.TOO_HEAVY:
-            reference = (
-                adding + scan.heaviest(lines, 0, inverse_temperature, regression.open_odds)[1]
-            )
-            total = scan.weigh(
-                lines, 0, inverse_temperature, regression.open_odds, adding - reference
-            )
+            reference = adding + scan.heaviest(lines, 0, inverse_temperature, target.open_odds)[1]
+            total = scan.weigh(lines, 0, inverse_temperature, target.open_odds, adding - reference)
         for at in range(depth):
-            regression.open_odds[members[at]] = regression.log_odds[members[at]]
+            target.open_odds[members[at]] = target.log_odds[members[at]]
     own = math.exp(staying - reference)
     point = uniforms[1] * (own + total) - own
     added = _pick(lines[scan.WEIGHT], point) if point >= 0 else -1
     if added >= 0:
         members[depth], score = added, lines[scan.SCORE, added]
-        prior = odds + regression.log_odds[added] + regression.size_prior[depth + 1]
+        prior = odds + target.log_odds[added] + target.size_prior[depth + 1]
     replicas.sizes[replica] = depth + (added >= 0)
     replicas.scores[replica], replicas.priors[replica] = score, prior
     return depth, residual, own, own + total
@@ -191,9 +173,7 @@ def _pick(weights: Floats, point: float) -> int:
 
 @kernel
 def advance(
-    design: Design,
-    regression: Regression,
-    base: BaseSet,
+    target: TargetRegression,
     replicas: Replicas,
     totals: Totals,
     rng: np.random.Generator,
@@ -206,9 +186,10 @@ def advance(
     Only the score is tempered, so only the scores decide a swap between two levels.
     `plan` is the warm-up, the length of a batch, and the tempered moves in each step.
     """
+    design, base = target.design, target.base
     warm_up, length, tempered_moves = plan
     chains, levels = replicas.ladders.shape
-    columns, work = len(regression.cross), 0
+    columns, work = len(target.cross), 0
     while step < stop and work < _WORK_AT_ONCE:
         for chain in range(chains):
             ladder = replicas.ladders[chain]
@@ -219,16 +200,7 @@ def advance(
                     if move < tempered_moves
                     else 0
                 )
-                uniforms = rng.random(), rng.random()
-                depth, residual, own, total = _move(
-                    design,
-                    regression,
-                    base,
-                    replicas,
-                    ladder[level],
-                    replicas.inverse_temperatures[level],
-                    uniforms,
-                )
+                depth, residual, own, total = _move(target, replicas, ladder[level], level, rng)
                 work += (columns + 32) * (depth * depth // 2 + 32)
             if step >= 0:
                 batch = totals.batches[chain, step // length]
@@ -237,7 +209,7 @@ def advance(
                     batch[base.members[at]] += 1.0
                 totals.full[chain] += replicas.sizes[ladder[0]] == design.fan_in
             if step >= 0 and step % _STEPS_BETWEEN_WEIGHTS == 0:
-                shares, along = (own, _WEIGHT_GRAIN * total, 1 / total), regression.along[:depth]
+                shares, along = (own, _WEIGHT_GRAIN * total, 1 / total), target.along[:depth]
                 gap = rng.random()
                 scan.add_moments(design, base, 0, along, residual, shares, gap, totals.moments)
             point = WARM_UP_POINTS + (

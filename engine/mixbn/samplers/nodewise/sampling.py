@@ -11,7 +11,7 @@ from mixbn.diagnostics.convergence import MOST_BATCHES, MOST_R_HAT, STUCK_GAP, j
 from mixbn.diagnostics.mixing import FEWEST_POINTS, mixing
 from mixbn.samplers.nodewise import moves, scan
 from mixbn.samplers.nodewise.block import COUNTED_POINTS, WARM_UP_POINTS, Block, Estimates
-from mixbn.samplers.nodewise.moves import POINTS_A_BATCH, Regression, Replicas, Totals
+from mixbn.samplers.nodewise.moves import POINTS_A_BATCH, Replicas, TargetRegression, Totals
 from mixbn.samplers.nodewise.regression import Design
 
 FEWEST_STEPS = 1024
@@ -51,11 +51,11 @@ def inverse_temperatures_for(count: float) -> Floats:
 
 
 def sample(
-    block: Block, attempts: list[Attempt], design: Design, chain_settings: ChainSettings
+    block: Block, attempts: list[Attempt], design: Design, settings: ChainSettings
 ) -> Stepwise[Estimates]:
-    found = Estimates.empty(block.cross.shape, chain_settings.chains)
+    found = Estimates.empty(block.cross.shape, settings.chains)
     for row, attempt in enumerate(attempts):
-        yield from _sample_target(block, row, attempt, design, chain_settings, found)
+        yield from _sample_target(block, row, attempt, design, settings, found)
     return found
 
 
@@ -64,13 +64,15 @@ def _sample_target(
     row: int,
     attempt: Attempt,
     design: Design,
-    chain_settings: ChainSettings,
+    settings: ChainSettings,
     found: Estimates,
 ) -> Stepwise[None]:
     key = (int(block.targets[row]), attempt.fewest)
-    rng = np.random.default_rng(np.random.SeedSequence(chain_settings.seed, spawn_key=key))
+    rng = np.random.default_rng(np.random.SeedSequence(settings.seed, spawn_key=key))
     required, odds = np.flatnonzero(block.required[row]), block.log_odds[row]
-    regression = Regression(
+    target = TargetRegression(
+        design=design,
+        base=scan.new_base(design),
         cross=block.cross[row],
         own=float(block.own[row]),
         log_odds=odds,
@@ -80,27 +82,26 @@ def _sample_target(
         along=np.zeros(design.fan_in + 1),
         open_odds=odds.copy(),
     )
-    base = scan.new_base(design)
-    replicas = _starting_replicas(design, regression, base, required, chain_settings, rng)
+    replicas = _starting_replicas(target, required, settings, rng)
     totals = Totals(
-        batches=np.zeros((chain_settings.chains, MOST_BATCHES, len(odds))),
+        batches=np.zeros((settings.chains, MOST_BATCHES, len(odds))),
         moments=np.zeros((3, len(odds))),
-        full=np.zeros(chain_settings.chains),
-        traces=np.zeros((2, chain_settings.chains, WARM_UP_POINTS + POINTS_A_BATCH * MOST_BATCHES)),
+        full=np.zeros(settings.chains),
+        traces=np.zeros((2, settings.chains, WARM_UP_POINTS + POINTS_A_BATCH * MOST_BATCHES)),
     )
     # Until a step is made, a trace shows where the chain started.
     totals.traces[0] = (replicas.scores + replicas.priors)[replicas.ladders[:, :1]]
     totals.traces[1] = replicas.sizes[replicas.ladders[:, :1]]
-    tempered = len(chain_settings.inverse_temperatures) - 1
+    tempered = len(settings.inverse_temperatures) - 1
     tempered_moves = tempered if attempt.every_level else min(tempered, 1)
     length = max(attempt.fewest // _FEWEST_BATCHES, 1)
     step, batches = -attempt.warm_up, min(attempt.fewest // length, MOST_BATCHES)
     while True:
         while step < batches * length:
             plan, stop = (attempt.warm_up, length, tempered_moves), batches * length
-            step = moves.advance(design, regression, base, replicas, totals, rng, plan, step, stop)
+            step = moves.advance(target, replicas, totals, rng, plan, step, stop)
             yield
-        _diagnose(totals, batches, length, chain_settings, found, row)
+        _diagnose(totals, batches, length, settings, found, row)
         if batches == MOST_BATCHES:
             _merge_batches(totals)
             batches, length = _FEWEST_BATCHES, 2 * length
@@ -113,33 +114,26 @@ def _sample_target(
 
 
 def _starting_replicas(
-    design: Design,
-    regression: Regression,
-    base: scan.BaseSet,
-    required: Ints,
-    chain_settings: ChainSettings,
-    rng: np.random.Generator,
+    target: TargetRegression, required: Ints, settings: ChainSettings, rng: np.random.Generator
 ) -> Replicas:
     """Random sets. Every other chain starts from one of the best pairs, since two parents that
     predict only together are the mode that a chain is most likely to miss."""
-    ladders = np.arange(chain_settings.chains * len(chain_settings.inverse_temperatures)).reshape(
-        chain_settings.chains, -1
+    ladders = np.arange(settings.chains * len(settings.inverse_temperatures)).reshape(
+        settings.chains, -1
     )
-    members = np.zeros((ladders.size, design.fan_in + 1), np.int64)
-    root, room = len(required), regression.most - len(required)
+    members = np.zeros((ladders.size, target.design.fan_in + 1), np.int64)
+    root, room = len(required), target.most - len(required)
     members[:, :root] = required
     sizes = np.full(ladders.size, root)
-    if chain_settings.far_starts:
-        free, extra = np.flatnonzero(np.isfinite(regression.log_odds)), min(room, _STARTING_PARENTS)
+    if settings.far_starts:
+        free, extra = np.flatnonzero(np.isfinite(target.log_odds)), min(room, _STARTING_PARENTS)
         shuffled = rng.permuted(np.tile(free, (ladders.size, 1)), axis=1)
         members[:, root : root + extra] = shuffled[:, :extra]
         sizes += extra
-    if chain_settings.far_starts and room >= 2:
-        partners, values = (
-            np.zeros(len(regression.cross), np.int64),
-            np.full_like(regression.cross, -np.inf),
-        )
-        moves.best_partners(design, regression, base, required, partners, values)
+    if settings.far_starts and room >= 2:
+        partners = np.zeros(len(target.cross), np.int64)
+        values = np.full_like(target.cross, -np.inf)
+        moves.best_partners(target, required, partners, values)
         for replica in ladders[1::2, 0]:
             if values[best := values.argmax()] > -np.inf:
                 members[replica, root : root + 2] = best, partners[best]
@@ -147,10 +141,8 @@ def _starting_replicas(
                 for used in (best, partners[best]):
                     values[used] = values[partners == used] = -np.inf
     scores, priors = np.zeros((2, ladders.size))
-    replicas = Replicas(
-        members, sizes, scores, priors, ladders, chain_settings.inverse_temperatures
-    )
-    moves.score_replicas(design, regression, base, replicas)
+    replicas = Replicas(members, sizes, scores, priors, ladders, settings.inverse_temperatures)
+    moves.score_replicas(target, replicas)
     return replicas
 
 
@@ -162,12 +154,7 @@ def _merge_batches(totals: Totals) -> None:
 
 
 def _diagnose(
-    totals: Totals,
-    batches: int,
-    length: int,
-    chain_settings: ChainSettings,
-    found: Estimates,
-    row: int,
+    totals: Totals, batches: int, length: int, settings: ChainSettings, found: Estimates, row: int
 ) -> None:
     """Write the target's scores and verdict so far into its row."""
     means = totals.batches[:, :batches] / length
@@ -178,14 +165,12 @@ def _diagnose(
         counted = counted[:, :, np.arange(batches * length) * POINTS_A_BATCH // length]
     traces = mixing(counted)
     precision = (
-        joint_precision(errors[errors > 0], chain_settings.risk)
-        if batches >= FEWEST_POINTS
-        else 1.0
+        joint_precision(errors[errors > 0], settings.risk) if batches >= FEWEST_POINTS else 1.0
     )
     gap = np.ptp(chain_scores, axis=0).max()
     agree = gap < STUCK_GAP and traces.r_hat.max() < MOST_R_HAT
     enough = batches * length >= FEWEST_STEPS
-    found.settled[row] = precision <= chain_settings.tolerance and agree and enough
+    found.settled[row] = precision <= settings.tolerance and agree and enough
     found.score[row], found.error[row] = np.minimum(scores, 1.0), errors
     found.precision[row], found.gap[row], found.steps[row] = precision, gap, batches * length
     found.at_fan_in[row] = totals.full.mean() / (batches * length)

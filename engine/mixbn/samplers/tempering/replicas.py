@@ -8,13 +8,11 @@ from mixbn._numba.cancellation import check_cancelled
 from mixbn._numba.decorators import kernel
 from mixbn.arrays import Bools, Floats
 from mixbn.graph.dag import Dag, copy_graph, make_dag
-from mixbn.model.graph_prior import GraphPrior
 from mixbn.model.posterior import Draws, GraphPosterior
 from mixbn.samplers.base import State
 from mixbn.samplers.moves.reallocation import Allocation, make_allocation
 from mixbn.samplers.moves.scored_graph import (
-    ScoredGraph,
-    Scorer,
+    Replica,
     make_scored,
     make_scorer,
     scored_at,
@@ -40,25 +38,14 @@ class Plan(NamedTuple):
     """[replica, move]: the chance of a reversal for each edge, and of a scan for each node."""
     path: TemperingPath
     thinning: int
-
-
-class _Workspace(NamedTuple):
-    scorer: Scorer
-    allocation: Allocation
-    union: Dag
+    swaps: SwapStatistics
+    rng: np.random.Generator
 
 
 class ReplicaMoves(Protocol):
     """What the default sampler needs of a model, to temper it."""
 
-    def sweep(
-        self,
-        state: State,
-        plan: Plan,
-        swaps: SwapStatistics,
-        rng: np.random.Generator,
-        draws: Draws,
-    ) -> None:
+    def sweep(self, state: State, plan: Plan, draws: Draws) -> None:
         """Advance each replica's graph in place, and fill `draws` with the first."""
 
     def pilot_inverse_temperatures(self, pilots: int) -> Floats:
@@ -77,21 +64,12 @@ class NetworkMoves:
     def __init__(self, posterior: GraphPosterior) -> None:
         self._prior, self._statistics = posterior
 
-    def sweep(
-        self,
-        state: State,
-        plan: Plan,
-        swaps: SwapStatistics,
-        rng: np.random.Generator,
-        draws: Draws,
-    ) -> None:
+    def sweep(self, state: State, plan: Plan, draws: Draws) -> None:
         graphs, statistics = state["graphs"], self._statistics
-        space = _Workspace(
-            make_scorer(statistics), make_allocation(statistics), make_dag(graphs[0])
-        )
+        prior = self._prior._replace(log_odds=self._prior.log_odds.copy())
         networks = make_scored(graphs)
-        tempered = self._prior._replace(log_odds=self._prior.log_odds.copy())
-        _draw(tempered, space, networks, plan, swaps, rng, draws.graphs)
+        stack = Replica(prior, make_scorer(statistics), networks, plan.rng, 1.0)
+        _draw(stack, make_allocation(statistics), make_dag(graphs[0]), plan, draws.graphs)
         check_cancelled()
         graphs[:] = networks.dag.graph
 
@@ -113,34 +91,19 @@ class NetworkMoves:
 
 
 @kernel
-def _draw(
-    prior: GraphPrior,
-    space: _Workspace,
-    networks: ScoredGraph,
-    plan: Plan,
-    swaps: SwapStatistics,
-    rng: np.random.Generator,
-    draws: Bools,
-) -> None:
-    rejections = swaps.rejections
+def _draw(stack: Replica, allocation: Allocation, union: Dag, plan: Plan, draws: Bools) -> None:
+    """`stack` has all the graphs, and a prior that is overwritten with each one's."""
+    prior, scorer, networks, rng, _ = stack
+    swaps, rejections = plan.swaps, plan.swaps.rejections
     for step in range(len(draws) * plan.thinning):
         draw = step // plan.thinning
         inverse_temperatures = plan.inverse_temperatures[draw]
-        for replica, inverse_temperature in enumerate(inverse_temperatures):
-            network = scored_at(networks, replica)
+        for at, inverse_temperature in enumerate(inverse_temperatures):
+            network = scored_at(networks, at)
             fill_tempered_odds(plan.path, inverse_temperature, prior.log_odds)
-            reversing, scanning = plan.move_chances[replica, 0], plan.move_chances[replica, 1]
-            sweep(
-                prior,
-                space.scorer,
-                space.allocation,
-                network,
-                rng,
-                inverse_temperature,
-                reversing,
-                scanning,
-            )
-            if space.scorer.alarm[0]:
+            replica = Replica(prior, scorer, network, rng, inverse_temperature)
+            sweep(replica, allocation, plan.move_chances[at, 0], plan.move_chances[at, 1])
+            if scorer.alarm[0]:
                 return
             count_useful(network.dag.graph, network.gains, swaps.useful)
         # Even pairs, then odd: a cluster that is climbing or falling keeps its direction.
@@ -148,7 +111,7 @@ def _draw(
             for lower in range(parity, len(rejections), 2):
                 cold, hot = scored_at(networks, lower), scored_at(networks, lower + 1)
                 gap = inverse_temperatures[lower] - inverse_temperatures[lower + 1]
-                swap_clusters(plan.path, space.union, cold, hot, gap, rng, rejections[lower])
+                swap_clusters(plan.path, union, cold, hot, gap, rng, rejections[lower])
         if len(rejections):
             count_turnover(networks.dag.graph, swaps)
         copy_graph(networks.dag.graph[0], draws[draw])
