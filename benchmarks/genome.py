@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import mixbn
-from mixbn.problems import nodewise_jobs
+from mixbn.run import precompile
 from tests.samplers.nodewise.cases import genes, start_by_target
 
 PAPER = mixbn.PRESETS["ingham"]
@@ -34,7 +34,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     for exact in (True, False):
-        nodewise_jobs.precompile(exact)
+        precompile.do_once({precompile.for_targets(exact)})
     source = arguments.data or genes(10_000, rows=30, regulators=23)
     roles = {} if arguments.data else {"regulators": list(source.columns[:23])}
     data = timed("Reading", lambda: mixbn.read(source, **roles))

@@ -55,7 +55,8 @@ def report(name, data, seeds, **settings):
         )
         print(
             f"{name}, seed {seed}: {result.status} after {result.seconds:.1f} s, "
-            f"{len(result.groups)} groups, {result.draws:,} draws, {result.replicas} rungs, {state}, "
+            f"{len(result.groups)} groups, {result.draws:,} draws, {result.replicas} replicas, "
+            f"{state}, "
             f"{result.trusted.sum():,} of {len(result.trusted):,} scores trusted",
             flush=True,
         )

@@ -32,7 +32,9 @@ ACCUMULATOR = Schema(
 )
 TARGET_ESTIMATES = Schema(
     "score error weight weight_spread at_fan_in settled precision warm_up steps gap mixing traces "
-    "watched chain_scores"
+    "watched chain_scores",
+    score="probability",
+    chain_scores="chain_probabilities",
 )
 STATE_KEYS = {
     "heats": "inverse_temperatures",

@@ -3,8 +3,10 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import mixbn
+from tests.browser import driving
 from tests.diaries import cohort
 from tests.helpers import TEXTBOOK, small_series, wait_until
+from tests.samplers.toy import REGISTERING
 
 NAMES = ["<img src=x onerror=alert(1)>", "$$x$$", ":material/home:"]
 
@@ -102,6 +104,19 @@ def test_simulated_data_with_knowledge_are_judged_against_their_truth(tab, tmp_p
         tab.upload(tmp_path / "true.csv", "Upload the true network")
     tab.choose("Example", "Simulated patient")
     tab.sees("A run on these data is judged here")
+
+
+def test_a_new_sampler_is_on_the_page(open_tab, tmp_path):
+    small_series(3).to_csv(diary := tmp_path / "diary.csv", index=False)
+    with driving.server(str(diary), "--mode", "static", prelude=REGISTERING) as url:
+        tab = open_tab(url)
+        tab.set_advanced()
+        tab.choose("Sampler", "toy")
+        tab.click("Start")
+        tab.says("Converged")
+        tab.open("Network")
+        tab.open("Downloads")
+        tab.sees("Graphs came from a toy Metropolis sampler")
 
 
 def test_the_other_samplers_show_their_bias_and_refusals(tab, tmp_path):

@@ -6,6 +6,7 @@ import socket
 import sys
 import threading
 import time
+import typing
 from concurrent.futures import CancelledError
 
 import pandas as pd
@@ -18,6 +19,11 @@ from tests.findings.cohorts import diary, two_groups
 from tests.helpers import diary_of, small_series, wait_until
 from tests.samplers.coupled.tiny import grouped_diary, tiny_groups
 from tests.samplers.nodewise.cases import fit, genes, reopened, start
+
+
+def run_all(executor, work, jobs, *shared):
+    with executor.submit(work, jobs, *shared) as batch:
+        return [outcome for _, outcome in sorted(dict(batch).items())]
 
 
 def power(job, exponent):
@@ -66,16 +72,29 @@ def test_outcomes_progress_and_errors(executor):
         seen = [(index, outcome, batch.progress) for index, outcome in batch]
     assert sorted(entry[:2] for entry in seen) == [(job, job**2) for job in range(6)]
     assert [entry[2] for entry in seen] == [done / 6 for done in range(1, 7)]
-    assert executor.run_all(power, [], 2) == []
+    assert run_all(executor, power, [], 2) == []
     with pytest.raises(ZeroDivisionError):
-        executor.run_all(power, [1, 0], -1)
+        run_all(executor, power, [1, 0], -1)
 
 
 def test_jobs_may_play_rounds_or_whole_runs(executor):
-    assert executor.run_all(rounds, range(8)) == [[job + 1, job + 2] for job in range(8)]
+    assert run_all(executor, rounds, range(8)) == [[job + 1, job + 2] for job in range(8)]
     data = diary_of(small_series(3))
-    for seed, edges in enumerate(executor.run_all(fit_diary, [0, 1], data)):
+    for seed, edges in enumerate(run_all(executor, fit_diary, [0, 1], data)):
         pd.testing.assert_frame_equal(edges, fit_diary(seed, data))
+
+
+def own_state(job):
+    worker = pytest.importorskip("distributed").get_worker()
+    return worker.state.tasks[worker.get_current_task()].state
+
+
+def test_dask_still_shows_a_job_its_own_state(cluster):
+    """`run/executors.py` reads it from the worker's insides, to notice a cancellation."""
+    from distributed.worker_state_machine import TaskStateState
+
+    assert run_all(Cluster(cluster.scheduler_address), own_state, [0]) == ["executing"]
+    assert "cancelled" in typing.get_args(TaskStateState)
 
 
 def test_cancelling_ends_running_jobs_and_starts_no_more(executor, tmp_path):

@@ -18,7 +18,8 @@ def _cache_folder() -> Path:
     sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
     digest = hashlib.sha256(b"".join(source for source in sources if b"kernel" in source))
     base = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("mixbn"))
-    return base / digest.hexdigest()[:16]
+    # Nor does it notice that a cached kernel lacks bounds checks.
+    return base / ("bounds-checked" if numba.config.BOUNDSCHECK else "") / digest.hexdigest()[:16]
 
 
 CACHE_FOLDER = _cache_folder()

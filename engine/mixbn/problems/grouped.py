@@ -15,9 +15,9 @@ from mixbn.model.posterior import GraphPosterior
 from mixbn.preprocess.observations import prepare_groups
 from mixbn.problems.base import seeded
 from mixbn.problems.single import NetworkProblem
-from mixbn.run import lockstep
+from mixbn.run import lockstep, precompile
 from mixbn.run.chain_set import ChainSet, StoppingRule
-from mixbn.run.jobs import Job, JobsDriver
+from mixbn.run.jobs import Job, JobsDriver, Workload
 from mixbn.run.lockstep import LockstepDriver
 from mixbn.run.status import Status
 from mixbn.run.tasks import Driver, Snapshot, Tasks
@@ -30,7 +30,7 @@ MOST_EDGES = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class GroupedProblem(NetworkProblem):
+class GroupedProblem(NetworkProblem, Workload):
     """Its own observations and posterior are those of all groups pooled.
 
     Its graph prior is that of each separate group, or of the hypernetwork.
@@ -71,25 +71,11 @@ class GroupedProblem(NetworkProblem):
     def driver(self, tasks: Tasks[ChainSet]) -> Driver:
         if self.coupled:
             return LockstepDriver(tasks[0].sampler)
-        return JobsDriver(_SeparateGroups(self.settings), tasks)
+        return JobsDriver(self, tasks, {precompile.for_chains(task.sampler) for task in tasks})
 
-
-@dataclass(frozen=True)
-class _SeparateGroups:
-    """Each job takes one group some way on."""
-
-    settings: Settings
-
-    @property
     def shared(self) -> tuple[float]:
+        """How long each job takes its group on."""
         return (_CLUSTER_JOB_SECONDS if self.settings.scheduler else _JOB_SECONDS,)
-
-    def is_compiled(self, tasks: Sequence[ChainSet]) -> bool:
-        return all(LockstepDriver(task.sampler).is_compiled() for task in tasks)
-
-    def precompile(self, tasks: Sequence[ChainSet]) -> None:
-        for task in tasks:
-            LockstepDriver(task.sampler).precompile()
 
     def limits(self, tasks: Sequence[ChainSet]) -> list[StoppingRule]:
         return [task.stopping_rule()._replace(most_seconds=math.inf) for task in tasks]
@@ -106,9 +92,6 @@ class _SeparateGroups:
 
     def halted(self, task: ChainSet) -> ChainSet:
         return task if task.status.over else task.diagnosed()
-
-    def converged(self, tasks: Sequence[ChainSet]) -> bool:
-        return all(task.converged for task in tasks)
 
     def seconds_left(self, latest: Snapshot[ChainSet], in_batch: float) -> float:
         done = sum(map(_share_done, latest.tasks)) / len(latest.tasks)

@@ -81,15 +81,12 @@ def saved_chains(run: ChainSet, prefix: str) -> tuple[dict[str, Any], Folders]:
     if run.exact_arrows is not None:
         folders[f"{prefix}exact"] = {"arrows": run.exact_arrows}
     for number, chain in enumerate(run.chains):
-        folders[f"{prefix}chains/{number}/state"] = {
-            _SAVED_KEYS.get(key, key): array for key, array in chain.state.items()
-        }
-        for index, accumulator in enumerate((*chain.discarded, chain.accumulator)):
-            folders[f"{prefix}chains/{number}/records/{index}"] = schema.ACCUMULATOR.saved(
-                accumulator
-            )
+        folder = f"{prefix}chains/{number}"
+        folders[f"{folder}/state"] = {_SAVED_KEYS.get(k, k): v for k, v in chain.state.items()}
+        for index, accumulator in enumerate(chain.accumulators):
+            folders[f"{folder}/records/{index}"] = schema.ACCUMULATOR.saved(accumulator)
     chains = [
-        {"generator": c.generator, "warm_up_left": c.warm_up_left, "records": len(c.discarded) + 1}
+        {"generator": c.generator, "warm_up_left": c.warm_up_left, "records": len(c.accumulators)}
         for c in run.chains
     ]
     return {"chains": chains}, folders
@@ -169,9 +166,7 @@ class Archive:
             self._chain(sampler, f"{prefix}chains/{number}", own)
             for number, own in enumerate(facts["chains"])
         )
-        stages = {
-            (c.warm_up_left, *(r.draws for r in (*c.discarded, c.accumulator))) for c in chains
-        }
+        stages = {(c.warm_up_left, *(r.draws for r in c.accumulators)) for c in chains}
         require(len(chains) == len(new.chains) and len(stages) == 1, "chains")
         if exact := self.folder(f"{prefix}exact"):
             check_layout(exact, {"arrows": (np.float64, sampler.shape)})

@@ -99,10 +99,6 @@ class BaseResult(Snapshot[_Task], ABC, Generic[_Problem, _Task]):
 
     @property
     @abstractmethod
-    def converged(self) -> bool: ...
-
-    @property
-    @abstractmethod
     def steps(self) -> int: ...
 
     @property

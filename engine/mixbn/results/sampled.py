@@ -16,10 +16,6 @@ class SampledResult(BaseResult[_Problem, ChainSet]):
         return self.problem.observations
 
     @property
-    def converged(self) -> bool:
-        return all(task.converged for task in self.tasks)
-
-    @property
     def draws(self) -> int:
         """Counted draws in the shortest chain. While it is 0, scores come from the warm-up."""
         return min(task.draws for task in self.tasks)

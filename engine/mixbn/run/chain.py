@@ -22,18 +22,18 @@ class Chain:
     accumulator: Accumulator
 
     @property
+    def accumulators(self) -> tuple[Accumulator, ...]:
+        return *self.discarded, self.accumulator
+
+    @property
     def latest(self) -> Accumulator:
         """The counted draws or, until there are any, the last of the others."""
-        made = (
-            accumulator
-            for accumulator in (self.accumulator, *self.discarded[::-1])
-            if accumulator.draws
-        )
+        made = (own for own in self.accumulators[::-1] if own.draws)
         return next(made, self.accumulator)
 
     @property
     def total_draws(self) -> int:
-        return sum(accumulator.draws for accumulator in (*self.discarded, self.accumulator))
+        return sum(own.draws for own in self.accumulators)
 
     def advanced(self, sampler: AnySampler, draws: int) -> "Chain":
         """The chain so many draws later. They must not straddle the end of the warm-up."""
@@ -46,22 +46,20 @@ class Chain:
         moved = replace(self, state=stepper.state, generator=dict(rng.bit_generator.state))
         if not self.warm_up_left:
             return replace(moved, accumulator=self.accumulator.extended(sampler, new))
-        # Batches serve only the verdict, and are most of a accumulator's memory.
+        # Batches serve only the verdict, and are most of an accumulator's memory.
         warm_up, left = warm_up.extended(sampler, new), self.warm_up_left - draws
         discarded = (*earlier, warm_up if left else replace(warm_up, batches=()))
         return replace(moved, discarded=discarded, warm_up_left=left)
 
     def of_layer(self, layer: int) -> "Chain":
         """One group's part of a coupled chain. It can be read, but not advanced."""
-        discarded = tuple(accumulator.of_layer(layer) for accumulator in self.discarded)
+        discarded = tuple(own.of_layer(layer) for own in self.discarded)
         return replace(self, discarded=discarded, accumulator=self.accumulator.of_layer(layer))
 
     def restarted(self, sampler: AnySampler, state: State, warm_up: int) -> "Chain":
         """The chain at the start of a new warm-up, with all its draws discarded."""
         empty = Accumulator.empty(sampler)
-        finished = (
-            replace(accumulator, batches=()) for accumulator in (*self.discarded, self.accumulator)
-        )
+        finished = (replace(own, batches=()) for own in self.accumulators)
         return Chain(state, self.generator, (*finished, empty), warm_up, empty)
 
 

@@ -68,7 +68,7 @@ class ChainSet:
 
     def traces(self) -> Traces:
         first, thinning = self.chains[0], self.sampler.thinning
-        accumulators = [(*chain.discarded, chain.accumulator) for chain in self.chains]
+        accumulators = [chain.accumulators for chain in self.chains]
         starts = np.cumsum([0, *(accumulator.draws for accumulator in first.discarded)])
         draws = [
             at + accumulator.trace_draws()

@@ -92,14 +92,6 @@ class Executor(ABC):
     def check(self) -> None:  # noqa: B027 (threads are always there)
         """Raise InputError if no job could be submitted. It sends no data."""
 
-    def run_all(
-        self, work: Callable[..., _Outcome], jobs: Sequence[Any], *shared: Any
-    ) -> list[_Outcome]:
-        """Wait for all the outcomes, in the order of the jobs."""
-        with self.submit(work, jobs, *shared) as batch:
-            outcomes = dict(batch)
-        return [outcomes[index] for index in range(len(jobs))]
-
 
 def executor_for(settings: Settings) -> Executor:
     address = (settings.scheduler or "").strip()

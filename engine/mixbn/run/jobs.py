@@ -3,13 +3,15 @@
 import math
 import operator
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from mixbn.run.executors import Batch, executor_for
+from mixbn.run.precompile import ToyRun
 from mixbn.run.status import Status
-from mixbn.run.tasks import AnySnapshot, Snapshot, Tasks
+from mixbn.run.tasks import AnySnapshot, Driver, Snapshot, Tasks
 from mixbn.settings import Settings
 
 
@@ -21,36 +23,34 @@ class Job(NamedTuple):
     """Makes the task anew from the work's outcome."""
 
 
-class Workload(Protocol):
-    """What a problem knows of its tasks, so that they can be run as jobs."""
+class Workload(ABC):
+    """What a problem must know of its tasks, for them to be run as jobs."""
 
-    @property
-    def settings(self) -> Settings: ...
+    settings: Settings
 
-    @property
+    @abstractmethod
     def shared(self) -> tuple[Any, ...]:
         """Arguments that all jobs take, and that are sent once."""
 
-    def is_compiled(self, tasks: Sequence[Any]) -> bool: ...
-
-    def precompile(self, tasks: Sequence[Any]) -> None: ...
-
+    @abstractmethod
     def limits(self, tasks: Sequence[Any]) -> Any:
         """How far each task is to go, from here on."""
 
-    def resumed(self, task: Any) -> Any:
-        """As it is to start under new limits."""
-
+    @abstractmethod
     def jobs(self, tasks: Sequence[Any], limits: Any) -> list[Job]:
         """The next batch. The run ends when there is none."""
 
-    def halted(self, task: Any) -> Any:
-        """As it is to be shown, when the run has cut it short."""
-
-    def converged(self, tasks: Sequence[Any]) -> bool: ...
-
+    @abstractmethod
     def seconds_left(self, latest: Snapshot[Any], in_batch: float) -> float:
         """An estimate, given that for the present batch."""
+
+    def resumed(self, task: Any) -> Any:
+        """As it is to start under new limits."""
+        return task
+
+    def halted(self, task: Any) -> Any:
+        """As it is to be shown, when the run has cut it short."""
+        return task
 
 
 class _Rule(NamedTuple):
@@ -58,11 +58,11 @@ class _Rule(NamedTuple):
     most_seconds: float
 
 
-class JobsDriver:
+class JobsDriver(Driver):
     """Finished jobs stay here too, so a round that the run drops loses none."""
 
-    def __init__(self, workload: Workload, tasks: Sequence[Any]) -> None:
-        self._workload, self._tasks = workload, list(tasks)
+    def __init__(self, workload: Workload, tasks: Sequence[Any], toy_runs: set[ToyRun]) -> None:
+        self._workload, self._tasks, self.toy_runs = workload, list(tasks), toy_runs
         self._executor = executor_for(workload.settings)
         self._rule: _Rule | None = None
         self._batch: Batch[Any] | None = None
@@ -71,15 +71,6 @@ class JobsDriver:
 
     def check(self) -> None:
         self._executor.check()
-
-    def is_compiled(self) -> bool:
-        return self._workload.is_compiled(self._tasks)
-
-    def precompile(self) -> None:
-        self._workload.precompile(self._tasks)
-
-    def prepare(self, tasks: Tasks[Any]) -> Tasks[Any]:
-        return tasks
 
     def stopping_rule(self, latest: Snapshot[Any]) -> _Rule:
         allowed = self._workload.settings.max_seconds or math.inf
@@ -100,9 +91,8 @@ class JobsDriver:
         spent = before.seconds + time.perf_counter() - started
         if batch and spent < rule.most_seconds:
             return replace(before, tasks=Tasks(self._tasks), seconds=spent)
-        tasks = self.halted(before.tasks, failed=False)
-        status = Status.CONVERGED if self._workload.converged(tasks) else Status.STOPPED
-        return replace(before, tasks=tasks, status=status, seconds=spent)
+        after = replace(before, tasks=self.halted(before.tasks, failed=False), seconds=spent)
+        return replace(after, status=Status.CONVERGED if after.converged else Status.STOPPED)
 
     def halted(self, tasks: Tasks[Any], *, failed: bool) -> Tasks[Any]:
         return Tasks(self._tasks if failed else map(self._workload.halted, self._tasks))
@@ -121,4 +111,4 @@ class JobsDriver:
         self.rest()
         self._jobs, self._batch_began = self._workload.jobs(self._tasks, rule.limits), now
         if works := [job.work for job in self._jobs]:
-            self._batch = self._executor.submit(operator.call, works, *self._workload.shared)
+            self._batch = self._executor.submit(operator.call, works, *self._workload.shared())

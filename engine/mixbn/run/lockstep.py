@@ -5,10 +5,9 @@ import math
 import time
 from dataclasses import replace
 
-from mixbn.model.coupled_posterior import CoupledPosterior
 from mixbn.run import precompile
 from mixbn.run.chain_set import ChainSet, StoppingRule
-from mixbn.run.tasks import AnySnapshot, Snapshot, Tasks
+from mixbn.run.tasks import AnySnapshot, Driver, Snapshot, Tasks
 from mixbn.samplers.base import AnySampler
 
 _FIRST_ROUND_DRAWS = 2
@@ -18,20 +17,10 @@ _JOB_ROUND_SECONDS = 0.04
 _SET_UP_SHARE = 0.2
 
 
-class LockstepDriver:
+class LockstepDriver(Driver):
     def __init__(self, sampler: AnySampler) -> None:
-        self._method = sampler.method
-        self._coupled = isinstance(sampler.posterior, CoupledPosterior)
+        self.toy_runs = {precompile.for_chains(sampler)}
         self._wanted, self._draws_a_second = _FIRST_ROUND_DRAWS, 0.0
-
-    def check(self) -> None:
-        """Threads are always there."""
-
-    def is_compiled(self) -> bool:
-        return precompile.is_compiled(self._method, coupled=self._coupled)
-
-    def precompile(self) -> None:
-        precompile.compile_kernels(self._method, coupled=self._coupled)
 
     def prepare(self, tasks: Tasks[ChainSet]) -> Tasks[ChainSet]:
         [chains] = tasks
@@ -71,7 +60,7 @@ def sample(
 ) -> ChainSet:
     """The body of a job: to the rule's end, or for about so long. The draws are the same."""
     driver = LockstepDriver(chains.sampler)
-    driver.precompile()
+    precompile.do_once(driver.toy_runs)
     # A sampler of the job's own, so that 200 groups' tables are never held at once.
     own, started = replace(chains, sampler=copy.copy(chains.sampler)), time.perf_counter()
     latest = Snapshot(driver.prepare(Tasks([own])), seconds=chains.seconds)

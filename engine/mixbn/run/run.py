@@ -11,6 +11,7 @@ from weakref import WeakSet
 
 from mixbn._numba.cancellation import watching
 from mixbn.errors import InputError, RunError
+from mixbn.run import precompile
 from mixbn.run.status import Status
 from mixbn.run.tasks import Driver
 
@@ -100,7 +101,7 @@ class Run(Generic[_Snapshot]):
             self._changed.notify_all()
 
     def _go(self) -> None:
-        ready = self._driver.is_compiled()
+        ready = precompile.are_done(self._driver.toy_runs)
         with _starting:
             if sum(run._latest.status.busy for run in _started) >= MOST_RUNS:
                 raise InputError(
@@ -154,7 +155,7 @@ class Run(Generic[_Snapshot]):
             self._driver.rest()
 
     def _compile(self) -> None:
-        self._driver.precompile()
+        precompile.do_once(self._driver.toy_runs)
         with self._changed:
             if self._latest.status is Status.COMPILING:
                 self._publish(status=Status.RUNNING)

@@ -19,8 +19,9 @@ def test_a_workers_log_does_not_quote_a_failed_job(caplog):
         with (
             distributed.LocalCluster(n_workers=1, processes=False, **local) as cluster,
             pytest.raises(mixbn.InputError, match="canary") as raised,
+            Cluster(cluster.scheduler_address).submit(fail, ["canary"]) as batch,
         ):
-            Cluster(cluster.scheduler_address).run_all(fail, ["canary"])
+            list(batch)
     finally:
         logger.removeHandler(caplog.handler)
     assert raised.value.option == "items"

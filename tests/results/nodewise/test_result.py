@@ -10,7 +10,8 @@ import pytest
 from scipy import stats
 
 import mixbn
-from mixbn.problems import nodewise, nodewise_jobs
+from mixbn.problems import nodewise_plan
+from mixbn.samplers.nodewise import sampling
 from tests.helpers import diary_of, wait_until
 from tests.samplers.nodewise.cases import fit, genes, reopened, start
 
@@ -38,7 +39,7 @@ def solved(table):
 
 
 def test_a_stop_keeps_finished_targets_and_a_seed_fixes_the_rest(table, sampled, monkeypatch):
-    solve = nodewise_jobs.solve
+    solve = sampling.solve
 
     def failing_late(block, *rest):
         if block.targets[0] >= 10:
@@ -46,7 +47,7 @@ def test_a_stop_keeps_finished_targets_and_a_seed_fixes_the_rest(table, sampled,
         return solve(block, *rest)
 
     with monkeypatch.context() as patch:
-        patch.setattr(nodewise_jobs, "solve", failing_late)
+        patch.setattr(sampling, "solve", failing_late)
         run = start(table, **CHAINS, threads=1)
         with pytest.raises(mixbn.RunError, match="MemoryError"):
             run.wait()
@@ -79,10 +80,10 @@ def test_running_longer_doubles_every_target():
 
 
 def test_a_target_that_does_not_settle_is_tried_again(monkeypatch):
-    monkeypatch.setattr(nodewise_jobs, "_FIRST_PATIENCE", 1)
+    monkeypatch.setattr(nodewise_plan, "_FIRST_PATIENCE", 1)
     result = fit(genes(4), **CHAINS, tolerance=0.015)
     assert result.converged
-    assert result.by_target("steps").max() > nodewise_jobs.FEWEST_STEPS
+    assert result.by_target("steps").max() > nodewise_plan.FEWEST_STEPS
 
 
 @pytest.mark.parametrize("iterations", [1, 7, 50, 1000])
@@ -184,21 +185,21 @@ def test_what_cannot_be_done_is_refused(table, settings, cause):
 
 
 def test_the_size_limit_says_what_would_fit(table, monkeypatch):
-    monkeypatch.setattr(nodewise, "MOST_PAIRS", 1000)
+    monkeypatch.setattr(nodewise_plan, "MOST_PAIRS", 1000)
     with pytest.raises(mixbn.InputError, match="at most 25 regulators"):
         start(table)
 
 
 def test_which_analyses_go_by_target():
     few, many = diary_of(genes(4)), diary_of(genes(501))
-    assert nodewise.is_by_target(few, mixbn.Settings(**PAPER))
-    assert nodewise.is_by_target(many, mixbn.Settings(mode="dynamic"))
-    assert not nodewise.is_by_target(few, mixbn.Settings(mode="dynamic"))
-    assert not nodewise.is_by_target(many, mixbn.Settings(mode="mixed"))
+    assert nodewise_plan.is_by_target(few, mixbn.Settings(**PAPER))
+    assert nodewise_plan.is_by_target(many, mixbn.Settings(mode="dynamic"))
+    assert not nodewise_plan.is_by_target(few, mixbn.Settings(mode="dynamic"))
+    assert not nodewise_plan.is_by_target(many, mixbn.Settings(mode="mixed"))
     named = mixbn.read(genes(101), regulators=["g0", "g1"])
-    assert nodewise.is_by_target(named, mixbn.Settings(mode="dynamic"))
+    assert nodewise_plan.is_by_target(named, mixbn.Settings(mode="dynamic"))
     with_covariate = mixbn.read(genes(501), covariates=["g0"])
-    assert nodewise.is_by_target(with_covariate, mixbn.Settings(mode="dynamic"))
+    assert nodewise_plan.is_by_target(with_covariate, mixbn.Settings(mode="dynamic"))
 
 
 def test_groups_are_refused():

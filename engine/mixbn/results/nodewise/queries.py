@@ -29,7 +29,7 @@ class Queries(NodewiseTables):
 
     def neighbourhood(self, name: str, most: int = 10, least: float = 0.0) -> pd.DataFrame:
         """The `most` strongest edges into a gene, then as many out of it, all above `least`."""
-        sources, scores = self.problem.sources, self.by_target("score")
+        sources, scores = self.problem.sources, self.by_target("probability")
         if name not in self.items and name not in sources:
             raise InputError(f"'{name}' is not one of the items.")
 
@@ -67,7 +67,7 @@ class Queries(NodewiseTables):
 
     def _scores(self, self_loops: bool) -> Floats:
         """[target, candidate], with 0 for the unfinished."""
-        scores = np.where(self.finished[:, None], self.by_target("score"), 0.0)
+        scores = np.where(self.finished[:, None], self.by_target("probability"), 0.0)
         if not self_loops:
             seen = self.observations
             rows = pd.Index(self.items).get_indexer(pd.Index(seen.regulators))

@@ -6,7 +6,8 @@ from typing import Any
 from mixbn import schema
 from mixbn.diary.diary import Diary
 from mixbn.model.validation import require
-from mixbn.problems.nodewise import NodewiseProblem, is_by_target
+from mixbn.problems.nodewise import NodewiseProblem
+from mixbn.problems.nodewise_plan import is_by_target
 from mixbn.results.archive import Archive, Folders
 from mixbn.results.base import Explanation
 from mixbn.results.nodewise import explanation

@@ -47,10 +47,6 @@ class NodewiseTables(BaseResult[NodewiseProblem, Estimates | None]):
         """The share of the targets that are solved, or whose chains have converged."""
         return float(self.by_target("settled").mean())
 
-    @property
-    def converged(self) -> bool:
-        return bool(self.by_target("settled").all())
-
     def by_target(self, field: str) -> NDArray[Any]:
         """One field of `Estimates` for all targets; NaN, 0 or False for the unfinished."""
         gathered = self.tasks.derived.get(field)
@@ -119,7 +115,7 @@ class NodewiseTables(BaseResult[NodewiseProblem, Estimates | None]):
         watched = self.by_target("watched")
         allowed = np.take_along_axis(self.problem.priors.log_odds, watched, axis=1) > -np.inf
         rows, slots = np.nonzero(allowed & self.finished[:, None])
-        scores = self.by_target("chain_scores")[rows, slots].astype(np.float64)
+        scores = self.by_target("chain_probabilities")[rows, slots].astype(np.float64)
         if len(scores) > MOST_WATCHED:
             interest = scores.mean(axis=1) + 5 * np.ptp(scores, axis=1)
             kept = np.sort(np.argsort(-interest, kind="stable")[:MOST_WATCHED])
@@ -129,7 +125,7 @@ class NodewiseTables(BaseResult[NodewiseProblem, Estimates | None]):
     @derived
     def least_present(self) -> float:
         """The probability that a present link must reach."""
-        return least_present(self.by_target("score").astype(np.float64))
+        return least_present(self.by_target("probability").astype(np.float64))
 
     @derived
     def edges(self) -> pd.DataFrame:
@@ -142,7 +138,7 @@ class NodewiseTables(BaseResult[NodewiseProblem, Estimates | None]):
         chosen = slice(covariates, None) if lag else slice(covariates)
         allowed = self.problem.priors.log_odds.T[chosen] > -np.inf
         if column == "score":
-            values = self.by_target("score").T[chosen][allowed]
+            values = self.by_target("probability").T[chosen][allowed]
         else:
             values = self.edges.loc[self.edges["lag"] == lag, column].to_numpy()
         cells = np.full(allowed.shape, np.nan, values.dtype)
@@ -163,7 +159,7 @@ class NodewiseTables(BaseResult[NodewiseProblem, Estimates | None]):
         """The rows of `edges` for these targets and candidates."""
         score, error, weight, spread = (
             self.by_target(field)[rows, columns].astype(np.float64)
-            for field in ("score", "error", "weight", "weight_spread")
+            for field in ("probability", "error", "weight", "weight_spread")
         )
         targets, row_of = np.unique(rows, return_inverse=True)
         prior = self.problem.priors.arrows(targets)[row_of, columns]

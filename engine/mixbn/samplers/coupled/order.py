@@ -50,7 +50,7 @@ class _Model(NamedTuple):
     """[group, node]"""
 
 
-class _Walk(NamedTuple):
+class _Orders(NamedTuple):
     """The state, and what follows from it. One group more than there are holds a proposal."""
 
     orders: Ints
@@ -106,7 +106,7 @@ class CoupledOrderSampler(Sampler[CoupledPosterior]):
     def advance(self, state: State, rng: np.random.Generator, first: int, draws: Draws) -> None:
         layers, nodes, columns = self.shape
         shared = to_bits(state["hypernetwork"] & self.posterior.allowed)
-        walk = _Walk(
+        walk = _Orders(
             orders=state["orders"],
             levels=state["levels"],
             hyper=state["hypernetwork"],
@@ -136,7 +136,7 @@ class CoupledOrderSampler(Sampler[CoupledPosterior]):
 
 
 @kernel
-def _draw(model: _Model, walk: _Walk, thinning: int, highest: Ints, draws: Draws) -> None:
+def _draw(model: _Model, walk: _Orders, thinning: int, highest: Ints, draws: Draws) -> None:
     groups, nodes = walk.orders.shape
     for group in range(groups):
         _block_later(model, walk.orders[group], walk.blocked[group])
@@ -168,7 +168,7 @@ def _block_later(model: _Model, order: Ints, blocked: Bits) -> None:
 
 
 @inlined_kernel
-def _sum(model: _Model, walk: _Walk, group: int, node: int, into: int) -> None:
+def _sum(model: _Model, walk: _Orders, group: int, node: int, into: int) -> None:
     part, shared = group * len(model.ordered) + node, walk.shared[group, node]
     walk.log_units[into, node] = sum_by_mismatches(
         model.table, part, walk.blocked[into, node], shared, walk.sums[into, node]
@@ -176,7 +176,7 @@ def _sum(model: _Model, walk: _Walk, group: int, node: int, into: int) -> None:
 
 
 @inlined_kernel
-def _log_weight(model: _Model, walk: _Walk, group: int, node: int, level: int) -> float:
+def _log_weight(model: _Model, walk: _Orders, group: int, node: int, level: int) -> float:
     relative = log_penalised(walk.sums[group, node], model.posterior.prior.fan_in, level)
     return float(walk.log_units[group, node] + relative)
 
@@ -191,7 +191,7 @@ def _log_partition(model: _Model, group: int, node: int, held: int, level: int) 
 
 
 @inner_kernel
-def _flip(model: _Model, walk: _Walk, group: int) -> None:
+def _flip(model: _Model, walk: _Orders, group: int) -> None:
     order, level, spare = walk.orders[group], walk.levels[group], len(walk.levels)
     one, other = int(walk.rng.random() * len(order)), int(walk.rng.random() * len(order))
     order[one], order[other] = order[other], order[one]
@@ -214,7 +214,7 @@ def _flip(model: _Model, walk: _Walk, group: int) -> None:
 
 
 @inlined_kernel
-def _is_affected(walk: _Walk, group: int, node: int) -> bool:
+def _is_affected(walk: _Orders, group: int, node: int) -> bool:
     differs = False
     for word in range(walk.blocked.shape[2]):
         differs |= walk.blocked[group, node, word] != walk.blocked[-1, node, word]
@@ -222,7 +222,7 @@ def _is_affected(walk: _Walk, group: int, node: int) -> bool:
 
 
 @inner_kernel
-def _move_coupling(model: _Model, walk: _Walk, group: int, highest: int) -> None:
+def _move_coupling(model: _Model, walk: _Orders, group: int, highest: int) -> None:
     present = _log_posterior(model, walk, group, walk.levels[group])
     for stride in _STRIDES:
         level = walk.levels[group] - stride + int(walk.rng.random() * (2 * stride + 1))
@@ -233,7 +233,7 @@ def _move_coupling(model: _Model, walk: _Walk, group: int, highest: int) -> None
 
 
 @inner_kernel
-def _log_posterior(model: _Model, walk: _Walk, group: int, level: int) -> float:
+def _log_posterior(model: _Model, walk: _Orders, group: int, level: int) -> float:
     total = 0.0
     for node in range(len(model.ordered)):
         held = count_held(model.posterior, walk.hyper, group, node)
@@ -243,7 +243,7 @@ def _log_posterior(model: _Model, walk: _Walk, group: int, level: int) -> float:
 
 
 @inner_kernel
-def _scan_hypernetwork(model: _Model, walk: _Walk, child: int) -> None:
+def _scan_hypernetwork(model: _Model, walk: _Orders, child: int) -> None:
     """A Gibbs pass over its edges into the child."""
     prior, edges, log_odds = model.posterior.prior, walk.hyper[0, child], walk.scratch[2]
     changed = False
@@ -264,7 +264,7 @@ def _scan_hypernetwork(model: _Model, walk: _Walk, child: int) -> None:
 
 
 @inner_kernel
-def _fill_odds_of_change(model: _Model, walk: _Walk, child: int, log_odds: Floats) -> None:
+def _fill_odds_of_change(model: _Model, walk: _Orders, child: int, log_odds: Floats) -> None:
     posterior, edges, apart = model.posterior, walk.hyper[0, child], walk.scratch[0]
     for parent in range(len(edges)):
         log_odds[parent] = posterior.prior.log_odds[child, parent] * (-1 if edges[parent] else 1)
@@ -284,14 +284,14 @@ def _fill_odds_of_change(model: _Model, walk: _Walk, child: int, log_odds: Float
 
 
 @inlined_kernel
-def _add_up(model: _Model, walk: _Walk, group: int, node: int, goal: float) -> tuple[float, int]:
+def _add_up(model: _Model, walk: _Orders, group: int, node: int, goal: float) -> tuple[float, int]:
     part, coupling = group * len(model.ordered) + node, COUPLINGS[walk.levels[group]]
     blocked, shared = walk.blocked[group, node], walk.shared[group, node]
     return add_up(model.table, part, blocked, shared, coupling, goal, walk.scratch)
 
 
 @inner_kernel
-def _draw_graph(model: _Model, walk: _Walk, group: int, graph: Bools) -> None:
+def _draw_graph(model: _Model, walk: _Orders, group: int, graph: Bools) -> None:
     for node in range(len(graph)):
         total, _ = _add_up(model, walk, group, node, math.inf)
         _, family = _add_up(model, walk, group, node, walk.rng.random() * total)

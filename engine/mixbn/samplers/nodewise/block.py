@@ -33,7 +33,7 @@ class Block(NamedTuple):
 class Estimates(NamedTuple):
     """Each field has a row for each target. Those of the chains are empty if it was exact."""
 
-    score: Floats
+    probability: Floats
     """[target, candidate]"""
     error: Singles
     weight: Singles
@@ -52,8 +52,8 @@ class Estimates(NamedTuple):
     traces: Singles
     """[target, quantity of TRACES, chain, point]"""
     watched: Ints
-    """[target, edge]: the candidates whose scores are kept chain by chain."""
-    chain_scores: Singles
+    """[target, edge]: the candidates whose probabilities are kept chain by chain."""
+    chain_probabilities: Singles
     """[target, edge, chain]"""
 
     @classmethod
@@ -61,7 +61,7 @@ class Estimates(NamedTuple):
         targets, candidates = shape
         watched = min(WATCHED_EDGES, candidates) if chains else 0
         return cls(
-            score=np.zeros((targets, candidates)),
+            probability=np.zeros((targets, candidates)),
             error=np.zeros((targets, candidates), np.float32),
             weight=np.zeros((targets, candidates), np.float32),
             weight_spread=np.zeros((targets, candidates), np.float32),
@@ -74,8 +74,12 @@ class Estimates(NamedTuple):
             mixing=np.full((targets, 2, 2), np.nan),
             traces=np.zeros((targets, 2, chains, WARM_UP_POINTS + COUNTED_POINTS), np.float32),
             watched=np.zeros((targets, watched), np.int64),
-            chain_scores=np.zeros((targets, watched, chains), np.float32),
+            chain_probabilities=np.zeros((targets, watched, chains), np.float32),
         )
+
+    @property
+    def converged(self) -> bool:
+        return bool(self.settled.all())
 
     def updated(self, rows: Ints, newer: "Estimates") -> Self:
         merged = copy.deepcopy(self)

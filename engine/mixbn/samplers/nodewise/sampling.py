@@ -9,7 +9,7 @@ from mixbn._numba.cancellation import Stepwise
 from mixbn.arrays import Floats, Ints
 from mixbn.diagnostics.convergence import MOST_BATCHES, MOST_R_HAT, STUCK_GAP, joint_precision
 from mixbn.diagnostics.mixing import FEWEST_POINTS, mixing
-from mixbn.samplers.nodewise import moves, scan
+from mixbn.samplers.nodewise import enumeration, moves, scan
 from mixbn.samplers.nodewise.block import COUNTED_POINTS, WARM_UP_POINTS, Block, Estimates
 from mixbn.samplers.nodewise.moves import POINTS_A_BATCH, Replicas, TargetRegression, Totals
 from mixbn.samplers.nodewise.regression import Design
@@ -50,9 +50,12 @@ def inverse_temperatures_for(count: float) -> Floats:
     return np.asarray(_LEVEL_RATIO ** np.arange(levels))
 
 
-def sample(
+def solve(
     block: Block, attempts: list[Attempt], design: Design, settings: ChainSettings
 ) -> Stepwise[Estimates]:
+    """With an attempt for each target, or exactly if there is none."""
+    if not attempts:
+        return (yield from enumeration.solve(block, design))
     found = Estimates.empty(block.cross.shape, settings.chains)
     for row, attempt in enumerate(attempts):
         yield from _sample_target(block, row, attempt, design, settings, found)
@@ -109,7 +112,7 @@ def _sample_target(
         if found.settled[row] or batches * length > attempt.most:
             break
     found.warm_up[row] = attempt.warm_up
-    found.score[row, required] = 1.0
+    found.probability[row, required] = 1.0
     found.set_weights(row, totals.moments, block.unit[row])
 
 
@@ -158,8 +161,8 @@ def _diagnose(
 ) -> None:
     """Write the target's scores and verdict so far into its row."""
     means = totals.batches[:, :batches] / length
-    chain_scores = means.mean(axis=1)
-    scores, errors = chain_scores.mean(axis=0), mixing(means.transpose(2, 0, 1)).error
+    by_chain = means.mean(axis=1)
+    chances, errors = by_chain.mean(axis=0), mixing(means.transpose(2, 0, 1)).error
     counted = totals.traces[:, :, WARM_UP_POINTS : WARM_UP_POINTS + batches * POINTS_A_BATCH]
     if length < POINTS_A_BATCH:  # Then some points were never written.
         counted = counted[:, :, np.arange(batches * length) * POINTS_A_BATCH // length]
@@ -167,16 +170,16 @@ def _diagnose(
     precision = (
         joint_precision(errors[errors > 0], settings.risk) if batches >= FEWEST_POINTS else 1.0
     )
-    gap = np.ptp(chain_scores, axis=0).max()
+    gap = np.ptp(by_chain, axis=0).max()
     agree = gap < STUCK_GAP and traces.r_hat.max() < MOST_R_HAT
     enough = batches * length >= FEWEST_STEPS
     found.settled[row] = precision <= settings.tolerance and agree and enough
-    found.score[row], found.error[row] = np.minimum(scores, 1.0), errors
+    found.probability[row], found.error[row] = np.minimum(chances, 1.0), errors
     found.precision[row], found.gap[row], found.steps[row] = precision, gap, batches * length
     found.at_fan_in[row] = totals.full.mean() / (batches * length)
     found.mixing[row] = traces.r_hat, traces.ess
     points = np.linspace(0, counted.shape[2] - 1, COUNTED_POINTS).round().astype(np.int64)
     found.traces[row] = np.dstack([totals.traces[:, :, :WARM_UP_POINTS], counted[:, :, points]])
-    interest = scores + 20 * np.nan_to_num(errors)
+    interest = chances + 20 * np.nan_to_num(errors)
     found.watched[row] = np.argsort(-interest, kind="stable")[: found.watched.shape[1]]
-    found.chain_scores[row] = chain_scores[:, found.watched[row]].T
+    found.chain_probabilities[row] = by_chain[:, found.watched[row]].T
