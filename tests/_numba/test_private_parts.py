@@ -46,7 +46,7 @@ def test_a_callee_is_compiled_once_for_all_constants_and_has_an_entry_when_calle
 
 
 def test_an_inner_kernel_cannot_make_arrays():
-    with pytest.raises(numba.core.errors.NumbaRuntimeError):
+    with pytest.raises(numba.TypingError, match="zeros"):
         inner_kernel(lambda size: np.zeros(size).sum())(3)
 
 
