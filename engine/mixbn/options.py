@@ -1,5 +1,6 @@
 """The base of every set of options: declared once, for widgets, commands and saved files."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 import param
@@ -35,6 +36,10 @@ class Options(param.Parameterized):
 
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.declared()}
+
+    def changed(self, names: Iterable[str]) -> list[str]:
+        """Those of these options that differ from their defaults."""
+        return [name for name in names if getattr(self, name) != self.param[name].default]
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some values changed."""

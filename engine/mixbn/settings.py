@@ -289,8 +289,7 @@ class Settings(Preparation):
 
     def ignored(self) -> list[str]:
         """The settings that were changed from their defaults, but do not apply."""
-        changed = (name for name in APPLIES_WHEN if getattr(self, name) != self.param[name].default)
-        return [name for name in changed if not self.applies(name)]
+        return [name for name in self.changed(APPLIES_WHEN) if not self.applies(name)]
 
     def in_effect(self) -> Self:
         """A copy with the ignored settings back at their defaults."""

@@ -17,6 +17,7 @@ from tests.helpers import wait_until
 
 EXEMPT = {
     "python3 -m venv .venv": ".ci/run executes the README's test line, which starts with it",
+    "pytest -m not slow": "those tests are part of this run",
     "pytest": "it is running now; .ci/run takes the command from the README",
     "pip install .*": "it needs the network; .ci/run installs, and the target is checked here",
 }

@@ -47,7 +47,7 @@ def test_independent_draws_weigh_them_in_19_runs_of_20(tilt):
     assert sum(np.abs(result.scores - exact).max() > 0.05 for result in results) <= 1
 
 
-def test_chains_that_agree_by_luck_are_caught_by_the_scouts():
+def test_chains_that_agree_by_luck_are_caught_by_the_pilot_chains():
     data, settings = two_modes(seed=3, rows=3000)
     plain = settings.replace(tempering="never", chains=2, iterations=2000)
     results = [mixbn.fit(data, plain, seed=seed) for seed in range(12)]

@@ -1,6 +1,5 @@
 """Simulated data sets that ship with mixbn, each with its true network."""
 
-import csv
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,8 +21,46 @@ class Example:
 
 
 _FOLDER = Path(__file__).parent
-with (_FOLDER / "simulated_cohort.csv").open(encoding="utf-8") as _file:
-    _COHORT_ITEMS = next(csv.reader(_file))[4:]  # To rename one, edit the header and rebuild.
+_COHORT_ITEMS = [
+    "Sad",
+    "Hopeless",
+    "Guilty",
+    "Worthless",
+    "Empty",
+    "Tearful",
+    "Little pleasure in usual activities",
+    "Lonely",
+    "Withdrawn",
+    "Feeling like a burden to others",
+    "Anxious",
+    "Worried",
+    "Panicky",
+    "Tense",
+    "Restless",
+    "Easily startled",
+    "Avoiding places or people",
+    "Afraid that something bad will happen",
+    "Irritable",
+    "Angry",
+    "Impulsive",
+    "Stressed",
+    "Overwhelmed",
+    "Tired",
+    "Slowed down",
+    "Unmotivated",
+    "Poor appetite",
+    "Headache",
+    "Dizzy",
+    "Racing heart",
+    "Trouble concentrating",
+    "Forgetful",
+    "Indecisive",
+    "Going over the same thoughts",
+    "Suspicious",
+    "Feeling watched or talked about",
+    "Sensitive to noise",
+    "Things feel unreal",
+]
 
 EXAMPLES = {
     "Simulated patient": Example(

@@ -30,10 +30,8 @@ def command(result: AnyResult, files: Sequence[str | os.PathLike[str]] = ()) -> 
 
 
 def _flags(options: Options) -> Iterator[str]:
-    for name, parameter in options.declared().items():
+    for name in options.changed(options.declared()):
         value, flag = getattr(options, name), name.replace("_", "-")
-        if value == parameter.default:
-            continue
         if isinstance(value, bool):
             yield f"--{flag}" if value else f"--no-{flag}"
         elif name == "knowledge":

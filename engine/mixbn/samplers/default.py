@@ -23,8 +23,7 @@ _INDEPENDENT = (
 def default_sampler(posterior: GraphPosterior, settings: Settings) -> AnySampler:
     """Whoever sets a control of the Markov chain gets a Markov chain."""
     prior, controls = posterior.prior, SAMPLERS["auto"].controls
-    untouched = all(getattr(settings, name) == Settings.param[name].default for name in controls)
-    if untouched and prior.allowed.sum(axis=1).max() > prior.fan_in:
+    if not settings.changed(controls) and prior.allowed.sum(axis=1).max() > prior.fan_in:
         terms = 3 ** int(prior.needs_order().sum())
         if terms + _FAMILY_COST * count_families(prior) <= _CHEAP_COST:
             return IndependentSampler(posterior, settings)

@@ -63,10 +63,9 @@ def simulate(**options: Any) -> Simulated:
 
 
 def _check_options(options: Simulation) -> None:
-    for name, where in options.unused().items():
-        parameter = options.declared()[name]
-        if getattr(options, name) != parameter.default:
-            raise InputError(f"'{parameter.label}' applies only {where}.", option=name)
+    for name in options.changed(unused := options.unused()):
+        label = options.declared()[name].label
+        raise InputError(f"'{label}' applies only {unused[name]}.", option=name)
     for name in options.names:
         if name in CLOCK or not name.strip():
             raise InputError(f"An item cannot be named '{name}'.", option="names")

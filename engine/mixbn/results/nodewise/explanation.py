@@ -53,7 +53,7 @@ def notes(run: NodewiseTables) -> list[str]:
     problem, settings = run.problem, run.problem.settings
     found, declared = [], settings.declared()
     unused = ("thinning", "candidates", *(_CHAINS_ONLY if run.exact else ()))
-    if changed := [name for name in unused if getattr(settings, name) != declared[name].default]:
+    if changed := settings.changed(unused):
         labels = ", ".join(declared[name].label for name in changed)
         found.append(f"This way of solving the network has no use for these settings: {labels}.")
     many = count_sets(len(problem.sources), len(problem.sources)) > WEIGHED_SETS
