@@ -50,9 +50,8 @@ def build_posterior(observations: Observations, settings: Settings, roles: Roles
             log_odds[edge] = special.logit(chance) - usual_odds if 0 < chance < 1 else 0.0
     log_odds -= _shortfall(observations) * (allowed & ~required)
     knowledge.check_required(required, items, fan_in)
-    return given(
-        GraphPrior(log_odds, allowed, required, fan_in, size_prior), observations, settings
-    )
+    prior = GraphPrior(log_odds, allowed, required, fan_in, size_prior)
+    return given(prior, observations, settings)
 
 
 def given(prior: GraphPrior, observations: Observations, settings: Settings) -> GraphPosterior:

@@ -53,9 +53,8 @@ def solve(block: Block, design: Design) -> Stepwise[Estimates]:
     for index, pattern in enumerate(patterns):
         rows = np.flatnonzero(pattern_of == index)
         sums = yield from _enumerate_sets(block.take(rows), design, np.flatnonzero(pattern))
-        found.probability[rows] = np.where(
-            pattern, 1, np.minimum(sums.arrows / sums.total[:, None], 1)
-        )
+        shares = np.minimum(sums.arrows / sums.total[:, None], 1)
+        found.probability[rows] = np.where(pattern, 1, shares)
         found.at_fan_in[rows] = sums.by_size[:, -1] / sums.total
         found.set_weights(rows, sums.moments, block.unit[rows, None])
     return found

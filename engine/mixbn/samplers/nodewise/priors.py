@@ -61,13 +61,13 @@ def make_priors(seen: Transitions, settings: Settings) -> Priors:
         loop_odds = special.logit(settings.self_loop_chance)
     log_odds[loops, own[loops]] = loop_odds if settings.self_loops else -np.inf
     log_odds[:, :covariates][~seen.covariate_allowed] = -np.inf
-    totals, kinds = np.unique(np.isfinite(log_odds).sum(axis=1), return_inverse=True)
+    counts, kinds = np.unique(np.isfinite(log_odds).sum(axis=1), return_inverse=True)
     fan_in = min(settings.fan_in or log_odds.shape[1], log_odds.shape[1])
-    sizes = np.zeros((len(totals), fan_in + 1))
-    usual_odds = np.zeros(len(totals))
+    sizes = np.zeros((len(counts), fan_in + 1))
+    usual_odds = np.zeros(len(counts))
     if settings.prior == "poisson":
         sizes -= np.inf
-        for kind, count in enumerate(totals.tolist()):
+        for kind, count in enumerate(counts.tolist()):
             found = log_set_priors(count, fan_in, settings.poisson_shape, settings.poisson_rate)
             sizes[kind, : len(found)] = found
             usual_odds[kind] = usual_log_odds(found, count)
