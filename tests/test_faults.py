@@ -111,6 +111,7 @@ def test_unusable_data_are_refused_with_the_cause(fault, tmp_path, capsys):
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("fault", NOTED)
 def test_awkward_data_give_numbers_and_a_note(fault, tmp_path, capsys):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pandas as pd
+import pytest
 
 import mixbn
 from tests.helpers import small_series
@@ -23,6 +24,7 @@ def test_the_command_line_offers_it():
     assert "Toy flips one edge at a time." in said
 
 
+@pytest.mark.slow
 def test_it_fits_is_saved_and_is_named_in_the_methods_paragraph(tmp_path):
     small_series(3).to_csv(diary := tmp_path / "diary.csv", index=False)
     options = ["--mode", "static", "--sampler", "toy", "--tempering", "never", "--seed", "1"]

@@ -1,9 +1,12 @@
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 import mixbn
 from tests.dashboard import studies
 from tests.helpers import wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def has_baseline(tab):

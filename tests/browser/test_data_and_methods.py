@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import mixbn
@@ -7,6 +8,8 @@ from tests.browser import driving
 from tests.diaries import cohort
 from tests.helpers import TEXTBOOK, small_series, wait_until
 from tests.samplers.toy import REGISTERING
+
+pytestmark = pytest.mark.slow
 
 NAMES = ["<img src=x onerror=alert(1)>", "$$x$$", ":material/home:"]
 

@@ -10,6 +10,8 @@ from tests.browser import driving
 from tests.dashboard.studies import planted
 from tests.helpers import small_series, wait_until
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["<img src=x onerror=alert(1)>", "=1+1", "cost_$_in_$", "sad"]
 
 

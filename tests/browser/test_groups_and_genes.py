@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import mixbn
@@ -8,6 +9,8 @@ from mixbn_assets.examples import EXAMPLES
 from tests.browser.test_data_and_methods import is_drawn
 from tests.dashboard.studies import GROUPS, cohort
 from tests.helpers import wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def test_groups_from_an_upload_to_their_differences_and_a_new_patient(tab, tmp_path):

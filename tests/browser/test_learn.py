@@ -9,6 +9,8 @@ from mixbn_assets.texts import LESSONS
 from tests.browser import driving
 from tests.helpers import small_series
 
+pytestmark = pytest.mark.slow
+
 _OVERFLOWING = """() => [...Bokeh.index.all_views()]
     .filter(({model, el}) => model.styles?.["grid-area"] && el.checkVisibility())
     .filter(({el}) => el.scrollHeight > el.clientHeight + 2 || el.scrollWidth > el.clientWidth + 2

@@ -14,6 +14,8 @@ from mixbn_assets.examples import EXAMPLES
 from tests.browser import driving
 from tests.helpers import small_series, wait_until
 
+pytestmark = pytest.mark.slow
+
 PATIENT = EXAMPLES["Simulated patient"].path
 
 

@@ -23,6 +23,7 @@ def searched(frame):
     return Counter((arm, who) for arm, who, day, beep in rows if (arm, who, day, beep - 1) in rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("missing", ["available", "complete"])
 @seeded
 @given(seeds, st.integers(1, 4), st.floats(0, 0.3), st.sampled_from([None, 0.02, 0.2]))
@@ -51,6 +52,7 @@ def test_lag_pairs_are_those_of_a_plain_search(missing, seed, people, lost, swit
     assert len(frame) - sum(step.lost for step in pooled.ledger) == pooled.count == counts.total()
 
 
+@pytest.mark.slow
 @seeded
 @given(
     seeds,
@@ -71,6 +73,7 @@ def test_any_way_of_writing_reads_the_same(seed, marks, ending, encoding, missin
     assert_same(pairs(diary.table), pairs(frame))
 
 
+@pytest.mark.slow
 @settings(seeded, max_examples=150)
 @given(
     st.lists(st.tuples(st.integers(0, 900), st.text(',;"\n-.e09 x\0é', max_size=6)), max_size=6),

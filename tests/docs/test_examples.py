@@ -11,6 +11,8 @@ from mixbn_assets.examples import EXAMPLES
 from tests.docs import files, manual
 from tests.docs.terminal import Terminal
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def simulated(tmp_path_factory):

@@ -10,6 +10,7 @@ from tests.findings import studies
 from tests.helpers import TEXTBOOK, diary_of
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{}, TEXTBOOK], ids=["default", "textbook"])
 def test_probabilities_and_intervals_are_calibrated_on_data_from_the_prior(settings):
     table = pd.concat(
@@ -23,12 +24,14 @@ def test_probabilities_and_intervals_are_calibrated_on_data_from_the_prior(setti
     assert (~shown["real"]).sum() <= FALSE_SHARE * len(shown)
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_of_a_gappy_diary():
     options = {"network": "symptoms", "days": 28, "beeps": 5, "missed": 0.2}
     table = studies.pooled(studies.from_the_simulator, 12, "mixed", **options)
     assert 0.90 <= studies.coverage(table) <= 0.98
 
 
+@pytest.mark.slow
 def test_noise_shows_little():
     results = [mixbn.fit(studies.noise(seed), seed=seed) for seed in range(20)]
     present = [(mixbn.links(result)["evidence"] == "present").sum() for result in results]
@@ -42,6 +45,7 @@ def between_items(result):
     return mixbn.links(result).query("evidence == 'present' and kind != 'self-loop'")
 
 
+@pytest.mark.slow
 def test_a_short_diary_of_unrelated_items_seldom_shows_a_link():
     weights, shown = np.eye(20, 10, -10) * 0.2, []
     for seed in range(30):
@@ -63,6 +67,7 @@ def test_a_lone_link_that_is_beyond_doubt_comes_with_no_caution():
     assert "a strong link, over 99% probable" in first
 
 
+@pytest.mark.slow
 def test_full_fits_find_links_about_as_often_as_promised():
     fits = [studies.planted(seed, 0.3, days=42) for seed in range(48)]
     curves = pd.concat(mixbn.sufficiency(result).curve for result, _ in fits[:3])

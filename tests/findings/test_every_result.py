@@ -12,6 +12,7 @@ FINDINGS = [
 BAN = [(one, other, 0, "forbidden") for one, other in (("x0", "x1"), ("x1", "x0"))]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(
     "settings",

@@ -23,6 +23,7 @@ def present_in_a_cohort(complication):
     return present(diary(complication, people=60, days=14))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("complication", FOR_PATIENTS)
 def test_a_patient_s_complication_makes_no_links_and_hides_few(complication):
     false = [present(diary(complication, seed, days=56)) for seed in range(6)]
@@ -31,12 +32,14 @@ def test_a_patient_s_complication_makes_no_links_and_hides_few(complication):
     assert np.mean([len(own & LINKS.keys()) for own in found]) >= 3.6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("complication", FOR_COHORTS)
 def test_a_cohort_s_complication_makes_no_links_and_hides_none(complication):
     assert len(present_in_a_cohort(complication)) <= 1
     assert present(diary(complication, people=60, days=14, linked=True)) >= LINKS.keys()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("complication", "switch"),
     [

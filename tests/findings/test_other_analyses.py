@@ -96,6 +96,7 @@ def test_any_result_can_be_evaluated(coupled, by_target):
     assert mixbn.evaluate(by_target, truth).out_of_reach >= 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", mixbn.MODES)
 def test_a_covariate_predicts_and_is_never_predicted(mode):
     table = people(0, 1, items=3, rows=300)

@@ -200,6 +200,7 @@ CELLS += ["2024-03-08", "2024-03-09 10:00", "01/02/24", "1713514593", "45000"]
 NAMES = ["id", "day", "beep", "time", "date", "phase", "survey", "a", "b", "c", ""]
 
 
+@pytest.mark.slow
 @settings(max_examples=150, deadline=None, derandomize=True, database=None)
 @given(st.data())
 def test_no_table_ends_in_a_traceback(data):

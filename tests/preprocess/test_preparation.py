@@ -93,6 +93,7 @@ def test_the_effective_count_calibrates_same_time_links(clustered):
     assert np.std(scores) == pytest.approx(1, abs=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trend", ["auto", "line-if-found"])
 @pytest.mark.parametrize(("people", "days"), [(1, 60), (20, 20)])
 def test_persistence_is_seldom_taken_for_drift(people, days, trend):

@@ -24,6 +24,7 @@ def hostile():
     return result.presented(labels={"=1+1": "mailto:a\x07"}, positions={"=1+1": (2, 3)})
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_the_workbook(hostile):
     book = openpyxl.load_workbook(io.BytesIO(mixbn.edges_xlsx(hostile)))
     cells = [cell for sheet in book for row in sheet for cell in row]
@@ -50,6 +51,7 @@ def test_xarray_and_arviz_read_the_traces(small, tmp_path):
     assert array_stats.rhat(traces["edges"].to_numpy()) == pytest.approx(1, abs=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="The command is for a POSIX shell.")
 def test_the_command_repeats_the_analysis(tmp_path):
     path = tmp_path / "-my diary.csv"
@@ -65,6 +67,7 @@ def test_the_command_repeats_the_analysis(tmp_path):
     assert (tmp_path / "results" / "edges.csv").read_text("utf-8") == result.edges_csv()
 
 
+@pytest.mark.slow
 def test_the_methods_follow_the_analysis(patient):
     text = mixbn.methods(patient)
     for fact in ("137 pairs", "mixed", "sparse", "seed 1", "converged:"):

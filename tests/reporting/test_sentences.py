@@ -69,6 +69,7 @@ def is_planted(row, links):
     return (row["from"], row["to"]) in [(source, target), (target, source)][: 2 - row["lag"]]
 
 
+@pytest.mark.slow
 @EXAMPLES
 @given(SIGNS, st.permutations(range(4)))
 def test_a_finding_says_what_the_tables_and_the_data_do(signs, order):
@@ -89,6 +90,7 @@ def test_a_finding_says_what_the_tables_and_the_data_do(signs, order):
     assert said == dict(zip(CLAIMS, signs, strict=True))
 
 
+@pytest.mark.slow
 @EXAMPLES
 @given(SIGNS, st.permutations(range(4)), st.sampled_from([-0.5, 0, 0.3]), st.booleans())
 def test_a_difference_says_what_the_tables_and_the_data_do(signs, order, share, swap):

@@ -57,6 +57,7 @@ def test_a_run_reopens_with_the_sampler_that_made_it():
         np.testing.assert_array_equal(longer(reopened(result)).graphs, longer(result).graphs)
 
 
+@pytest.mark.slow
 @chains_only()
 def test_a_tempered_run_is_the_same_however_it_is_broken_up(monkeypatch):
     data, settings = two_modes(seed=0, rows=600)

@@ -29,6 +29,7 @@ def longer(result):
     return run.wait()
 
 
+@pytest.mark.slow
 @POOLINGS
 def test_the_files_have_every_group(diary, pooling, tmp_path):
     result = mixbn.fit(diary, pooling=pooling, seed=1)
@@ -58,6 +59,7 @@ def test_separate_groups_each_have_their_own_posterior(sampler):
         assert_matches(result.groups[name], *enumerated(table, mode="static"))
 
 
+@pytest.mark.slow
 @POOLINGS
 def test_a_seed_gives_the_same_draws_however_the_run_is_cut(diary, pooling, monkeypatch):
     whole = mixbn.fit(diary, pooling=pooling, seed=2)
@@ -81,6 +83,7 @@ def test_a_saved_analysis_opens_whole_and_goes_on_as_if_unbroken(diary, pooling)
     pd.testing.assert_frame_equal(further.edges, longer(result).edges, check_exact=True)
 
 
+@pytest.mark.slow
 @POOLINGS
 def test_a_time_limit_ends_it_unconverged_and_names_the_slowest_group(diary, pooling):
     mixbn.compile_kernels(coupled=True)
@@ -105,6 +108,7 @@ def test_a_group_is_an_ordinary_result_for_the_findings(diary):
         result.groups["other"]
 
 
+@pytest.mark.slow
 def test_people_as_groups_borrow_from_each_other():
     tables = tiny_groups(4, rows=15, strengths=[0.8] * 30)
     truth = mixbn.fit(diary_of(tiny_groups(4, 3000, [0.8])["g0"]), seed=0).edges["p_link"].round()
@@ -138,6 +142,7 @@ def test_the_headline_is_that_of_all_groups_and_not_of_one_that_has_ended(diary)
     assert failed.headline == "The run failed"
 
 
+@pytest.mark.slow
 @POOLINGS
 def test_a_run_stopped_before_its_first_draw_is_saved_and_goes_on(pooling):
     """With a group that is too small, and an item that is constant in another."""

@@ -82,6 +82,7 @@ OPTIONS = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @seeded(8)
 @given(tables(), OPTIONS, st.floats(0, 1))

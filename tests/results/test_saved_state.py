@@ -69,6 +69,7 @@ WRONG_FORMS = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("seed", range(12))
 def test_any_array_of_another_form_is_refused(kind, seed):
@@ -80,6 +81,7 @@ def test_any_array_of_another_form_is_refused(kind, seed):
     assert_damaged(altered(kind, name, random.choice(WRONG_FORMS)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("seed", range(8))
 def test_a_changed_number_is_refused_or_leaves_chains_that_can_go_on(kind, seed):

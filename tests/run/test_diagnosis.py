@@ -13,6 +13,7 @@ def error(result):
     return np.abs(result.scores - exact.scores).max()
 
 
+@pytest.mark.slow
 def test_it_holds_in_19_runs_of_20():
     data = diary_of(small_series(7, rows=50))
     exact = mixbn.fit(data, sampler="exact", seed=0).scores
@@ -24,6 +25,7 @@ def test_it_holds_in_19_runs_of_20():
     np.testing.assert_allclose(stated[spread > 0.005], spread[spread > 0.005], rtol=0.35)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tilt", [0.0, 1.7])
 @chains_only()
 def test_tempering_starts_by_itself_and_weighs_far_apart_modes(tilt):
@@ -47,6 +49,7 @@ def test_independent_draws_weigh_them_in_19_runs_of_20(tilt):
     assert sum(np.abs(result.scores - exact).max() > 0.05 for result in results) <= 1
 
 
+@pytest.mark.slow
 def test_chains_that_agree_by_luck_are_caught_by_the_pilot_chains():
     data, settings = two_modes(seed=3, rows=3000)
     plain = settings.replace(tempering="never", chains=2, iterations=2000)

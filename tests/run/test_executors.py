@@ -67,6 +67,7 @@ def executor(request):
     return Cluster(request.getfixturevalue("cluster").scheduler_address)
 
 
+@pytest.mark.slow
 def test_outcomes_progress_and_errors(executor):
     with executor.submit(power, range(6), 2) as batch:
         seen = [(index, outcome, batch.progress) for index, outcome in batch]
@@ -117,6 +118,7 @@ def test_a_cluster_gives_the_results_of_threads_and_is_not_saved(cluster):
     assert address not in str(there.summary())
 
 
+@pytest.mark.slow
 def test_a_killed_worker_loses_nothing(cluster):
     table, settings = genes(60), {"sampler": "structure", "fan_in": 3, "tolerance": 0.03}
     with cluster.get_client() as client:
@@ -129,6 +131,7 @@ def test_a_killed_worker_loses_nothing(cluster):
     pd.testing.assert_frame_equal(run.wait().edges, fit(table, **settings).edges, check_exact=True)
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler_is_refused_before_the_run():
     with socket.socket() as reserved:  # Bound and never listening, so nobody else can answer.
         reserved.bind(("127.0.0.1", 0))
@@ -166,6 +169,7 @@ def test_separate_groups_on_a_cluster_are_those_of_threads(cluster):
     pd.testing.assert_frame_equal(there.edges, mixbn.fit(data, **settings).edges, check_exact=True)
 
 
+@pytest.mark.slow
 def test_checks_and_folds_send_no_names_and_no_unused_cells(monkeypatch):
     import cloudpickle
 

@@ -27,6 +27,7 @@ def assert_same_draws(one, other):
     pd.testing.assert_frame_equal(one.edges, other.edges, check_exact=True)
 
 
+@pytest.mark.slow
 def test_a_seed_fixes_the_draws_whatever_the_threads_rounds_or_pauses(data, monkeypatch):
     settings = mixbn.Settings(seed=5, tolerance=0.02)
     plain = mixbn.fit(data, settings, threads=1)
@@ -120,6 +121,7 @@ def test_a_run_stopped_before_any_counted_draw_claims_nothing(data):
         assert result.edges["mc_error"].isna().all()
 
 
+@pytest.mark.slow
 def test_what_is_kept_does_not_grow_with_the_run():
     def kept_bytes(draws):
         data = diary_of(small_series(3))

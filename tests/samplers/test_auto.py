@@ -36,6 +36,7 @@ def check(table, tempering="never", **settings):
     assert_matches(result, *enumerated(table, **settings))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("nodes", [3, 4])
 @pytest.mark.parametrize(("mode", "self_loops"), MODES)
 @pytest.mark.parametrize("prior", ["sparse", "uniform"])
@@ -43,6 +44,7 @@ def test_every_mode(nodes, mode, self_loops, prior):
     check(small_series(nodes), mode=mode, self_loops=self_loops, prior=prior)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fan_in", [1, 2, 3])
 @pytest.mark.parametrize(("mode", "self_loops"), MODES)
 def test_fan_in(fan_in, mode, self_loops):
@@ -54,6 +56,7 @@ def test_prior_knowledge(fan_in):
     check(small_series(4, seed=2), knowledge=KNOWLEDGE, fan_in=fan_in)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -68,6 +71,7 @@ def test_tempering(settings):
     check(small_series(4, rows=60, seed=4), tempering="always", **settings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampler", ["auto", "exact"])
 @pytest.mark.parametrize("mode", mixbn.MODES)
 def test_the_default_model_of_a_cohort_with_gaps(mode, sampler):
@@ -94,11 +98,13 @@ def test_a_ladder_whose_first_replica_is_warm_fails(monkeypatch):
         check(small_series(4, rows=60, seed=4), tempering="always")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("self_loops", [True, False])
 def test_strong_links_whose_ratios_underflow(self_loops):
     check(small_series(4, rows=5000, strength=0.9), self_loops=self_loops)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "spoil",
     [

@@ -31,11 +31,13 @@ def check(table, **settings):
     assert_draws_match_arrows(result)
 
 
+@pytest.mark.slow
 @every_case
 def test_matches_enumeration(settings):
     check(small_series(4, rows=20, seed=1), **settings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [2000, 20_000])
 @pytest.mark.parametrize(
     "settings", [{}, {"mode": "static"}, {"knowledge": KNOWLEDGE, "fan_in": 2}]

@@ -24,6 +24,7 @@ def fitting_orders(dag, nodes=4):
     return sum(all(place[parent] < place[child] for parent, child in dag) for place in places)
 
 
+@pytest.mark.slow
 @every_case
 def test_matches_its_own_target(settings):
     table = small_series(4, rows=20, seed=1)

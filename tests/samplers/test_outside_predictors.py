@@ -15,6 +15,7 @@ FIXED = {**TEXTBOOK, "tolerance": 0.012, "seed": 1}
 SAMPLERS = pytest.mark.parametrize("sampler", ["auto", "structure", "exact"])
 
 
+@pytest.mark.slow
 @SAMPLERS
 @pytest.mark.parametrize("mode", mixbn.MODES)
 def test_a_covariate_predicts_at_its_own_time_and_is_never_predicted(mode, sampler):
@@ -36,6 +37,7 @@ def test_only_regulators_are_lagged_parents(sampler):
     assert_matches(result, *naive.posterior(naive.design(table, lagged=True), chances))
 
 
+@pytest.mark.slow
 @SAMPLERS
 @pytest.mark.parametrize(("mode", "fan_in"), [("static", None), ("mixed", 2), ("mixed", None)])
 def test_the_poisson_prior(mode, fan_in, sampler):

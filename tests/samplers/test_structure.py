@@ -23,11 +23,13 @@ def check(table, **settings):
     assert_matches(result, *enumerated(table, **settings))
 
 
+@pytest.mark.slow
 @every_case
 def test_matches_enumeration(settings):
     check(WEAK, **settings)
 
 
+@pytest.mark.slow
 def test_fails_without_the_hastings_ratio(monkeypatch):
     @numba.njit
     def move_without_counting(moves, dag, fan_in, child, parent, reverse, neighbours):

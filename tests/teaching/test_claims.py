@@ -82,6 +82,7 @@ def test_flat_traces_hide_stuck_chains_and_tempering_frees_them(seed):
     np.testing.assert_allclose(cured.links().mean(axis=0)[within], 2 / 3, atol=0.06)
 
 
+@pytest.mark.slow
 def test_order_mcmc_stays_biased_while_the_default_closes_in():
     errors = []
     for seed in range(5):
@@ -103,6 +104,7 @@ def test_the_race_charges_each_sampler_for_its_own_time():
     assert all(np.isnan(estimates[0]).all() for estimates in unready.estimates.values())
 
 
+@pytest.mark.slow
 @seeds
 def test_a_wrong_model_invents_links(seed):
     right = teaching.fit_mode(seed, "mixed")

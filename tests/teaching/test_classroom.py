@@ -1,10 +1,13 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.browser import driving
 from tests.teaching.students import Student, check_isolation
 
 
+@pytest.mark.slow
 def test_students_on_one_link_each_see_only_their_own_clicks():
     async def lecture(url):
         students = await asyncio.gather(*(Student.join(f"{url}?lesson=1") for _ in range(5)))

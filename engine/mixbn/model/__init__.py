@@ -1,1 +1,1 @@
-"""Settings, and the posterior over graphs that they define."""
+"""The scores and priors, and the posterior over graphs that they define."""

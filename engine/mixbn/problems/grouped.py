@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 from mixbn.diary.diary import Diary
 from mixbn.errors import InputError
@@ -85,7 +85,7 @@ class GroupedProblem(NetworkProblem, Workload):
 
     def jobs(self, tasks: Sequence[ChainSet], limits: list[StoppingRule]) -> list[Job]:
         return [
-            Job(at, partial(lockstep.sample, task, limits[at]))
+            Job(at, partial(_advance, task, limits[at]), partial(replace, sampler=task.sampler))
             for at, task in enumerate(tasks)
             if not task.status.over
         ]
@@ -96,6 +96,12 @@ class GroupedProblem(NetworkProblem, Workload):
     def seconds_left(self, latest: Snapshot[ChainSet], in_batch: float) -> float:
         done = sum(map(_share_done, latest.tasks)) / len(latest.tasks)
         return latest.seconds * (1 / done - 1) if done and self.settings.tolerance else math.inf
+
+
+def _advance(task: ChainSet, rule: StoppingRule, seconds: float) -> ChainSet:
+    """The sampler does not change, so it is not sent back."""
+    nothing: Any = None
+    return replace(lockstep.sample(task, rule, seconds), sampler=nothing)
 
 
 def _share_done(task: ChainSet) -> float:

@@ -41,10 +41,10 @@ def derived(compute: Callable[[Any], _Table]) -> "functools.cached_property[_Tab
 
     @functools.wraps(compute)
     def get(result: Snapshot[Any]) -> _Table:
-        kept = result.tasks.derived
-        if compute not in kept:
-            kept[compute] = compute(result)
-        return cast(_Table, kept[compute])
+        kept, name = result.tasks.derived, compute.__qualname__
+        if name not in kept:
+            kept[name] = compute(result)
+        return cast(_Table, kept[name])
 
     return cast(Any, property(get))  # type: ignore[no-any-return]
 

@@ -35,7 +35,7 @@ class StoppingRule(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ChainSet:
-    """It holds no row of the data and no name, so it may go to a cluster."""
+    """It holds no row of the data and no person's name, so it may go to a cluster."""
 
     sampler: AnySampler
     chains: tuple[Chain, ...]

@@ -59,7 +59,7 @@ class _Rule(NamedTuple):
 
 
 class JobsDriver(Driver):
-    """Finished jobs stay here too, so a round that the run drops loses none."""
+    """Finished jobs stay here too, so a round that is dropped on a pause loses none."""
 
     def __init__(self, workload: Workload, tasks: Sequence[Any], toy_runs: set[ToyRun]) -> None:
         self._workload, self._tasks, self.toy_runs = workload, list(tasks), toy_runs
@@ -100,7 +100,7 @@ class JobsDriver(Driver):
     def rest(self) -> None:
         if self._batch:
             self._batch.cancel()
-        self._batch = None
+        self._batch, self._jobs = None, []
 
     def seconds_left(self, latest: Snapshot[Any], rule: _Rule) -> float:
         batch, spent = self._batch, latest.seconds - self._batch_began

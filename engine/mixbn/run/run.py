@@ -146,11 +146,12 @@ class Run(Generic[_Snapshot]):
             return not self._latest.status.busy
 
     def _sample(self) -> None:
-        if not self._prepared:
-            self._prepare()
         try:
             while self._latest.status.busy:
-                self._round()
+                if self._prepared:
+                    self._round()
+                else:
+                    self._prepare()
         finally:
             self._driver.rest()
 
@@ -162,9 +163,12 @@ class Run(Generic[_Snapshot]):
 
     def _prepare(self) -> None:
         self._began = time.perf_counter()
-        tasks = self._driver.prepare(self._latest.tasks)
-        self._prepared = True
-        self._publish(seconds=self._latest.seconds + time.perf_counter() - self._began, tasks=tasks)
+        tasks = self._driver.prepare(before := self._latest.tasks)
+        with self._changed:
+            # A halt in the meantime has published other tasks, which are then prepared in turn.
+            self._prepared = self._latest.tasks is before
+            seconds = self._latest.seconds + time.perf_counter() - self._began
+            self._publish(seconds=seconds, tasks=tasks if self._prepared else self._latest.tasks)
 
     def _carry_on(self) -> bool:
         with self._changed:

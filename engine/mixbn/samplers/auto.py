@@ -161,7 +161,7 @@ class AutoSampler(Sampler[Any]):
     def _sample_pilots(self, state: State, last_one: bool) -> None:
         seen = np.concatenate([state["pilot_samples"], state["graphs"][:, None]], axis=1)
         if last_one:
-            # The best search goes on as the chain. `found_rival` keeps an eye on the others.
+            # The best search goes on as the chain. `found_other_mode` keeps an eye on the others.
             fits = [self.posterior.node_log_posteriors(graphs).sum() for graphs in seen]
             seen = np.roll(seen, -np.argmax(fits), axis=0)
             state["graphs"] = seen[:1, -1].copy()

@@ -13,6 +13,7 @@ def words(tmp_path):
     return ["classify", str(tmp_path / "cohort.csv"), "--out", str(tmp_path / "out"), "--seed", "1"]
 
 
+@pytest.mark.slow
 def test_classify_writes_what_the_api_gives(tmp_path, words, capsys):
     people(9, 1, items=3, spread=0).drop(columns="id").to_csv(tmp_path / "new.csv", index=False)
     assert main([*words, "--group", "group", "--new", str(tmp_path / "new.csv")]) == 0

@@ -166,6 +166,7 @@ def test_a_port_in_use_is_named(capsys):
     assert f"Port {port} is in use" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_ctrl_c_keeps_the_draws(tmp_path):
     # A job started in the background inherits an order to ignore Ctrl-C.

@@ -98,6 +98,7 @@ def test_the_legend_explains_the_links_of_every_group(grouped, monkeypatch):
     assert "next prompt" not in one
 
 
+@pytest.mark.slow
 def test_a_classification_says_whether_it_beats_guessing(grouped):
     def verdict(data):
         return classification.error_rates(mixbn.classify(data, seed=1), Names(data))

@@ -72,6 +72,7 @@ def handshake(served, origin, cookie=""):
     return ask(served, "/ws", Cookie=cookie, **headers).status
 
 
+@pytest.mark.slow
 def test_nothing_is_shown_without_the_password(served):
     assert log_in(served, "incorrect horse") == ""
     key = urlsplit(served.url).query
@@ -89,6 +90,7 @@ def test_the_websocket_works_under_the_name_that_a_student_logged_in_with(served
     assert handshake(served, "lecture.test:5006", cookie) == 101
 
 
+@pytest.mark.slow
 def test_the_files_need_a_key_and_the_browsers_key_works_once(served):
     cookie, opened = log_in(served), served.folder / "opened"
     once = urlsplit(wait_until(lambda: opened.exists() and opened.read_text())).query
@@ -140,6 +142,7 @@ def test_no_route_leads_to_a_file(served):
             assert ask(served, path, Cookie=cookie).status in (403, 404)
 
 
+@pytest.mark.slow
 def test_a_student_in_a_browser(served):
     def visit():
         with driving.chromium() as browser:

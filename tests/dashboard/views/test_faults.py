@@ -72,6 +72,7 @@ def test_every_kind_obeys_the_buttons_and_is_opened_again(workspace, kind):
     assert workspace.result.status.busy
 
 
+@pytest.mark.slow
 def test_files_of_other_kinds_arrive_mid_run_and_no_work_is_lost(workspace):
     page = Page(None)
     page.show_workspace("", workspace)

@@ -57,6 +57,7 @@ def test_work_that_has_not_begun_is_dropped_when_a_lesson_is_left():
     assert players[2].lesson not in begun
 
 
+@pytest.mark.slow
 def test_every_position_of_every_control_can_be_drawn_at_the_first_frame_and_the_last(clock):
     tab = LearnTab(1)
     for number, lesson in enumerate(COURSE, 1):

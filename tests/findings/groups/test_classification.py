@@ -61,6 +61,7 @@ def distinct():
     return two_groups(0, (5, 5), shift=-0.9, spread=0.05, items=3)
 
 
+@pytest.mark.slow
 def test_groups_that_differ_are_told_apart_whatever_the_threads(distinct):
     shares = []
     found = mixbn.classify(diary(distinct), seed=1, progress=shares.append)
@@ -94,6 +95,7 @@ def test_those_left_out_reach_no_fit(distinct):
     assert abs(one.iloc[1] - other.iloc[1]).max() > 2
 
 
+@pytest.mark.slow
 def test_labels_that_mean_nothing_are_guessed_at_chance():
     tables = (at_random(people(seed, 6, 8, spread=0.02), "id", 2, seed) for seed in range(20))
     found = [mixbn.classify(diary(own), mode="static", trend="none", seed=0) for own in tables]

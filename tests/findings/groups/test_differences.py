@@ -53,6 +53,7 @@ def test_weights_are_least_squares_and_influences_are_their_derivatives(
     np.testing.assert_allclose(influence[7] / leverage.sum(axis=0), slope, atol=error)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("effective_size", [False, True])
 def test_people_split_at_random_seldom_differ(effective_size):
     options = {"mode": "static", "effective_size": effective_size}
@@ -177,6 +178,7 @@ def test_all_pairs_are_those_of_the_largest_groups(monkeypatch):
         mixbn.differences(result.groups["a"], "a", "b")
 
 
+@pytest.mark.slow
 def test_long_series_against_very_short_ones_keep_to_the_error_rate():
     tested, claimed = np.tri(6, 12, -1, bool) | (np.arange(12) >= 6), 0
     for seed in range(100):

@@ -89,6 +89,7 @@ def test_knowledge_of_a_lagged_link_holds_in_the_temporal_network():
     assert believed["bayes_factor"] == pytest.approx(odds / 9, rel=0.15)
 
 
+@pytest.mark.slow
 def test_items_that_only_persist_predict_nothing_and_get_no_arrowheads():
     fits = [var_cohorts.fitted(var_cohorts.persisting(), seed) for seed in range(10)]
     for network, least, most in ((None, 0, 3), ("fitted", 10, 100)):
@@ -97,6 +98,7 @@ def test_items_that_only_persist_predict_nothing_and_get_no_arrowheads():
         assert (found["lag"] == 0).sum() == 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["static", "mixed"])
 def test_directions_are_found_where_the_data_identify_them(mode):
     right = wrong = 0
@@ -115,6 +117,7 @@ def test_the_weights_are_those_that_made_the_data(truth, cohort):
         )
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_average_person():
     truths = {seed: var_cohorts.random_truth(seed) for seed in range(8)}
     found = pd.concat(
@@ -193,6 +196,7 @@ def test_errors_in_the_means_of_short_series_are_mostly_taken_out():
     assert observed + 0.1 < square(result, "between")[0, 1] < 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flaw", ["unasked item", "drift and drop-outs", "an outlier"])
 def test_flawed_means_make_little_of_a_link_between_people(flaw):
     chain = np.array([[1, 0.8, 0.64], [0.8, 1, 0.8], [0.64, 0.8, 1]])

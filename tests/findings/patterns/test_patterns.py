@@ -47,6 +47,7 @@ def test_a_cohort_s_shared_date_is_named():
     assert {item for own in found for item in own.profile} == {"a", "b"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("people", "days", "seeds"), [(1, 14, 60), (1, 56, 40), (30, 14, 10)])
 def test_steady_diaries_seldom_get_a_pattern(people, days, seeds):
     tables = (diary(seed=seed, people=people, days=days, linked=True) for seed in range(seeds))

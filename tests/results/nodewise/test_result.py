@@ -38,6 +38,7 @@ def solved(table):
     return fit(table, **PAPER)
 
 
+@pytest.mark.slow
 def test_a_stop_keeps_finished_targets_and_a_seed_fixes_the_rest(table, sampled, monkeypatch):
     solve = sampling.solve
 
@@ -102,6 +103,7 @@ def test_a_tolerance_of_zero_runs_to_the_time_limit():
     assert fit(genes(4), **CHAINS, tolerance=0, max_seconds=0.4).seconds >= 0.4
 
 
+@pytest.mark.slow
 def test_the_live_plots_have_their_numbers(sampled, solved):
     traces = sampled.traces
     assert traces.values["edges"].shape == (4, len(traces.steps))

@@ -19,6 +19,7 @@ def check(tables, tempering="never", **settings):
     return result
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("nodes", "settings"),
     [
@@ -39,16 +40,19 @@ def test_every_mode_prior_and_limit(nodes, settings):
     check(tiny_groups(nodes), **settings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fan_in", [None, 2])
 def test_tempering(fan_in):
     check(tiny_groups(), tempering="always", fan_in=fan_in, **NO_LOOPS)
 
 
+@pytest.mark.slow
 def test_groups_that_differ_so_much_that_the_coupling_is_loose():
     result = check(tiny_groups(rows=400, strengths=(0.6, 0.0)), **NO_LOOPS)
     assert result.coupling["mean"].min() < 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fan_in", [None, 1])
 def test_an_item_that_is_constant_in_one_group(fan_in):
     tables = tiny_groups()
@@ -57,6 +61,7 @@ def test_an_item_that_is_constant_in_one_group(fan_in):
     assert "x2" not in {*result.groups["g1"].edges["from"], *result.groups["g1"].edges["to"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "spoil",
     [

@@ -56,6 +56,7 @@ def check(sampler, tables, **settings):
     return result
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sampler", "nodes", "settings"),
     [
@@ -70,6 +71,7 @@ def test_without_a_fan_in_limit(sampler, nodes, settings):
     check(sampler, tiny_groups(nodes, strengths=(0.6, 0.0)), **settings)
 
 
+@pytest.mark.slow
 @BOTH
 @pytest.mark.parametrize(
     "settings", [LIMITED, {"mode": "dynamic", "fan_in": 1, "prior": "uniform"}], ids=str

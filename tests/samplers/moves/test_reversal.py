@@ -15,6 +15,7 @@ from tests import naive
 from tests.helpers import TEXTBOOK, diary_of, small_series
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("inverse_temperature", "options"),
     [(1.0, {}), (0.4, {}), (1.0, {"fan_in": 2}), (1.0, {"self_loops": False})],

@@ -32,6 +32,7 @@ def beside(result, expected):
     return edges, expected.loc[edges.index]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_both_methods_give_the_enumerated_posterior(case):
     table = genes(5, seed=1)
@@ -135,6 +136,7 @@ def test_chains_find_two_parents_that_predict_only_together():
     np.testing.assert_allclose(sampled.edges["score"], exact.edges["score"], atol=0.05)
 
 
+@pytest.mark.slow
 def test_converged_means_within_the_tolerance_in_19_runs_of_20():
     misses = 0
     for seed in range(24):

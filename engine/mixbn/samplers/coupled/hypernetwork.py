@@ -40,7 +40,7 @@ class CoupledReplica(NamedTuple):
     """A stack. Of the hypernetwork, its last layer, only the graph is kept up."""
     scorers: Scorer
     levels: Ints
-    """[group]: its β, as a place in STRENGTHS."""
+    """[group]: its β, as a place in COUPLINGS."""
     log_odds: Floats
     """The hypernetwork's prior, which may be tempered."""
     weights: Floats

@@ -22,7 +22,7 @@ _NO_WEIGHT = -600.0
 TOO_HEAVY = 1e150
 """Weights that sum to more are worked out again from a higher reference."""
 _RECIPROCAL, _VOLUME, _CROSS, SCORE, WEIGHT, _BASE_MEAN, _BASE_SPREAD = range(7)
-"""The rows of `Base.lines`. Given the base: 1 / a candidate's variance, the part of its BGe score
+"""The rows of `lines`. Given the base: 1 / a candidate's variance, the part of its BGe score
 that no target changes, and its covariance with the target. The last two are by member."""
 
 
