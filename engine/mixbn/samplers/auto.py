@@ -75,8 +75,8 @@ class AutoSampler(Sampler[Any]):
         halts = {round(share * warm_up) for share in (_RESPACINGS if tempered else _PILOT_SAMPLES)}
         start, last = first, first + len(draws.graphs)
         for stop in sorted({last} | {halt for halt in halts if first < halt < last}):
-            plan = self._plan(state, rng, np.arange(start, stop), warm_up)
-            self.moves.sweep(state, plan, draws.take(slice(start - first, stop - first)))
+            plan = self._plan(state, np.arange(start, stop), warm_up)
+            self.moves.sweep(state, plan, rng, draws.take(slice(start - first, stop - first)))
             if tempered:
                 state["counted"] += plan.inverse_temperatures.size * self.thinning
                 if stop == round(_ADAPTATION * warm_up):
@@ -144,7 +144,7 @@ class AutoSampler(Sampler[Any]):
         ladders = [self.moves.new_ladder(_all_graphs(state), level + 1) for state in states]
         return Restart([each | {"warm_up": np.array(warm_up)} for each in ladders], warm_up)
 
-    def _plan(self, state: State, rng: np.random.Generator, draws: Ints, warm_up: int) -> Plan:
+    def _plan(self, state: State, draws: Ints, warm_up: int) -> Plan:
         log_odds, replicas = self.prior.log_odds, len(state["graphs"])
         chances = np.array([_MOVE_CHANCES] * replicas)
         if state["level"]:
@@ -156,7 +156,7 @@ class AutoSampler(Sampler[Any]):
             schedule = np.ascontiguousarray(self.moves.pilot_inverse_temperatures(replicas) ** left)
             reference, swaps = plain_reference(log_odds), NO_SWAPS
         path = TemperingPath(log_odds, reference)
-        return Plan(schedule, chances, path, self.thinning, swaps, rng)
+        return Plan(schedule, chances, path, self.thinning, swaps)
 
     def _sample_pilots(self, state: State, last_one: bool) -> None:
         seen = np.concatenate([state["pilot_samples"], state["graphs"][:, None]], axis=1)

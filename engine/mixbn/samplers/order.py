@@ -43,9 +43,8 @@ class OrderSampler(Sampler[GraphPosterior]):
         return {"order": random_order(self.prior, rng)}
 
     def advance(self, state: State, rng: np.random.Generator, first: int, draws: Draws) -> None:
-        earlier = np.zeros(self._table.members.shape[1], np.uint64)
-        walk = _Walk(self._table, self._decay, state["order"], earlier, rng)
-        _draw(walk, self.thinning, current_alarm(), draws.graphs)
+        order, alarm = state["order"], current_alarm()
+        _draw(self._table, self._decay, order, rng, self.thinning, alarm, draws.graphs)
 
     def check_state(self, state: State) -> None:
         check_layout(state, {"order": (np.int64, self.shape[:1])})
@@ -113,9 +112,17 @@ def _add_single_parent_gains(
 
 
 @kernel
-def _draw(walk: _Walk, thinning: int, alarm: Bools, graphs: Bools) -> None:
-    table, _, order, earlier, rng = walk
-    nodes = len(order)
+def _draw(
+    table: ParentSets,
+    decay: Floats,
+    order: Ints,
+    rng: np.random.Generator,
+    thinning: int,
+    alarm: Bools,
+    graphs: Bools,
+) -> None:
+    nodes, earlier = len(order), np.zeros(table.members.shape[1], np.uint64)
+    walk = _Walk(table, decay, order, earlier, rng)
     scores, proposed = np.zeros(nodes), np.zeros(nodes)
     _score_stretch(walk, 0, nodes, scores)
     for draw in range(len(graphs)):

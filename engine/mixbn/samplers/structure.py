@@ -28,6 +28,8 @@ from mixbn.model.posterior import Draws, GraphPosterior
 from mixbn.samplers.base import Sampler, State
 from mixbn.samplers.moves.scored_graph import (
     Replica,
+    ScoredGraph,
+    Scorer,
     make_scored,
     make_scorer,
     refresh,
@@ -80,9 +82,7 @@ class StructureSampler(Sampler[GraphPosterior]):
 
     def advance(self, state: State, rng: np.random.Generator, first: int, draws: Draws) -> None:
         scorer, network = make_scorer(self.posterior.statistics), make_scored(state["graph"])
-        _draw(
-            Replica(self.prior, scorer, network, rng, 1.0), self._moves, self.thinning, draws.graphs
-        )
+        _draw(self.prior, self._moves, scorer, network, rng, self.thinning, draws.graphs)
         state["graph"] = network.dag.graph
 
     def foresee(self, state: State, rng: np.random.Generator) -> Proposal:
@@ -102,8 +102,16 @@ def _make_proposed_move(
 
 
 @kernel
-def _draw(replica: Replica, moves: PossibleMoves, thinning: int, graphs: Bools) -> None:
-    prior, scorer, network, _, _ = replica
+def _draw(
+    prior: GraphPrior,
+    moves: PossibleMoves,
+    scorer: Scorer,
+    network: ScoredGraph,
+    rng: np.random.Generator,
+    thinning: int,
+    graphs: Bools,
+) -> None:
+    replica = Replica(prior, scorer, network, rng, 1.0)
     for node in range(len(network.stale)):
         refresh(scorer, network, node)
     neighbours = count_neighbours(moves, network.dag, prior.fan_in)

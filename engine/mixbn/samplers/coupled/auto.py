@@ -40,7 +40,7 @@ class CoupledMoves:
     def __init__(self, posterior: CoupledPosterior) -> None:
         self._posterior = posterior
 
-    def sweep(self, state: State, plan: Plan, draws: Draws) -> None:
+    def sweep(self, state: State, plan: Plan, rng: np.random.Generator, draws: Draws) -> None:
         graphs, joint_chances = state["graphs"], plan.move_chances[:, 0].copy()
         shape = len(graphs), len(self._posterior.free)
         levels, shares = np.zeros(shape, np.int64), np.zeros(shape)
@@ -54,7 +54,7 @@ class CoupledMoves:
             references, shared = state["reference"][:-1], state["reference"][-1]
             plan = plan._replace(path=plan.path._replace(reference=shared))
         loosening = Loosening(levels, loose, shares, references, joint_chances)
-        sweep_coupled(self._posterior, graphs, plan, loosening, draws)
+        sweep_coupled(self._posterior, graphs, plan, loosening, rng, draws)
 
     def check_tuning(self, state: State) -> None:
         require(np.abs(state["couplings"]) <= COUPLINGS[-1], "coupling")

@@ -1,6 +1,6 @@
 """Gibbs moves on what coupled groups share: the hypernetwork, and each group's β."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,14 +49,28 @@ class CoupledReplica(NamedTuple):
     """[group, child, parent]: log odds that stand in for a loosened coupling, in joint moves."""
 
 
-def make_replica(
-    posterior: CoupledPosterior, rng: np.random.Generator, graphs: Bools, log_odds: Floats
-) -> CoupledReplica:
+def make_replica(posterior: CoupledPosterior, graphs: Bools, log_odds: Floats) -> CoupledReplica:
+    """As yet without its generator, which `replica_at` adds within a kernel."""
+    no_rng: Any = None
     groups, _, columns = posterior.free.shape
     networks, scorers = make_scored(graphs), make_scorer(posterior.statistics)
     levels, weights = np.zeros(groups, np.int64), np.zeros(max(len(COUPLINGS), columns))
     fields = np.zeros(posterior.free.shape)
-    return CoupledReplica(posterior, rng, 1.0, networks, scorers, levels, log_odds, weights, fields)
+    return CoupledReplica(
+        posterior, no_rng, 1.0, networks, scorers, levels, log_odds, weights, fields
+    )
+
+
+@view_kernel
+def replica_at(
+    stacks: CoupledReplica, place: int, rng: np.random.Generator, inverse_temperature: float
+) -> CoupledReplica:
+    """One of several stacks of graphs, which share all else."""
+    posterior, _, _, networks, scorers, levels, odds, weights, fields = stacks
+    own = scored_at(networks, slice(place * (len(levels) + 1), (place + 1) * (len(levels) + 1)))
+    return CoupledReplica(
+        posterior, rng, inverse_temperature, own, scorers, levels, odds, weights, fields
+    )
 
 
 @inlined_kernel

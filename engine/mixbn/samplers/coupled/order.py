@@ -67,7 +67,6 @@ class _Orders(NamedTuple):
     """[group, node]"""
     scratch: Floats
     alarm: Bools
-    rng: np.random.Generator
 
 
 class CoupledOrderSampler(Sampler[CoupledPosterior]):
@@ -116,10 +115,9 @@ class CoupledOrderSampler(Sampler[CoupledPosterior]):
             log_units=np.zeros((layers, nodes)),
             scratch=np.zeros((3, columns + 1)),
             alarm=current_alarm(),
-            rng=rng,
         )
         highest = highest_levels(first, len(draws.graphs), self.warm_up_draws)
-        _draw(self._model, walk, self.thinning, highest, draws)
+        _draw(self._model, walk, rng, self.thinning, highest, draws)
 
     def check_state(self, state: State) -> None:
         groups, nodes, columns = self.posterior.allowed.shape
@@ -136,7 +134,14 @@ class CoupledOrderSampler(Sampler[CoupledPosterior]):
 
 
 @kernel
-def _draw(model: _Model, walk: _Orders, thinning: int, highest: Ints, draws: Draws) -> None:
+def _draw(
+    model: _Model,
+    walk: _Orders,
+    rng: np.random.Generator,
+    thinning: int,
+    highest: Ints,
+    draws: Draws,
+) -> None:
     groups, nodes = walk.orders.shape
     for group in range(groups):
         _block_later(model, walk.orders[group], walk.blocked[group])
@@ -147,11 +152,11 @@ def _draw(model: _Model, walk: _Orders, thinning: int, highest: Ints, draws: Dra
             if walk.alarm[0]:
                 return
             for group in range(groups):
-                _flip(model, walk, group)
-                _move_coupling(model, walk, group, highest[draw])
-            _scan_hypernetwork(model, walk, int(walk.rng.random() * nodes))
+                _flip(model, walk, rng, group)
+                _move_coupling(model, walk, rng, group, highest[draw])
+            _scan_hypernetwork(model, walk, rng, int(rng.random() * nodes))
         for group in range(groups):
-            _draw_graph(model, walk, group, draws.graphs[draw, group])
+            _draw_graph(model, walk, rng, group, draws.graphs[draw, group])
             draws.couplings[draw, group] = COUPLINGS[walk.levels[group]]
         copy_graph(walk.hyper[0], draws.graphs[draw, groups])
 
@@ -191,9 +196,9 @@ def _log_partition(model: _Model, group: int, node: int, held: int, level: int) 
 
 
 @inner_kernel
-def _flip(model: _Model, walk: _Orders, group: int) -> None:
+def _flip(model: _Model, walk: _Orders, rng: np.random.Generator, group: int) -> None:
     order, level, spare = walk.orders[group], walk.levels[group], len(walk.levels)
-    one, other = int(walk.rng.random() * len(order)), int(walk.rng.random() * len(order))
+    one, other = int(rng.random() * len(order)), int(rng.random() * len(order))
     order[one], order[other] = order[other], order[one]
     _block_later(model, order, walk.blocked[spare])
     log_ratio = 0.0
@@ -202,7 +207,7 @@ def _flip(model: _Model, walk: _Orders, group: int) -> None:
             _sum(model, walk, group, node, spare)
             log_ratio += _log_weight(model, walk, spare, node, level)
             log_ratio -= _log_weight(model, walk, group, node, level)
-    if not walk.rng.random() < math.exp(log_ratio):
+    if not rng.random() < math.exp(log_ratio):
         order[one], order[other] = order[other], order[one]
         return
     for node in order:
@@ -222,13 +227,15 @@ def _is_affected(walk: _Orders, group: int, node: int) -> bool:
 
 
 @inner_kernel
-def _move_coupling(model: _Model, walk: _Orders, group: int, highest: int) -> None:
+def _move_coupling(
+    model: _Model, walk: _Orders, rng: np.random.Generator, group: int, highest: int
+) -> None:
     present = _log_posterior(model, walk, group, walk.levels[group])
     for stride in _STRIDES:
-        level = walk.levels[group] - stride + int(walk.rng.random() * (2 * stride + 1))
+        level = walk.levels[group] - stride + int(rng.random() * (2 * stride + 1))
         if 0 <= level <= highest:
             proposed = _log_posterior(model, walk, group, level)
-            if walk.rng.random() < math.exp(proposed - present):
+            if rng.random() < math.exp(proposed - present):
                 walk.levels[group], present = level, proposed
 
 
@@ -243,7 +250,7 @@ def _log_posterior(model: _Model, walk: _Orders, group: int, level: int) -> floa
 
 
 @inner_kernel
-def _scan_hypernetwork(model: _Model, walk: _Orders, child: int) -> None:
+def _scan_hypernetwork(model: _Model, walk: _Orders, rng: np.random.Generator, child: int) -> None:
     """A Gibbs pass over its edges into the child."""
     prior, edges, log_odds = model.posterior.prior, walk.hyper[0, child], walk.scratch[2]
     changed = False
@@ -251,7 +258,7 @@ def _scan_hypernetwork(model: _Model, walk: _Orders, child: int) -> None:
     for parent in range(len(edges)):
         if not prior.allowed[child, parent] or prior.required[child, parent]:
             continue
-        if walk.rng.random() * (1 + math.exp(-log_odds[parent])) < 1:
+        if rng.random() * (1 + math.exp(-log_odds[parent])) < 1:
             edges[parent], changed = not edges[parent], True
             for group in range(len(walk.levels)):
                 bit = np.uint64(model.posterior.free[group, child, parent]) << np.uint64(
@@ -291,9 +298,11 @@ def _add_up(model: _Model, walk: _Orders, group: int, node: int, goal: float) ->
 
 
 @inner_kernel
-def _draw_graph(model: _Model, walk: _Orders, group: int, graph: Bools) -> None:
+def _draw_graph(
+    model: _Model, walk: _Orders, rng: np.random.Generator, group: int, graph: Bools
+) -> None:
     for node in range(len(graph)):
         total, _ = _add_up(model, walk, group, node, math.inf)
-        _, family = _add_up(model, walk, group, node, walk.rng.random() * total)
+        _, family = _add_up(model, walk, group, node, rng.random() * total)
         for parent in range(graph.shape[1]):
             graph[node, parent] = has_member(model.table.members[family], parent)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixbn._numba.cancellation import check_cancelled
-from mixbn._numba.decorators import inner_kernel, kernel, view_kernel
+from mixbn._numba.decorators import inner_kernel, kernel
 from mixbn.arrays import Bools, Floats, Ints
 from mixbn.graph.dag import copy_graph
 from mixbn.model.coupled_posterior import CoupledPosterior, node_log_prior
@@ -18,13 +18,13 @@ from mixbn.samplers.coupled.hypernetwork import (
     make_replica,
     passed_on,
     refresh_group,
+    replica_at,
     scan_hypernetwork,
 )
 from mixbn.samplers.coupled.joint_reversal import JointWorkspace, make_workspace, reverse_jointly
 from mixbn.samplers.moves.reallocation import allocation_at
 from mixbn.samplers.moves.scored_graph import (
     ScoredGraph,
-    scored_at,
 )
 from mixbn.samplers.moves.sweep import sweep
 from mixbn.samplers.tempering.reference import fill_tempered_odds, tempered_log_prior
@@ -65,16 +65,21 @@ class _CoupledWorkspace(NamedTuple):
 
 
 def sweep_coupled(
-    posterior: CoupledPosterior, graphs: Bools, plan: Plan, loosening: Loosening, draws: Draws
+    posterior: CoupledPosterior,
+    graphs: Bools,
+    plan: Plan,
+    loosening: Loosening,
+    rng: np.random.Generator,
+    draws: Draws,
 ) -> None:
     """Advance each replica's stack in place, and fill `draws` with the first."""
     replicas, _, *shape = graphs.shape
     odds, pull, group_odds, no_odds = np.zeros((4, *shape))
     places = np.arange(replicas, dtype=np.int64)
     space = _CoupledWorkspace(make_workspace(posterior), pull, group_odds, no_odds, places)
-    stacks = make_replica(posterior, plan.rng, graphs.reshape(-1, *shape), odds)
+    stacks = make_replica(posterior, graphs.reshape(-1, *shape), odds)
     levels = np.zeros(draws.couplings.shape, np.int64)
-    _draw(stacks, space, plan, loosening, draws.graphs, levels)
+    _draw(stacks, space, plan, loosening, rng, draws.graphs, levels)
     check_cancelled()
     graphs[:] = stacks.networks.dag.graph.reshape(graphs.shape)[places]
     draws.couplings[:] = COUPLINGS[levels]
@@ -86,6 +91,7 @@ def _draw(
     space: _CoupledWorkspace,
     plan: Plan,
     loosening: Loosening,
+    rng: np.random.Generator,
     draws: Bools,
     drawn_levels: Ints,
 ) -> None:
@@ -93,16 +99,13 @@ def _draw(
 
     Then neighbouring replicas offer to swap their whole stacks.
     """
-    posterior, rng, _, networks, scorers, levels, odds, weights, fields = stacks
+    posterior, _, _, networks, scorers, levels, odds, _, fields = stacks
     layers, places, swaps = draws.shape[1], space.places, plan.swaps
     rejections = swaps.rejections
     for step in range(len(draws) * plan.thinning):
         draw = step // plan.thinning
         for at, inverse_temperature in enumerate(plan.inverse_temperatures[draw]):
-            stack = _stack_at(networks, places[at], layers)
-            state = CoupledReplica(
-                posterior, rng, inverse_temperature, stack, scorers, levels, odds, weights, fields
-            )
+            state = replica_at(stacks, places[at], rng, inverse_temperature)
             fill_tempered_odds(plan.path, inverse_temperature, odds)
             draw_couplings(state)
             for group, fixed in enumerate(loosening.fixed):
@@ -122,12 +125,12 @@ def _draw(
                 for groups_follow in range(1 + (rng.random() < scanning)):
                     scan_hypernetwork(state, node, bool(groups_follow))
             if len(rejections):
-                _count_useful(stack, space.pull, swaps.useful)
+                _count_useful(state.networks, space.pull, swaps.useful)
         for parity in range(2):
             for lower in range(parity, len(rejections), 2):
                 log_ratio = 0.0
                 for side in range(2):
-                    stack = _stack_at(networks, places[lower + side], layers)
+                    stack = replica_at(stacks, places[lower + side], rng, 1.0).networks
                     colder = _colder_log_ratio(
                         posterior, space, plan, loosening, stack, draw, lower
                     )
@@ -138,11 +141,6 @@ def _draw(
             count_turnover(networks.dag.graph, swaps)
         for layer in range(layers):
             copy_graph(networks.dag.graph[places[0] * layers + layer], draws[draw, layer])
-
-
-@view_kernel
-def _stack_at(networks: ScoredGraph, place: int, layers: int) -> ScoredGraph:
-    return scored_at(networks, slice(place * layers, (place + 1) * layers))
 
 
 @inner_kernel

@@ -21,6 +21,7 @@ from mixbn.samplers.coupled.hypernetwork import (
     group_replica,
     make_replica,
     refresh_group,
+    replica_at,
     scan_hypernetwork,
 )
 from mixbn.samplers.coupled.warm_up import highest_levels
@@ -49,16 +50,22 @@ class CoupledStructureSampler(Sampler[CoupledPosterior]):
         self._moves = _AllMoves(stacked, np.cumsum([0, *map(len, possible)]))
 
     def advance(self, state: State, rng: np.random.Generator, first: int, draws: Draws) -> None:
-        coupled = make_replica(self.posterior, rng, state["graph"], self.prior.log_odds)
+        coupled = make_replica(self.posterior, state["graph"], self.prior.log_odds)
         highest = highest_levels(first, len(draws.graphs), self.warm_up_draws)
-        _draw(self._moves, coupled, self.thinning, highest, draws)
+        _draw(self._moves, coupled, rng, self.thinning, highest, draws)
         state["graph"] = coupled.networks.dag.graph
 
 
 @kernel
 def _draw(
-    moves: _AllMoves, state: CoupledReplica, thinning: int, highest: Ints, draws: Draws
+    moves: _AllMoves,
+    stacks: CoupledReplica,
+    rng: np.random.Generator,
+    thinning: int,
+    highest: Ints,
+    draws: Draws,
 ) -> None:
+    state = replica_at(stacks, 0, rng, 1.0)
     stack, pull = state.networks.dag.graph, np.zeros(state.log_odds.shape)
     for draw in range(len(draws.graphs)):
         for left in range(thinning, 0, -_STEPS_BETWEEN_UPDATES):

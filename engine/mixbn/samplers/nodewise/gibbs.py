@@ -9,11 +9,14 @@ from mixbn._numba.cancellation import check_cancelled
 from mixbn._numba.decorators import kernel
 from mixbn._numba.vectors import vector_exp
 from mixbn.arrays import Bools, Floats, Ints
+from mixbn.model.graph_prior import GraphPrior
 from mixbn.model.posterior import GraphPosterior
 from mixbn.samplers.base import STARTING_PARENTS
 from mixbn.samplers.moves.gibbs import replace_parent, scan_node
 from mixbn.samplers.moves.scored_graph import (
     Replica,
+    ScoredGraph,
+    Scorer,
     make_scored,
     make_scorer,
     refresh,
@@ -33,16 +36,24 @@ class NodewiseChain:
 
     def scan(self, children: Ints, scans: int) -> None:
         """`scans` is a multiple of the batches."""
-        prior, statistics = self._posterior
-        replica = Replica(prior, make_scorer(statistics), self._network, self._rng, 1.0)
+        prior, scorer = self._posterior.prior, make_scorer(self._posterior.statistics)
         self.means[:, children] = 0
-        _scan(replica, children, scans, self.graphs, self.means)
+        _scan(prior, scorer, self._network, self._rng, children, scans, self.graphs, self.means)
         check_cancelled()
 
 
 @kernel
-def _scan(replica: Replica, children: Ints, scans: int, graphs: Bools, means: Floats) -> None:
-    prior, scorer, network, _, _ = replica
+def _scan(
+    prior: GraphPrior,
+    scorer: Scorer,
+    network: ScoredGraph,
+    rng: np.random.Generator,
+    children: Ints,
+    scans: int,
+    graphs: Bools,
+    means: Floats,
+) -> None:
+    replica = Replica(prior, scorer, network, rng, 1.0)
     for child in children:
         present = network.dag.graph[child]
         for scan in range(scans):

@@ -8,11 +8,14 @@ from mixbn._numba.cancellation import check_cancelled
 from mixbn._numba.decorators import kernel
 from mixbn.arrays import Bools, Floats
 from mixbn.graph.dag import Dag, copy_graph, make_dag
+from mixbn.model.graph_prior import GraphPrior
 from mixbn.model.posterior import Draws, GraphPosterior
 from mixbn.samplers.base import State
 from mixbn.samplers.moves.reallocation import Allocation, make_allocation
 from mixbn.samplers.moves.scored_graph import (
     Replica,
+    ScoredGraph,
+    Scorer,
     make_scored,
     make_scorer,
     scored_at,
@@ -39,13 +42,18 @@ class Plan(NamedTuple):
     path: TemperingPath
     thinning: int
     swaps: SwapStatistics
-    rng: np.random.Generator
+
+
+class _Workspace(NamedTuple):
+    scorer: Scorer
+    allocation: Allocation
+    union: Dag
 
 
 class ReplicaMoves(Protocol):
     """What the default sampler needs of a model, to temper it."""
 
-    def sweep(self, state: State, plan: Plan, draws: Draws) -> None:
+    def sweep(self, state: State, plan: Plan, rng: np.random.Generator, draws: Draws) -> None:
         """Advance each replica's graph in place, and fill `draws` with the first."""
 
     def pilot_inverse_temperatures(self, pilots: int) -> Floats:
@@ -64,12 +72,14 @@ class NetworkMoves:
     def __init__(self, posterior: GraphPosterior) -> None:
         self._prior, self._statistics = posterior
 
-    def sweep(self, state: State, plan: Plan, draws: Draws) -> None:
+    def sweep(self, state: State, plan: Plan, rng: np.random.Generator, draws: Draws) -> None:
         graphs, statistics = state["graphs"], self._statistics
         prior = self._prior._replace(log_odds=self._prior.log_odds.copy())
+        space = _Workspace(
+            make_scorer(statistics), make_allocation(statistics), make_dag(graphs[0])
+        )
         networks = make_scored(graphs)
-        stack = Replica(prior, make_scorer(statistics), networks, plan.rng, 1.0)
-        _draw(stack, make_allocation(statistics), make_dag(graphs[0]), plan, draws.graphs)
+        _draw(prior, space, networks, plan, rng, draws.graphs)
         check_cancelled()
         graphs[:] = networks.dag.graph
 
@@ -91,9 +101,16 @@ class NetworkMoves:
 
 
 @kernel
-def _draw(stack: Replica, allocation: Allocation, union: Dag, plan: Plan, draws: Bools) -> None:
-    """`stack` has all the graphs, and a prior that is overwritten with each one's."""
-    prior, scorer, networks, rng, _ = stack
+def _draw(
+    prior: GraphPrior,
+    space: _Workspace,
+    networks: ScoredGraph,
+    plan: Plan,
+    rng: np.random.Generator,
+    draws: Bools,
+) -> None:
+    """The prior's log odds are overwritten with each replica's."""
+    scorer, allocation, union = space
     swaps, rejections = plan.swaps, plan.swaps.rejections
     for step in range(len(draws) * plan.thinning):
         draw = step // plan.thinning
