@@ -42,7 +42,7 @@ def views(result: WholeResult) -> dict[str, str]:
 def first_view(result: WholeResult) -> str:
     """Only one person's diary tends to have few enough clear links for one drawing."""
     offered = list(views(result).values())
-    is_cohort = any(len(own.observations.people) > 1 for own in networks.each_group(result))
+    is_cohort = any(len(own.observations.people) > 1 for own in result.each_network)
     is_dense = is_cohort or rows.origin(result.data) == "samples"
     return SIDE_BY_SIDE if is_dense and SIDE_BY_SIDE in offered else offered[0]
 

@@ -32,10 +32,6 @@ def of_group(result: Any, group: str = "") -> Any:
     return result.groups[group if group in groups else groups[0]] if groups else result
 
 
-def each_group(result: Any) -> list[mixbn.Result]:
-    return list(result.groups.values()) or [result]
-
-
 def labels(result: mixbn.AnyResult, items: Iterable[str] | None = None) -> list[str]:
     """The names that are shown for these items, or for all."""
     return list(map(result.presentation.label, result.items if items is None else items))
@@ -43,7 +39,7 @@ def labels(result: mixbn.AnyResult, items: Iterable[str] | None = None) -> list[
 
 def names(result: WholeResult) -> list[str]:
     """Those of the three that it has, or that any of its groups has."""
-    found = {name for own in each_group(result) for name in mixbn.network_names(own)}
+    found = {name for own in result.each_network for name in mixbn.network_names(own)}
     return [name for name in TITLES if name in found]
 
 

@@ -41,11 +41,6 @@ once_for_data = cached_by(lambda result: result.problem)
 """What it makes outlives further sampling too."""
 
 
-def each_network(result: BaseResult[Any, Any]) -> list[Result]:
-    """Each group's result or, without groups, itself."""
-    return [*result.groups.values()] or [cast(Result, result)]
-
-
 def require_one_network(result: BaseResult[Any, Any]) -> None:
     if result.groups:
         raise InputError(

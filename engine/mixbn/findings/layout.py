@@ -5,7 +5,6 @@ from itertools import combinations, permutations
 import numpy as np
 
 from mixbn.arrays import Floats
-from mixbn.findings.inputs import each_network
 from mixbn.findings.networks.within import within
 from mixbn.results.grouped import GroupedResult
 from mixbn.results.single import Result
@@ -51,7 +50,7 @@ def layout(result: Result | GroupedResult) -> dict[str, tuple[float, float]]:
 
 def _affinity(result: Result | GroupedResult) -> Floats:
     """[item, item]: the largest probability of any link between two items, in any group."""
-    estimates, nodes = map(within, each_network(result)), len(result.items)
+    estimates, nodes = map(within, result.each_network), len(result.items)
     chances = np.hstack([np.nan_to_num(own.probability) * own.listed for own in estimates])
     square = chances.reshape(nodes, -1, nodes).max(axis=1)
     np.fill_diagonal(square, 0)

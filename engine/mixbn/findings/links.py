@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mixbn.findings.draws import interval_around, interval_given_link
-from mixbn.findings.inputs import cached_by, each_network
+from mixbn.findings.inputs import cached_by
 from mixbn.findings.networks.names import network_names, of_network, require_name
 from mixbn.graph.edge_index import KEY, Cells, cells_of, cells_where, table_of
 from mixbn.results.grouped import GroupedResult
@@ -51,7 +51,7 @@ def networks(result: Result | GroupedResult) -> pd.DataFrame:
     group, network, from, to, probability, evidence, bayes_factor, directed: as in `links`.
     weight, weight_low, weight_high: with 0 for the graphs that lack the link; a 95% interval.
     """
-    tables = (_averaged(own, name) for own in each_network(result) for name in network_names(own))
+    tables = (_averaged(own, name) for own in result.each_network for name in network_names(own))
     columns = ["group", "network", "from", "to", "probability", "evidence", *_WEIGHTS]
     return pd.concat(tables, ignore_index=True)[[*columns, "bayes_factor", "directed"]]
 

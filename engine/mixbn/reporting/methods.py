@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from mixbn.api import AnyResult
 from mixbn.findings.groups.resampling import ERROR_RATE, RESAMPLES
-from mixbn.findings.inputs import each_network
 from mixbn.findings.networks.between import has_between
 from mixbn.findings.networks.estimate import CLEAR_SIGN, SUPPORTED_DIRECTION
 from mixbn.model.building import bge_prior
@@ -257,7 +256,7 @@ def _verdict(result: AnyResult) -> str:
 def _reading(result: AnyResult) -> Iterator[str]:
     signs = ""
     if not isinstance(result, TargetResult):
-        yield from _networks(each_network(result))
+        yield from _networks(result.each_network)
         signs = f" Their weight's sign also had to be {CLEAR_SIGN:.0%} probable."
     yield (
         f"Links were called present from the most probable down, none below {LEAST_PRESENT:g}, "

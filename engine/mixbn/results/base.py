@@ -151,6 +151,11 @@ class BaseResult(Snapshot[_Task], ABC, Generic[_Problem, _Task]):
         return {}
 
     @property
+    def each_network(self) -> list[Any]:
+        """Each group's result or, without groups, itself."""
+        return [*self.groups.values()] or [self]
+
+    @property
     def run_key(self) -> object:
         """The same object for all snapshots of one run."""
         return self.problem
